@@ -1,0 +1,3 @@
+from rubricate.cli.main import main
+
+main()

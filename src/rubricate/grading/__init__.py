@@ -1,0 +1,1 @@
+"""How an answer is graded: checks, the judge, verdicts and scores."""

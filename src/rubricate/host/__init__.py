@@ -1,0 +1,1 @@
+"""The user's machine: files, config, clipboard, editor and git."""

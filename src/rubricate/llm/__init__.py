@@ -1,0 +1,1 @@
+"""One streaming call over every provider."""

@@ -1,0 +1,1 @@
+"""The jobs. Each runs the same with or without the app."""

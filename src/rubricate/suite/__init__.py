@@ -1,0 +1,1 @@
+"""What is asked: reading and linting suites."""
