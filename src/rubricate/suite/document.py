@@ -1,0 +1,222 @@
+"""YAML as plain values that remember their lines.
+
+Every scalar stays the text that was typed, and no tag is acted on. Values are built straight
+from the parser's events: a node tree would take many times the file's size in memory.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from yaml.reader import Reader
+
+from rubricate.suite.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES
+from rubricate.suite.masking import MaskedText, unmask
+from rubricate.suite.problems import Problem, Report, UnreadableError
+
+Location = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
+
+Condense = Callable[[Location, Any, int], Any]
+"""Given each list item's location, value and line, returns what to keep in its place."""
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # PyYAML may be built without C
+_NULLS = frozenset({"", "~", "null"})
+_DATA_TAGS = {None, "!"} | {
+    f"tag:yaml.org,2002:{name}"
+    for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge")
+}
+
+
+class Fields(dict[str, Any]):
+    """A mapping, with the line of each key and the keys whose values define an anchor."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.anchoring: set[str] = set()
+
+
+class Items(list[Any]):
+    """A list, with the line of each item."""
+
+    def __init__(self) -> None:
+        self.lines: list[int] = []
+
+
+def load(text: str, report: Report, condense: Condense) -> Any:
+    """The text's one document, or None if it is empty."""
+    return _Builder(events(text), report, condense).document()
+
+
+def events(text: str) -> Iterator[Any]:
+    """The parser's events, with its complaints put in a person's terms."""
+    if control := Reader.NON_PRINTABLE.search(text):
+        code = f"{ord(control[0]):04X}"
+        raise UnreadableError(
+            text.count("\n", 0, control.start()) + 1,
+            f'holds the control character U+{code}. Write it as "\\u{code}" in double quotes.',
+        )
+    try:
+        yield from yaml.parse(MaskedText(text), _LOADER)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, text) from None
+
+
+def line_of(value: Any, location: Sequence[str | int], line: int) -> int:
+    """The line of what lies at `location` in a value on `line`, or of its nearest parent."""
+    for step in location:
+        if isinstance(value, Fields) and isinstance(step, str) and step in value:
+            line, value = value.lines[step], value[step]
+        elif isinstance(value, Items) and isinstance(step, int):
+            line, value = value.lines[step], value[step]
+    return line
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
+    lines = text.split("\n")
+    index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    message = f"not valid YAML: {error.problem}"
+    if error.context_mark and error.context_mark.line != index:
+        message += f" {error.context} that starts on line {error.context_mark.line + 1}"
+    if lines[index].lstrip(" ").startswith("\t"):
+        remedy = "Indent with spaces, not tabs."
+    else:
+        remedy = "Check the indentation, and put text with special characters in quotes."
+    return UnreadableError(index + 1, f"{message}. {remedy}")
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+@dataclass(frozen=True, slots=True)
+class _Anchored:
+    """A value, and what each alias of it counts against the limits."""
+
+    value: Any
+    values: int
+    characters: int
+    depth: int
+
+
+class _Builder:
+    def __init__(self, stream: Iterator[Any], report: Report, condense: Condense) -> None:
+        self._events = stream
+        self._report = report
+        self._condense = condense
+        self._anchors: dict[str, _Anchored] = {}
+        self._anchors_seen = 0
+        self._values = 0
+        self._characters = 0
+        self._deepest = 0
+
+    def document(self) -> Any:
+        root = None
+        for event in self._events:
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            if root is None:
+                root = self._value(event, ())
+            elif not isinstance(event, yaml.ScalarEvent) or event.value:
+                raise UnreadableError(
+                    _line(event), "a second YAML document starts here. Remove the '---' above it."
+                )
+        return root
+
+    def _value(self, event: Any, location: Location) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, location)
+        if event.anchor is None:
+            return self._written(event, location)
+        values, characters, deepest = self._values, self._characters, self._deepest
+        self._deepest = 0
+        value = self._written(event, location)
+        self._anchors[event.anchor] = _Anchored(
+            value,
+            self._values - values,
+            self._characters - characters,
+            self._deepest - len(location),
+        )
+        self._anchors_seen += 1
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _alias(self, event: Any, location: Location) -> Any:
+        anchored = self._anchors.get(event.anchor)
+        if anchored is None:
+            raise UnreadableError(
+                _line(event),
+                f"*{event.anchor} names no anchor above it. If it is text, put it in quotes.",
+            )
+        self._count(event, anchored.values, anchored.characters, len(location) + anchored.depth)
+        return anchored.value
+
+    def _written(self, event: Any, location: Location) -> Any:
+        if event.tag not in _DATA_TAGS:
+            raise UnreadableError(
+                _line(event),
+                f"the tag '{event.tag}' is not allowed: a suite is only data. "
+                "If it is text, put it in quotes.",
+            )
+        if isinstance(event, yaml.ScalarEvent):
+            self._count(event, 1, len(event.value), len(location))
+            if event.implicit[0] and event.value in _NULLS:
+                return None
+            return unmask(event.value, double_quoted=event.style == '"')
+        self._count(event, 1, 0, len(location))
+        is_list = isinstance(event, yaml.SequenceStartEvent)
+        return self._items(location) if is_list else self._fields(location)
+
+    def _items(self, location: Location) -> Items:
+        items = Items()
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            here, line = (*location, len(items)), _line(event)
+            items.append(self._condense(here, self._value(event, here), line))
+            items.lines.append(line)
+        return items
+
+    def _fields(self, location: Location) -> Fields:
+        fields, merged = Fields(), []
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+            key, line = self._value(event, (*location, "?")), _line(event)
+            if not isinstance(key, str):
+                raise UnreadableError(
+                    line, "a key must be text. If this is a value, put it in quotes."
+                )
+            anchors_before = self._anchors_seen
+            value = self._value(next(self._events), (*location, key))
+            if key == "<<":
+                merged += _merge_sources(value, line)
+            elif key in fields:
+                message = f"{key}: is repeated; it is first set on line {fields.lines[key]}."
+                self._report(Problem(line, "error", message))
+            else:
+                fields[key], fields.lines[key] = value, line
+            if self._anchors_seen > anchors_before:
+                fields.anchoring.add(key)
+        for source in merged:
+            for key in source:
+                fields.setdefault(key, source[key])
+                fields.lines.setdefault(key, source.lines[key])
+        return fields
+
+    def _count(self, event: Any, values: int, characters: int, depth: int) -> None:
+        self._values += values
+        self._characters += characters
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise UnreadableError(_line(event), f"is nested more than {MAX_DEPTH} levels deep.")
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise UnreadableError(
+                _line(event),
+                f"with its aliases expanded, the suite is over the limit of {MAX_VALUES:,} "
+                f"values or {MAX_CHARACTERS:,} characters. Split it.",
+            )
+
+
+def _merge_sources(value: Any, line: int) -> list[Fields]:
+    sources = value if isinstance(value, list) else [value]
+    if not all(isinstance(source, Fields) for source in sources):
+        raise UnreadableError(line, "<<: only mappings can be merged.")
+    return sources

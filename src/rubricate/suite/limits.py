@@ -1,0 +1,7 @@
+"""How large a suite may be. A suite of 10,000 long tests uses a quarter of any of these."""
+
+MAX_CHARACTERS = 64_000_000
+"""In the file, and again in its values once every alias is expanded."""
+MAX_VALUES = 2_000_000
+"""Keys, texts, lists and mappings, once every alias is expanded."""
+MAX_DEPTH = 50

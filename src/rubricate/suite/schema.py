@@ -1,0 +1,229 @@
+"""What a suite file may hold. The docstrings are the help that an editor shows."""
+
+import re
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
+
+_SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
+
+
+def is_criterion_key(word: str) -> bool:
+    """Whether the word before a colon names a field, perhaps misspelt, or begins the wording."""
+    if word in CriterionSpec.model_fields or word == "<<":
+        return True
+    return word.islower() and len(word) <= 5 and bool(get_close_matches(word, ["text"], 1, 0.75))
+
+
+def _not_blank(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("is empty.")
+    return text
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _criterion_fields(value: Any) -> Any:
+    if isinstance(value, dict) and len(value) == 1:
+        [(key, rest)] = value.items()
+        if isinstance(rest, str) and not is_criterion_key(key):
+            value = f"{key}: {rest}"  # YAML took an unquoted colon for a key's
+    return {"text": value} if isinstance(value, str) else value
+
+
+def _turn_fields(value: Any) -> Any:
+    return {"prompt": value} if isinstance(value, str) else value
+
+
+def _band_fields(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"score": value}
+
+
+def _score_range(value: Any) -> tuple[float, float]:
+    if scores := _SCORES.fullmatch(str(value).strip()):
+        low, high = float(scores[1]), float(scores[2] or scores[1])
+        if low <= high <= 5:
+            return low, high
+    raise ValueError("should be a score or a range within 0-5, such as 2-3.")
+
+
+# An editor takes a bare 12 or true for a number or a boolean. Here they are text.
+_SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
+Text = Annotated[str, _SCALAR]
+Wording = Annotated[str, AfterValidator(_not_blank), _SCALAR]
+Scores = Annotated[tuple[float, float], BeforeValidator(_score_range), _SCALAR]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_unset(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or None not in value.values():
+            return value
+        return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+
+
+class CriterionSpec(Spec):
+    """One thing that an answer does or does not do."""
+
+    text: Wording
+    """The wording that the judge and the person see."""
+    weight: float = Field(1, ge=-1e6, le=1e6)
+    """Its share of the score. Negative where MET is the bad outcome."""
+    critical: bool = False
+    """A miss caps the score at 1."""
+    optional: bool | None = None
+    """It counts only when met. "(optional" in the text sets this too."""
+    constraint: bool = False
+    """A miss caps the score at 3."""
+    check: dict[str, Any] | None = None
+    """An exact check, which code decides."""
+
+
+Criteria = list[
+    Annotated[
+        CriterionSpec,
+        BeforeValidator(_criterion_fields, json_schema_input_type=Text | CriterionSpec),
+    ]
+]
+
+
+class Graded(Spec):
+    """The fields that a test and a turn share."""
+
+    criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    """What the answer is graded on."""
+    evaluation_criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    """Another name for `criteria`."""
+    reference: Text | None = None
+    """A right answer, shown to the judge."""
+
+
+class TurnSpec(Graded):
+    """One message in a conversation, and how its answer is graded."""
+
+    prompt: Wording
+    """What the model is asked."""
+    turn: int | None = None
+    """Its number, from 1. Turns are asked in the order written."""
+
+
+class MessageSpec(Spec):
+    """A given message, which is not graded."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: Text
+
+
+class TestSpec(Graded):
+    """A prompt or a conversation."""
+
+    id: Wording | None = None
+    """Unique in the suite. The default is test-1, test-2 and so on, by position."""
+    name: Text | None = None
+    """A title to show in place of the id."""
+    description: Text | None = None
+    """A note for whoever reads the file."""
+    category: Text | None = None
+    difficulty: Text | None = None
+    expected_difficulty: Text | None = None
+    """Another name for `difficulty`."""
+    type: Text | None = None
+    """A note, such as single_turn or multi_turn."""
+    system: Text | None = None
+    """The system prompt."""
+    history: list[MessageSpec] = []
+    """A given conversation that comes before the first turn."""
+    prompt: Wording | None = None
+    """What the model is asked, in a test of one turn."""
+    turns: list[
+        Annotated[TurnSpec, BeforeValidator(_turn_fields, json_schema_input_type=Text | TurnSpec)]
+    ] = []
+    """Prompts asked in order, each with the model's own earlier answers."""
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, ge=0, le=1)
+    max_tokens: int | None = Field(None, ge=1, lt=2**63)
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    stop: (
+        Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=Text | list[Text])]
+        | None
+    ) = None
+
+    @model_validator(mode="after")
+    def _asks_in_one_way(self) -> Self:
+        if self.prompt is None and not self.turns:
+            raise ValueError("prompt: is missing. A test needs a prompt or turns.")
+        if self.prompt is not None and self.turns:
+            raise ValueError("prompt: cannot stand beside turns. Make it the first turn.")
+        return self
+
+
+class CategorySpec(Spec):
+    """Tests that share a category."""
+
+    category: Wording
+    description: Text | None = None
+    tests: list[TestSpec] = []
+
+
+class BandSpec(Spec):
+    """A name for a range of scores."""
+
+    score: Scores
+    """Such as 5 or 2-3."""
+    description: Text | None = None
+
+
+class MetadataSpec(Spec):
+    """Notes about the suite. Any other key is allowed, and ignored."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Text | None = None
+    test_count: int | None = None
+    """Lint compares this with the number of tests."""
+    fix_target: Text | None = None
+
+
+class SuiteSpec(Spec):
+    """A Rubricate suite."""
+
+    model_config = ConfigDict(
+        title="Rubricate suite", json_schema_extra={"patternProperties": {"^x-": {}}}
+    )
+
+    name: Text | None = None
+    """The default is the file's name."""
+    description: Text | None = None
+    version: Text | None = None
+    fix_target: Text | None = None
+    """What fix prompts ask to have changed, such as a system-prompt file."""
+    metadata: MetadataSpec | None = None
+    scoring_rubric: dict[
+        str,
+        Annotated[BandSpec, BeforeValidator(_band_fields, json_schema_input_type=Text | BandSpec)],
+    ] = {}
+    """Names for ranges of the 0-5 score."""
+    tests: list[TestSpec] = []
+    test_categories: list[CategorySpec] = []
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema that editors check a suite against."""
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **SuiteSpec.model_json_schema()}
