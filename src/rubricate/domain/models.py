@@ -75,3 +75,21 @@ class Completion:
     thinking: str = ""
     cut_off: bool = False
     usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    """A reply is starting, or starting over: discard what has arrived so far."""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    text: str
+
+
+StreamEvent = Started | Text | Thinking

@@ -1,0 +1,130 @@
+"""The one way in: a streaming call to any model, within its server's concurrency limit."""
+
+import asyncio
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rubricate.domain.errors import UserError
+from rubricate.domain.models import Completion, Message, Model, Sampling, StreamEvent
+from rubricate.domain.providers import PROVIDERS, server_of
+from rubricate.llm.command import installed_presets, run_command
+from rubricate.llm.endpoint import endpoint_for
+from rubricate.llm.failures import CallFailed
+from rubricate.llm.local.runner import Runner
+from rubricate.llm.remote import Call, Remote
+
+PROGRESS_SECONDS = 300.0
+COMMAND_SECONDS = 900.0
+LISTING_SECONDS = 15.0
+
+
+class Client:
+    def __init__(
+        self,
+        models_dir: Path,
+        *,
+        concurrency: int | None = None,
+        on_notice: Callable[[str], None] | None = None,
+        on_download: Callable[[str, int, int | None], None] | None = None,
+        cwd: Path | None = None,
+    ) -> None:
+        """`on_download` gets a model's name, the bytes so far and the bytes in all."""
+        self._concurrency = concurrency
+        self._on_notice = on_notice or _ignore
+        self._cwd = cwd
+        self._timeout = _timeout_from_environment()
+        self._remote = Remote(self._notify)
+        self._runner = Runner(models_dir, self._notify, on_download or _ignore)
+        self._limits: dict[str, int] = {}
+        self._slots: dict[str, asyncio.Semaphore] = {}
+        self._lasting_failures: dict[Model, CallFailed] = {}
+        self._notices: set[str] = set()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(self._runner.aclose(), self._remote.aclose())
+
+    def server(self, model: Model) -> str:
+        """A key that is equal for models on one server."""
+        return server_of(model)
+
+    def limit(self, model: Model) -> int:
+        """How many calls the model's server is given at once."""
+        if model.provider == "local":
+            return 1  # it writes one answer at a time, so a second call would only seem to stall
+        wanted = self._concurrency or model.concurrency or PROVIDERS[model.provider].concurrency
+        return self._limits.setdefault(self.server(model), wanted)
+
+    async def complete(
+        self,
+        model: Model,
+        messages: Sequence[Message],
+        *,
+        sampling: Sampling | None = None,
+        schema: Mapping[str, Any] | None = None,
+        on_event: Callable[[StreamEvent], None] | None = None,
+    ) -> Completion:
+        """Stream one reply, or raise `CallFailed`. `sampling` overlays the model's own."""
+        usual = COMMAND_SECONDS if model.provider == "cmd" else PROGRESS_SECONDS
+        patience = model.timeout or self._timeout or usual
+        settings = model.sampling.overlaid(sampling)
+        call = Call(messages, settings, schema, patience, on_event or _ignore)
+        earlier_failure = self._lasting_failures.get(model)
+        async with self._slots_for(model):
+            # Calls queued behind a lasting failure share it. A call made later tries afresh.
+            if (failure := self._lasting_failures.get(model)) is not earlier_failure:
+                raise CallFailed(str(failure), lasting=True)
+            try:
+                return await self._dispatch(model, call)
+            except CallFailed as failed:
+                if failed.lasting:
+                    self._lasting_failures[model] = failed
+                raise
+
+    async def list_models(self, model: Model) -> list[str]:
+        """The names that can follow "PROVIDER:" on this model's server. It tests the connection."""
+        if model.provider == "cmd":
+            return installed_presets()
+        if model.provider == "local":
+            return self._runner.list_models()
+        patience = min(model.timeout or self._timeout or LISTING_SECONDS, LISTING_SECONDS)
+        return await self._remote.list_models(endpoint_for(model), patience)
+
+    async def _dispatch(self, model: Model, call: Call) -> Completion:
+        if model.provider == "cmd":
+            return await run_command(
+                model, call.messages, cwd=self._cwd, seconds=call.patience, emit=call.emit
+            )
+        if model.provider == "local":
+            return await self._runner.complete(model, lambda at: self._remote.complete(at, call))
+        return await self._remote.complete(endpoint_for(model), call)
+
+    def _slots_for(self, model: Model) -> asyncio.Semaphore:
+        server = self.server(model)
+        if server not in self._slots:
+            self._slots[server] = asyncio.Semaphore(self.limit(model))
+        return self._slots[server]
+
+    def _notify(self, notice: str) -> None:
+        if notice not in self._notices:
+            self._notices.add(notice)
+            self._on_notice(notice)
+
+
+def _ignore(*arguments: object) -> None:
+    """Stands in for a callback that was not given."""
+
+
+def _timeout_from_environment() -> float | None:
+    text = os.environ.get("RUBRICATE_TIMEOUT")
+    if not text:
+        return None
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise UserError(f"RUBRICATE_TIMEOUT should be a number of seconds above 0, not '{text}'.")
+    return seconds

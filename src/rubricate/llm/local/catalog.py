@@ -1,0 +1,87 @@
+"""The models on offer, and what a `local:` name refers to."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubricate.domain.errors import near_miss
+from rubricate.llm.failures import CallFailed
+
+_REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    name: str
+    size: str
+    note: str
+    trusted_judge: bool
+    repository: str
+    quant: str | None = None
+
+
+CHOICES = (
+    Choice("local:qwen3-4b", "2.5 GB", "recommended", True, "Qwen/Qwen3-4B-GGUF", "Q4_K_M"),
+    Choice(
+        "local:qwen2.5-1.5b",
+        "1.1 GB",
+        "faster, but a weak judge",
+        False,
+        "Qwen/Qwen2.5-1.5B-Instruct-GGUF",
+        "Q4_K_M",
+    ),
+    Choice(
+        "local:smollm2",
+        "270 MB",
+        "a quick trial, too small to trust as a judge",
+        False,
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A GGUF file and, unless it is the user's own, where to get it."""
+
+    path: Path
+    repository: str | None = None
+    quant: str | None = None
+
+
+def find_choice(name: str) -> Choice | None:
+    return next((choice for choice in CHOICES if choice.name == name), None)
+
+
+def next_choice(name: str) -> Choice | None:
+    """The next smaller model on the list."""
+    choice = find_choice(name)
+    return next(iter(CHOICES[CHOICES.index(choice) + 1 :]), None) if choice else None
+
+
+def is_downloaded(name: str, models_dir: Path) -> bool:
+    try:
+        return locate(name, models_dir).path.is_file()
+    except (CallFailed, OSError):
+        return False
+
+
+def locate(name: str, models_dir: Path) -> Source:
+    reference = name.removeprefix("local:")
+    if choice := find_choice(f"local:{reference}"):
+        return _downloadable(choice.repository, choice.quant, models_dir)
+    if reference.endswith(".gguf"):
+        return Source(Path(reference).expanduser().absolute())
+    if found := _REPOSITORY.fullmatch(reference):
+        return _downloadable(found[1], found[2], models_dir)
+    names = [choice.name for choice in CHOICES]
+    raise CallFailed(
+        f"'{name}' is not a built-in model. Use {', '.join(names)}, local:OWNER/REPOSITORY or "
+        f"local:FILE.gguf.{near_miss(name, names)}",
+        lasting=True,
+    )
+
+
+def _downloadable(repository: str, quant: str | None, models_dir: Path) -> Source:
+    stem = "--".join(filter(None, (*repository.split("/"), quant))).lower()
+    return Source(models_dir.absolute() / f"{stem}.gguf", repository, quant)

@@ -1,0 +1,138 @@
+"""Starting, watching and ending the processes that serve built-in models."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from rubricate.domain.models import Completion, Model
+from rubricate.domain.text import one_line
+from rubricate.llm.child import Child
+from rubricate.llm.endpoint import Endpoint
+from rubricate.llm.failures import CallFailed, Passing
+from rubricate.llm.local.catalog import CHOICES, Source, find_choice, locate, next_choice
+
+DEFAULT_CONTEXT = 8192
+_MOST_LOADED = 2  # a model and its judge
+_PACKAGES = ("xllamacpp", "huggingface_hub", "gguf", "safetensors")
+
+
+@dataclass(frozen=True, slots=True)
+class _Server:
+    child: Child
+    url: str
+    key: str
+
+
+class Runner:
+    """It is given one call at a time, so no server is in use when another starts."""
+
+    def __init__(
+        self,
+        models_dir: Path,
+        notify: Callable[[str], None],
+        on_download: Callable[[str, int, int | None], None],
+    ) -> None:
+        self._models_dir = models_dir
+        self._notify = notify
+        self._on_download = on_download
+        self._servers: dict[tuple[Path, int], asyncio.Task[_Server]] = {}
+        """By file and context, with the most recently used last."""
+
+    async def aclose(self) -> None:
+        while self._servers:
+            await _stop(self._servers.popitem()[1])
+
+    def list_models(self) -> list[str]:
+        _require_packages()
+        return [choice.name.removeprefix("local:") for choice in CHOICES]
+
+    async def complete(
+        self, model: Model, call: Callable[[Endpoint], Awaitable[Completion]]
+    ) -> Completion:
+        server = await self._server_for(model)
+        try:
+            return await call(Endpoint(model, server.url, server.key))
+        except Passing as failure:
+            if server.child.is_running:
+                raise
+            raise CallFailed(
+                f"{model.name} crashed, perhaps for lack of memory. Try again, or lower context.",
+                partial=failure.partial,
+                partial_thinking=failure.partial_thinking,
+            ) from failure
+
+    async def _server_for(self, model: Model) -> _Server:
+        source = locate(f"local:{model.model}", self._models_dir)
+        context = model.context or DEFAULT_CONTEXT
+        for ended in [key for key, task in self._servers.items() if _has_ended(task)]:
+            await _stop(self._servers.pop(ended))
+        starting = self._servers.pop((source.path, context), None)
+        if starting is None:
+            if len(self._servers) >= _MOST_LOADED:
+                await _stop(self._servers.pop(next(iter(self._servers))))
+                self._notify("Built-in models are being swapped. --one-at-a-time would be faster.")
+            starting = asyncio.create_task(self._start(model, source, context))
+        self._servers[source.path, context] = starting
+        # Stopping one answer should not throw away a download that the next will need.
+        return await asyncio.shield(starting)
+
+    async def _start(self, model: Model, source: Source, context: int) -> _Server:
+        _require_packages()
+        name = f"local:{model.model}"
+        key = secrets.token_urlsafe()
+        orders = {
+            "path": str(source.path),
+            "repository": source.repository,
+            "quant": source.quant,
+            "context": context,
+            "key": key,
+            # The listed models are there to be quick on a CPU. Others keep their own habits.
+            "thinking": find_choice(name) is None,
+        }
+        child = await Child.start("rubricate.llm.local.worker", orders)
+        try:
+            return _Server(child, await self._await_address(name, child), key)
+        except BaseException:
+            await child.end()
+            raise
+
+    async def _await_address(self, name: str, child: Child) -> str:
+        async for line in child.output:
+            match json.loads(line):
+                case {"address": str(address)}:
+                    return f"{address}/v1"
+                case {"done": int(done), "total": total}:
+                    self._on_download(name, done, total)
+                case {"problem": str(problem)}:
+                    raise _unavailable(name, problem)
+        await child.wait()
+        raise _unavailable(name, f"could not start: {one_line(child.last_error_line)}")
+
+
+def _unavailable(name: str, problem: str) -> CallFailed:
+    smaller = next_choice(name)
+    remedy = f"Try {smaller.name} ({smaller.size})" if smaller else "Try again, or another model"
+    return CallFailed(f"{name} {problem.rstrip('.')}. {remedy}.", lasting=True)
+
+
+def _require_packages() -> None:
+    if not all(map(find_spec, _PACKAGES)):
+        message = "The built-in model is not installed. Install Rubricate with its [local] extra."
+        raise CallFailed(message, lasting=True)
+
+
+def _has_ended(starting: asyncio.Task[_Server]) -> bool:
+    return starting.done() and not (
+        starting.exception() is None and starting.result().child.is_running
+    )
+
+
+async def _stop(starting: asyncio.Task[_Server]) -> None:
+    starting.cancel()
+    (outcome,) = await asyncio.gather(starting, return_exceptions=True)
+    if isinstance(outcome, _Server):
+        await outcome.child.end()

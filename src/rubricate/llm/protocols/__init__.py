@@ -1,0 +1,1 @@
+"""The three wire formats: what to send, and how to read what comes back."""

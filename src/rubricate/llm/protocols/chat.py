@@ -1,0 +1,62 @@
+"""Chat completions, as OpenAI and most other servers speak it."""
+
+from collections.abc import Sequence
+
+from rubricate.domain.models import Message, Model, Sampling
+from rubricate.llm.protocols.base import Json, Schema, bearer, given, turns
+from rubricate.llm.protocols.schemas import is_strict
+from rubricate.llm.reply import Reply
+
+
+class ChatCompletions:
+    def chat_url(self, base: str) -> str:
+        return f"{base}/chat/completions"
+
+    def models_url(self, base: str) -> str:
+        return f"{base}/models"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return bearer(key)
+
+    def body(self, model: Model, messages: Sequence[Message], sampling: Sampling) -> Json:
+        return given(
+            model=model.model,
+            messages=turns(messages),
+            stream=True,
+            stream_options={"include_usage": True},
+            temperature=sampling.temperature,
+            top_p=sampling.top_p,
+            max_tokens=sampling.max_tokens,
+            seed=sampling.seed,
+            stop=sampling.stop,
+        )
+
+    def json_formats(self, schema: Schema) -> list[Json]:
+        named = {"name": "reply", "schema": dict(schema), "strict": is_strict(schema)}
+        return [
+            {"response_format": {"type": "json_schema", "json_schema": named}},
+            {"response_format": {"type": "json_object"}},
+        ]
+
+    def read(self, event: Json, reply: Reply) -> None:
+        match event.get("choices"):
+            case [dict(choice), *_]:
+                if isinstance(delta := choice.get("delta") or choice.get("message"), dict):
+                    _read_delta(delta, reply)
+                if reason := choice.get("finish_reason"):
+                    reply.finish_reason = str(reason)
+        if isinstance(usage := event.get("usage"), dict):
+            reply.count_tokens(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+
+
+def _read_delta(delta: Json, reply: Reply) -> None:
+    thinking = delta.get("reasoning_content") or delta.get("reasoning") or delta.get("thinking")
+    if isinstance(thinking, str):
+        reply.add_thinking(thinking)
+    match delta.get("content") or delta.get("refusal"):
+        case str(text):
+            reply.add_content(text)
+        case list(parts):
+            for part in parts:
+                if isinstance(part, dict) and isinstance(part.get("text"), str):
+                    reply.add_content(part["text"])

@@ -1,0 +1,185 @@
+"""A call to a model behind HTTP, from the first try to the last."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from rubricate.domain.models import Completion, Message, Model, Sampling, StreamEvent
+from rubricate.domain.providers import PROVIDERS, server_of
+from rubricate.llm.connections import Connections, read_whole
+from rubricate.llm.diagnosis import describe, diagnose
+from rubricate.llm.dialect import Dialect
+from rubricate.llm.endpoint import Endpoint
+from rubricate.llm.failures import CallFailed, Passing, Refused
+from rubricate.llm.framing import Framer, Garbled
+from rubricate.llm.protocols.anthropic import AnthropicMessages
+from rubricate.llm.protocols.base import Json, Schema, WireFormat
+from rubricate.llm.protocols.chat import ChatCompletions
+from rubricate.llm.protocols.ollama import OllamaChat
+from rubricate.llm.reply import Reply
+from rubricate.llm.retries import retrying
+from rubricate.llm.swaps import SwapWatch
+from rubricate.llm.watchdog import Watchdog
+
+_WIRE_FORMATS: Mapping[str, WireFormat] = {
+    "chat": ChatCompletions(),
+    "ollama": OllamaChat(),
+    "anthropic": AnthropicMessages(),
+}
+_FAILED_FINISHES = {"error", "abort", "insufficient_system_resource"}
+_CLOSING_SECONDS = 2.0
+"""How long usage and the end of the stream are waited for, once the answer is whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    messages: Sequence[Message]
+    sampling: Sampling
+    schema: Schema | None
+    patience: float
+    emit: Callable[[StreamEvent], None]
+
+
+class Remote:
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._notify = notify
+        self._connections = Connections()
+        self._dialects: dict[Model, Dialect] = {}
+        self._swaps = SwapWatch()
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+    async def complete(self, endpoint: Endpoint, call: Call) -> Completion:
+        """Reword the request until the server takes it, and remember the form that worked."""
+        model = endpoint.model
+        wire = _wire_format(model)
+        dialect = known = self._dialects.get(model, Dialect())
+        formats = wire.json_formats(call.schema) if call.schema else []
+        while True:
+            json_format = formats[dialect.format_step] if dialect.format_step < len(formats) else {}
+            body = _in_dialect(wire.body(model, call.messages, call.sampling), dialect)
+            try:
+                completion: Completion = await retrying(call.patience)(
+                    self._try_once, endpoint, body | json_format, call
+                )
+            except Refused as refusal:
+                reworded = dialect.avoiding(refusal.objection, body)
+                if not reworded and not json_format:
+                    raise
+                dialect = reworded or dialect.with_plainer_format()
+                continue
+            is_empty = not completion.text.strip()
+            if is_empty and json_format and not completion.cut_off:
+                dialect = dialect.with_plainer_format()
+                continue
+            if dialect != known and not is_empty:
+                self._remember(model, dialect)
+            return completion
+
+    async def list_models(self, endpoint: Endpoint, patience: float) -> list[str]:
+        wire = _wire_format(endpoint.model)
+        url, headers = wire.models_url(endpoint.url), wire.headers(endpoint.key)
+        try:
+            async with (
+                asyncio.timeout(patience),
+                self._connections.request(endpoint, url, headers) as response,
+            ):
+                listing = await read_whole(response)
+        except TimeoutError:
+            message = f"{endpoint.url} did not answer in {patience:g} s. Check the server."
+            raise CallFailed(message) from None
+        match listing:
+            case {"data": list(entries)} | {"models": list(entries)} | list(entries):
+                names = (e.get("id") or e.get("name") for e in entries if isinstance(e, dict))
+                return sorted({name for name in names if isinstance(name, str)})
+            case {"data": None} | {"models": None}:
+                return []
+        raise CallFailed(
+            f"{endpoint.url} gave no list of models: {describe(endpoint, listing)}. Check the URL."
+        )
+
+    def _remember(self, model: Model, dialect: Dialect) -> None:
+        self._dialects[model] = dialect
+        for name in sorted(dialect.dropped - {"stream_options"}):
+            self._notify(f"{model.name} does not accept {name}, so it runs without that setting.")
+
+    async def _try_once(self, endpoint: Endpoint, body: Json, call: Call) -> Completion:
+        model = endpoint.model
+        reply = Reply(model, call.emit)
+        try:
+            await self._receive(endpoint, body, reply, call.patience)
+        except CallFailed as failure:
+            reply.attach_to(failure)
+            raise
+        if reply.load_seconds and self._swaps.is_reload(
+            server := server_of(model), model.model, reply.load_seconds
+        ):
+            self._notify(f"{server} keeps swapping models. --one-at-a-time would be faster.")
+        return reply.completion()
+
+    async def _receive(self, endpoint: Endpoint, body: Json, reply: Reply, patience: float) -> None:
+        """Only a finish reason makes an answer whole. After one, a failing stream loses nothing."""
+        name = endpoint.model.name
+        failure: CallFailed = Passing(f"{name} stopped before the end of its answer. Try again.")
+        try:
+            async with asyncio.timeout(None) as timeout:
+                with closing(Watchdog(timeout, reply, patience)) as watchdog:
+                    await self._stream(endpoint, body, reply, watchdog)
+        except TimeoutError:
+            failure = CallFailed(
+                f"{name} made no progress for {patience:g} s. Check the server, or raise timeout "
+                "in config.toml."
+            )
+        except Garbled as garbled:
+            failure = Passing(
+                f"{name} sent a reply that can't be read: {describe(endpoint, str(garbled))}. "
+                "Check the URL."
+            )
+        except Passing as passing:
+            failure = passing
+        if not reply.finish_reason or reply.finish_reason in _FAILED_FINISHES:
+            raise failure
+
+    async def _stream(
+        self, endpoint: Endpoint, body: Json, reply: Reply, watchdog: Watchdog
+    ) -> None:
+        wire = _wire_format(endpoint.model)
+        framer = Framer(partial(_read_event, endpoint, wire, reply))
+        url, headers = wire.chat_url(endpoint.url), wire.headers(endpoint.key)
+        content = json.dumps(body).encode()
+        async with self._connections.request(endpoint, url, headers, content) as response:
+            # Reading on to the very end is what lets the connection be used again.
+            async for chunk in response.aiter_bytes():
+                framer.feed(chunk)
+                if reply.finish_reason:
+                    watchdog.shorten(_CLOSING_SECONDS)
+        framer.close()
+
+
+def _wire_format(model: Model) -> WireFormat:
+    return _WIRE_FORMATS[PROVIDERS[model.provider].protocol]
+
+
+def _in_dialect(body: Json, dialect: Dialect) -> Json:
+    return {
+        dialect.max_tokens_field if name == "max_tokens" else name: value
+        for name, value in body.items()
+        if name not in dialect.dropped
+    }
+
+
+def _read_event(endpoint: Endpoint, wire: WireFormat, reply: Reply, event: object) -> None:
+    if isinstance(event, list) and event:  # Gemini wraps its errors in an array
+        event = event[0]
+    if not isinstance(event, dict):
+        return
+    if event.get("error") or event.get("object") == "error":
+        reply.finish_reason = "error"
+        raise diagnose(endpoint, 200, event)
+    if not reply.served_by and isinstance(name := event.get("model"), str):
+        reply.served_by = name
+    wire.read(event, reply)
