@@ -4,6 +4,7 @@ Every scalar stays the text that was typed, and no tag is acted on. Values are b
 from the parser's events: a node tree would take many times the file's size in memory.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import yaml
 from yaml.reader import Reader
 
-from rubricate.suite.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES
+from rubricate.suite.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_LINES, MAX_VALUES
 from rubricate.suite.masking import MaskedText, unmask
 from rubricate.suite.problems import Problem, Report, UnreadableError
 
@@ -27,30 +28,48 @@ _DATA_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge")
 }
+_REMEDIES = (
+    (r"^ *\t", "Indent with spaces, not tabs."),
+    (r"^```", "Remove the Markdown code fence around the suite."),
+    (r"(^ *-?|:)\xa0", "Replace the no-break spaces on or beside this line with ordinary ones."),
+    (r"", "Check the indentation, and put text with special characters in quotes."),
+)
 
 
 class Fields(dict[str, Any]):
-    """A mapping, with the line of each key and the keys whose values define an anchor."""
+    """A mapping, with the line of each key."""
+
+    __slots__ = ("lines",)
 
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
-        self.anchoring: set[str] = set()
 
 
 class Items(list[Any]):
     """A list, with the line of each item."""
 
+    __slots__ = ("lines",)
+
     def __init__(self) -> None:
         self.lines: list[int] = []
 
 
-def load(text: str, report: Report, condense: Condense) -> Any:
-    """The text's one document, or None if it is empty."""
+@dataclass(frozen=True, slots=True)
+class Document:
+    root: Any
+    """None if the text is empty."""
+    anchoring: set[str | int]
+    """The top-level keys under which an anchor is defined."""
+
+
+def load(text: str, report: Report, condense: Condense) -> Document:
     return _Builder(events(text), report, condense).document()
 
 
 def events(text: str) -> Iterator[Any]:
     """The parser's events, with its complaints put in a person's terms."""
+    if text.count("\n") > MAX_LINES:
+        raise UnreadableError(MAX_LINES, f"is over the limit of {MAX_LINES:,} lines. Split it.")
     if control := Reader.NON_PRINTABLE.search(text):
         code = f"{ord(control[0]):04X}"
         raise UnreadableError(
@@ -66,10 +85,11 @@ def events(text: str) -> Iterator[Any]:
 def line_of(value: Any, location: Sequence[str | int], line: int) -> int:
     """The line of what lies at `location` in a value on `line`, or of its nearest parent."""
     for step in location:
-        if isinstance(value, Fields) and isinstance(step, str) and step in value:
-            line, value = value.lines[step], value[step]
-        elif isinstance(value, Items) and isinstance(step, int):
-            line, value = value.lines[step], value[step]
+        match value, step:
+            case Fields(), str(key) if key in value:
+                line, value = value.lines[key], value[key]
+            case Items(), int(index):
+                line, value = value.lines[index], value[index]
     return line
 
 
@@ -79,10 +99,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
     message = f"not valid YAML: {error.problem}"
     if error.context_mark and error.context_mark.line != index:
         message += f" {error.context} that starts on line {error.context_mark.line + 1}"
-    if lines[index].lstrip(" ").startswith("\t"):
-        remedy = "Indent with spaces, not tabs."
-    else:
-        remedy = "Check the indentation, and put text with special characters in quotes."
+    # The parser often notices a fault one line late.
+    nearby = "\n".join(lines[max(0, index - 1) : index + 2])
+    remedy = next(remedy for sign, remedy in _REMEDIES if re.search(sign, nearby, re.MULTILINE))
     return UnreadableError(index + 1, f"{message}. {remedy}")
 
 
@@ -106,12 +125,12 @@ class _Builder:
         self._report = report
         self._condense = condense
         self._anchors: dict[str, _Anchored] = {}
-        self._anchors_seen = 0
+        self._anchoring: set[str | int] = set()
         self._values = 0
         self._characters = 0
         self._deepest = 0
 
-    def document(self) -> Any:
+    def document(self) -> Document:
         root = None
         for event in self._events:
             if not isinstance(event, yaml.NodeEvent):
@@ -122,7 +141,7 @@ class _Builder:
                 raise UnreadableError(
                     _line(event), "a second YAML document starts here. Remove the '---' above it."
                 )
-        return root
+        return Document(root, self._anchoring)
 
     def _value(self, event: Any, location: Location) -> Any:
         if isinstance(event, yaml.AliasEvent):
@@ -138,7 +157,7 @@ class _Builder:
             self._characters - characters,
             self._deepest - len(location),
         )
-        self._anchors_seen += 1
+        self._anchoring.update(location[:1])
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -184,7 +203,6 @@ class _Builder:
                 raise UnreadableError(
                     line, "a key must be text. If this is a value, put it in quotes."
                 )
-            anchors_before = self._anchors_seen
             value = self._value(next(self._events), (*location, key))
             if key == "<<":
                 merged += _merge_sources(value, line)
@@ -193,8 +211,6 @@ class _Builder:
                 self._report(Problem(line, "error", message))
             else:
                 fields[key], fields.lines[key] = value, line
-            if self._anchors_seen > anchors_before:
-                fields.anchoring.add(key)
         for source in merged:
             for key in source:
                 fields.setdefault(key, source[key])
@@ -210,8 +226,8 @@ class _Builder:
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             raise UnreadableError(
                 _line(event),
-                f"with its aliases expanded, the suite is over the limit of {MAX_VALUES:,} "
-                f"values or {MAX_CHARACTERS:,} characters. Split it.",
+                f"is over the limit of {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters, "
+                "counting each alias as what it stands for. Split it.",
             )
 
 

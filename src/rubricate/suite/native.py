@@ -1,7 +1,7 @@
 """Rubricate's own suite format, in its short and long forms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import count
@@ -12,13 +12,14 @@ from rubricate.domain.errors import near_miss
 from rubricate.domain.models import Message, Sampling
 from rubricate.domain.suite import Band, Criterion, Suite, Test, Turn
 from rubricate.domain.text import counted, one_line
-from rubricate.suite.document import Fields, Items, Location, line_of, load
+from rubricate.suite.document import Document, Fields, Items, Location, line_of, load
 from rubricate.suite.problems import Problem, Report, UnreadableError
 from rubricate.suite.schema import Graded, MetadataSpec, SuiteSpec, TestSpec
 from rubricate.suite.validation import validate
 
 _NUMBERED = re.compile(r"\s*CRITERION\s+(\d{1,9})\s*:\s*(?=\S)", re.IGNORECASE)
 OPTIONAL = re.compile(r"\(optional\b", re.IGNORECASE)
+NO_TESTS = "tests: there are none."
 
 _REJECTED = Test(id="", turns=())
 """Holds the place of a test whose faults have been reported."""
@@ -45,13 +46,17 @@ class _Parser:
         self._id_lines: dict[str, int] = {}
 
     def suite(self, text: str, path: Path) -> Suite:
-        root = load(text, self._report, self._condense)
+        document = load(text, self._report, self._condense)
+        root = document.root
+        if root is None:
+            raise UnreadableError(1, NO_TESTS)
         if not isinstance(root, Fields):
             raise UnreadableError(1, "tests: is missing. A suite starts with the line 'tests:'.")
         tests = list(self._tests(root))
-        spec = validate(SuiteSpec, _outline(root), 1, "suite", self._report)
+        spare = {key for key in root if _is_spare(key, document)}
+        spec = validate(SuiteSpec, _outline(root, spare), 1, "suite", self._report)
         if spec is not None and not tests:
-            self._report(Problem(root.lines.get("tests", 1), "error", "tests: there are none."))
+            self._report(Problem(root.lines.get("tests", 1), "error", NO_TESTS))
         spec = spec or SuiteSpec()
         metadata = spec.metadata or MetadataSpec()
         self._check_metadata(metadata, root, len(tests))
@@ -174,8 +179,8 @@ class _Parser:
         self._report(Problem(line, "warning", message))
 
 
-def _outline(fields: Fields) -> Fields:
-    """What is left to validate: not the tests, nor a key that is only a home for anchors."""
+def _outline(fields: Fields, spare: Container[str] = ()) -> Fields:
+    """What is left to validate: neither the tests nor the `spare` keys."""
     outline = Fields()
     outline.lines = fields.lines
     for key, value in fields.items():
@@ -185,11 +190,13 @@ def _outline(fields: Fields) -> Fields:
             outline[key] = groups = Items()
             groups.lines = value.lines
             groups.extend(_outline(item) if isinstance(item, Fields) else item for item in value)
-        elif not (key.startswith("x-") or (key in fields.anchoring and _is_spare(key))):
+        elif key not in spare:
             outline[key] = value
     return outline
 
 
-def _is_spare(key: str) -> bool:
-    """Whether a key is none of the suite's own, even misspelt."""
-    return not get_close_matches(key, [*SuiteSpec.model_fields, "category"], cutoff=0.8)
+def _is_spare(key: str, document: Document) -> bool:
+    """Whether a top-level key is only a home for shared values, and not a field misspelt."""
+    if key.startswith("x-"):
+        return True
+    return key in document.anchoring and not get_close_matches(key, SuiteSpec.model_fields, 1, 0.8)

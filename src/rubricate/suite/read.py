@@ -1,5 +1,6 @@
 """Reading a suite from a file."""
 
+from functools import partial
 from pathlib import Path
 
 from rubricate.domain.decoding import open_text
@@ -18,12 +19,12 @@ def read_suite(path: Path) -> Suite:
 
 def suite_from(text: str, path: Path) -> Suite:
     """As `read_suite`, for text that is already in hand."""
+    return parse(text, path, partial(refuse_errors, path))
 
-    def stop_at_error(problem: Problem) -> None:
-        if problem.level == "error":
-            raise UserError(f"{path}:{problem.line}: {one_line(problem.message, 400)}")
 
-    return parse(text, path, stop_at_error)
+def refuse_errors(path: Path, problem: Problem) -> None:
+    if problem.level == "error":
+        raise UserError(f"{path}:{problem.line}: {one_line(problem.message, 400)}")
 
 
 def parse(text: str, path: Path, report: Report) -> Suite:
@@ -32,8 +33,12 @@ def parse(text: str, path: Path, report: Report) -> Suite:
 
 
 def read_source(path: Path) -> str:
+    """The file's text. It is measured as it is read, since a pipe has no size to ask for."""
+    pieces, room = [], MAX_CHARACTERS
     with open_text(path) as file:
-        text = file.read(MAX_CHARACTERS + 1)
-    if len(text) > MAX_CHARACTERS:
+        while room >= 0 and (piece := file.read(65_536)):
+            pieces.append(piece)
+            room -= len(piece)
+    if room < 0:
         raise UserError(f"{path}: is over the limit of {MAX_CHARACTERS:,} characters. Split it.")
-    return text
+    return "".join(pieces)

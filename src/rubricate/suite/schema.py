@@ -1,5 +1,6 @@
 """What a suite file may hold. The docstrings are the help that an editor shows."""
 
+import json
 import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
@@ -13,6 +14,8 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+
+from rubricate.grading.checks import CheckSpec, parse_check
 
 _SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
 
@@ -42,6 +45,12 @@ def _criterion_fields(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
+def _plain_check(value: Any) -> Any:
+    """The check as it was written, once it is known to be sound, without its line numbers."""
+    parse_check(value)
+    return json.loads(json.dumps(value))
+
+
 def _turn_fields(value: Any) -> Any:
     return {"prompt": value} if isinstance(value, str) else value
 
@@ -62,6 +71,9 @@ def _score_range(value: Any) -> tuple[float, float]:
 _SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
 Text = Annotated[str, _SCALAR]
 Wording = Annotated[str, AfterValidator(_not_blank), _SCALAR]
+WrittenCheck = Annotated[
+    dict[str, Any], BeforeValidator(_plain_check, json_schema_input_type=CheckSpec)
+]
 Scores = Annotated[tuple[float, float], BeforeValidator(_score_range), _SCALAR]
 
 
@@ -83,7 +95,7 @@ class CriterionSpec(Spec):
 
     text: Wording
     """The wording that the judge and the person see."""
-    weight: float = Field(1, ge=-1e6, le=1e6)
+    weight: float = Field(1.0, ge=-1e6, le=1e6)
     """Its share of the score. Negative where MET is the bad outcome."""
     critical: bool = False
     """A miss caps the score at 1."""
@@ -91,7 +103,7 @@ class CriterionSpec(Spec):
     """It counts only when met. "(optional" in the text sets this too."""
     constraint: bool = False
     """A miss caps the score at 3."""
-    check: dict[str, Any] | None = None
+    check: WrittenCheck | None = None
     """An exact check, which code decides."""
 
 

@@ -9,6 +9,7 @@ from rubricate.domain.errors import near_miss
 from rubricate.domain.text import one_line
 from rubricate.suite import schema
 from rubricate.suite.document import Location, line_of
+from rubricate.suite.limits import MAX_ERRORS
 from rubricate.suite.problems import Problem, Report
 
 S = TypeVar("S", bound=schema.Spec)
@@ -37,6 +38,10 @@ def validate(spec: type[S], value: Any, line: int, subject: str, report: Report)
     try:
         return spec.model_validate(value)
     except ValidationError as invalid:
+        if invalid.error_count() > MAX_ERRORS:
+            message = f"{subject}: has {invalid.error_count():,} faults, too many to list."
+            report(Problem(line, "error", message))
+            return None
         errors = invalid.errors(include_url=False)
     # A key that is missing beside an unknown one is most likely that one, misspelt.
     misspelt_in = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}

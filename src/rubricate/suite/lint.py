@@ -1,0 +1,106 @@
+"""Everything that is wrong with a suite, and which criteria code will decide."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rubricate.domain.suite import Suite, Test
+from rubricate.domain.text import one_line
+from rubricate.grading.checks import check_for
+from rubricate.suite.arithmetic import miscalculations
+from rubricate.suite.limits import MAX_ERRORS
+from rubricate.suite.problems import Problem
+from rubricate.suite.read import parse, read_source
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedCriterion:
+    line: int
+    test: str
+    """The test's id."""
+    criterion: str
+    description: str
+
+
+@dataclass(frozen=True, slots=True)
+class LintReport:
+    problems: tuple[Problem, ...]
+    """In the order of their lines."""
+    checks: tuple[CheckedCriterion, ...]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(problem.level == "error" for problem in self.problems)
+
+
+class _GaveUpError(Exception):
+    """The file has too many errors for more of them to help."""
+
+
+def lint(path: Path) -> LintReport:
+    """Raises UserError only where the file cannot be read as text."""
+    suite, problems = _read_past_errors(path)
+    for test in suite.tests:
+        problems += _ungraded(test)
+        problems += _repeated_criteria(test)
+        problems += _wrong_calculations(test)
+    # A fault in an anchored value is found once for each alias of it.
+    distinct = dict.fromkeys(replace(p, message=one_line(p.message, 400)) for p in problems)
+    return LintReport(
+        problems=tuple(sorted(distinct, key=lambda problem: problem.line)),
+        checks=tuple(check for test in suite.tests for check in _checks(test)),
+    )
+
+
+def _read_past_errors(path: Path) -> tuple[Suite, list[Problem]]:
+    errors: list[Problem] = []
+    warnings: list[Problem] = []
+
+    def collect(problem: Problem) -> None:
+        (errors if problem.level == "error" else warnings).append(problem)
+        if len(errors) == MAX_ERRORS:
+            raise _GaveUpError
+
+    try:
+        suite = parse(read_source(path), path, collect)
+    except _GaveUpError:
+        suite = Suite(name=path.stem, tests=())
+        errors.append(Problem(errors[-1].line, "error", f"stopped after {MAX_ERRORS} errors."))
+    return suite, errors + warnings
+
+
+def _ungraded(test: Test) -> Iterator[Problem]:
+    if not any(turn.criteria for turn in test.turns):
+        yield _warning(test.line, f"{test.id}: has no criteria, so only a person can score it.")
+
+
+def _repeated_criteria(test: Test) -> Iterator[Problem]:
+    for turn in test.turns:
+        seen = set()
+        for criterion in turn.criteria:
+            if criterion.text in seen:
+                yield _warning(criterion.line, f"{test.id}: this criterion is repeated.")
+            seen.add(criterion.text)
+
+
+def _wrong_calculations(test: Test) -> Iterator[Problem]:
+    """In answer keys only: a prompt, or a criterion that is bad to meet, may be wrong by design."""
+    for turn in test.turns:
+        for mistake in miscalculations(turn.reference or ""):
+            yield _warning(test.line, f"{test.id}: in the reference, {mistake}")
+        for criterion in turn.criteria:
+            if criterion.weight >= 0:
+                for mistake in miscalculations(criterion.text):
+                    yield _warning(criterion.line, f"{test.id}: {mistake}")
+
+
+def _checks(test: Test) -> Iterator[CheckedCriterion]:
+    for turn in test.turns:
+        for criterion in turn.criteria:
+            if (check := check_for(criterion, turn.prompt)) is not None:
+                line = criterion.line or 1
+                yield CheckedCriterion(line, test.id, criterion.text, check.description)
+
+
+def _warning(line: int | None, message: str) -> Problem:
+    return Problem(line or 1, "warning", message)
