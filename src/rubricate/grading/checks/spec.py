@@ -27,10 +27,10 @@ from rubricate.grading.checks.kinds.form import (
 )
 from rubricate.grading.checks.kinds.json_syntax import ContainsJson, ValidJson
 from rubricate.grading.checks.kinds.literal import Regex, Substring
-from rubricate.grading.checks.kinds.logic import AllOf, AnyOf, Not, negated
+from rubricate.grading.checks.kinds.logic import AllOf, AnyOf, Not, Opposite
 from rubricate.grading.checks.kinds.number import Number
 from rubricate.grading.checks.kinds.python_syntax import ValidPython
-from rubricate.grading.checks.kinds.scopes import LAST, InEverySentence, InSentence
+from rubricate.grading.checks.kinds.scopes import scoped
 from rubricate.grading.checks.kinds.wording import Edge, Has, Lacks, Repeats
 from rubricate.grading.checks.text.units import Unit
 
@@ -133,8 +133,7 @@ class CheckSpec(BaseModel):
     def build(self) -> Check:
         given = {**dict(self), "not": self.not_}
         kind = next(name for name in _KINDS if given[name] is not None)
-        check = _KINDS[kind].build(given[kind], self)
-        return negated(check) if given[kind] is False else check
+        return _KINDS[kind].build(given[kind], self)
 
 
 def read_spec(data: Mapping[str, Any]) -> CheckSpec:
@@ -173,29 +172,11 @@ def _several(texts: str | list[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
-def _scoped(check: PassageCheck, spec: CheckSpec) -> Check:
-    match spec.sentence:
-        case None:
-            return check
-        case "every":
-            return InEverySentence(check)
-        case "last":
-            return InSentence(LAST, check)
-        case number:
-            return InSentence(number, check)
-
-
 def _has(terms: str | list[str], spec: CheckSpec) -> Check:
     if spec.times is None:
-        return _scoped(Has(_several(terms)), spec)
+        return scoped(Has(_several(terms)), spec.sentence)
     bounds = _bounds(spec.times)
-    return AllOf(tuple(_scoped(Repeats(term, bounds), spec) for term in _several(terms)))
-
-
-def _question(wanted: bool, spec: CheckSpec) -> Check:
-    if not wanted and spec.sentence == "every":
-        raise ValueError("to ban questions, write {no_punctuation: '?'}")
-    return _scoped(Question(), spec)
+    return AllOf(tuple(scoped(Repeats(term, bounds), spec.sentence) for term in _several(terms)))
 
 
 def _acrostic(word: str, spec: CheckSpec) -> Check:
@@ -227,7 +208,7 @@ class _Kind(NamedTuple):
 
 
 def _of_prose(build: Callable[[Any], PassageCheck]) -> _Kind:
-    return _Kind(lambda value, spec: _scoped(build(value), spec), ("sentence",))
+    return _Kind(lambda value, spec: scoped(build(value), spec.sentence), ("sentence",))
 
 
 def _of_characters(build: Callable[[Any, CheckSpec], Check]) -> _Kind:
@@ -254,16 +235,16 @@ _KINDS = {
     "lacks": _of_prose(lambda terms: Lacks(_several(terms))),
     "starts_with": _of_prose(lambda phrase: Edge("starts", phrase)),
     "ends_with": _of_prose(lambda phrase: Edge("ends", phrase)),
-    "question": _Kind(_question, ("sentence",)),
+    "question": _of_prose(lambda wanted: Question() if wanted else Opposite(Question())),
     "acrostic": _Kind(_acrostic, ("of",)),
     "long_word": _of_prose(LongWord),
-    "markdown": _Kind(lambda *_: Not(NoMarkdown())),
+    "markdown": _Kind(lambda wanted, _: Not(NoMarkdown()) if wanted else NoMarkdown()),
     "no_punctuation": _of_prose(lambda marks: NoPunctuation("".join(marks.split()))),
     "number": _Kind(_number, ("tolerance", "last")),
     "valid": _Kind(_valid, ("fenced",)),
     "contains": _of_characters(lambda texts, spec: AllOf(_substrings(texts, spec))),
     "contains_any": _of_characters(lambda texts, spec: AnyOf(_substrings(texts, spec))),
-    "contains_json": _Kind(lambda *_: ContainsJson()),
+    "contains_json": _Kind(lambda wanted, _: ContainsJson() if wanted else Not(ContainsJson())),
     "equals": _anchored("equals"),
     "prefix": _anchored("prefix"),
     "suffix": _anchored("suffix"),

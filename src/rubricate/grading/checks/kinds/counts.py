@@ -62,10 +62,10 @@ class CountOfPart(Count):
 
     @property
     def description(self) -> str:
-        return f"{super().description}, where the whole answer's count settles it"
+        return f"{super().description}, in some part of the answer"
 
     def measure(self, passage: Passage) -> Outcome:
         tally = self.unit.tally(passage)
         met = self.bounds.admit(Tally(0, tally.high))
-        detail = f"{self.bounds.judge(tally, self.unit).detail} (the whole answer"
-        return Outcome(met, detail + (", but a part may be meant)" if met is None else ")"))
+        detail = f"the whole answer has {self.bounds.judge(tally, self.unit).detail}"
+        return Outcome(met, f"{detail}, but a part may be meant" if met is None else detail)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rubricate.domain.text import Span, counted
 from rubricate.grading.checks.base import Check, Outcome, PassageCheck, quoted, some
 from rubricate.grading.checks.text.passage import Passage, Role, blanked
-from rubricate.grading.checks.text.readings import readings
 from rubricate.grading.checks.text.sentences import CLOSERS, pieces, sentences
 from rubricate.grading.checks.text.units import UNSPACED, WORD, Unit, blocks
 
@@ -138,10 +137,6 @@ class NoPunctuation(PassageCheck):
     @property
     def description(self) -> str:
         return f"no {quoted(self.marks, ' or ')}"
-
-    def decide(self, answer: str) -> Outcome:
-        # Unlike a length, a ban covers a title or a lead-in too.
-        return self.measure(readings(answer)[0].passage)
 
     def measure(self, passage: Passage) -> Outcome:
         marks = "".join(mark + _SAME_MARK.get(mark, "") for mark in self.marks)

@@ -43,11 +43,13 @@ class ValidJson(Check):
             if inside.met and not self.fenced:
                 return Outcome(None, "valid JSON, but inside a code block")
             return inside
-        start = min((answer.index(mark) for mark in "{[" if mark in answer), default=0)
-        end = max(answer.rfind("}"), answer.rfind("]")) + 1
-        is_all_there_is = not (answer[:start].strip() or answer[end:].strip(" \t\r\n,"))
-        if not is_all_there_is and start < end and _parse(answer, start, end).met:
-            return Outcome(None, "valid JSON, but with text around it", ((start, end),))
+        is_bare = answer.strip()[0] in "{[" and (
+            answer.strip()[-1] in "}]" or "Extra data" not in whole.detail
+        )
+        start, end = answer.find("["), answer.rfind("]") + 1
+        has_array = 0 <= start < end and _parse(answer, start, end).met
+        if not is_bare and (has_array or ContainsJson().decide(answer).met is not False):
+            return Outcome(None, "has JSON, but with text around it")
         return whole
 
 

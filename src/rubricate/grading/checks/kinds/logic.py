@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from rubricate.grading.checks.base import Check, Outcome, some
+from rubricate.grading.checks.base import Check, Outcome, PassageCheck, some
+from rubricate.grading.checks.text.passage import Passage
 
 
 @dataclass(frozen=True)
@@ -14,10 +15,24 @@ class Not(Check):
         return f"not ({self.check.description})"
 
     def decide(self, answer: str) -> Outcome:
-        outcome = self.check.decide(answer)
-        # What the inner check needs is the opposite of what this one does.
-        detail = outcome.detail.partition(", needs ")[0]
-        return Outcome(None if outcome.met is None else not outcome.met, detail, outcome.spans)
+        return _inverted(self.check.decide(answer))
+
+
+@dataclass(frozen=True)
+class Opposite(PassageCheck):
+    """`Not` within a sentence, so that a missing sentence is still a miss."""
+
+    check: PassageCheck
+
+    @property
+    def description(self) -> str:
+        return Not(self.check).description
+
+    def decide(self, answer: str) -> Outcome:
+        return _inverted(self.check.decide(answer))
+
+    def measure(self, passage: Passage) -> Outcome:
+        return _inverted(self.check.measure(passage))
 
 
 @dataclass(frozen=True)
@@ -86,8 +101,11 @@ class Necessary(Check):
         return outcome
 
 
-def negated(check: Check) -> Check:
-    return check.check if isinstance(check, Not) else Not(check)
+def _inverted(outcome: Outcome) -> Outcome:
+    if outcome.met is None:
+        return outcome
+    # What the inner check needs is the opposite of what is needed here.
+    return Outcome(not outcome.met, outcome.detail.partition(", needs ")[0], outcome.spans)
 
 
 def _combined(checks: tuple[Check, ...], answer: str, *, decisive: bool) -> Outcome:

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Literal
 
 from rubricate.domain.text import Span, counted
 from rubricate.grading.checks.base import Outcome, PassageCheck, agreed, some
 from rubricate.grading.checks.text.passage import Passage
 from rubricate.grading.checks.text.sentences import candidates, pieces, sentences
 
-LAST = -1
+Scope = int | Literal["last", "every"] | None
+"""Which sentence, or None for the whole answer."""
+
 _MOST_CANDIDATES = 12
 
 
 @dataclass(frozen=True)
 class InSentence(PassageCheck):
-    number: int
+    number: int | Literal["last"]
     check: PassageCheck
 
     @property
@@ -23,7 +26,7 @@ class InSentence(PassageCheck):
 
     @property
     def _name(self) -> str:
-        return "the last sentence" if self.number == LAST else f"sentence {self.number}"
+        return "the last sentence" if self.number == "last" else f"sentence {self.number}"
 
     def measure(self, passage: Passage) -> Outcome:
         spans = list(islice(candidates(passage, self.number), _MOST_CANDIDATES + 1))
@@ -61,6 +64,12 @@ class InEverySentence(PassageCheck):
             if outcome.met is None:
                 doubt = doubt or _named(f"sentence {number}", outcome, span)
         return doubt or Outcome(True, f"{counted(len(spans), 'sentence')}, and it holds in each")
+
+
+def scoped(check: PassageCheck, scope: Scope) -> PassageCheck:
+    if scope is None:
+        return check
+    return InEverySentence(check) if scope == "every" else InSentence(scope, check)
 
 
 def _named(name: str, outcome: Outcome, span: Span) -> Outcome:

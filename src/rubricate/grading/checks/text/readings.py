@@ -39,6 +39,7 @@ _CLOSING = re.compile(
     )(?!\w)""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_VALEDICTION = re.compile(r"(?:\w++ ){0,3}\w++,\s*+")
 _OWN_COUNT = re.compile(
     r"[(\[]\d{1,4}(?: (?:words?|characters|syllables))[)\]]|\(\d{1,2}\)"
     r"|\b(?:sentence|line|paragraph) \d{1,2}\**:",
@@ -123,6 +124,8 @@ def _closings(body: Passage) -> Iterator[int]:
     yield from remarks[:1] + remarks[-1:]
     lines = body.lines
     yield from [line.start for line in lines if line.role is Role.RULE][-1:]
+    if len(lines) > 2 and _VALEDICTION.fullmatch(body.answer, lines[-2].start, lines[-2].end):
+        yield lines[-1].start
     for line in [line for line in lines if line.after_blank][-1:]:
         text = body.answer[line.start :].strip()
         is_aside = text.startswith(("(", "[", "*", "_", "—", "¹", "†"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rubricate.domain.text import Span
 from rubricate.grading.checks.text.passage import Line, Passage, Role
@@ -65,10 +65,10 @@ def sentences(passage: Passage, *, split_when_in_doubt: bool) -> list[Span]:
     return spans
 
 
-def candidates(passage: Passage, number: int) -> Iterator[Span | None]:
-    """Whatever may be the sentence of that number, -1 being the last. None if it may not exist."""
+def candidates(passage: Passage, number: int | Literal["last"]) -> Iterator[Span | None]:
+    """Whatever may be the sentence of that number, and None if it may not exist."""
     found = pieces(passage)
-    if number == -1:
+    if number == "last":
         for index in reversed(range(len(found))):
             yield found[index].start, found[-1].end
             if index and found[index - 1].is_sure:
