@@ -115,11 +115,18 @@ class Remote:
         except CallFailed as failure:
             reply.attach_to(failure)
             raise
-        if reply.load_seconds and self._swaps.is_reload(
-            server := server_of(model), model.model, reply.load_seconds
-        ):
-            self._notify(f"{server} keeps swapping models. --one-at-a-time would be faster.")
+        self._advise(model, reply)
         return reply.completion()
+
+    def _advise(self, model: Model, reply: Reply) -> None:
+        server = server_of(model)
+        if self._swaps.is_reload(server, model.model, reply.load_seconds):
+            self._notify(f"{server} keeps swapping models. --one-at-a-time would be faster.")
+        if reply.may_shorten_prompts:
+            self._notify(
+                f"{server} is Ollama, whose /v1 silently shortens long prompts. "
+                "The ollama provider prevents that."
+            )
 
     async def _receive(self, endpoint: Endpoint, body: Json, reply: Reply, patience: float) -> None:
         """Only a finish reason makes an answer whole. After one, a failing stream loses nothing."""

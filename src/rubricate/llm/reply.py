@@ -24,6 +24,7 @@ class Reply:
         self.output_tokens: int | None = None
         self.writing_seconds: float | None = None
         self.load_seconds = 0.0
+        self.may_shorten_prompts = False
         self.progress_at = self._started_at = perf_counter()
         self._first_token_at: float | None = None
         self._characters = 0

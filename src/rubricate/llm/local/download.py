@@ -85,4 +85,9 @@ def _bar(report: Callable[..., None]) -> Any:
         def display(self, *arguments: object, **options: object) -> None:
             report(done=int(self.n), total=self.total)
 
+        def update_transfer(self, *arguments: object, **options: object) -> None:
+            """Without this the hub opens a second bar, and two counts would take turns."""
+
+        set_transfer_postfix_str = update_transfer
+
     return ReportingBar

@@ -47,6 +47,7 @@ class ChatCompletions:
                     reply.finish_reason = str(reason)
         if isinstance(usage := event.get("usage"), dict):
             reply.count_tokens(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+            reply.may_shorten_prompts = event.get("system_fingerprint") == "fp_ollama"
 
 
 def _read_delta(delta: Json, reply: Reply) -> None:
