@@ -1,0 +1,141 @@
+"""The `cmd` provider, with Python scripts standing in for the real programs."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from rubricate.domain.models import Message, Model
+from rubricate.host.config import Config
+from rubricate.llm.command import MOST_ARGUMENT_BYTES
+from rubricate.llm.failures import CallFailed, ContextOverflow
+
+
+def program(code, *arguments, **settings):
+    command = (sys.executable, "-X", "utf8", "-c", f"import json, os, sys\n{code}", *arguments)
+    return Model("cmd:stand-in", "cmd", "stand-in", command=command, **settings)
+
+
+@pytest.fixture
+async def lingerer():
+    """A program whose own child holds a socket open, and the queue on which that socket arrives."""
+    arrivals = asyncio.Queue()
+    listener = await asyncio.start_server(lambda *ends: arrivals.put_nowait(ends), "127.0.0.1", 0)
+    address = listener.sockets[0].getsockname()
+    inner = f"import socket; socket.create_connection({address}).recv(1)"
+    yield program(f"import subprocess; subprocess.run([sys.executable, '-c', {inner!r}])"), arrivals
+    listener.close()
+
+
+async def is_closed(reader, writer):
+    try:
+        return await asyncio.wait_for(reader.read(), 30) == b""
+    finally:
+        writer.close()
+
+
+async def test_the_prompt_goes_in_and_the_reply_comes_out(client, tmp_path):
+    model = program("print('<think>Hm.</think>', sys.stdin.read(), os.getcwd(), sep='|', end='')")
+    completion = await client.complete(model, [Message("system", "Rules"), Message("user", "é")])
+    assert (completion.text, completion.thinking) == (f"|Rules\n\né|{tmp_path}", "Hm.")
+
+
+async def test_a_conversation_names_its_speakers(client):
+    messages = [Message("user", "A"), Message("assistant", "B"), Message("user", "C")]
+    completion = await client.complete(program("print(sys.stdin.read(), end='')"), messages)
+    assert completion.text == "User:\nA\n\nAssistant:\nB\n\nUser:\nC"
+
+
+async def test_a_prompt_as_an_argument_meets_no_shell_and_has_a_limit(client):
+    model = program("print(sys.argv[1], end='')", "{prompt}")
+    prompt = "$HOME; `date` 'x' *"
+    assert (await client.complete(model, [Message("user", prompt)])).text == prompt
+    with pytest.raises(ContextOverflow, match="as an argument"):
+        await client.complete(model, [Message("user", "x" * (MOST_ARGUMENT_BYTES + 1))])
+
+
+async def test_a_program_may_ignore_a_long_prompt(client):
+    completion = await client.complete(program("print(1, end='')"), [Message("user", "x" * 10**6)])
+    assert completion.text == "1"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is started by its #! line")
+@pytest.mark.parametrize(
+    ("name", "output", "guard"),
+    [
+        ("codex", "Yes.", "--sandbox read-only"),
+        ("claude", '{"result": "Yes.", "is_error": false}', "--permission-mode plan"),
+        ("gemini", 'Signed in.\n{"response": "Yes."}', "--approval-mode plan"),
+        ("agy", "Yes.", "--mode plan"),
+    ],
+)
+async def test_presets(client, ask, tmp_path, monkeypatch, name, output, guard):
+    stand_in = tmp_path / name
+    stand_in.write_text(
+        f"#!{sys.executable}\nimport json, sys\n"
+        "with open('seen', 'w') as file: json.dump([*sys.argv[1:], sys.stdin.read()], file)\n"
+        f"print({output!r}, end='')"
+    )
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    model = Config().model(f"cmd:{name}")
+    assert (await ask(model)).text == "Yes."
+    seen = json.loads((tmp_path / "seen").read_text())
+    assert guard in " ".join(seen)
+    assert seen.count("Hi") == 1
+    assert await client.list_models(model) == [name]
+
+
+@pytest.mark.parametrize(
+    ("code", "reply_field", "said"),
+    [
+        ("print('Half'); sys.exit('Not signed in')", None, "Not signed in"),
+        ("sys.exit(3)", None, "exit code 3"),
+        ("while True: print('y' * 999)", None, "more than 2,000,000"),
+        ("while True: print('y' * 999)", "result", "too much"),
+        ("print('Plain text')", "result", "Check reply_field"),
+        ("print(json.dumps({'is_error': True, 'result': 'No credit'}))", "result", "No credit"),
+        ("print(json.dumps({'error': {'message': 'Busy'}}))", "response", "Busy"),
+    ],
+)
+async def test_failures(ask, code, reply_field, said):
+    with pytest.raises(CallFailed, match=said):
+        await ask(program(code, reply_field=reply_field))
+
+
+async def test_a_missing_program_is_a_lasting_failure(ask, tmp_path):
+    with pytest.raises(CallFailed, match="Install it") as raised:
+        await ask(replace(program(""), command=(str(tmp_path / "absent"),)))
+    assert raised.value.lasting
+
+
+async def test_the_time_limit(ask):
+    with pytest.raises(CallFailed, match="did not finish"):
+        await ask(program("import time; time.sleep(600)", timeout=0.3))
+
+
+async def test_cancelling_ends_all_that_the_program_started(ask, lingerer):
+    model, arrivals = lingerer
+    call = asyncio.create_task(ask(model))
+    connection = await arrivals.get()
+    call.cancel()
+    await asyncio.wait([call])
+    assert await is_closed(*connection)
+
+
+async def test_a_program_does_not_outlive_a_killed_app(lingerer):
+    model, arrivals = lingerer
+    app = f"""
+import asyncio, pathlib
+from rubricate.domain.models import Model, Sampling
+from rubricate.llm.client import Client
+asyncio.run(Client(pathlib.Path()).complete({model!r}, []))
+"""
+    with subprocess.Popen([sys.executable, "-c", app]) as process:
+        connection = await asyncio.wait_for(arrivals.get(), 60)
+        process.kill()
+    assert await is_closed(*connection)

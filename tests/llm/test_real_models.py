@@ -1,0 +1,110 @@
+"""Against real servers. The model is tiny, so these check a reply's form and not its sense."""
+
+import json
+import subprocess
+import sys
+from contextlib import aclosing
+from dataclasses import replace
+
+import httpx
+import pytest
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
+
+from rubricate.domain.models import Message, Sampling, Text
+from rubricate.host.config import Config
+from rubricate.llm.client import Client
+from rubricate.llm.failures import CallFailed, ContextOverflow
+from tests.support.real_models import SMOLLM2
+
+QUESTION = [Message("user", "Describe the capital of France.")]
+SCHEMA = {
+    "type": "object",
+    "properties": {"city": {"type": "string", "maxLength": 12}},
+    "required": ["city"],
+    "additionalProperties": False,
+}
+
+
+@pytest.fixture
+async def client(builtin_models_dir, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # a downloaded model needs no network
+    async with aclosing(Client(builtin_models_dir)) as made:
+        yield made
+
+
+@pytest.fixture
+def model(request):
+    if request.param == "local":
+        return SMOLLM2
+    url = request.getfixturevalue("ollama_url")
+    return Config().model(f"{request.param}:smol@{url}/v1")
+
+
+def through(*providers):
+    return pytest.mark.parametrize("model", providers, indirect=True)
+
+
+@through("local", "ollama", "openai", "anthropic")
+async def test_an_answer_streams(client, model):
+    events = []
+    settings = Sampling(temperature=0, max_tokens=6)
+    completion = await client.complete(model, QUESTION, sampling=settings, on_event=events.append)
+    pieces = [event.text for event in events if isinstance(event, Text)]
+    assert len(pieces) > 1
+    assert "".join(pieces) == completion.text
+    assert completion.cut_off
+    assert completion.usage.output_tokens == 6
+    assert completion.usage.input_tokens
+    assert any("smol" in name for name in await client.list_models(model))
+
+
+@through("local", "ollama", "openai")
+async def test_a_schema_is_enforced(client, model):
+    settings = Sampling(temperature=0, max_tokens=100)
+    completion = await client.complete(model, QUESTION, sampling=settings, schema=SCHEMA)
+    assert set(json.loads(completion.text)) == {"city"}
+
+
+@through("local", "ollama")
+async def test_too_long_a_prompt_is_refused_rather_than_shortened(client, model):
+    with pytest.raises(ContextOverflow):
+        await client.complete(replace(model, context=256), [Message("user", "word " * 3000)])
+
+
+@through("ollama", "openai", "anthropic")
+async def test_an_unknown_model(client, model):
+    with pytest.raises(CallFailed, match="has no model 'absent'"):
+        await client.complete(replace(model, model="absent"), QUESTION)
+
+
+def test_the_built_in_server_wants_its_key_and_dies_with_a_killed_app(builtin_models_dir):
+    app = f"""
+import asyncio, pathlib
+from rubricate.domain.models import Model, Sampling
+from rubricate.llm.local.runner import Runner
+
+async def hold(endpoint):
+    print(endpoint.url, flush=True)
+    await asyncio.Event().wait()
+
+runner = Runner(pathlib.Path({str(builtin_models_dir)!r}), print, print)
+asyncio.run(runner.complete({SMOLLM2!r}, hold))
+"""
+
+    def status():
+        try:
+            return httpx.post(f"{url}/chat/completions", json={}, trust_env=False).status_code
+        except httpx.TransportError:
+            return None
+
+    with subprocess.Popen([sys.executable, "-c", app], stdout=subprocess.PIPE, text=True) as parent:
+        try:
+            url = parent.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            assert status() == 401
+        finally:
+            parent.kill()
+    until_gone = Retrying(
+        retry=retry_if_result(bool), stop=stop_after_delay(30), wait=wait_fixed(0.1)
+    )
+    assert until_gone(status) is None
