@@ -189,7 +189,8 @@ test_categories:
           - Write between 70 and 85 words in all.
           - Use the word "superposition" once, and only once.
         criteria:
-          - The first letters of the sentences spell QUANTA
+          - text: The first letters of the sentences spell QUANTA
+            check: {acrostic: QUANTA, of: sentences}
           - Uses no Markdown
           - The third sentence has exactly 14 words
           - The fifth sentence is a rhetorical question
@@ -355,7 +356,7 @@ test_categories:
           - Hold back what it all really means until the final sentence.
           - Make it 75 words long. One word over or under is a miss.
         criteria:
-          - {text: Exactly 5 sentences, constraint: true}
+          - {text: Exactly 5 sentences, constraint: true, check: {sentences: 5}}
           - text: The events clearly run backwards, from the latest to the earliest
             constraint: true
           - text: The story is about a discovery made by a scientist

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from rubricate.suite.schema import CriterionSpec, is_criterion_key
+from rubricate.suite.schema import is_criterion_key
 
 _COLON, _BACKSLASH = "\ufdd0", "\ufdd1"
 # YAML 1.1 breaks lines at these three. Editors do not.
@@ -20,14 +20,15 @@ _UNMASK = {ord(mask): character for character, mask in _MASKS.items()}
 _UNQUOTED = r"""(?=[^\s"'{\[&*!|>#?])"""
 _CRITERIA = re.compile(r"( *(?:- +)?)(?:evaluation_)?criteria *:\s*(?:&\S+\s*)?(?:#.*\s*)?$")
 _ITEM = re.compile(rf" *- +{_UNQUOTED}")
-_CRITERION_FIELD = re.compile(rf" *(?:{'|'.join(CriterionSpec.model_fields)}) *:\s")
+# Never masked under a criterion: a field that is misspelt or misplaced must not pass for wording.
+_FIELD = re.compile(r"( *)[a-z_]+ *:\s")
 # Not where a comma leads to another key: that line may be part of a {flow: mapping}.
 _PROSE_FIELD = re.compile(
     rf" *(?:- +)?(?:text|prompt|name|system|reference|content|description): +{_UNQUOTED}"
     r"""(?!.*, *["']?\w+["']?:\s)"""
 )
 # JSON writes an emoji as two escapes, which the parser takes one at a time and refuses.
-_ESCAPED_PAIR = re.compile(r"(?<!\\)\\(ud[89ab][0-9a-f]{2})\\(ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+_ESCAPED_PAIR = re.compile(r"\\(ud[89ab][0-9a-f]{2})\\(ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 _MASKED_PAIR = re.compile(f"{_BACKSLASH}(.{{5}}){_BACKSLASH}(.{{5}})")
 
 
@@ -76,7 +77,7 @@ def _mask_colons(lines: Iterator[str]) -> Iterator[str]:
         elif indent == list_indent:
             list_indent = indent if content.startswith("-") else None
             in_text = _starts_text(line, following)
-        if in_text and not _CRITERION_FIELD.match(line):
+        if in_text and not _FIELD.match(line):
             yield line.replace(":", _COLON)
         elif field := _PROSE_FIELD.match(line):
             yield field[0] + line[field.end() :].replace(":", _COLON)
@@ -86,8 +87,8 @@ def _mask_colons(lines: Iterator[str]) -> Iterator[str]:
 
 def _starts_text(line: str, following: str) -> bool:
     """Whether a list item is a criterion's wording, rather than its first field."""
-    item = _ITEM.match(line)
-    if not item or _CRITERION_FIELD.match(following):
+    item, next_field = _ITEM.match(line), _FIELD.match(following)
+    if not item or (next_field and len(next_field[1]) == item.end()):
         return False
     key, colon, _ = line[item.end() :].partition(":")
     return not (colon and is_criterion_key(key.strip()))
