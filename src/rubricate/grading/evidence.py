@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
+_TRAILING = " \n.,;:\"'”’"  # a quote cut short is often closed with a mark of its own
 _DIGIT = re.compile(r"\d")
 _NUMBER_REACH = 24
 
@@ -38,7 +39,7 @@ def find_quote(answer: str, quote: str) -> tuple[Span, ...]:
     folded = _folded_answer(answer)
     # The dots may be the answer's own, so the quote is first tried in one piece.
     return folded.find([quote]) or folded.find(
-        [part.strip().rstrip(".,;:") for part in _ELISION.split(quote)]
+        [part.rstrip(_TRAILING) for part in _ELISION.split(quote)]
     )
 
 

@@ -180,6 +180,8 @@ def _has(terms: str | list[str], spec: CheckSpec) -> Check:
 
 
 def _acrostic(word: str, spec: CheckSpec) -> Check:
+    if not any(map(str.isalnum, word)):
+        raise ValueError("an acrostic needs letters")
     return Acrostic(word, (Unit(spec.of.removesuffix("s")),)) if spec.of else Acrostic(word)
 
 

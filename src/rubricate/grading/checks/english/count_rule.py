@@ -39,7 +39,7 @@ _FRAME = re.compile(
     r"(?: (?:long|in length|(?:in )?total|overall|inclusive))*"
 )
 _ROUND_FIGURE = 20  # from here up, a bare "100 words" is a target, not an exact count
-_LARGEST_CAST = 15
+_SMALL_CAST, _LARGEST_CAST = 15, 60
 
 
 @rule(rf".*\b(?:{NUMBER})\b.*")
@@ -78,7 +78,7 @@ def _meanings(frame: re.Match[str], unit: Unit, clause: Clause) -> list[Bounds]:
         return [Bounds(limit + 1)] if exceeds else [Bounds(0, limit), Bounds(0, limit - 1)]
     if is_limit or amount.startswith(("only", "just")) or (is_bare and frame["keeping"]):
         return _meanings_of_a_limit(bounds, is_plain=is_bare and bool(is_limit or frame["frame"]))
-    if is_bare and bounds.least >= _ROUND_FIGURE and unit is Unit.WORD:
+    if is_bare and bounds.least >= _ROUND_FIGURE and unit in (Unit.WORD, Unit.CHARACTER):
         return []
     if is_bare and frame["partial"] and clause.subject.scope is None:
         return [bounds, Bounds(bounds.least)]  # five sentences do include two
@@ -97,17 +97,15 @@ def _meanings_of_a_limit(bounds: Bounds, *, is_plain: bool) -> list[Bounds]:
 def _check(unit: Unit, stated: Bounds, clause: Clause) -> Check | None:
     subject, request = clause.subject, clause.request
     bounds = complement(stated) if clause.is_negated else stated
-    if bounds is None or subject.thing.endswith(("code", "script", "program", "json")):
+    is_a_list = unit in (Unit.ITEM, Unit.BULLET) and subject.thing in ("", "list")
+    if bounds is None or not (is_a_list or _is_prose(clause)):
         return None
-    largest = stated.most or stated.least
-    if unit is Unit.CHARACTER and largest <= _LARGEST_CAST * (4 if request.has_a_cast else 1):
-        is_a_string = subject.thing.endswith(("string", "password")) or subject.unit
-        if not is_a_string:
-            return None
+    if unit is Unit.CHARACTER and _may_count_people(stated, clause):
+        return None
     if subject.scope is not None:
         return clause.place(Count(unit, bounds)) if unit in (Unit.WORD, Unit.CHARACTER) else None
-    if unit in (Unit.ITEM, Unit.BULLET):
-        is_whole = subject.thing in ("", "list") or clause.is_locatable
+    if is_a_list:
+        is_whole = subject.is_stated or not request.wants_extras
     elif subject.thing:
         is_whole = clause.is_locatable
     else:
@@ -116,3 +114,16 @@ def _check(unit: Unit, stated: Bounds, clause: Clause) -> Check | None:
         return Count(unit, bounds)
     # "At most" can then only pass, and "at least" only fail.
     return CountOfPart(unit, bounds)
+
+
+def _is_prose(clause: Clause) -> bool:
+    """Whether the subject is the answer, or the piece of writing that was asked for."""
+    thing = clause.subject.thing
+    return not thing or (clause.request.asks_for(thing) and not clause.subject.is_code)
+
+
+def _may_count_people(bounds: Bounds, clause: Clause) -> bool:
+    if clause.subject.unit or clause.subject.thing.endswith(("string", "password")):
+        return False
+    largest = _LARGEST_CAST if clause.request.has_a_cast else _SMALL_CAST
+    return (bounds.most or bounds.least) <= largest

@@ -25,6 +25,11 @@ _QUESTION = re.compile(
     rf"^(?:in {ANSWER}, )?(?:(?:does|do|did|is|are)(?! not| no )(?: there)?|there (?:is|are)"
     r"|(?:ensures?|checks?|verify) that) "
 )
+_PASSIVE = re.compile(
+    r"^(?P<words>the (?:word|phrase|term)s? «.*»)(?: (?:does|do|is|are|must|should))?"
+    r"(?P<negation> not| never)? (?:appears?|(?:be )?(?:used|present|included))"
+    rf"(?: anywhere)?(?: in {ANSWER})?$"
+)
 _EVERYWHERE = re.compile(
     rf"(?:(?<!is) (?:used|present))?(?: anywhere| at all)?(?: (?:in|throughout) {ANSWER})?$"
 )
@@ -69,7 +74,8 @@ def _normalised(criterion: str) -> tuple[str, tuple[str, ...]]:
     text = _QUOTATION.sub(set_aside, _LABEL.sub("", " ".join(criterion.split())))
     text = text.lower().replace("’", "'").replace("–", "-")
     text = _EMPHASIS.sub("", re.sub(r"(?<! )[.?]$", "", text))
-    return _EVERYWHERE.sub("", _QUESTION.sub("", text), count=1), tuple(quotations)
+    text = _PASSIVE.sub(r"does\g<negation> contain \g<words>", _QUESTION.sub("", text))
+    return _EVERYWHERE.sub("", text, count=1), tuple(quotations)
 
 
 def _predicate(text: str, clause: Clause) -> Check | None:

@@ -15,8 +15,8 @@ _ASKS_FOR = re.compile(
     r"|tell|make|list|suggest)(?: me| us)? (?P<object>[^.:;!?\n]{1,120})"
 )
 _END_OF_OBJECT = re.compile(
-    r" (?:about|on|for|of|in|to|with|without|that|which|where|from|by|as|using|under|within"
-    r"|(?<=[a-z]{3} )(?!wedding|marketing|engaging|rhyming)\w+ing)\b|(?<!\w\w,)[(]"
+    r" (?:about|on|for|of|in|to|with|without|that|which|where|from|by|as|using|under|within|then"
+    r"|(?<=[a-z]{3} )(?!wedding|marketing|engaging|rhyming)\w+ing)\b|, and |[(]"
 )
 _EXTRA = (
     r"(?:explanations?|solutions?|answers?|translations?|summary|analysis|list|notes?|rationale"
@@ -71,14 +71,16 @@ class Request:
         quoted = re.search(pattern, self.prompt, re.IGNORECASE)
         return quoted[1] if quoted else ""
 
-    def asks_only_for(self, thing: str) -> bool:
-        """Whether such a thing as "cover letter" is all that the answer should be."""
+    def asks_for(self, thing: str) -> bool:
+        """Whether such a thing as "cover letter" is the main thing to write."""
         *qualifiers, noun = thing.split()
-        is_asked = self._object.rstrip(" ,").endswith(noun) or (
+        is_asked = noun in self._object.replace(",", " ").split()[-2:] or (
             noun == "summary" and not self._object and self._says(r"\bsummari[sz]e\b")
         )
-        is_qualified = all(word in self._object for word in qualifiers)
-        return is_asked and is_qualified and not (self.wants_extras or self.wants_several)
+        return is_asked and all(word in self._object for word in qualifiers)
+
+    def asks_only_for(self, thing: str) -> bool:
+        return self.asks_for(thing) and not (self.wants_extras or self.wants_several)
 
     @property
     def wants_extras(self) -> bool:
@@ -120,8 +122,8 @@ class Request:
             after = self.text[amount.end() : amount.end() + 40]
             if (
                 re.search(rf"\b{_PARTS}\b", before)
-                or re.match(rf"(?: long| or \w+)?,? (?:(?:for|in) (?:the )?)?{_PARTS}\b", after)
-                or re.match(" apiece", after)
+                or re.match(rf"(?: long| or \w+)? (?:(?:for|in) (?:the )?)?{_PARTS}\b", after)
+                or re.match(r",? (?:apiece|each[.,])", after)
                 or (not amount[3] and re.match(r" (?:\w+ )?\w+[^su\W]s\b", after))
                 or (
                     unit is Unit.WORD and re.search(r"(?:list|name|give|suggest)(?: me)? $", before)

@@ -50,12 +50,11 @@ _PLACEHOLDER = re.compile(r"[\[{<].*[\]}>]|\.\.\.|…|___|\b[XN]\b")
 @rule(
     rf"(?:(?P<verb>{_HAS}|mentions?|mentioning|says?) )?"
     r"(?:(?P<any>any|either|at least one) (?:of )?|both |all (?:of )?)?"
-    rf"(?P<named>{_NAMED})?:? ?(?P<terms>{_QUOTES})(?: (?:appears?|present))?"
+    rf"(?P<named>{_NAMED})?:? ?(?P<terms>{_QUOTES})"
 )
 def quoted_terms(match: re.Match[str], clause: Clause) -> Check | None:
     terms = _literal_terms(match, clause)
-    is_stated = match["verb"] or clause.is_negated or not match[0].endswith("»")
-    if not (terms and is_stated):
+    if not (terms and (match["verb"] or clause.is_negated)):
         return None
     has_and, has_or = " and " in match["terms"], "or " in match["terms"]
     if has_and and has_or:
@@ -78,7 +77,9 @@ def _literal_terms(match: re.Match[str], clause: Clause) -> tuple[str, ...]:
     if match["named"]:
         return terms
     verb = match["verb"] or ""
-    is_plain = verb.startswith("contain") or all(map(clause.request.as_quoted, terms))
+    # 'Is not "yes"' denies that the answer is that word, not that it has it.
+    is_quoted = bool(verb) and all(map(clause.request.as_quoted, terms))
+    is_plain = verb.startswith("contain") or is_quoted
     is_one_word = verb.startswith("includ") and all(map(str.isalpha, terms))
     is_odd = any(len(term) == 1 or re.search(r"\d{4}|\d[.,/]\d", term) for term in terms)
     is_about_meaning = verb.startswith(("mention", "say")) or clause.request.wants_code
@@ -230,7 +231,7 @@ def valid_json(match: re.Match[str], clause: Clause) -> Check | None:
 )
 def valid_python(match: re.Match[str], clause: Clause) -> Check | None:
     thing = clause.subject.thing
-    is_code = thing.endswith(("code", "script", "program"))
+    is_code = clause.subject.is_code and thing != "json"
     if not (is_code or (not thing and clause.is_about_the_answer)):
         return None
     is_python = "python" in f"{thing} {match[0]}" or clause.request.wants_python

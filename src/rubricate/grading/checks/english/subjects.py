@@ -53,6 +53,10 @@ class Subject:
     is_negative: bool = False
     """As in "no sentence"."""
 
+    @property
+    def is_code(self) -> bool:
+        return self.thing.endswith(("code", "script", "program", "json"))
+
 
 def split_subject(text: str) -> Iterator[tuple[Subject, str]]:
     """Each way to take the text as a subject and what is said of it."""

@@ -90,7 +90,9 @@ def _parse(answer: str, start: int, end: int) -> Outcome:
     except json.JSONDecodeError as error:
         at = max(start, min(start + error.pos, end - 1))
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        return Outcome(False, f"not JSON at its line {error.lineno}: {problem}", ((at, at + 1),))
+        return Outcome(
+            False, f"not JSON at its line {error.lineno}: {problem}", ((at, min(at + 1, end)),)
+        )
     except ValueError as error:
         return Outcome(False, str(error))
     except RecursionError:

@@ -55,9 +55,10 @@ class ValidPython(Check):
 
 
 def _parse_unfenced(answer: str) -> Outcome:
-    if not (_STATEMENT.search(answer) or _MAY_BE_CODE.search(answer)):
-        return Outcome(False, "has no Python code")
     outcome = _parse(answer, 0, len(answer))
+    if not (_STATEMENT.search(answer) or _MAY_BE_CODE.search(answer)):
+        # A single word such as "Sorry" parses too.
+        return Outcome(None if outcome.met else False, "has no Python code to speak of")
     if outcome.met is not False:
         return outcome
     # Without a fence, the line that fails may be a remark about the code.

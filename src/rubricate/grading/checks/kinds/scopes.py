@@ -8,6 +8,7 @@ from rubricate.domain.text import Span, counted
 from rubricate.grading.checks.base import Outcome, PassageCheck, agreed, some
 from rubricate.grading.checks.text.passage import Passage
 from rubricate.grading.checks.text.sentences import candidates, pieces, sentences
+from rubricate.grading.checks.text.units import lacks_sentence_marks
 
 Scope = int | Literal["last", "every"] | None
 """Which sentence, or None for the whole answer."""
@@ -30,7 +31,7 @@ class InSentence(PassageCheck):
 
     def measure(self, passage: Passage) -> Outcome:
         spans = list(islice(candidates(passage, self.number), _MOST_CANDIDATES + 1))
-        if len(spans) > _MOST_CANDIDATES:
+        if len(spans) > _MOST_CANDIDATES or lacks_sentence_marks(passage):
             return Outcome(None, f"it is unclear which is {self._name}")
         return agreed(*(self._measure_one(passage, span) for span in spans))
 
@@ -49,6 +50,8 @@ class InEverySentence(PassageCheck):
         return f"every sentence: {self.check.description}"
 
     def measure(self, passage: Passage) -> Outcome:
+        if lacks_sentence_marks(passage):
+            return Outcome(None, "it is unclear where its sentences end")
         splits = [True] if all(piece.is_sure for piece in pieces(passage)) else [True, False]
         ways = (sentences(passage, split_when_in_doubt=split) for split in splits)
         return agreed(*(self._measure_each(passage, spans) for spans in ways))

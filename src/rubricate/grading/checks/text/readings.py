@@ -7,10 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from rubricate.grading.checks.text.passage import Line, Passage, Role, blanked
-from rubricate.grading.checks.text.sentences import ends_a_sentence
+from rubricate.grading.checks.text.sentences import CLOSERS, ends_a_sentence
 
 _MOST_CUTS = 3
 _LONGEST_TITLE = 14  # words
+_LONGEST_SIGNATURE = 8
 
 _PIECE = r"(?:sentences?|words?|paragraphs?|lines?|poem|haiku|story|summary|version|response)"
 _LEAD_IN = re.compile(
@@ -110,25 +111,29 @@ def _is_opening(whole: Passage, line: Line, following: Line) -> bool:
         return False
     if is_set_off and (following.role is Role.ITEM or _ABOUT_THE_TASK.search(text)):
         return True
-    if text.endswith("."):
+    if text.rstrip(CLOSERS).endswith("."):
         return False
-    is_title_case = all(not word[0].islower() for word in words if len(word) > 3)
-    return (is_set_off and not ends_a_sentence(text)) or (
-        is_title_case and any(len(word) > 3 for word in words[1:])
-    )
+    if is_set_off:
+        return not ends_a_sentence(text) or _is_title_case(text)
+    return _is_title_case(text) and not _is_title_case(whole.plain[following.start : following.end])
+
+
+def _is_title_case(text: str) -> bool:
+    return not any(word[0].islower() for word in re.findall(r"\w{4,}", text))
 
 
 def _closings(body: Passage) -> Iterator[int]:
     """Each offset at which the answer proper may end."""
-    remarks = [match.start() for match in _CLOSING.finditer(body.answer, body.start)]
-    yield from remarks[:1] + remarks[-1:]
     lines = body.lines
+    starts = (match.start() for match in _CLOSING.finditer(body.answer, body.start))
+    remarks = [at for at in starts if body.answer[at - 1] == "\n" or at > lines[-1].start]
+    yield from remarks[:1] + remarks[-1:]
     yield from [line.start for line in lines if line.role is Role.RULE][-1:]
     if len(lines) > 2 and _VALEDICTION.fullmatch(body.answer, lines[-2].start, lines[-2].end):
         yield lines[-1].start
     for line in [line for line in lines if line.after_blank][-1:]:
         text = body.answer[line.start :].strip()
         is_aside = text.startswith(("(", "[", "*", "_", "—", "¹", "†"))
-        is_signature = len(text.split()) <= _LONGEST_TITLE and not ends_a_sentence(text)
+        is_signature = len(text.split()) <= _LONGEST_SIGNATURE and not ends_a_sentence(text)
         if line.role in (Role.PROSE, Role.HEADING) and (is_aside or is_signature):
             yield line.start

@@ -13,6 +13,7 @@ from rubricate.grading.checks.text.passage import Line, Passage, Role
 CLOSERS = "\"'”’»)]*_`」』）"
 _MARKS = ".!?…؟।"
 _WIDE_MARKS = "。！？"
+_LOOK_BACK = 24  # characters; no abbreviation is longer
 
 _STOP = re.compile(
     rf"(?<![{_MARKS}])(?P<marks>[{_MARKS}]++)(?P<closers>[{re.escape(CLOSERS)}]*+)"
@@ -22,6 +23,7 @@ _STOP = re.compile(
 _ALNUM = re.compile(r"[^\W_]")
 _NEXT_WORD = re.compile(r"[^\W_]{1,20}\.?")
 _DOTTED = re.compile(r"[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
+_LIST_NUMBER = re.compile(r"\d{1,2}|[IVX]{2,4}")
 _NEVER_ENDS = re.compile(r"Dr|Mrs?|Ms|Mx|Prof|Rev|Capt|Lt|Sgt|Mt|(?i:e\.g|i\.e|vs|cf|viz|approx)")
 _BEFORE_A_NUMBER = re.compile(r"no|figs?|vol|pp?|ch|sec|eq|art|ca?", re.IGNORECASE)
 _MAY_END = re.compile(
@@ -178,12 +180,13 @@ def _weigh(stop: re.Match[str], first_word: re.Match[str], next_word: str) -> _S
 def _weigh_full_stop(
     stop: re.Match[str], first_word: re.Match[str], next_word: str, *, goes_on: bool
 ) -> _Stop:
-    *earlier, last = ["", *stop.string[max(0, stop.start() - 24) : stop.start()].split()]
-    word = last.rpartition("—")[2].lstrip("\"'“‘([*_")
-    opens = first_word.end() == stop.start() + 1 or "".join(earlier).endswith((":", ";"))
-    is_list_number = word.isdecimal() and len(word) <= 2 and opens
-    if is_list_number or _NEVER_ENDS.fullmatch(word):
+    before = stop.string[max(0, stop.start() - _LOOK_BACK) : stop.start()]
+    word = re.split(r"[\s—]", before)[-1].lstrip("\"'“‘([*_")
+    opens_the_sentence = first_word.end() == stop.start() + 1
+    if _NEVER_ENDS.fullmatch(word) or (opens_the_sentence and _LIST_NUMBER.fullmatch(word)):
         return _Stop.NONE
+    if before.endswith(": 1"):  # "Steps: 1. Mix" or "Score: 1. It lost"
+        return _Stop.DOUBTFUL
     if _BEFORE_A_NUMBER.fullmatch(word) and next_word[0].isdigit():
         return _Stop.NONE
     if _MAY_END.fullmatch(word) or _DOTTED.fullmatch(word):

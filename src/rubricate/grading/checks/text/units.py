@@ -19,6 +19,7 @@ _HIDDEN_BREAK = re.compile(rf"(?<=\S)(?:[—–…]|--|\.\.\.)(?=[\"“*]?[^\W\d
 _UNPUNCTUATED_SCRIPT = re.compile(f"[{_UNPUNCTUATED}]")
 _EMPHASIS = re.compile(r"[*_`]+")
 _LIST_NUMBER = re.compile(r"\d+")
+_INLINE_MARKER = re.compile(r" (?:[-*•]|\d{1,3}[.)]) ")
 _SHORTEST_PARAGRAPH = 8  # words; anything shorter and unpunctuated may be a label or a greeting
 
 
@@ -54,11 +55,16 @@ def _words(passage: Passage) -> Tally:
     return Tally(words - in_code or words, words + hidden)
 
 
+def lacks_sentence_marks(passage: Passage) -> bool:
+    """Whether it is in a script, such as Thai, that need not mark the end of a sentence."""
+    return any(passage.find(_UNPUNCTUATED_SCRIPT))
+
+
 def _sentences(passage: Passage) -> Tally:
     found = pieces(passage)
     sure = sum(piece.is_sure for piece in found)
-    unmarked = sum(1 for _ in passage.find(_UNPUNCTUATED_SCRIPT))
-    return Tally(max(sure, bool(found)), len(found) + unmarked)
+    most = _words(passage).high if lacks_sentence_marks(passage) else len(found)
+    return Tally(max(sure, int(bool(found))), most)
 
 
 def blocks(passage: Passage) -> list[list[Line]]:
@@ -99,6 +105,8 @@ def _items(passage: Passage) -> Tally:
     if not items:
         # A list needs no markers: it may be a line each, or run on with commas.
         return Tally(0, _words(passage).high)
+    if len(items) == 1:
+        return Tally(1, _markers_in(passage, items[0]))
     margin = min(map(_indent, items))
     outer = [item for item in items if _indent(item) <= margin + 1]
     numbers = [int(number[0]) for item in outer if (number := _LIST_NUMBER.search(item.marker))]
@@ -121,7 +129,13 @@ def _bullets(passage: Passage) -> Tally:
     if not items:
         return Tally(0, sum(not passage.answer[line.start].isalnum() for line in passage.lines))
     is_bulleted = any(not _LIST_NUMBER.search(item.marker) for item in items)
-    return Tally(_items(passage).low if is_bulleted else 0, len(items))
+    low, high = _items(passage)
+    return Tally(low if is_bulleted else 0, max(high, len(items)))
+
+
+def _markers_in(passage: Passage, item: Line) -> int:
+    """A whole list may be run together on one line."""
+    return 1 + len(_INLINE_MARKER.findall(passage.plain, item.start, item.end))
 
 
 def _indent(line: Line) -> int:
