@@ -125,6 +125,7 @@ def test_wording_that_is_left_to_the_judge(text):
         ("At most 9 words", "Write a post with a title of 9 words.", "at most 9 words" + PART),
         ("At most 9 words", "Use 9 words, excluding names.", "at most 9 words" + PART),
         ("Exactly 2 sentences", "Write 2 sentences, each of 9 words.", "exactly 2 sentences"),
+        ("Exactly 4 lines", "Write a poem with 3 stanzas of 4 lines.", "exactly 4 lines" + PART),
         ("Has at least 20 characters", "Write a play.", None),
     ],
 )

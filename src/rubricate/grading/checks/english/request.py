@@ -43,7 +43,7 @@ _EXCLUDES = re.compile(
 )
 _PARTS = (
     r"(?:each|every|per|title|headline|subject line|introduction|intro|conclusion|abstract|body"
-    r"|chorus|stanza|verse|section|caption|tagline|(?:first|second|third|last|final) \w+"
+    r"|chorus|stanzas?|verses?|sections?|caption|tagline|a name|(?:first|second|third|last|final) \w+"
     r"|(?:sentence|paragraph|line) \d+)"
 )
 _CODE = re.compile(r"```|\b(?:code|function|script|program|class|query|sql|python|javascript)\b")
