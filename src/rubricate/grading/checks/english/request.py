@@ -43,8 +43,8 @@ _EXCLUDES = re.compile(
 )
 _PARTS = (
     r"(?:each|every|per|title|headline|subject line|introduction|intro|conclusion|abstract|body"
-    r"|chorus|stanzas?|verses?|sections?|caption|tagline|a name|(?:first|second|third|last|final) \w+"
-    r"|(?:sentence|paragraph|line) \d+)"
+    r"|chorus|stanzas?|verses?|sections?|caption|tagline|a name"
+    r"|(?:first|second|third|last|final) \w+|(?:sentence|paragraph|line) \d+)"
 )
 _CODE = re.compile(r"```|\b(?:code|function|script|program|class|query|sql|python|javascript)\b")
 _OTHER_LANGUAGE = re.compile(
