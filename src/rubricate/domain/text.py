@@ -6,8 +6,8 @@ Span = tuple[int, int]
 """Start and end offsets into a text."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SYMBOLS = {
-    **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
+_SYMBOLS: dict[int, str] = {
+    **{code: chr(0x2400 + code) for code in range(0x20) if chr(code) not in "\n\t"},
     0x7F: "␡",
     **dict.fromkeys(range(0x80, 0xA0), "�"),
     **dict.fromkeys((0x2028, 0x2029), "␤"),

@@ -1,0 +1,39 @@
+"""Ids, digests and timestamps."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime
+
+SHORT = 8
+"""Characters of an id that are shown. Any unique prefix can be typed."""
+
+
+def new_id() -> str:
+    return secrets.token_hex(10)
+
+
+def digest(*parts: str) -> str:
+    """A stable id for some texts, however they would run together."""
+    hashed = hashlib.blake2b(digest_size=10)
+    for part in parts:
+        hashed.update(f"{len(part)}:{part}".encode(errors="replace"))
+    return hashed.hexdigest()
+
+
+def claim_id(answer_id: str, key: str) -> str:
+    return f"{answer_id}-{key}"
+
+
+def split_claim_id(claim: str) -> tuple[str, str]:
+    answer_id, _, key = claim.partition("-")
+    return answer_id, key
+
+
+def short(full: str) -> str:
+    """The form of a session's or a claim's id to show and to type."""
+    head, dash, key = full.partition("-")
+    return head[:SHORT] + dash + key
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

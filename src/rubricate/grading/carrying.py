@@ -1,0 +1,50 @@
+"""Carrying a person's verdicts over to the same answer in a later session."""
+
+from collections.abc import Iterable
+
+from rubricate.domain.ids import digest
+from rubricate.domain.records import Answer, How, Opinion, Source
+from rubricate.domain.suite import Test
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.opinions import first_given
+
+
+def fingerprint(test: Test, answer: Answer) -> str | None:
+    """Equal for the same answer to the same prompts, with the same reference."""
+    if not answer.usable:
+        return None
+    prompts = [turn.prompt for turn in test.turns[: answer.turn + 1]]
+    reference = test.turns[answer.turn].reference or ""
+    return digest(*(message.content for message in test.history), *prompts, reference, answer.text)
+
+
+def carried(test: Test, turn: GradedTurn, twins: Iterable[Graded]) -> list[Opinion]:
+    """Each person's latest word on these criteria, from results that hold the same answer."""
+    wanted = fingerprint(test, turn.answer)
+    earlier = [
+        (verdict.criterion.text, opinion)
+        for twin in twins
+        for answer in twin.result.answers
+        if fingerprint(twin.result.test, answer) == wanted
+        for verdict in twin.attempt(answer).live
+        for opinion in verdict.people
+    ]
+    earlier.sort(key=lambda pair: pair[1].created_at)
+    latest = {(text, opinion.author): opinion for text, opinion in earlier}
+    return [
+        Opinion(
+            answer_id=turn.answer.id,
+            claim=verdict.key,
+            source=Source.PERSON,
+            author=author,
+            how=How.CARRIED,
+            value=opinion.value,
+            reason=opinion.reason,
+            detail=dict(zip(("from", "how"), first_given(opinion), strict=True)),
+        )
+        for verdict in turn.live
+        for (text, author), opinion in latest.items()
+        if text == verdict.criterion.text
+        and opinion.value is not None
+        and verdict.said_by(author) is None
+    ]

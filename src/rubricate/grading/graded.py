@@ -1,0 +1,135 @@
+"""A result with its verdicts and scores worked out: what every screen and report shows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rubricate.domain.records import Answer, Opinion, Result, Status
+from rubricate.domain.sessions import Tally
+from rubricate.domain.suite import Turn
+from rubricate.grading.opinions import by_claim, standing_people
+from rubricate.grading.score import TurnScore, context_bonus, is_undecided, score_turn
+from rubricate.grading.verdicts import CONTEXT, MARKS, OWN_SCORE, Verdict, amended
+
+Claims = Mapping[tuple[str, str], Sequence[Opinion]]
+
+
+@dataclass(frozen=True, slots=True)
+class GradedTurn:
+    turn: Turn
+    answer: Answer
+    criteria: list[Verdict]
+    marks: list[Verdict]
+    score: TurnScore | None
+
+    @property
+    def live(self) -> list[Verdict]:
+        """The criteria that are not void."""
+        return [verdict for verdict in self.criteria if not verdict.void]
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    result: Result
+    claims: Claims
+    turns: list[GradedTurn]
+    computed: float | None
+    bonus: float
+    own: float | None
+    """People's own score, which replaces the computed one."""
+
+    @property
+    def score(self) -> float | None:
+        return self.computed if self.own is None else self.own
+
+    @property
+    def answered(self) -> bool:
+        return all(turn.answer.usable for turn in self.turns)
+
+    def verdicts(self) -> Iterator[Verdict]:
+        """The live criteria of every turn that has an answer."""
+        return (verdict for turn in self.turns if turn.answer.usable for verdict in turn.live)
+
+    def find(self, answer_id: str, key: str) -> Verdict | None:
+        """A criterion or mark on any attempt, current or not."""
+        turn = self.attempt(self.result.answer(answer_id))
+        return next((v for v in (*turn.criteria, *turn.marks) if v.key == key), None)
+
+    def attempt(self, answer: Answer) -> GradedTurn:
+        return _grade_turn(self.result, answer, self.claims)
+
+    def marks_that_matter(self, turn: GradedTurn) -> list[Verdict]:
+        """The marks that change the score, or that a person has spoken on."""
+        last = self.turns[-1]
+        excellent = len(self.turns) > 1 and _is_excellent(last)
+        caps = (turn.score.caps if excellent else turn.score.biting) if turn.score else ()
+        keys = {cap.mark for cap in caps} | ({CONTEXT} if self.bonus and turn is last else set())
+        return [mark for mark in turn.marks if mark.key in keys or mark.people]
+
+    def tally(self) -> Tally:
+        answers = [turn.answer for turn in self.turns]
+        verdicts = list(self.verdicts())
+        usages = [answer.usage for answer in answers]
+        costs = [usage.cost for usage in usages if usage.cost is not None]
+        timed = [usage for usage in usages if usage.tokens_per_second is not None]
+        failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
+        return Tally(
+            tests=1,
+            answered=int(self.answered),
+            failed=int(any(answer.status is Status.ERROR for answer in answers)),
+            cut_off=sum(answer.status is Status.CUT_OFF for answer in answers),
+            criteria=sum(len(turn.live) for turn in self.turns),
+            reviewed=sum(v.person is not None for v in verdicts),
+            overridden=sum(v.overridden for v in verdicts),
+            unjudged=sum(v.met is None for v in verdicts),
+            passed=sum(v.passed for v in verdicts),
+            missed=sum(v.missed for v in verdicts),
+            judge_failures=len(failed_calls),
+            scored=int(self.score is not None),
+            score_sum=self.score or 0.0,
+            input_tokens=sum(usage.input_tokens or 0 for usage in usages),
+            output_tokens=sum(usage.output_tokens or 0 for usage in usages),
+            priced=len(costs),
+            cost_sum=sum(costs),
+            timed=len(timed),
+            speed_sum=sum(usage.tokens_per_second or 0 for usage in timed),
+            first_token_sum=sum(usage.first_token_seconds or 0 for usage in timed),
+        )
+
+
+def grade(result: Result) -> Graded:
+    claims = by_claim(result.opinions)
+    turns = [_grade_turn(result, answer, claims) for answer in result.current_answers()]
+    scores = [turn.score for turn in turns if turn.score]
+    computed, bonus = None, 0.0
+    if scores and all(t.answer.usable and not is_undecided(t.criteria) for t in turns):
+        bonus = context_bonus(scores, len(turns) > 1 and _is_excellent(turns[-1]))
+        computed = fmean(score.points for score in scores) + bonus
+    people = standing_people(claims[turns[-1].answer.id, OWN_SCORE])
+    own = [person.value for person in people if person.value is not None]
+    return Graded(result, claims, turns, computed, bonus, fmean(own) if own else None)
+
+
+def _grade_turn(result: Result, answer: Answer, claims: Claims) -> GradedTurn:
+    turn = result.test.turns[answer.turn]
+    amendments = {a.criterion: a for a in result.amendments if a.turn == answer.turn}
+    criteria = []
+    for index, written in enumerate(turn.criteria):
+        amendment = amendments.get(index)
+        key, criterion = amended(index, written, amendment)
+        criteria.append(Verdict(answer, key, criterion, claims[answer.id, key], index, amendment))
+    marks = [
+        Verdict(answer, key, criterion, opinions)
+        for key, criterion in MARKS.items()
+        if (opinions := claims[answer.id, key])
+    ]
+    score = score_turn(criteria, marks, result.test.category) if answer.usable else None
+    return GradedTurn(turn, answer, criteria, marks, score)
+
+
+def _is_excellent(turn: GradedTurn) -> bool:
+    return any(mark.key == CONTEXT and mark.met for mark in turn.marks)
+
+
+def format_score(score: float | None) -> str:
+    return "–" if score is None else f"{round(score, 1):g}"

@@ -1,0 +1,132 @@
+"""The shape that a judge is asked for, and the reading of what it sends."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from rubricate.grading.loose_json import UnreadableReply, find_values
+from rubricate.grading.verdicts import CLEAR, CONTEXT, SOUND
+
+_YES_OR_NO = {
+    **dict.fromkeys(("met", "true", "yes", "pass"), True),
+    **dict.fromkeys(("notmet", "unmet", "false", "no", "fail"), False),
+}
+_CONTEXT_LEVELS = ("excellent", "adequate", "poor")
+_NUMBER = re.compile(r"(?:criterion[ _]?)?(\d{1,6})", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    met: bool
+    reason: str | None = None
+    evidence: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeReply:
+    rulings: dict[int, Ruling]
+    """By criterion number. One that is missing, doubled or unknown is absent."""
+    marks: dict[str, bool]
+
+
+def object_schema(**properties: Any) -> dict[str, Any]:
+    """An object with exactly these fields, which is what strict servers require."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def text_schema(limit: int) -> dict[str, Any]:
+    """The limit is what makes a small model's reply end."""
+    return {"type": "string", "maxLength": limit}
+
+
+@cache
+def reply_schema(criteria: int) -> dict[str, Any]:
+    ruling = object_schema(
+        evidence=text_schema(160),
+        reason=text_schema(200),
+        verdict={"type": "string", "enum": ["MET", "NOT MET"]},
+    )
+    return object_schema(
+        verdicts=object_schema(**{str(number): ruling for number in range(1, criteria + 1)}),
+        critical_error={"type": "boolean"},
+        clear_explanation={"type": "boolean"},
+        context_handling={"type": "string", "enum": list(_CONTEXT_LEVELS)},
+    )
+
+
+def yes_or_no(value: object) -> bool | None:
+    if isinstance(value, str):
+        return _YES_OR_NO.get(re.sub(r"[\s_.*-]", "", value).lower())
+    return value if isinstance(value, bool) else None
+
+
+def read_reply(text: str, criteria: int) -> JudgeReply:
+    values = find_values(text)
+    bodies = [value for value in values if isinstance(value, dict) and "verdicts" in value]
+    if not bodies and len(values) == 1:
+        bodies = [{"verdicts": values[0]}]
+    replies = [_read_body(body, criteria) for body in bodies]
+    if not any(reply.rulings for reply in replies):
+        raise UnreadableReply("the reply holds no verdict")
+    # Two objects may be a draft and a final, or one quoted from the answer: keep what both say.
+    *others, last = replies
+    return JudgeReply(
+        {
+            number: ruling
+            for number, ruling in last.rulings.items()
+            if all(other.rulings.get(number, ruling).met == ruling.met for other in others)
+        },
+        {
+            key: mark
+            for key, mark in last.marks.items()
+            if all(other.marks.get(key, mark) == mark for other in others)
+        },
+    )
+
+
+def _read_body(body: dict[str, Any], criteria: int) -> JudgeReply:
+    given: dict[int, Ruling | None] = {}
+    for number, entry in _numbered(body["verdicts"]):
+        given[number] = None if number in given else _ruling(entry)
+    # A judge that counts from 0 has every verdict beside the wrong criterion.
+    shifted = 0 in given and criteria not in given
+    rulings = {n: r for n, r in given.items() if r and 1 <= n <= criteria and not shifted}
+    critical = yes_or_no(body.get("critical_error"))
+    level = str(body.get("context_handling")).strip().lower()
+    marks = {
+        SOUND: None if critical is None else not critical,
+        CLEAR: yes_or_no(body.get("clear_explanation")),
+        CONTEXT: level == "excellent" if level in _CONTEXT_LEVELS else None,
+    }
+    return JudgeReply(rulings, {key: mark for key, mark in marks.items() if mark is not None})
+
+
+def _numbered(verdicts: object) -> Iterator[tuple[int, object]]:
+    entries: list[tuple[object, object]] = []
+    if isinstance(verdicts, dict):
+        entries = list(verdicts.items())
+    elif isinstance(verdicts, list):
+        entries = [(e.get("id", e.get("criterion")), e) for e in verdicts if isinstance(e, dict)]
+    for label, entry in entries:
+        if number := _NUMBER.fullmatch(str(label).strip()):
+            yield int(number[1]), entry
+
+
+def _ruling(entry: object) -> Ruling | None:
+    fields = entry if isinstance(entry, dict) else {"verdict": entry}
+    said = {yes_or_no(fields[key]) for key in ("verdict", "met") if key in fields}
+    met = said.pop() if len(said) == 1 else None
+    if met is None:
+        return None
+    return Ruling(met, _text(fields.get("reason")), _text(fields.get("evidence")))
+
+
+def _text(value: object) -> str | None:
+    return value.strip() or None if isinstance(value, str) else None

@@ -1,0 +1,89 @@
+"""The 0-5 score of a turn and of a test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rubricate.grading.verdicts import CLEAR, SOUND, Verdict
+
+TOP = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Cap:
+    limit: int
+    reason: str
+    mark: str | None = None
+    """The whole-answer mark behind it, if one is."""
+
+
+@dataclass(frozen=True, slots=True)
+class TurnScore:
+    earned: int
+    caps: tuple[Cap, ...]
+
+    @property
+    def points(self) -> int:
+        return min([self.earned, *(cap.limit for cap in self.caps)])
+
+    @property
+    def biting(self) -> list[Cap]:
+        return [cap for cap in self.caps if cap.limit < self.earned]
+
+
+def is_undecided(criteria: Sequence[Verdict]) -> bool:
+    return any(v.met is None and not v.void and not v.criterion.optional for v in criteria)
+
+
+def share_met(criteria: Sequence[Verdict]) -> float | None:
+    """The weight met over the positive weight. None where nothing counts."""
+    counting = [v for v in criteria if not v.void and (v.met or not v.criterion.optional)]
+    met = sum(v.criterion.weight for v in counting if v.met)
+    if possible := sum(v.criterion.weight for v in counting if v.criterion.weight > 0):
+        return max(0.0, met / possible)
+    if penalties := sum(v.criterion.weight for v in counting):
+        return 1 - met / penalties
+    return None
+
+
+def points_for(share: float) -> int:
+    share = round(share, 9)  # so that weights such as 0.1 land on the edge they add up to
+    return sum((share >= 0.25, share >= 0.5, share >= 0.7, share > 0.85, share >= 1))
+
+
+def is_constraint(verdict: Verdict, category: str | None) -> bool:
+    name = (category or "").casefold().replace("-", " ").replace("_", " ")
+    return (
+        verdict.criterion.constraint
+        or "instruction following" in name
+        or ("creative" in name and verdict.check is not None)
+    )
+
+
+def is_syntax(verdict: Verdict) -> bool:
+    return bool(verdict.check and verdict.check.detail and verdict.check.detail.get("syntax"))
+
+
+def score_turn(
+    criteria: Sequence[Verdict], marks: Sequence[Verdict], category: str | None
+) -> TurnScore | None:
+    share = None if is_undecided(criteria) else share_met(criteria)
+    if share is None:
+        return None
+    misses = [verdict for verdict in criteria if verdict.missed]
+    failed_marks = {mark.key for mark in marks if mark.met is False}
+    caps = (
+        (SOUND in failed_marks, Cap(1, "a critical error", SOUND)),
+        (any(v.criterion.critical for v in misses), Cap(1, "a critical criterion is missed")),
+        (any(map(is_syntax, misses)), Cap(2, "the code is not valid")),
+        (CLEAR in failed_marks, Cap(3, "the explanation is unclear", CLEAR)),
+        (any(is_constraint(v, category) for v in misses), Cap(3, "a constraint is missed")),
+    )
+    return TurnScore(points_for(share), tuple(cap for applies, cap in caps if applies))
+
+
+def context_bonus(turns: Sequence[TurnScore], excellent: bool) -> float:
+    """What excellent context handling adds to the mean of a test's turns."""
+    if not excellent or any(turn.caps or turn.points < 2 for turn in turns):
+        return 0
+    return min(1, TOP - fmean(turn.points for turn in turns))

@@ -1,0 +1,86 @@
+"""The tables of current state, which let a screen open without reading a whole session."""
+
+from collections.abc import Iterable
+from operator import sub
+from typing import Literal
+
+from rubricate.domain.ids import claim_id
+from rubricate.domain.records import How
+from rubricate.domain.sessions import Tally
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import blind_label
+from rubricate.grading.triage import kind_of, urgency
+from rubricate.store.connection import Connection, placeholders
+
+COLUMNS = ", ".join(Tally._fields)
+_SUMS = ", ".join(f"sum({name})" for name in Tally._fields)
+_PUT = f"INSERT OR REPLACE INTO standings VALUES (?, {placeholders(len(Tally._fields))})"
+_ADD = (
+    f"INSERT INTO tallies VALUES (?, ?, ?, ?, {placeholders(len(Tally._fields))}) "
+    "ON CONFLICT DO UPDATE SET " + ", ".join(f"{n} = {n} + excluded.{n}" for n in Tally._fields)
+)
+
+
+def update(db: Connection, graded: Graded) -> None:
+    """Rewrite everything that is derived from one result."""
+    result, tally = graded.result, graded.tally()
+    before = db.rows(f"SELECT {COLUMNS} FROM standings WHERE result_id = ?", result.id)
+    group = (result.model, result.test.category or "", result.test.difficulty or "")
+    db.rows(_PUT, result.id, *tally)
+    db.rows(_ADD, result.session_id, *group, *(map(sub, tally, before[0]) if before else tally))
+    if result.answers:
+        _update_verdicts(db, graded)
+        _update_blind_labels(db, graded)
+
+
+def _update_verdicts(db: Connection, graded: Graded) -> None:
+    result = graded.result
+    db.rows("DELETE FROM verdicts WHERE result_id = ?", result.id)
+    for place, v in enumerate(graded.verdicts()):
+        db.rows(
+            "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(result.id, place, v.id, result.session_id, kind_of(v), urgency(v), v.checked),
+            *(v.panel, v.split, v.bad_outcome, v.person),
+            any(person.value is not None for person in v.people),
+        )
+
+
+def _update_blind_labels(db: Connection, graded: Graded) -> None:
+    result = graded.result
+    for claim in {(o.answer_id, o.claim) for o in result.opinions if o.how is How.AUDIT}:
+        key = (result.session_id, claim_id(*claim))
+        db.rows("DELETE FROM blind_labels WHERE session_id = ? AND claim_id = ?", *key)
+        if (met := blind_label(graded.claims[claim])) is not None:
+            db.rows("INSERT INTO blind_labels VALUES (?, ?, ?)", *key, met)
+
+
+def added(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*tallies, strict=True)))
+
+
+def total(db: Connection, session_id: str) -> Tally:
+    return added(by_model(db, session_id).values())
+
+
+def by_model(db: Connection, session_id: str) -> dict[str, Tally]:
+    """In the order in which the models were added."""
+    rows = db.rows(
+        f"SELECT model, {_SUMS} FROM tallies WHERE session_id = ? "
+        "GROUP BY model ORDER BY min(rowid)",
+        session_id,
+    )
+    return {model: Tally(*counts) for model, *counts in rows}
+
+
+def by_group(
+    db: Connection, session_id: str, model: str, column: Literal["category", "difficulty"]
+) -> dict[str, Tally]:
+    """One model's tallies by category or difficulty. Empty where the suite names none."""
+    rows = db.rows(
+        f"SELECT {column}, {_SUMS} FROM tallies WHERE session_id = ? AND model = ? "
+        f"GROUP BY {column} ORDER BY min(rowid)",
+        *(session_id, model),
+    )
+    if not any(row[0] for row in rows):
+        return {}
+    return {name or "(none)": Tally(*counts) for name, *counts in rows}
