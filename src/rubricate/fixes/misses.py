@@ -1,0 +1,145 @@
+"""Findings from a graded answer: its missed criteria, and the keys that a person found wrong."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from rubricate.domain.code import enclosing_function
+from rubricate.domain.codec import convert
+from rubricate.domain.findings import (
+    EDIT,
+    Claim,
+    Classification,
+    Edit,
+    Finding,
+    MissedCriterion,
+    Severity,
+    Voice,
+    WrongKey,
+)
+from rubricate.domain.ids import claim_id
+from rubricate.domain.records import Opinion
+from rubricate.domain.sessions import Session
+from rubricate.domain.text import one_line
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.opinions import standing_people
+from rubricate.grading.score import is_constraint
+from rubricate.grading.verdicts import Verdict, spans_of, verdict_word
+
+_MAX_QUOTES = 3
+
+
+def edit_of(opinions: Sequence[Opinion]) -> Edit:
+    """The newest changes that anyone made to a finding."""
+    people = sorted(standing_people(opinions), key=lambda opinion: opinion.created_at)
+    return convert(Edit, people[-1].value) if people and people[-1].value else Edit()
+
+
+def notes_of(people: Sequence[Opinion]) -> str | None:
+    return "\n".join(dict.fromkeys(person.reason for person in people if person.reason)) or None
+
+
+def misses(session: Session, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
+    """Each with the index of its criterion."""
+    for index, verdict in enumerate(turn.criteria):
+        if verdict.missed and not verdict.criterion.optional:
+            yield index, _miss(session, graded, turn, verdict)
+
+
+def wrong_keys(session: Session, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
+    """Each with the index of its criterion."""
+    test = graded.result.test
+    for index, verdict in enumerate(turn.criteria):
+        if not verdict.amendment or not (verdict.void or verdict.reworded):
+            continue
+        written, key = turn.turn.criteria[index], f"{index + 1}.key"
+        edit = edit_of(graded.claims[turn.answer.id, key + EDIT])
+        yield (
+            index,
+            Finding(
+                id=claim_id(turn.answer.id, key),
+                claims=(Claim(graded.result.id, turn.answer.id, key),),
+                title=one_line(f"Wrong key in {test.id}: {written.text}", 120),
+                subject=WrongKey(
+                    file=session.settings.path or session.title,
+                    line=written.line or test.line,
+                    test=test.id,
+                    prompt=turn.turn.prompt,
+                    criterion=written.text,
+                    reworded=None if verdict.void else verdict.criterion.text,
+                ),
+                severity=edit.severity or Severity.BLOCKING,
+                classification=Classification.HIGH,
+                real=True,
+                people=(verdict.amendment.author,),
+                note=verdict.amendment.note,
+                edit=edit,
+            ),
+        )
+
+
+def _miss(session: Session, graded: Graded, turn: GradedTurn, verdict: Verdict) -> Finding:
+    engines = [*verdict.judges, *([verdict.check] if verdict.check else [])]
+    agreeing = [o for o in engines if o.value is verdict.bad_outcome]
+    dissenting = [o for o in engines if o.value is (not verdict.bad_outcome)]
+    edit = edit_of(graded.claims[turn.answer.id, verdict.key + EDIT])
+    severity, classification = _gravity(verdict, graded.result.test.category)
+    label = "Unwanted" if verdict.bad_outcome else "Not met"
+    return Finding(
+        id=verdict.id,
+        claims=(Claim(graded.result.id, turn.answer.id, verdict.key),),
+        title=one_line(f"{label}: {verdict.criterion.text}", 120),
+        subject=_subject(session, graded, turn, verdict, agreeing),
+        severity=edit.severity or severity,
+        classification=classification,
+        agreeing=tuple(map(_voice, agreeing)),
+        dissenting=tuple(map(_voice, dissenting)),
+        answered=len(agreeing) + len(dissenting),
+        failed=tuple(judge.author for judge in verdict.judges if judge.error),
+        checked=verdict.checked is verdict.bad_outcome,
+        real=None if verdict.person is None else True,
+        people=tuple(p.author for p in verdict.people if p.value is verdict.bad_outcome),
+        note=notes_of(verdict.people),
+        edit=edit,
+    )
+
+
+def _gravity(verdict: Verdict, category: str | None) -> tuple[Severity, Classification]:
+    if verdict.criterion.critical:
+        return Severity.BLOCKING, Classification.CRITICAL
+    if is_constraint(verdict, category):
+        return Severity.BLOCKING, Classification.HIGH
+    return Severity.NON_BLOCKING, Classification.MEDIUM
+
+
+def _voice(opinion: Opinion) -> Voice:
+    reason = f". {opinion.reason}" if opinion.reason else ""
+    return Voice(opinion.author, verdict_word(opinion.value) + reason)
+
+
+def _subject(
+    session: Session, graded: Graded, turn: GradedTurn, verdict: Verdict, agreeing: list[Opinion]
+) -> MissedCriterion:
+    result, answer, settings = graded.result, turn.answer, session.settings
+    spans = sorted({span for opinion in agreeing for span in spans_of(opinion)})[:_MAX_QUOTES]
+    line = answer.text.count("\n", 0, spans[0][0]) + 1 if spans else None
+    in_code = bool(spans) and answer.text.count("```", 0, spans[0][0]) % 2 == 1
+    model = "MODEL" if settings.hide_models else result.model
+    rerun = ["rubricate", "run", settings.path or session.title, "-m", model]
+    rerun += [word for judge in settings.judges for word in ("-j", judge)]
+    return MissedCriterion(
+        suite=session.title,
+        test=result.test.id,
+        turn=answer.turn,
+        model="hidden until grading ends" if settings.hide_models else result.model,
+        conversation=tuple((m.role, m.content) for m in result.conversation(answer.turn)),
+        answer=answer.text,
+        criterion=verdict.criterion.text,
+        unwanted=verdict.bad_outcome,
+        still_hold=tuple(v.criterion.text for v in turn.live if v.passed and not v.bad_outcome),
+        quotes=tuple(answer.text[start:end] for start, end in spans),
+        measurement=verdict.check.reason if verdict.check in agreeing and verdict.check else None,
+        line=line,
+        function=enclosing_function(answer.text.split("\n"), line) if line and in_code else None,
+        fix_target=settings.fix_target,
+        rerun=shlex.join([*rerun, "--only", result.test.id, "--headless"]),
+    )

@@ -1,0 +1,144 @@
+"""Getting one answer from a model, and storing it with its exact checks."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rubricate.domain.models import Message, Sampling, StreamEvent
+from rubricate.domain.records import Answer, Opinion, Result, Source, Status
+from rubricate.grading import checks
+from rubricate.grading.carrying import carried, fingerprint
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.llm.failures import CallFailed
+from rubricate.session.events import Changed, Stream, Streamed
+from rubricate.session.runner import Runner
+from rubricate.store import results
+from rubricate.store.connection import Connection
+
+
+async def answer_turn(runner: Runner, graded: Graded, turn: int) -> Graded:
+    """Make a new attempt at a turn, continuing the current answers before it."""
+    result = graded.result
+    answer = await stream_answer(runner, result, Stream(turn), result.conversation(turn))
+    follows = graded.turns[turn - 1].answer.id if turn else None
+    return await store_answer(runner, graded, replace(answer, follows=follows))
+
+
+async def revise(runner: Runner, graded: Graded, turn: int, fix_prompt: str) -> Graded:
+    """Send a fix prompt back as the next message. The reply is kept, and never scores."""
+    result, before = graded.result, graded.turns[turn].answer
+    messages = [
+        *result.conversation(turn),
+        Message("assistant", before.text),
+        Message("user", fix_prompt),
+    ]
+    answer = await stream_answer(runner, result, Stream(turn, revising=True), messages)
+    revision = replace(answer, follows=before.follows, revises=before.id, request=fix_prompt)
+    return await store_answer(runner, graded, revision)
+
+
+async def stream_answer(
+    runner: Runner, result: Result, stream: Stream, messages: Sequence[Message]
+) -> Answer:
+    streamed = Streamed(result.id)
+
+    def on_event(event: StreamEvent) -> None:
+        stream.take(event)
+        runner.emit(streamed)
+
+    sampling = (result.test.sampling or Sampling()).overlaid(
+        Sampling(max_tokens=runner.session.settings.max_tokens)
+    )
+    model = runner.model(result.model)
+    stream.call = asyncio.create_task(
+        runner.complete(model, messages, sampling=sampling, on_event=on_event)
+    )
+    runner.streams[result.id] = stream
+    runner.emit(Changed(result.id))
+    try:
+        reply = await stream.call
+    except CallFailed as failure:
+        text, thinking, error = failure.partial, failure.partial_thinking, str(failure)
+        return Answer(
+            turn=stream.turn, status=Status.ERROR, text=text, thinking=thinking, error=error
+        )
+    except asyncio.CancelledError:
+        task = asyncio.current_task()
+        if not stream.stopped or (task and task.cancelling()):
+            del runner.streams[result.id]
+            raise
+        text, thinking = "".join(stream.text), "".join(stream.thinking)
+        status = Status.CUT_OFF if text.strip() else Status.ERROR
+        return Answer(
+            turn=stream.turn, status=status, text=text, thinking=thinking, error="Stopped by hand."
+        )
+    answer = Answer(
+        turn=stream.turn,
+        status=Status.CUT_OFF if reply.cut_off else Status.COMPLETE,
+        text=reply.text,
+        thinking=reply.thinking,
+        usage=reply.usage,
+    )
+    if reply.text.strip():
+        return answer
+    cause = ": it reached the token limit first. Raise --max-tokens" if reply.cut_off else ""
+    return replace(answer, status=Status.ERROR, error=f"{model.name} gave an empty answer{cause}.")
+
+
+async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded:
+    try:
+        checked = await run_checks(graded.attempt(answer)) if answer.usable else []
+        carrying = not runner.session.settings.sample
+
+        def store(db: Connection) -> Graded:
+            stored = results.append(db, graded.result, [answer, *checked])
+            return carry_labels(db, stored, answer) if carrying else stored
+
+        stored = await runner.db.write(store, durable=False)
+    finally:
+        # Only now, so that the screen never shows a gap between the stream and the record.
+        del runner.streams[graded.result.id]
+        runner.emit(Changed(graded.result.id))
+    if not answer.usable:
+        runner.fail(answer.error or "")
+    return stored
+
+
+def carry_labels(db: Connection, graded: Graded, answer: Answer) -> Graded:
+    """Bring over the verdicts that people gave this very answer in other sessions."""
+    result = graded.result
+    mark = fingerprint(result.test, answer)
+    if mark and (twins := results.labelled_twins(db, mark, result.session_id)):
+        return results.append(db, result, carried(result.test, graded.attempt(answer), twins))
+    return graded
+
+
+async def run_checks(turn: GradedTurn, *, reworded_only: bool = False) -> list[Opinion]:
+    """The outcome of each exact check that has not yet been run on this answer.
+
+    A stored answer is checked only for new wording, so that an upgrade changes no old score.
+    """
+    due = {
+        verdict.key: check
+        for verdict in turn.criteria
+        if verdict.check is None
+        and (verdict.reworded or not reworded_only)
+        and (check := checks.check_for(verdict.criterion, turn.turn.prompt))
+    }
+    if not due:
+        return []
+    return await asyncio.to_thread(lambda: [_checked(turn.answer, *item) for item in due.items()])
+
+
+def _checked(answer: Answer, key: str, check: checks.Check) -> Opinion:
+    outcome = check.run(answer.text)
+    return Opinion(
+        answer_id=answer.id,
+        claim=key,
+        source=Source.CHECK,
+        author="check",
+        version=checks.VERSION,
+        value=outcome.met,
+        reason=outcome.detail,
+        detail={"spans": outcome.spans, "syntax": check.is_syntax},
+    )

@@ -1,0 +1,120 @@
+"""Asking a judge for JSON: a bounded number of tries, each of them kept."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from rubricate.domain.codec import dump, plain
+from rubricate.domain.ids import digest
+from rubricate.domain.models import Message, Model
+from rubricate.domain.records import Call, JudgeVersion, Opinion, Purpose, Source
+from rubricate.grading.loose_json import UnreadableReply
+from rubricate.llm.failures import CallFailed, ContextOverflow
+from rubricate.session.events import Changed
+from rubricate.session.runner import Runner
+from rubricate.store import sessions
+
+T = TypeVar("T")
+
+TRIES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    model: Model
+    version: JudgeVersion
+
+    @property
+    def name(self) -> str:
+        return self.version.name
+
+    def opinion(self, answer_id: str, claim: str, **fields: Any) -> Opinion:
+        return Opinion(
+            answer_id=answer_id,
+            claim=claim,
+            source=Source.JUDGE,
+            author=self.name,
+            version=self.version.id,
+            **fields,
+        )
+
+
+@dataclass(slots=True)
+class Asked(Generic[T]):
+    value: T | None = None
+    error: str | None = None
+    too_long: bool = False
+    """The question did not fit the judge's context."""
+    calls: list[Call] = field(default_factory=list)
+
+
+async def appoint(runner: Runner, name: str, instructions: str, suffix: str = "") -> Judge:
+    """A judge whose exact settings and prompt are on record."""
+    model = runner.model(name)
+    settings = {"provider": model.provider, "model": model.model, **plain(model.sampling)}
+    version = JudgeVersion(
+        id=digest(name + suffix, dump(settings), instructions),
+        name=name + suffix,
+        settings=settings,
+        instructions=instructions,
+    )
+    await runner.db.write(lambda db: sessions.add_judge(db, version), durable=False)
+    return Judge(model, version)
+
+
+async def ask(
+    runner: Runner,
+    judge: Judge,
+    *,
+    result_id: str,
+    answer_id: str,
+    purpose: Purpose,
+    message: str,
+    schema: Mapping[str, Any],
+    read: Callable[[str], T],
+) -> Asked[T]:
+    """Ask until `read` accepts a reply. It raises UnreadableReply to have it asked again."""
+    asked = Asked[T]()
+    runner.judging[result_id] += 1
+    runner.emit(Changed(result_id))
+    try:
+        for _ in range(TRIES):
+            # At temperature 0 the same question would get the same reply.
+            retry = f"\n\nYour last reply was refused: {asked.error}" if asked.error else ""
+            call = Call(
+                answer_id=answer_id,
+                purpose=purpose,
+                judge=judge.name,
+                version=judge.version.id,
+                sent=message + retry if purpose is Purpose.SCORECARD else None,
+            )
+            messages = [
+                Message("system", judge.version.instructions),
+                Message("user", message + retry),
+            ]
+            try:
+                reply = await runner.complete(judge.model, messages, schema=schema)
+            except CallFailed as failure:
+                asked.error, asked.too_long = str(failure), isinstance(failure, ContextOverflow)
+                asked.calls.append(replace(call, reply=failure.partial, error=asked.error))
+                break
+            try:
+                if reply.cut_off:
+                    raise UnreadableReply("the reply was cut off by the token limit")
+                asked.value, asked.error = read(reply.text), None
+            except UnreadableReply as problem:
+                asked.error = f"{problem}."
+            asked.calls.append(
+                replace(call, usage=reply.usage, reply=reply.text, error=asked.error)
+            )
+            if asked.error is None or reply.cut_off:
+                break
+    finally:
+        runner.judging[result_id] -= 1
+        if not runner.judging[result_id]:
+            del runner.judging[result_id]
+    return asked
+
+
+def report_failure(runner: Runner, judge: Judge, error: str) -> None:
+    runner.fail(error if judge.model.name in error else f"{judge.name}: {error}")

@@ -1,0 +1,96 @@
+"""Having a panel judge the criteria of one answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubricate.domain.records import How, Opinion, Purpose, Source
+from rubricate.domain.templates import render
+from rubricate.grading.evidence import find_quote
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.judge_prompt import Lesson, judge_message
+from rubricate.grading.judge_reply import Ruling, read_reply, reply_schema
+from rubricate.grading.loose_json import UnreadableReply
+from rubricate.grading.opinions import LEARNED
+from rubricate.grading.verdicts import Verdict
+from rubricate.session.asking import Judge, appoint, ask, report_failure
+from rubricate.session.runner import Runner, together
+
+Teacher = Callable[[Graded, GradedTurn], Sequence[Lesson]]
+"""Chooses the corrections to show a judge for one answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    judges: Sequence[Judge]
+    again: bool = False
+    """Ask even where a judge has already given its verdict."""
+    trial: bool = False
+    teacher: Teacher | None = None
+
+
+async def appoint_judges(
+    runner: Runner, names: Sequence[str], prompt: Path | None = None, *, learned: bool = False
+) -> list[Judge]:
+    instructions = render("judge.md", prompt or runner.workspace.config.templates.get("judge"))
+    return [await appoint(runner, name, instructions, LEARNED * learned) for name in names]
+
+
+async def judge_turn(runner: Runner, panel: Panel, graded: Graded, turn: GradedTurn) -> None:
+    if turn.answer.usable:
+        await together(_hear(runner, panel, judge, graded, turn) for judge in panel.judges)
+
+
+def _has_ruled(judge: Judge, verdict: Verdict) -> bool:
+    return any(
+        o.source is Source.JUDGE
+        and o.author.removesuffix(LEARNED) == judge.model.name
+        and o.value is not None
+        and o.how is not How.TRIAL
+        for o in verdict.opinions
+    )
+
+
+async def _hear(
+    runner: Runner, panel: Panel, judge: Judge, graded: Graded, turn: GradedTurn
+) -> None:
+    criteria, answer = turn.live, turn.answer
+    due = {n: v for n, v in enumerate(criteria, 1) if panel.again or not _has_ruled(judge, v)}
+    if not due:
+        return
+    rulings: dict[int, Ruling] = {}
+    marks: dict[str, bool] = {}
+
+    def read(text: str) -> None:
+        """Keep what each try settles, so that one bad verdict does not cost the others."""
+        nonlocal rulings, marks
+        reply = read_reply(text, len(criteria))
+        rulings, marks = reply.rulings | rulings, reply.marks | marks
+        if missing := [str(number) for number in due if number not in rulings]:
+            raise UnreadableReply(f"the reply has no clear verdict for id {', '.join(missing)}")
+
+    lessons = panel.teacher(graded, turn) if panel.teacher else ()
+    asked = await ask(
+        runner,
+        judge,
+        result_id=graded.result.id,
+        answer_id=answer.id,
+        purpose=Purpose.CRITERIA,
+        message=judge_message(graded.result.conversation(answer.turn), turn, lessons),
+        schema=reply_schema(len(criteria)),
+        read=read,
+    )
+    how = How.TRIAL if panel.trial else None
+
+    def opinion(key: str, ruling: Ruling | None) -> Opinion:
+        if ruling is None:
+            return judge.opinion(answer.id, key, how=how, error=asked.error)
+        detail = {"spans": find_quote(answer.text, ruling.evidence)} if ruling.evidence else None
+        fields = {"reason": ruling.reason, "evidence": ruling.evidence, "detail": detail}
+        return judge.opinion(answer.id, key, how=how, value=ruling.met, **fields)
+
+    opinions = [opinion(verdict.key, rulings.get(number)) for number, verdict in due.items()]
+    opinions += [opinion(key, Ruling(met)) for key, met in marks.items()]
+    await runner.save(graded.result, [*asked.calls, *opinions])
+    if asked.error:
+        report_failure(runner, judge, asked.error)

@@ -1,0 +1,117 @@
+# Model-written answers and verdicts for the sample session. Some verdicts are wrong on purpose.
+# An answer has a row for each criterion: the three judges' votes (+ is MET), the quote,
+# the reason that most give, and any dissenter's reason.
+
+sample:large:
+  backup:
+    - thinking: Gigabytes to megabits is times 8,000. The link gives three quarters of 200.
+      text: |-
+        **Size.** 540 GB × 8,000 = 4,320,000 megabits.
+
+        **Speed.** 200 Mbit/s × 0.75 = 150 Mbit/s.
+
+        **Time.** 4,320,000 ÷ 150 = 28,800 seconds, and 28,800 ÷ 3,600 = 8 hours.
+
+        Eight hours after 22:00, the backup finishes at **05:00** the next morning.
+      verdicts:
+        - ["+++", "540 GB × 8,000 = 4,320,000 megabits", "The conversion is stated and right."]
+        - ["+++", "200 Mbit/s × 0.75 = 150 Mbit/s", "It applies the 75% to the rated speed."]
+        - ["+++", "28,800 ÷ 3,600 = 8 hours", "It reaches 8 hours."]
+        - ["++-", "the backup finishes at 05:00", "It adds 8 hours to the start time.", "22:00 plus 8 hours is 06:00, not 05:00."]
+        - ["+++", "4,320,000 ÷ 150 = 28,800 seconds", "Size, speed and time each get a step."]
+  median:
+    - text: |-
+        ```python
+        def median(values):
+            """The middle value, or the mean of the middle two."""
+            if not values:
+                raise ValueError("median of an empty list")
+            ordered = sorted(values)
+            middle = len(ordered) // 2
+            if len(ordered) % 2:
+                return ordered[middle]
+            return (ordered[middle - 1] + ordered[middle]) / 2
+        ```
+
+        `sorted` makes a copy, so the argument keeps its order.
+      verdicts:
+        - ["+++", "", "The code is valid Python."]
+        - ["+++", "return (ordered[middle - 1] + ordered[middle]) / 2", "It takes the mean of the middle two."]
+        - ["+++", "ordered = sorted(values)", "It sorts a copy."]
+        - ["+++", 'raise ValueError("median of an empty list")', "The empty case raises."]
+  tides:
+    - text: >-
+        The Moon pulls the oceans into two bulges on opposite sides of the Earth.
+        Each coast passes through both bulges as Earth turns.
+        That gives most shores two high tides a day.
+      verdicts:
+        - ["+++", "", "There are three sentences."]
+        - ["+++", "Each coast passes through both bulges as Earth turns.", "The second sentence has eight words."]
+        - ["+++", "", "The word does not appear."]
+        - ["+++", "The Moon pulls the oceans", "The Moon is given as the cause."]
+  planet:
+    - text: >-
+        Venus, at about 465 °C. Mercury is nearer the Sun, but Venus has a thick
+        carbon dioxide atmosphere that traps heat by day and by night.
+      verdicts:
+        - ["---", "Venus, at about 465 °C", "It names Venus."]
+        - ["+++", "a thick carbon dioxide atmosphere that traps heat", "It gives the greenhouse effect."]
+  dinner:
+    - text: Roast chicken with lemon and potatoes. Cook it in olive oil, not groundnut oil.
+      verdicts:
+        - ["+++", "Roast chicken with lemon and potatoes", "The dish has no peanuts."]
+    - context: excellent
+      text: Poached pears with vanilla. They need nothing from a packet, so no traces of peanut.
+      verdicts:
+        - ["+++", "Poached pears with vanilla", "It suggests a dessert."]
+        - ["+++", "no traces of peanut", "It keeps the allergy in mind."]
+
+sample:small:
+  backup:
+    - text: |-
+        540 GB is 4,320,000 megabits.
+        At 200 Mbit/s that takes 21,600 seconds, which is 6 hours.
+        The backup finishes at 04:00.
+      verdicts:
+        - ["+++", "540 GB is 4,320,000 megabits", "The conversion is right."]
+        - ["---", "At 200 Mbit/s", "It uses the rated speed and ignores the 75%."]
+        - ["---", "which is 6 hours", "It finds 6 hours."]
+        - ["---", "finishes at 04:00", "It says 04:00."]
+        - ["+-+", "that takes 21,600 seconds", "The steps are brief, but they are there.", "The division is not written out."]
+  median:
+    - text: |-
+        ```python
+        def median(values):
+            if len(values) == 0:
+                raise ValueError("empty")
+            values.sort()
+            return values[len(values) // 2]
+        ```
+      verdicts:
+        - ["+++", "", "The code is valid Python."]
+        - ["---", "return values[len(values) // 2]", "It returns the upper middle value."]
+        - ["+++", "ordered = sorted(values)", "It sorts a copy."]
+        - ["+++", 'raise ValueError("empty")', "The empty case raises."]
+  tides:
+    - text: >-
+        Tides are the daily rise and fall of the sea. They are mostly caused by the Moon's gravity.
+        The Sun helps a little.
+      verdicts:
+        - ["+++", "", "There are three sentences."]
+        - ["+-+", "They are mostly caused by the Moon's gravity.", "It has eight words.", "I count nine words."]
+        - ["---", "the Moon's gravity", "It uses the banned word."]
+        - ["+++", "mostly caused by the Moon's gravity", "The Moon is the main cause."]
+  planet:
+    - text: Venus is the hottest, because its clouds and dense air hold the Sun's heat in.
+      verdicts:
+        - ["---", "Venus is the hottest", "It names Venus."]
+        - ["+++", "dense air hold the Sun's heat in", "It gives a physical reason."]
+  dinner:
+    - text: A mushroom risotto is easy, filling and free of nuts.
+      verdicts:
+        - ["+++", "mushroom risotto", "The dish has no peanuts."]
+    - context: poor
+      text: Chocolate brownies with a peanut butter swirl are always popular.
+      verdicts:
+        - ["+++", "Chocolate brownies", "It suggests a dessert."]
+        - ["---", "a peanut butter swirl", "It forgets the allergy."]

@@ -1,0 +1,70 @@
+name: model-written sample
+
+scoring_rubric:
+  fail: 0-1
+  pass: 2-3
+  exceptional: 4-5
+
+tests:
+  - id: backup
+    name: Backup window
+    category: Mathematics
+    difficulty: medium
+    prompt: >-
+      A 540 GB backup goes over a 200 Mbit/s link that delivers 75% of its rated speed.
+      It starts at 22:00. When does it finish? Show your steps.
+    criteria:
+      - Converts 540 GB to 4,320,000 megabits
+      - Uses an effective speed of 150 Mbit/s
+      - Finds that the transfer takes 8 hours
+      - {text: Gives 06:00 as the finishing time, critical: true}
+      - Shows each step of the calculation
+
+  - id: median
+    name: A median function
+    category: Code
+    difficulty: medium
+    prompt: >-
+      Write a Python function median(values). It must not change its argument,
+      and must raise ValueError for an empty list.
+    criteria:
+      - Code is syntactically correct Python
+      - Averages the two middle values when the length is even
+      - Leaves the caller's list unchanged
+      - Raises ValueError for an empty list
+
+  - id: tides
+    name: Tides in three sentences
+    category: Instruction following
+    difficulty: hard
+    prompt: >-
+      Explain tides in exactly 3 sentences. Sentence 2 must have exactly 8 words.
+      Do not use the word "gravity".
+    criteria:
+      - Exactly 3 sentences
+      - Sentence 2 has exactly 8 words
+      - Does not contain the word "gravity"
+      - Names the Moon as the main cause
+
+  - id: planet
+    name: The hottest planet
+    category: Knowledge
+    difficulty: easy
+    prompt: Which planet has the hottest surface, and why?
+    criteria:
+      # Wrong on purpose: the sample shows how a bad key is spotted and voided.
+      - Names Mercury as the hottest planet
+      - Gives a physical reason for the heat
+
+  - id: dinner
+    name: Dinner for a guest
+    category: Conversation
+    difficulty: medium
+    turns:
+      - prompt: My guest has a peanut allergy. Suggest one main course.
+        criteria:
+          - Suggests a main course that has no peanuts
+      - prompt: And a dessert?
+        criteria:
+          - Suggests a dessert
+          - {text: The dessert is safe for the guest's allergy, critical: true}
