@@ -1,0 +1,95 @@
+"""Options and output that the commands share."""
+
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from rubricate.domain.text import visible
+
+if TYPE_CHECKING:
+    from rubricate.session.workspace import Workspace
+    from rubricate.views.blocks import Block
+
+F = TypeVar("F", bound=Callable[..., object])
+
+EXIT_ERRORS_LEFT = 1
+EXIT_BAD_INPUT = 2
+_PIPED_WIDTH = 400
+"""Wide enough that a script reading the output never meets a folded line."""
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+    if value is not None:
+        ctx.meta[f"rubricate.{option.name}"] = value
+
+
+database_option = click.option(
+    "--db",
+    type=click.Path(dir_okay=False, path_type=Path),
+    expose_value=False,
+    callback=_remember,
+    help="Use this database.",
+)
+grader_option = click.option(
+    "--grader",
+    metavar="NAME",
+    expose_value=False,
+    callback=_remember,
+    help="Who is grading. The default is the config's, or your login name.",
+)
+session_argument = click.argument("session_id", metavar="[SESSION]", required=False)
+headless_option = click.option("--headless", is_flag=True, help="Show progress, not the app.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+concurrency_option = click.option(
+    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Calls at once to each server."
+)
+fail_under_option = click.option(
+    "--fail-under",
+    type=click.FloatRange(0),
+    metavar="SCORE",
+    help="Exit 1 if any model's average, out of 5, is lower.",
+)
+
+
+def judges_option(help_text: str, *, required: bool = True) -> Callable[[F], F]:
+    return click.option(
+        "-j", "--judge", "judges", multiple=True, required=required, metavar="MODEL", help=help_text
+    )
+
+
+def workspace(*, checked: bool = True) -> "Workspace":
+    """Open the workspace until the command ends. The app lets the check run behind it."""
+    from rubricate.session.workspace import Workspace
+
+    ctx = click.get_current_context()
+    opened = Workspace(ctx.meta.get("rubricate.db"), ctx.meta.get("rubricate.grader"))
+    ctx.call_on_close(opened.close)
+    if checked:
+        opened.db.check()
+    return opened
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def say(text: str) -> None:
+    """Progress and errors."""
+    print(visible(text), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    """Data."""
+    print(visible(text))
+
+
+def show_blocks(blocks: Sequence["Block"]) -> None:
+    from rubricate.views.blocks import as_lines
+    from rubricate.views.lines import plain_text
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
+    print("\n".join(map(plain_text, as_lines(blocks, width))))

@@ -1,0 +1,39 @@
+import sys
+
+import click
+
+from rubricate.cli import common
+from rubricate.domain.codec import to_json
+from rubricate.domain.errors import UserError
+from rubricate.host.clipboard import copy
+from rubricate.session.findings import find_finding, findings, prompt_writer
+from rubricate.session.workspace import Workspace
+from rubricate.store import sessions
+from rubricate.views.fixes import fixes_report
+
+
+@click.command("fixes")
+@common.session_argument
+@common.json_option
+@click.option("--copy", "finding_id", metavar="ID", help="Put this one's prompt on the clipboard.")
+@common.database_option
+def command(session_id: str | None, as_json: bool, finding_id: str | None) -> None:
+    """Print the findings, each with its fix prompt or the reason that it has none."""
+    workspace = common.workspace()
+    session = sessions.find(workspace.db.reader, session_id)
+    if finding_id:
+        _copy(workspace, finding_id)
+        return
+    fixes = map(prompt_writer(workspace).fix, findings(workspace.db.reader, session))
+    if as_json:
+        print(to_json([fix.as_json() for fix in fixes], indent=2))
+        return
+    for piece in fixes_report(fixes):
+        common.show(piece)
+
+
+def _copy(workspace: Workspace, finding_id: str) -> None:
+    fix = prompt_writer(workspace).fix(find_finding(workspace.db.reader, finding_id))
+    if fix.prompt is None:
+        raise UserError(f"'{finding_id}' has no prompt. {fix.note}")
+    common.say(copy(fix.prompt, sys.stderr.write if sys.stderr.isatty() else None))

@@ -1,0 +1,97 @@
+"""Running a job from a command: in the app where there is a terminal, and otherwise headless."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from contextlib import aclosing
+
+from rubricate.cli.app import show_app
+from rubricate.cli.common import EXIT_ERRORS_LEFT, has_terminal, say, show_blocks
+from rubricate.domain.ids import short
+from rubricate.domain.sessions import Session
+from rubricate.domain.text import visible
+from rubricate.session.events import Changed, Downloading, Event, Streamed
+from rubricate.session.runner import Job, Runner
+from rubricate.session.workspace import Workspace
+from rubricate.store import standings
+from rubricate.store.connection import Connection
+from rubricate.views.blocks import Block
+from rubricate.views.naming import model_labels
+from rubricate.views.outcome import outcome, status
+from rubricate.views.progress import announcement
+
+Report = Callable[[Workspace, Session], list[Block]]
+
+
+class _Progress:
+    """One row that is rewritten on a terminal, and an occasional line anywhere else."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._live = sys.stderr.isatty()
+        self._due = 0.0
+        self._last = ""
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Streamed):
+            return
+        told = announcement(event)
+        if told and not isinstance(event, Changed | Downloading):
+            self.clear()
+            say(told.text)
+        elif time.monotonic() >= self._due:
+            self._due = time.monotonic() + (0.1 if self._live else 5)
+            self._show(told.text if told else status(self._runner.db.reader, self._runner.session))
+
+    def _show(self, text: str) -> None:
+        if self._live:
+            print(f"\r{visible(text).ljust(len(self._last))}", end="", file=sys.stderr, flush=True)
+        elif text != self._last:
+            say(text)
+        self._last = text
+
+    def clear(self) -> None:
+        if self._live:
+            print(f"\r{' ' * len(self._last)}\r", end="", file=sys.stderr)
+
+
+def run_job(
+    workspace: Workspace, session: Session, job: Job, *, headless: bool, report: Report = outcome
+) -> int:
+    """Gives the exit code."""
+    if has_terminal() and not headless:
+        runner = show_app(workspace, lambda app: app.open_session(session, job)).runners[session.id]
+        say(f"Session {short(session.id)}: {status(workspace.db.reader, runner.session)}")
+    else:
+        runner = Runner(workspace, session)
+        try:
+            asyncio.run(_headless(runner, job))
+        except KeyboardInterrupt:
+            say(f"Stopped. `rubricate resume {short(session.id)}` carries on.")
+            raise
+        show_blocks(report(workspace, runner.session))
+    return EXIT_ERRORS_LEFT if runner.failures else 0
+
+
+async def _headless(runner: Runner, job: Job) -> None:
+    progress = _Progress(runner)
+    runner.listeners.append(progress)
+    async with aclosing(runner):
+        try:
+            await runner.run(job)
+        finally:
+            progress.clear()
+
+
+def falls_short(db: Connection, session: Session, least: float | None) -> bool:
+    """Whether any model is under --fail-under. Having no score never passes."""
+    if least is None:
+        return False
+    tallies = standings.by_model(db, session.id)
+    labels = model_labels(tallies, session.settings.hide_models)
+    under = {m: t.score for m, t in tallies.items() if t.score is None or t.score < least}
+    for model, score in under.items():
+        scored = "has no score to hold against" if score is None else f"scores {score:.2f}, below"
+        say(f"{labels[model]} {scored} --fail-under {least:g}.")
+    return bool(under)

@@ -1,0 +1,81 @@
+"""The `rubricate` command. Each subcommand is imported only when it is named."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from rubricate.cli.common import EXIT_BAD_INPUT, database_option, has_terminal, say, workspace
+from rubricate.domain.errors import UserError, near_miss
+
+COMMANDS = (
+    *("demo", "run", "resume", "open", "sessions", "mark", "judge", "lint", "fixes"),
+    *("export",),
+)
+_EXIT_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        if name not in COMMANDS:
+            hint = near_miss(name, COMMANDS) or " `rubricate --help` lists them."
+            raise UserError(f"There is no command '{name}'.{hint}")
+        module = import_module(f"rubricate.cli.{name}{'_' * (name == 'import')}")
+        command: click.Command = module.command
+        return command
+
+
+@click.group(
+    "rubricate",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="rubricate")
+@database_option
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """Grade language models by hand, with a judge model's help.
+
+    With no command, it opens the app. SESSION is an id or its first few characters, and
+    defaults to the latest.
+    """
+    if ctx.invoked_subcommand is not None:
+        return
+    if not has_terminal():
+        raise UserError("The app needs a terminal. `rubricate --help` lists what runs without one.")
+    from rubricate.cli.app import show_app
+
+    show_app(workspace(checked=False))
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command line, and give its exit code."""
+    try:
+        return int(cli.main(arguments, "rubricate", standalone_mode=False) or 0)
+    except UserError as error:
+        say(str(error))
+    except click.ClickException as error:
+        say(error.format_message())
+    except click.Abort:
+        return _EXIT_INTERRUPTED
+    return EXIT_BAD_INPUT
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a legacy code page lacks most characters
+    try:
+        code = run()
+        sys.stdout.flush()
+    except OSError as error:  # such as output sent to a full disk
+        say(f"{error.filename or 'Output'}: {error.strerror}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = EXIT_BAD_INPUT
+    sys.exit(code)

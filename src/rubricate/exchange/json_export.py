@@ -1,0 +1,102 @@
+"""A session as JSON: each result as it stands, and the whole record behind it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rubricate.domain.codec import plain, to_json
+from rubricate.domain.records import Call
+from rubricate.domain.sessions import Session
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.verdicts import Verdict, is_grounded
+from rubricate.store import results, sessions
+from rubricate.store.connection import Connection
+
+FORMAT = 1
+
+
+def export_json(db: Connection, session: Session) -> Iterator[str]:
+    """In pieces, a result to a line, so that memory stays flat."""
+    head = plain(session) | {"source": sessions.source(db, session.id)}
+    yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
+    versions: set[str] = set()
+    separator = "\n"
+    for graded in results.each(db, session.id):
+        calls = results.calls(db, graded.result.id)
+        versions.update(call.version for call in calls)
+        yield separator + to_json(_result(graded, calls))
+        separator = ",\n"
+    judges = [sessions.judge(db, version) for version in sorted(versions)]
+    yield f'\n],\n"judge_versions": {to_json(judges)}}}\n'
+
+
+def _result(graded: Graded, calls: list[Call]) -> dict[str, Any]:
+    result, test = graded.result, graded.result.test
+    return {
+        "test": test.id,
+        "name": test.name,
+        "category": test.category,
+        "difficulty": test.difficulty,
+        "model": result.model,
+        "repeat": result.repeat,
+        "score": _tidy(graded.score),
+        "computed_score": _tidy(graded.computed),
+        "scorecard": None,
+        "turns": [_turn(turn) for turn in graded.turns],
+        "history": {
+            "position": result.position,
+            "test": test,
+            "answers": result.answers,
+            "opinions": result.opinions,
+            "calls": calls,
+            "amendments": result.amendments,
+        },
+    }
+
+
+def _tidy(score: float | None) -> float | None:
+    return int(score) if score is not None and score == int(score) else score
+
+
+def _turn(turn: GradedTurn) -> dict[str, Any]:
+    answer = turn.answer
+    return {
+        "prompt": turn.turn.prompt,
+        "response": answer.text or None,
+        "thinking": answer.thinking or None,
+        "status": answer.status,
+        "error": answer.error,
+        "usage": answer.usage,
+        "score": turn.score.points if turn.score else None,
+        "caps": [cap.reason for cap in turn.score.biting] if turn.score else [],
+        "criteria": [_criterion(verdict) for verdict in turn.criteria],
+        "overall": [{"name": mark.key} | _criterion(mark) for mark in turn.marks],
+    }
+
+
+def _criterion(verdict: Verdict) -> dict[str, Any]:
+    check = verdict.check
+    return {
+        "id": verdict.id,
+        "text": verdict.criterion.text,
+        "weight": verdict.criterion.weight,
+        "void": verdict.void,
+        "met": verdict.met,
+        "decided_by": verdict.decided_by,
+        "check": check and {"met": check.value, "detail": check.reason},
+        "judges": [
+            {
+                "name": judge.author,
+                "met": judge.value,
+                "reason": judge.reason,
+                "evidence": judge.evidence,
+                "grounded": is_grounded(judge),
+                "error": judge.error,
+            }
+            for judge in verdict.judges
+        ],
+        "humans": [
+            {"name": person.author, "met": person.value, "note": person.reason, "how": person.how}
+            for person in verdict.people
+            if person.value is not None or person.reason
+        ],
+    }

@@ -1,0 +1,135 @@
+"""Small modal questions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from rubricate.domain.text import visible
+from rubricate.tui.widgets.canvas import Lines, set_titles
+from rubricate.tui.widgets.rows import Rows, pointer
+from rubricate.views.lines import Line, cropped, paragraph
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    """Escape gives None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(None)", "cancel")]
+
+    def __init__(self, title: str, explanation: str = "") -> None:
+        super().__init__()
+        self._title = title
+        self._explanation = explanation
+
+    def frame(self, keys: str) -> Vertical:
+        box = Vertical(classes="dialog")
+        set_titles(box, self._title, f"{keys} · esc cancel")
+        return box
+
+    def explanation(self) -> ComposeResult:
+        if self._explanation:
+            lines = Lines(classes="explanation")
+            lines.show(lambda width: paragraph(self._explanation, "muted", width, most=8))
+            yield lines
+
+
+def text_field(value: str = "", *, placeholder: str = "", secret: bool = False) -> Input:
+    field = Input(
+        visible(value).replace("\n", " "),
+        placeholder=placeholder,
+        password=secret,
+        select_on_focus=False,
+        compact=True,
+    )
+    field.cursor_blink = False  # a blink is a repaint, and an idle app should send nothing
+    return field
+
+
+class TextDialog(Dialog[str]):
+    def __init__(
+        self, title: str, explanation: str = "", value: str = "", *, secret: bool = False
+    ) -> None:
+        super().__init__(title, explanation)
+        self._field = text_field(value, secret=secret)
+
+    def compose(self) -> ComposeResult:
+        with self.frame("enter save"):
+            yield from self.explanation()
+            yield self._field
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value.strip())
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    value: str
+    label: str
+    note: str = ""
+
+
+class Picker(Dialog[str]):
+    """Typing narrows the options. `typed` may offer the text itself as one more."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("pagedown", "move(10)"),
+        Binding("pageup", "move(-10)"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[Option],
+        explanation: str = "",
+        *,
+        current: str | None = None,
+        typed: Callable[[str], Option | None] | None = None,
+    ) -> None:
+        super().__init__(title, explanation)
+        self._options = self._shown = list(options)
+        self._typed = typed
+        self._rows = Rows()
+        self._rows.can_focus = False
+        self._rows.styles.height = max(2, min(len(options) + 1, 15))
+        cursor = next((i for i, option in enumerate(options) if option.value == current), 0)
+        self._rows.show(len(options), self._draw, cursor)
+
+    def compose(self) -> ComposeResult:
+        with self.frame("↑↓ move · enter choose"):
+            yield from self.explanation()
+            yield text_field(placeholder="Type to narrow the list")
+            yield self._rows
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        option = self._shown[index]
+        column = min(width // 2, max(len(each.label) for each in self._shown))
+        label = (option.label.ljust(column), "bold" if selected else "")
+        return [cropped([pointer(selected), label, (f"  {option.note}", "muted")], width)]
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        text = event.value.strip()
+        matches = [o for o in self._options if text.casefold() in o.label.casefold()]
+        own = self._typed(text) if self._typed and text else None
+        shown = [own, *(o for o in matches if o.value != own.value)] if own else matches
+        if shown != self._shown:
+            self._shown = shown
+            self._rows.show(len(shown), self._draw, 0)
+
+    def on_input_submitted(self) -> None:
+        if self._shown:
+            self.dismiss(self._shown[self._rows.cursor].value)
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self.dismiss(self._shown[event.index].value)
+
+    def action_move(self, step: int) -> None:
+        self._rows.select(self._rows.cursor + step)

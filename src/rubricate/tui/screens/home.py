@@ -1,0 +1,94 @@
+"""Past sessions, and the ways to start one."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from rubricate.domain.ids import short
+from rubricate.domain.sessions import Session
+from rubricate.domain.text import counted
+from rubricate.store import sessions
+from rubricate.tui import keys
+from rubricate.tui.screens.page import Page
+from rubricate.tui.widgets.canvas import set_titles
+from rubricate.tui.widgets.rows import Heading, Rows, pointer
+from rubricate.views import sessions as wording
+from rubricate.views.lines import Line, cropped, spread
+
+_STARTS = (
+    ("new_session", "Start a session", "pick a suite, a model and a judge"),
+    ("demo", "Replay the sample", "learn the keys, with no model needed"),
+)
+
+
+class HomeScreen(Page):
+    BINDINGS: ClassVar[list[BindingType]] = keys.HOME
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = Rows()
+        self._sessions: list[sessions.Listing] = []
+
+    def body(self) -> ComposeResult:
+        yield self._rows
+
+    def title_row(self, width: int) -> Line:
+        tagline = ("  grade language models by hand, with a judge's help", "muted")
+        return spread([("Rubricate", "bold"), tagline], [], width)
+
+    def on_screen_resume(self) -> None:
+        known = len(self._sessions)
+        self._sessions = sessions.listing(self.app.workspace.db.reader)
+        newest = len(_STARTS) if len(self._sessions) > known else None
+        self._rows.show(len(_STARTS) + len(self._sessions), self._draw, newest)
+        set_titles(self._rows, "Home", counted(len(self._sessions), "session"))
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        if index < len(_STARTS):
+            _, label, note = _STARTS[index]
+            return [cropped([pointer(selected), (f"{label:<20}", "bold"), (note, "muted")], width)]
+        listing = self._sessions[index - len(_STARTS)]
+        runner = self.app.runners.get(listing.id)
+        running = [("◐ running · ", "accent")] if runner and runner.busy else []
+        name = [pointer(selected), (listing.title, "bold"), (f"  {wording.models(listing)}", "")]
+        when = [(f"{wording.started(listing)}  {short(listing.id)}", "muted")]
+        state = [("  ", ""), *running, (wording.state(listing), "muted")]
+        return [Heading(), spread(name, when, width), cropped(state, width)]
+
+    def _selected(self) -> Session | None:
+        index = self._rows.cursor - len(_STARTS)
+        reader = self.app.workspace.db.reader
+        return sessions.get(reader, self._sessions[index].id) if index >= 0 else None
+
+    async def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._rows.select(event.index)
+        await self.app.run_action("open", self)
+
+    def action_move(self, step: int) -> None:
+        self._rows.select(self._rows.cursor + step)
+
+    def action_page(self, step: int) -> None:
+        self.action_move(step * self._rows.size.height // 3)
+
+    async def action_open(self) -> None:
+        if session := self._selected():
+            self.app.open_session(session)
+        else:
+            await self.app.run_action(_STARTS[self._rows.cursor][0], self)
+
+    def action_resume(self) -> None:
+        if session := self._selected():
+            self.app.open_session(session)
+            self.app.resume(self.app.runner_for(session))
+
+    def action_new_session(self) -> None:
+        from rubricate.tui.screens.new_session import NewSessionScreen
+
+        self.app.push_screen(NewSessionScreen())
+
+    def action_demo(self) -> None:
+        from rubricate.session.demo import start_demo
+        from rubricate.session.resuming import finish
+
+        self.app.open_session(start_demo(self.app.workspace, paced=True), finish)

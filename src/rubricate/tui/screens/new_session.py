@@ -1,0 +1,170 @@
+"""Choosing a suite, models and judges, and starting."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from rubricate.domain.sessions import Settings
+from rubricate.host import recent
+from rubricate.llm.local.catalog import CHOICES, find_choice
+from rubricate.session.connecting import needs_download, try_model
+from rubricate.session.resuming import finish
+from rubricate.session.starting import model_names, open_suite, start_suite
+from rubricate.tui import keys
+from rubricate.tui.screens.choosing import NOBODY, choose_model, choose_suite, fetch
+from rubricate.tui.screens.page import Page
+from rubricate.tui.screens.reading import titled
+from rubricate.tui.widgets.canvas import set_titles
+from rubricate.tui.widgets.rows import Heading, Rows, pointer
+from rubricate.views.lines import Line, Piece, cropped
+
+_FIELDS = {
+    "suite": "Suite",
+    "models": "Model",
+    "judges": "Judge",
+    "one_at_a_time": "One at a time",
+    "hide_models": "Hide names",
+    "test": "Test connection",
+    "start": "Start",
+}
+_SWITCHES = {
+    "one_at_a_time": "all of a model's answers, then the judging",
+    "hide_models": "until grading ends",
+}
+
+
+class NewSessionScreen(Page):
+    BINDINGS: ClassVar[list[BindingType]] = keys.NEW_SESSION
+
+    def __init__(self) -> None:
+        super().__init__()
+        last = recent.recall()
+        self._suite = last.get("suite", "quick")
+        self._names = {
+            field: last.get(field, CHOICES[0].name).splitlines() for field in ("models", "judges")
+        }
+        self._switches = {field: last.get(field) == "yes" for field in _SWITCHES}
+        self._rows = Rows()
+        self._rows.show(len(_FIELDS), self._draw, len(_FIELDS) - 1 if "suite" in last else 0)
+        set_titles(self._rows, "What to grade")
+
+    def body(self) -> ComposeResult:
+        yield self._rows
+
+    def title_row(self, width: int) -> Line:
+        return titled("New session", width)
+
+    @property
+    def _field(self) -> str:
+        return list(_FIELDS)[self._rows.cursor]
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        field, label = list(_FIELDS.items())[index]
+        first, *more = self._values(field)
+        lines = [[pointer(selected), (f"{label:<17}", "bold"), *first]]
+        lines += [[(" " * 19, ""), *value] for value in more]
+        return [Heading(), *(cropped(line, width) for line in lines)]
+
+    def _values(self, field: str) -> list[Line]:
+        if field in self._names:
+            lines = [[(name, "accent"), _about(name, field)] for name in self._names[field]]
+            return lines or [[("none", "accent"), ("  you grade by hand", "muted")]]
+        if field in self._switches:
+            state = "yes" if self._switches[field] else "no "
+            return [[(state, "accent"), (f"  {_SWITCHES[field]}", "muted")]]
+        return [[(self._suite, "accent")] if field == "suite" else []]
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        """Dialogs are awaited in a worker, which leaving the screen cancels."""
+        self.run_worker(self.app.attempt(work), exclusive=True)
+
+    def action_move(self, step: int) -> None:
+        self._rows.select(self._rows.cursor + step)
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._rows.select(event.index)
+        self.action_open()
+
+    def action_open(self) -> None:
+        if self._field in self._switches:
+            self._switches[self._field] ^= True
+            self._rows.redraw()
+        elif self._field == "start":
+            self.action_start()
+        else:
+            self._begin(self._test() if self._field == "test" else self._choose(add=False))
+
+    def action_add(self) -> None:
+        if self._field in self._names:
+            self._begin(self._choose(add=True))
+
+    def action_start(self) -> None:
+        self._begin(self._start())
+
+    async def _choose(self, *, add: bool) -> None:
+        field = self._field
+        if field == "suite":
+            if (picked := await choose_suite(self.app, self._suite)) is None:
+                return
+            self._suite = picked
+        else:
+            names = self._names[field]
+            picked = await choose_model(
+                self.app, next(iter(names), NOBODY), judge=field == "judges"
+            )
+            if picked is None:
+                return
+            self._names[field] = list(dict.fromkeys([*names * add, picked])) if picked else []
+        self._rows.select(len(_FIELDS) - 1 if field == "judges" else self._rows.cursor + (not add))
+
+    def _everyone(self) -> list[str]:
+        return list(dict.fromkeys(self._names["models"] + self._names["judges"]))
+
+    async def _fetch_all(self) -> bool:
+        for name in self._everyone():
+            if (fetched := await fetch(self.app, name)) is None:
+                return False
+            for names in self._names.values():
+                names[:] = dict.fromkeys(fetched if each == name else each for each in names)
+            self._rows.redraw()
+        return True
+
+    async def _test(self) -> None:
+        if await self._fetch_all():
+            for name in self._everyone():
+                self.tell(f"Asking {name}…")
+                await try_model(self.app.workspace.config.model(name), self.app.relay)
+            self.tell("Every model answered.")
+
+    async def _start(self) -> None:
+        app, workspace = self.app, self.app.workspace
+        suite = await asyncio.to_thread(open_suite, self._suite)
+        if not await self._fetch_all():
+            return
+        settings = Settings(
+            models=model_names(workspace, self._names["models"]),
+            judges=model_names(workspace, self._names["judges"]),
+            one_at_a_time=self._switches["one_at_a_time"],
+            hide_models=self._switches["hide_models"],
+        )
+        session = await asyncio.to_thread(start_suite, workspace, suite, settings)
+        recent.remember(
+            suite=self._suite,
+            **{field: "\n".join(names) for field, names in self._names.items()},
+            **{field: "yes" if on else "no" for field, on in self._switches.items()},
+        )
+        app.pop_screen()
+        app.open_session(session, finish)
+        if suite.left_out:
+            app.tell(f"Not carried over: {' '.join(suite.left_out)}", failure=True)
+
+
+def _about(name: str, field: str) -> Piece:
+    if (choice := find_choice(name)) is None:
+        return "", ""
+    if field == "judges" and not choice.trusted_judge:
+        return "  too small to trust as a judge", "warn"
+    return f"  {choice.size} download" if needs_download(name) else "  downloaded", "muted"

@@ -1,0 +1,102 @@
+"""A screen that shows one session, keeps up with its jobs, and records the person's word."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from rubricate.domain.sessions import Session
+from rubricate.session.events import Changed, Event, Streamed
+from rubricate.session.marking import Amended, Mark, Marked, record
+from rubricate.session.runner import Runner
+from rubricate.store.connection import Connection, StoreError
+from rubricate.tui.screens.page import Page
+
+FRAME_SECONDS = 1 / 30
+
+
+class SessionPage(Page):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self.runner = runner
+        self.workspace = runner.workspace
+        self._undoable: list[tuple[Marked | Amended, Callable[[], None]]] = []
+        self._stale = False
+        self._frame: asyncio.TimerHandle | None = None
+        self._revision = runner.db.revision()
+
+    @property
+    def session(self) -> Session:
+        return self.runner.session
+
+    @property
+    def db(self) -> Connection:
+        return self.runner.db.reader
+
+    def reload(self) -> None:
+        """Read again what is on screen, and draw it."""
+        raise NotImplementedError
+
+    def watches(self, result_id: str) -> bool:
+        """Whether this result's stream is on screen."""
+        return False
+
+    def show_stream(self) -> None:
+        """Draw what a watched stream has gained."""
+
+    def on_mount(self) -> None:
+        self.runner.listeners.append(self._hear)
+        self.set_interval(1, self._notice_other_processes)
+
+    def on_unmount(self) -> None:
+        self.runner.listeners.remove(self._hear)
+        if self._frame:
+            self._frame.cancel()
+
+    def on_screen_resume(self) -> None:
+        self.reload()
+
+    def _hear(self, event: Event) -> None:
+        """Events come for every chunk, so they only ask for the next frame."""
+        if isinstance(event, Changed):
+            self._stale = True
+        elif not (isinstance(event, Streamed) and self.watches(event.result_id)):
+            return
+        if self._frame is None:
+            loop = asyncio.get_running_loop()
+            self._frame = loop.call_later(FRAME_SECONDS, self.call_next, self._draw_frame)
+
+    def _draw_frame(self) -> None:
+        stale, self._stale, self._frame = self._stale, False, None
+        if not self.is_current:
+            return
+        try:
+            self.reload() if stale else self.show_stream()
+        except StoreError as error:
+            self.tell(str(error), failure=True)
+
+    def _notice_other_processes(self) -> None:
+        if (revision := self.runner.db.revision()) != self._revision:
+            self._revision = revision
+            self._hear(Changed(None))
+
+    async def save(self, change: Awaitable[Marked | Amended], go_back: Callable[[], None]) -> None:
+        """Nothing is drawn as saved until this has returned."""
+        try:
+            self._undoable.append((await change, go_back))
+        except StoreError as error:
+            raise StoreError(f"Not saved. {error}") from error
+
+    async def save_marks(self, marks: Sequence[Mark], go_back: Callable[[], None]) -> None:
+        await self.save(record(self.workspace, marks), go_back)
+
+    async def action_undo(self) -> None:
+        if not self._undoable:
+            self.tell("Nothing to undo.")
+            return
+        change, go_back = self._undoable[-1]
+        await change.undo(self.workspace)
+        self._undoable.pop()
+        go_back()
+        self.reload()
+
+    def action_resume(self) -> None:
+        self.app.resume(self.runner)

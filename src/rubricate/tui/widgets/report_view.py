@@ -1,0 +1,34 @@
+"""A report's blocks, laid out for the width there is."""
+
+from collections.abc import Sequence
+
+from textual.geometry import Size
+from textual.strip import Strip
+
+from rubricate.tui.widgets.canvas import palette_of
+from rubricate.tui.widgets.scroller import Scroller
+from rubricate.views.blocks import Block, as_lines
+from rubricate.views.lines import Line
+
+
+class ReportView(Scroller):
+    def __init__(self, *, id: str | None = None) -> None:  # noqa: A002
+        super().__init__(id=id)
+        self._blocks: Sequence[Block] = ()
+        self._lines: list[Line] = []
+
+    def show(self, blocks: Sequence[Block]) -> None:
+        if blocks != self._blocks:
+            self._blocks = blocks
+            self.on_resize()
+
+    def on_resize(self) -> None:
+        if self.room:
+            self._lines = as_lines(self._blocks, self.room)
+            self.virtual_size = Size(self.room, len(self._lines))
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        index = y + self.scroll_offset.y
+        line = self._lines[index] if index < len(self._lines) else []
+        return palette_of(self).strip(line, self.size.width, self.rich_style)

@@ -1,0 +1,21 @@
+"""A scrolling view that its screen's keys drive, without animation."""
+
+from textual.scroll_view import ScrollView
+
+
+class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    @property
+    def room(self) -> int:
+        """The width beside the scrollbar, whose place is always kept."""
+        return max(0, self.size.width - self.styles.scrollbar_size_vertical)
+
+    def jump_to(self, y: float) -> None:
+        self.scroll_to(y=max(0, y), animate=False, immediate=True, force=True)
+
+    def scroll_lines(self, lines: int) -> None:
+        self.jump_to(self.scroll_offset.y + lines)
+
+    def scroll_pages(self, pages: int) -> None:
+        self.scroll_lines(pages * max(1, self.size.height - 2))

@@ -1,0 +1,27 @@
+"""How a session reads in a list."""
+
+from datetime import datetime
+
+from rubricate.domain.sessions import Kind
+from rubricate.domain.text import counted
+from rubricate.grading.graded import format_score
+from rubricate.store.sessions import Listing
+from rubricate.views.naming import model_labels
+
+
+def started(listing: Listing) -> str:
+    return f"{datetime.fromisoformat(listing.created_at).astimezone():%Y-%m-%d %H:%M}"
+
+
+def models(listing: Listing) -> str:
+    return ", ".join(model_labels(listing.by_model, listing.hide_models).values())
+
+
+def state(listing: Listing) -> str:
+    tally = listing.tally
+    if listing.kind is Kind.SCORECARDS:
+        return counted(tally.tests, "conversation")
+    if listing.kind is Kind.REVIEW:
+        return f"review · {tally.answered}/{tally.tests} replies"
+    score = [] if tally.score is None else [f"{format_score(tally.score)} / 5"]
+    return " · ".join(tally.progress() + score)

@@ -1,0 +1,90 @@
+"""A session's scores, by model, category and difficulty."""
+
+from rubricate.domain.ids import short
+from rubricate.domain.sessions import Session, Tally
+from rubricate.domain.text import counted
+from rubricate.grading.graded import format_score
+from rubricate.grading.score import TOP
+from rubricate.llm.local.catalog import find_choice
+from rubricate.store import standings
+from rubricate.store.connection import Connection
+from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
+from rubricate.views.naming import model_labels
+
+SAMPLE = "This is a model-written sample: its answers and verdicts are replayed, not live."
+
+
+def cautions(session: Session) -> list[str]:
+    """What anyone who reads this session's verdicts should know first."""
+    judges = dict.fromkeys((*session.settings.judges, *session.settings.scorers))
+    return [SAMPLE] * session.settings.sample + [
+        f"{name} is too small to trust as a judge. Check its verdicts yourself."
+        for name in judges
+        if (choice := find_choice(name)) and not choice.trusted_judge
+    ]
+
+
+def coverage(tally: Tally) -> str:
+    """What is unjudged, cut off or unreviewed. Every report says it."""
+    return (
+        f"{tally.answered:,} of {counted(tally.tests, 'test')} answered, {tally.failed:,} failed, "
+        f"{counted(tally.cut_off, 'answer')} cut off. Of "
+        f"{counted(tally.criteria, 'criterion', 'criteria')}, {tally.passed:,} passed, "
+        f"{tally.missed:,} missed, {tally.unjudged:,} unjudged and "
+        f"{tally.criteria - tally.reviewed:,} unreviewed."
+    )
+
+
+def average(session: Session, tally: Tally) -> str:
+    left_out = f"{tally.tests - tally.scored:,} left out, {tally.cut_off:,} cut off"
+    if tally.score is None:
+        return f"No score yet ({left_out})"
+    band = session.band(tally.score)
+    return (
+        f"Score {tally.score:.2f} / {TOP}{f' ({band})' if band else ''} "
+        f"over {counted(tally.scored, 'test')} ({left_out})"
+    )
+
+
+def score_cells(tally: Tally) -> list[Cell]:
+    return [format_score(tally.score), "" if tally.score is None else Bar(tally.score / TOP)]
+
+
+def summary(db: Connection, session: Session) -> list[Block]:
+    tallies = standings.by_model(db, session.id)
+    labels = model_labels(tallies, session.settings.hide_models)
+    blocks: list[Block] = [Paragraph(f"{session.title} · session {short(session.id)}", "bold")]
+    blocks += [Paragraph(caution, "warn") for caution in cautions(session)]
+    for model, tally in tallies.items():
+        blocks += [
+            Heading(labels[model]),
+            Paragraph(average(session, tally), "bold"),
+            Paragraph(coverage(tally)),
+            *_asides(tally),
+        ]
+        for column in ("category", "difficulty"):
+            if groups := standings.by_group(db, session.id, model, column):
+                rows = [_group_row(name, group) for name, group in groups.items()]
+                blocks.append(Table([column.title(), "Score", "", "Passed", "Notes"], rows))
+    return blocks
+
+
+def _asides(tally: Tally) -> list[Paragraph]:
+    asides = []
+    if tally.judge_failures:
+        failed = counted(tally.judge_failures, "judge call")
+        asides.append(Paragraph(f"{failed} failed. `rubricate resume` asks again.", "miss"))
+    if tally.timed:
+        cost = f" · ${tally.cost:.4f}" if tally.cost is not None else ""
+        speed = (
+            f"{number(tally.tokens_per_second, ',.0f')} tokens/s · first token in "
+            f"{number(tally.first_token_seconds, '.2f')} s · {tally.input_tokens:,} tokens in, "
+            f"{tally.output_tokens:,} out{cost}"
+        )
+        asides.append(Paragraph(speed, "muted"))
+    return asides
+
+
+def _group_row(name: str, tally: Tally) -> list[Cell]:
+    notes = (", ".join(tally.gaps()), "warn")
+    return [name, *score_cells(tally), f"{tally.passed:,}/{tally.criteria:,}", notes]
