@@ -1,0 +1,67 @@
+"""What a judge is sent about one conversation. It never learns which model took part."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from rubricate.domain.models import Message
+from rubricate.domain.templates import render
+from rubricate.domain.text import storable
+from rubricate.scorecards.conversations import thinking_mode
+from rubricate.scorecards.truncation import LEAST_ROOM, fit_conversation
+
+DEFAULT_BUDGET = 20_000
+LEAST_BUDGET = 2_000
+_META_PERCENT = 5
+
+# HTML's own <meta charset=…> is left alone, or good code would look broken to the judge.
+_MARKER_OPENING = re.compile(
+    r"""
+      <(?= \s*+ (?: /\s*+meta\b | meta\s*+> | /?\s*+conversation\b ) )
+    | \[(?= \s*+ (?: /?\s*+cot\s*+\] | turn:\s*+(?:system|user|assistant|tool)
+                   | \.{3}\s*+[\d,]++\s*+\w++\s++omitted ) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_LOOKALIKES = {"<": "‹", "[": "⟦"}
+_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
+
+
+def scoring_message(messages: Sequence[Message], tags: Any, budget: int = DEFAULT_BUDGET) -> str:
+    """At most `budget` characters, unless the tags, which are never cut, leave too little room."""
+    message = partial(
+        render,
+        "scorecard-message.md",
+        thinking_mode=thinking_mode(messages),
+        cot_chars=sum(len(m.thinking) for m in messages),
+        response_chars=sum(len(m.content) for m in messages if m.role == "assistant"),
+        turns=sum(m.role != "system" for m in messages),
+        code_blocks=sum(_count_code_blocks(m.content) for m in messages),
+        tags=_inert_json(tags),
+    )
+    meta = len(message(conversation=""))
+    room = budget - max(meta, budget * _META_PERCENT // 100)
+    inert = [Message(m.role, _inert(m.content), _inert(m.thinking)) for m in messages]
+    return storable(message(conversation=fit_conversation(inert, max(room, LEAST_ROOM))))
+
+
+def _inert(text: str) -> str:
+    """Text that can't pass for a marker. Its length is kept, so that counts stay true."""
+    return _MARKER_OPENING.sub(lambda found: _LOOKALIKES[found[0]], text)
+
+
+def _inert_json(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return _MARKER_OPENING.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _count_code_blocks(text: str) -> int:
+    count, opening = 0, None
+    for fence, language in _FENCE.findall(text):
+        if opening is None:
+            count, opening = count + 1, fence
+        elif fence.startswith(opening) and not language.strip():
+            opening = None
+    return count
