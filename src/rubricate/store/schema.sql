@@ -205,16 +205,20 @@ CREATE TABLE blind_labels (
     PRIMARY KEY (session_id, claim_id)
 ) WITHOUT ROWID;
 
+-- Each current answer's scorecard. A panel's median may be a half; `faults` counts negative flags.
 CREATE TABLE scorecards (
-    result_id TEXT PRIMARY KEY REFERENCES results,
     session_id TEXT NOT NULL,
-    complexity INTEGER,
-    quality INTEGER,
-    reasoning INTEGER,
+    result_id TEXT NOT NULL REFERENCES results,
+    complexity NUMERIC,
+    quality NUMERIC,
+    reasoning NUMERIC,
     confidence REAL,
     flags TEXT NOT NULL,
+    faults INTEGER NOT NULL,
+    scored INTEGER NOT NULL,
     doubtful INTEGER NOT NULL,
     failed INTEGER NOT NULL,
-    reviewed INTEGER NOT NULL
+    reviewed INTEGER NOT NULL,
+    unmapped INTEGER NOT NULL,
+    PRIMARY KEY (session_id, result_id)
 ) WITHOUT ROWID;
-CREATE INDEX scorecards_by_session ON scorecards (session_id);
