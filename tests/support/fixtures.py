@@ -1,0 +1,170 @@
+"""The product as a user meets it: a command line, an app, and a server to point them at."""
+
+import io
+import json
+import sys
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+
+import pytest
+
+from rubricate.cli.main import run
+from rubricate.session.workspace import Workspace
+from rubricate.store import sessions
+from rubricate.tui.app import Rubricate
+from tests.support.repository import engines, plant
+from tests.support.scripts import SUITE, model_and_judge
+from tests.support.server import ScriptedServer
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli():
+    def invoke(*arguments, stdin=""):
+        streams = [
+            io.TextIOWrapper(io.BytesIO(data), "utf-8") for data in (stdin.encode(), b"", b"")
+        ]
+        with pytest.MonkeyPatch.context() as patch:
+            for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+                patch.setattr(sys, name, stream)
+            code = run([str(argument) for argument in arguments])
+        return Ran(code, *(stream.detach().getvalue().decode() for stream in streams[1:]))
+
+    return invoke
+
+
+@pytest.fixture
+def server():
+    """Assign to `respond` to change its script. `name(model)` is how to reach it."""
+    with ScriptedServer(model_and_judge) as scripted:
+        scripted.name = lambda model: f"openai:{model}@{scripted.url}"
+        yield scripted
+
+
+@pytest.fixture
+def suite(tmp_path):
+    path = tmp_path / "small.yaml"
+    path.write_text(SUITE)
+    return path
+
+
+@pytest.fixture
+def run_suite(cli, server, suite):
+    def start(*options, models=("m",), judges=("j",), path=suite):
+        named = [("-m", model) for model in models] + [("-j", judge) for judge in judges]
+        flags = [word for flag, model in named for word in (flag, server.name(model))]
+        return cli("run", path, *flags, *options)
+
+    return start
+
+
+@pytest.fixture
+def graded(run_suite):
+    """The small suite, answered and judged."""
+    assert run_suite().code == 0
+
+
+@pytest.fixture
+def exported(cli):
+    """The latest session's results."""
+    return lambda *session: cli("export", *session).json["results"]
+
+
+@pytest.fixture
+def criteria(exported):
+    """The latest session's criteria, in order."""
+    return lambda *session: [
+        criterion
+        for result in exported(*session)
+        for turn in result["turns"]
+        for criterion in turn["criteria"]
+    ]
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press("ctrl+u", *text, "enter")
+        await self.settle()
+
+    async def settle(self):
+        await self.pilot.pause()
+        await self.app.jobs_done()
+        await self.pilot.pause()
+        if hasattr(self.app.page, "reload"):
+            self.app.page.reload()
+        await self.pilot.pause()
+
+    async def sees(self, text):
+        """Wait for something that a job or a worker will put on screen."""
+        for _ in range(1500):
+            if text in self.text:
+                return
+            await self.pilot.pause(0.02)
+        raise AssertionError(f"{text!r} never appeared in:\n{self.text}")
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def underlined(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "".join(s.text for strip in strips for s in strip if s.style and s.style.underline)
+
+
+@pytest.fixture
+def open_app():
+    """Opens the latest session, or with `home=True` the home screen."""
+
+    @asynccontextmanager
+    async def opened(opening=None, *, home=False, size=(120, 40), job=None):
+        with closing(Workspace()) as workspace:
+
+            def latest(app):
+                app.open_session(sessions.find(workspace.db.reader), job)
+
+            app = Rubricate(workspace, None if home else opening or latest)
+            async with app.run_test(size=size) as pilot:
+                await pilot.pause()
+                yield Driver(pilot)
+
+    return opened
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    folder = plant(tmp_path / "shop")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def review(cli, server, repository):
+    def start(findings, *options, confirmed=True):
+        server.respond = engines(findings, confirmed)
+        return cli("review", *options, *(f"-j{server.name(name)}" for name in findings))
+
+    return start
+
+
+@pytest.fixture
+def builtin(builtin_models_dir, home):
+    (home / "models").symlink_to(builtin_models_dir)
+    return "local:smollm2"

@@ -1,0 +1,48 @@
+from rubricate.domain.errors import UserError
+from rubricate.tui.screens import choosing
+
+
+async def test_the_demo_is_one_key_from_home_and_is_listed_afterwards(open_app):
+    async with open_app(home=True, size=(80, 24)) as app:
+        await app.press("d")
+        assert "model-written sample" in app.text
+        await app.press("escape")
+        assert "10/10 answered" in app.text
+
+
+async def test_a_session_starts_from_a_servers_list_and_is_remembered(open_app, server, suite):
+    async with open_app(home=True, size=(80, 24)) as app:
+        await app.press("n", "enter")
+        await app.type(str(suite))
+        await app.press("enter")
+        await app.type("another")
+        await app.type(server.url)
+        await app.sees("scripted")
+        await app.press("enter", "enter")
+        await app.type(server.name("j"))
+        await app.press("k", "enter")
+        await app.sees("Every model answered.")
+        await app.press("s")
+        await app.sees("2/3 passed")
+        await app.press("escape", "n")
+        assert server.name("scripted") in app.text
+
+
+async def test_nothing_downloads_unasked_and_a_failure_leads_to_the_next_choice(
+    open_app, monkeypatch
+):
+    tried = []
+
+    async def unreachable(model, emit):
+        tried.append(model.name)
+        raise UserError("It could not be fetched.")
+
+    monkeypatch.setattr(choosing, "try_model", unreachable)
+    async with open_app(home=True) as app:
+        await app.press("n", "s")
+        await app.sees("Download local:qwen3-4b")
+        assert tried == []
+        await app.press("enter")
+        await app.sees("Download local:qwen2.5-1.5b")
+        await app.press("escape")
+        assert tried == ["local:qwen3-4b"]
