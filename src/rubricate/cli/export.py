@@ -6,6 +6,7 @@ import click
 from rubricate.cli import common
 from rubricate.exchange.json_export import export_json
 from rubricate.host.files import write_whole
+from rubricate.session.findings import prompt_writer
 from rubricate.store import sessions
 
 
@@ -21,7 +22,7 @@ def command(session_id: str | None, form: str, output: Path | None) -> None:
     workspace = common.workspace()
     db = workspace.db.reader
     with db.snapshot():
-        pieces = export_json(db, sessions.find(db, session_id))
+        pieces = export_json(db, sessions.find(db, session_id), prompt_writer(workspace))
         if output:
             write_whole(output, pieces, sparing=workspace.db.path)
         else:

@@ -4,9 +4,8 @@ import click
 
 from rubricate.cli import common
 from rubricate.domain.codec import to_json
-from rubricate.domain.errors import UserError
 from rubricate.host.clipboard import copy
-from rubricate.session.findings import find_finding, findings, prompt_writer
+from rubricate.session.findings import find_finding, findings, prompt_of, prompt_writer
 from rubricate.session.workspace import Workspace
 from rubricate.store import sessions
 from rubricate.views.fixes import fixes_report
@@ -33,7 +32,5 @@ def command(session_id: str | None, as_json: bool, finding_id: str | None) -> No
 
 
 def _copy(workspace: Workspace, finding_id: str) -> None:
-    fix = prompt_writer(workspace).fix(find_finding(workspace.db.reader, finding_id))
-    if fix.prompt is None:
-        raise UserError(f"'{finding_id}' has no prompt. {fix.note}")
-    common.say(copy(fix.prompt, sys.stderr.write if sys.stderr.isatty() else None))
+    prompt = prompt_of(workspace, find_finding(workspace.db.reader, finding_id))
+    common.say(copy(prompt, sys.stderr.write if sys.stderr.isatty() else None))

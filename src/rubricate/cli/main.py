@@ -12,7 +12,7 @@ from rubricate.domain.errors import UserError, near_miss
 
 COMMANDS = (
     *("demo", "run", "resume", "open", "sessions", "mark", "judge", "lint", "fixes"),
-    *("export",),
+    *("review", "score", "audit", "calibrate", "compare", "import", "export"),
 )
 _EXIT_INTERRUPTED = 130
 

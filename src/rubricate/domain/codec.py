@@ -27,14 +27,18 @@ def plain(value: Any) -> dict[str, Any]:
 
 
 def _given(value: Any) -> dict[str, Any]:
-    return {name: field for name, field in plain(value).items() if field is not None}
+    return {
+        name: held
+        for name, field in value.__dataclass_fields__.items()
+        if (held := getattr(value, name)) is not None or field.default is not None
+    }
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_given).encode
 
 
 def dump(value: object) -> str:
-    """Compact JSON to store. A dataclass's None fields are left out."""
+    """Compact JSON to store. A field that is None by default, and now, is left out."""
     return storable(_encode(value))
 
 

@@ -42,6 +42,8 @@ class Verb(StrEnum):
 
 
 class Grounding(StrEnum):
+    """Best first."""
+
     FOUND = "found"
     NOT_NEAR = "not-near"
     """The quote is in the file, but far from the line that was named."""
@@ -163,6 +165,8 @@ class Finding:
     scope: Scope = Scope.LOCAL
     grounding: Grounding = Grounding.FOUND
     agreeing: tuple[Voice, ...] = ()
+    seconding: tuple[Voice, ...] = ()
+    """Engines that confirmed it only when it was put to them."""
     dissenting: tuple[Voice, ...] = ()
     answered: int = 0
     """How many engines had their say. Those in `failed` are not counted."""

@@ -40,6 +40,7 @@ class How(StrEnum):
 class Purpose(StrEnum):
     CRITERIA = "criteria"
     SCORECARD = "scorecard"
+    REVIEW = "review"
     CONFIRM = "confirm"
     RECHECK = "recheck"
 

@@ -5,16 +5,19 @@ from typing import Any
 
 from rubricate.domain.codec import plain, to_json
 from rubricate.domain.records import Call
-from rubricate.domain.sessions import Session
+from rubricate.domain.sessions import Kind, Session
+from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict, is_grounded
+from rubricate.session.findings import load_review
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
+from rubricate.views.review import overall_verdict
 
 FORMAT = 1
 
 
-def export_json(db: Connection, session: Session) -> Iterator[str]:
+def export_json(db: Connection, session: Session, writer: PromptWriter) -> Iterator[str]:
     """In pieces, a result to a line, so that memory stays flat."""
     head = plain(session) | {"source": sessions.source(db, session.id)}
     yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
@@ -26,7 +29,13 @@ def export_json(db: Connection, session: Session) -> Iterator[str]:
         yield separator + to_json(_result(graded, calls))
         separator = ",\n"
     judges = [sessions.judge(db, version) for version in sorted(versions)]
-    yield f'\n],\n"judge_versions": {to_json(judges)}}}\n'
+    yield "\n],"
+    if session.kind is Kind.REVIEW:
+        review = load_review(db, session)
+        found = review.findings()
+        yield f'\n"verdict": {to_json(overall_verdict(review, found))},'
+        yield f'\n"findings": {to_json([writer.fix(finding).as_json() for finding in found])},'
+    yield f'\n"judge_versions": {to_json(judges)}}}\n'
 
 
 def _result(graded: Graded, calls: list[Call]) -> dict[str, Any]:
@@ -40,7 +49,7 @@ def _result(graded: Graded, calls: list[Call]) -> dict[str, Any]:
         "repeat": result.repeat,
         "score": _tidy(graded.score),
         "computed_score": _tidy(graded.computed),
-        "scorecard": None,
+        "scorecard": _scorecard(graded),
         "turns": [_turn(turn) for turn in graded.turns],
         "history": {
             "position": result.position,
@@ -100,3 +109,11 @@ def _criterion(verdict: Verdict) -> dict[str, Any]:
             if person.value is not None or person.reason
         ],
     }
+
+
+def _scorecard(graded: Graded) -> dict[str, Any] | None:
+    if not any(opinion.claim.startswith("scorecard") for opinion in graded.result.opinions):
+        return None
+    from rubricate.scorecards.standing import scorecard_json
+
+    return scorecard_json(graded)

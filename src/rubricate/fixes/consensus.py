@@ -31,6 +31,8 @@ def consensus_line(finding: Finding) -> str:
         review = "not yet reviewed"
     else:
         review = f"{'accepted' if finding.real else 'rejected'} by {people}"
+    if finding.seconding:
+        review = f"seconded by {finding.seconding[0].engine}, {review}"
     if level is not Consensus.VERIFIED:
         return f"{count} {level}, {review}"
     if finding.answered == 1:

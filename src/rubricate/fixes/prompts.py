@@ -44,6 +44,7 @@ class Fix:
             "engines": [voice.engine for voice in finding.agreeing],
             "failed_engines": list(finding.failed),
             "grounding": finding.grounding,
+            "accepted": finding.real,
             "resolved": finding.resolved,
             "verb": self.decision.verb,
             "rule": self.decision.rule if self.decision.verb else None,

@@ -1,7 +1,7 @@
 """Choosing a finding's verb, or the note that stands in place of its prompt."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rubricate.domain.findings import CodeDefect, Finding, Grounding, Scope, Severity, Verb
 from rubricate.domain.text import one_line
@@ -59,6 +59,11 @@ def decide(finding: Finding, agents: Mapping[str, str]) -> Decision:
     return Decision(Verb.APPLY_FIX, "A miss or a wrong key is fixed directly.")
 
 
+def stands(finding: Finding) -> bool:
+    """Whether it counts against a change. In an audit-only review it does, with no prompt."""
+    return decide(replace(finding, audit_only=False), agent_names({})).verb is not None
+
+
 def _set_aside(finding: Finding) -> str | None:
     """Suppressions that hold whichever verb a person has chosen."""
     note = f": {one_line(finding.note)}" if finding.note else "."
@@ -107,7 +112,7 @@ def _by_certainty(finding: Finding) -> Decision | None:
         return Decision(Verb.APPLY_FIX, rule, finding.scope is Scope.CONTRACT)
     if not finding.real and finding.grounding is not Grounding.FOUND:
         return Decision(Verb.INVESTIGATE_FURTHER, "No quoted code was found near the line.")
-    if not finding.real and agreeing < 2:
+    if not finding.real and agreeing < 2 and not finding.seconding:
         rule = "The quote is real, but no second engine or person has confirmed the defect."
         return Decision(Verb.INVESTIGATE_FURTHER, rule)
     if finding.severity is Severity.SMELL:

@@ -11,4 +11,4 @@ def edit(text: str) -> str | None:
         edited = click.edit(text + "\n", extension=".md", require_save=False)
     except click.ClickException as error:
         raise UserError(f"{error.message}. Set EDITOR to an editor that you have.") from error
-    return edited.strip() if edited and edited.strip() != text.strip() else None
+    return None if edited is None or edited.strip() == text.strip() else edited.strip()

@@ -1,9 +1,19 @@
 """Finishing a session of any kind."""
 
+from rubricate.domain.sessions import Kind
 from rubricate.session.runner import Runner
 from rubricate.session.running import answer_and_judge
 
 
 async def finish(runner: Runner) -> None:
     """Do whatever is missing or failed, and nothing else."""
-    await answer_and_judge(runner)
+    if runner.session.kind is Kind.REVIEW:
+        from rubricate.session.reviewing import review
+
+        await review(runner)
+    elif runner.session.kind is not Kind.SCORECARDS:
+        await answer_and_judge(runner)
+    if runner.session.settings.scorers:
+        from rubricate.session.scoring import score_missing
+
+        await score_missing(runner)

@@ -67,11 +67,11 @@ def each(db: Connection, session_id: str) -> Iterator[Graded]:
     return (get(db, result_id) for result_id in ids(db, session_id))
 
 
-def with_findings(db: Connection, session_id: str) -> list[str]:
-    """The results that have a miss or an amended criterion, in test order."""
-    return db.column(
-        "SELECT id FROM results JOIN standings ON result_id = id WHERE session_id = ?1 AND "
-        "(missed OR position IN (SELECT position FROM amendments WHERE session_id = ?1)) "
+def with_findings(db: Connection, session_id: str) -> list[tuple[str, int]]:
+    """The id and position of each result that has a miss or an amended criterion."""
+    return db.rows(
+        "SELECT id, position FROM results JOIN standings ON result_id = id WHERE session_id = ?1 "
+        "AND (missed OR position IN (SELECT position FROM amendments WHERE session_id = ?1)) "
         "ORDER BY position, results.rowid",
         session_id,
     )

@@ -31,6 +31,10 @@ def update(db: Connection, graded: Graded) -> None:
     if result.answers:
         _update_verdicts(db, graded)
         _update_blind_labels(db, graded)
+    if any(opinion.claim.startswith("scorecard") for opinion in result.opinions):
+        from rubricate.store import scorecards
+
+        scorecards.update(db, graded)
 
 
 def _update_verdicts(db: Connection, graded: Graded) -> None:

@@ -1,6 +1,7 @@
 """How a criterion and its verdict read."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rubricate.domain.records import How, Opinion
@@ -143,6 +144,23 @@ def _judge_lines(judges: list[Opinion], width: int) -> list[Line]:
     for text, role in texts:
         rows = paragraph(text, role, width - 4, most=8) if text else []
         lines += [[(f"{_INDENT}│ ", "muted"), *row] for row in rows]
+    return lines
+
+
+def paired_lines(verdicts: Sequence[Verdict | None], width: int, active: int | None) -> list[Line]:
+    """One criterion with two answers' verdicts. `active` is the side that the keys would mark."""
+    cells: Line = []
+    for side, verdict in enumerate(verdicts):
+        word, role = badge(verdict) if verdict else ("–", "muted")
+        word += " •" * bool(verdict and verdict.person is not None)
+        cells += [("▶" if side == active else " ", "accent bold"), (f"{word:<15}", role)]
+    text = next(verdict.criterion.text for verdict in verdicts if verdict)
+    first, *more = paragraph(text, "", width - length(cells), most=2 if active is None else 6)
+    lines = [cells + first, *([(" " * length(cells), ""), *row] for row in more)]
+    if active is not None and (verdict := verdicts[active]):
+        said = [verdict.check] if verdict.check else verdict.judges
+        if reason := next((o.reason for o in said if o.value is verdict.machine), None):
+            lines += paragraph(reason, "muted", width, " " * length(cells), 2)
     return lines
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from rubricate.domain.findings import Finding, MissedCriterion
+from rubricate.domain.findings import Finding, MissedCriterion, Severity
 from rubricate.domain.ids import short
 from rubricate.domain.text import counted, one_line
 from rubricate.fixes.prompts import Fix
 from rubricate.fixes.secrets import mask
+from rubricate.fixes.verbs import Decision
+from rubricate.views.lines import Line, cropped, paragraph, spread
 
 
 def location(finding: Finding) -> str:
@@ -14,6 +16,21 @@ def location(finding: Finding) -> str:
     if isinstance(subject, MissedCriterion):
         return subject.test
     return f"{subject.file}:{subject.line}" if subject.line else subject.file
+
+
+def finding_lines(finding: Finding, decision: Decision, width: int, selected: bool) -> list[Line]:
+    """A finding as an item in a list."""
+    role = "miss" if finding.severity is Severity.BLOCKING else "warn"
+    verb = (decision.verb, f"{role} bold") if decision.verb else ("suppressed", "muted")
+    states = {True: "✓ accepted", False: "✗ rejected", None: ""}
+    state = "resolved" if finding.resolved else states[finding.real]
+    count = f"{len(finding.agreeing)}/{finding.answered} · " * bool(finding.answered)
+    there = "still there · " * (finding.resolved is False)
+    return [
+        spread([("▶ " if selected else "  ", "accent bold"), verb], [(state, "accent")], width),
+        *paragraph(finding.title, "" if decision.verb else "muted", width, "  ", 2),
+        cropped([(f"  {there}{count}{location(finding)}", "muted")], width),
+    ]
 
 
 def fixes_report(fixes: Iterable[Fix]) -> Iterator[str]:

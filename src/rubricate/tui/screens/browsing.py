@@ -51,6 +51,7 @@ class BrowsingScreen(SessionPage):
         self.criteria = CriteriaPane()
         self.place = place or Place(self.tests.line_at(0).result_id)
         self._sought = ""
+        self._searched_at: Place | None = None
         self.read()
 
     def body(self) -> ComposeResult:
@@ -126,7 +127,9 @@ class BrowsingScreen(SessionPage):
         else:
             waiting = "Waiting its turn…" if self.runner.busy else "Not answered yet. R resumes."
             self.answer.show_answer(result, answer, waiting)
-            self.answer.light(self.verdict.spans() if self.verdict else [])
+            if self._searched_at != self.place:
+                self._searched_at = None
+                self.answer.light(self.verdict.spans() if self.verdict else [])
             speed = answer.usage.tokens_per_second
             state = f"{speed:,.0f} tok/s" if speed else ""
         turns = len(self.graded.turns)
@@ -228,6 +231,7 @@ class BrowsingScreen(SessionPage):
             self.ask(TextDialog("Filter the tests", explanation, self.tests.filter), narrow)
 
     def _find(self) -> None:
+        self._searched_at = self.place
         found = self.answer.find(self._sought) if self._sought else 0
         self.tell(f"{found} found. Search again for the next." if found else "Not in the answer.")
 

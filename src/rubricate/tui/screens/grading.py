@@ -8,18 +8,20 @@ from typing import Any, ClassVar
 from textual.binding import BindingType
 
 from rubricate.domain.errors import UserError
-from rubricate.domain.findings import Finding
+from rubricate.domain.findings import Finding, MissedCriterion
 from rubricate.domain.records import How, Purpose
 from rubricate.grading.score import TOP
 from rubricate.grading.verdicts import OWN_SCORE, Verdict
 from rubricate.session import running
-from rubricate.session.findings import findings_of_turn, prompt_writer
+from rubricate.session.findings import findings_of_turn, prompt_of, prompt_writer
 from rubricate.session.marking import Mark, amend
 from rubricate.session.runner import Runner
 from rubricate.store import browsing, results
 from rubricate.tui import keys
 from rubricate.tui.screens.browsing import BrowsingScreen, Place, place_of
 from rubricate.tui.screens.dialogs import TextDialog
+from rubricate.tui.screens.findings import FindingsScreen
+from rubricate.tui.screens.pair import PairScreen, Side, machine_verdict, open_revision
 from rubricate.tui.screens.reading import ReportScreen, text_screen
 from rubricate.tui.widgets.criteria_pane import rows_of
 from rubricate.tui.widgets.text_view import Section, heading
@@ -44,10 +46,7 @@ class GradingScreen(BrowsingScreen):
         return self.verdict
 
     def _machine_verdict(self) -> bool:
-        machine = self._gradable().machine
-        if machine is None:
-            raise UserError("There is no verdict here. m marks it MET, and x NOT MET.")
-        return machine
+        return machine_verdict(self._gradable())
 
     def _mark_of(self, verdict: Verdict, **change: Any) -> Mark:
         return Mark(self.place.result_id, verdict.answer.id, verdict.key, **change)
@@ -161,14 +160,32 @@ class GradingScreen(BrowsingScreen):
                 return finding
         raise UserError("This criterion is not missed, so there is nothing to fix.")
 
-    def _fix_prompt(self) -> str:
-        fix = prompt_writer(self.workspace).fix(self._finding())
-        if fix.prompt is None:
-            raise UserError(f"No prompt. {fix.note}")
-        return fix.prompt
-
     async def action_copy_fix(self) -> None:
-        await self.app.copy(self._fix_prompt(), "Fix prompt")
+        await self.app.copy(prompt_of(self.workspace, self._finding()), "Fix prompt")
+
+    def action_findings(self) -> None:
+        later = (finding for row, finding in self._findings() if row >= self.place.row)
+        position = self.graded.result.position
+        self.app.push_screen(FindingsScreen(self.runner, next(later, None), position))
+
+    def action_send_fix(self) -> None:
+        finding = self._finding()
+        if not isinstance(finding.subject, MissedCriterion):
+            raise UserError("A wrong key is fixed in the suite file, not by the model.")
+        open_revision(self, self.place.result_id, self.place.turn, finding)
+
+    def action_before_and_after(self) -> None:
+        """The reply to a fix prompt if there is one, and otherwise the attempt before this."""
+        answer, answers = self.turn.answer, self.graded.result.answers
+        if any(other.revises == answer.id for other in answers):
+            open_revision(self, self.place.result_id, self.place.turn, None)
+            return
+        attempts = [a for a in answers if a.turn == answer.turn and a.usable and not a.revises]
+        if not (earlier := [attempt for attempt in attempts if attempt.id != answer.id]):
+            raise UserError("This turn has only one answer. r answers again, and F sends a fix.")
+        before = Side("The attempt before", self.place.result_id, lambda *_: earlier[-1])
+        sides = (before, Side("The attempt that scores", self.place.result_id))
+        self.app.push_screen(PairScreen(self.runner, "Attempts", sides, [answer.turn]))
 
     async def action_copy_all(self) -> None:
         joined = prompt_writer(self.workspace).joined([finding for _, finding in self._findings()])
@@ -206,3 +223,8 @@ class GradingScreen(BrowsingScreen):
     def action_summary(self) -> None:
         report = ReportScreen(self.runner, "Summary", lambda: summary(self.db, self.session))
         self.app.push_screen(report)
+
+    def action_scorecard(self) -> None:
+        from rubricate.tui.screens.scorecard import open_scorecard
+
+        open_scorecard(self, self.graded)

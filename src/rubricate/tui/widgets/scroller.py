@@ -12,7 +12,7 @@ class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
         return max(0, self.size.width - self.styles.scrollbar_size_vertical)
 
     def jump_to(self, y: float) -> None:
-        self.scroll_to(y=max(0, y), animate=False, immediate=True, force=True)
+        self.scroll_y = self.scroll_target_y = max(0, min(y, self.max_scroll_y))
 
     def scroll_lines(self, lines: int) -> None:
         self.jump_to(self.scroll_offset.y + lines)

@@ -1,0 +1,45 @@
+"""Telling whether a finding is still in the code as it now stands."""
+
+from collections.abc import Iterable
+
+from rubricate.domain.findings import Grounding
+from rubricate.review.clustering import Member, alike
+from rubricate.review.code import Code, CodeFile, squeezed
+from rubricate.review.grounding import NEAR, ground
+from rubricate.review.parts import numbered
+from rubricate.review.reports import Report
+
+
+def line_now(member: Member, file: CodeFile) -> int:
+    """Where the finding's code has moved to: by its own lines, else by its function's name."""
+    was = member.ground
+    clues = [squeezed(text) for text in (*member.report.evidence.split("\n"), was.function or "")]
+    for clue in filter(None, clues):
+        found = [n for n, text in enumerate(file.lines, 1) if clue in squeezed(text)]
+        if found:
+            return min(found, key=lambda number: abs(number - was.line))
+    return min(was.line, len(file.lines))
+
+
+def excerpt(file: CodeFile, line: int, budget: int) -> str:
+    """The whole file if it fits, and otherwise as much as does around a line."""
+    reach = len(file.lines)
+    while True:
+        rows = numbered(file.between(line - reach, line + reach))
+        if reach <= NEAR or sum(map(len, rows)) <= budget:
+            return "\n".join([f"File: {file.path}", *rows])
+        reach = reach * 2 // 3
+
+
+def still_there(member: Member, line: int, reports: Iterable[Report], code: Code) -> bool:
+    """Whether an engine reported the same defect again, quoting code that is really there."""
+    for report in reports:
+        now, was = ground(report, code), member.ground
+        if now.file != was.file or not alike(report, member.report):
+            continue
+        if now.status is Grounding.NOT_NEAR and report.evidence == member.report.evidence:
+            return True
+        near = now.function == was.function if was.function else abs(now.line - line) <= NEAR
+        if now.status is Grounding.FOUND and (near or now.line == line):
+            return True
+    return False

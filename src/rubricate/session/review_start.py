@@ -1,0 +1,84 @@
+"""From a repository or a patch file to a stored review."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from rubricate.domain.decoding import open_text
+from rubricate.domain.errors import UserError
+from rubricate.domain.models import Model
+from rubricate.domain.sessions import Kind, ReviewTarget, Session, Settings
+from rubricate.domain.suite import Test, Turn
+from rubricate.domain.text import counted, one_line
+from rubricate.host import git
+from rubricate.review.code import Code
+from rubricate.review.diff import MAX_CHARACTERS, FileDiff, parse_diff
+from rubricate.review.parts import split, unreviewable
+from rubricate.session.starting import model_names, store_session
+from rubricate.session.workspace import Workspace
+
+_BUDGET = 24_000
+_LOCAL_BUDGET = 8_000
+
+
+def code_of(target: ReviewTarget, diff: Sequence[FileDiff] = ()) -> Code:
+    root = Path(target.root) if target.root else None
+    return Code(partial(git.read_file, root, target.revision), diff, target.root)
+
+
+def budget_for(engines: Sequence[Model]) -> int:
+    """Characters of code in one request, leaving room in the smallest context for the reply."""
+    return min(
+        model.context or (_LOCAL_BUDGET if model.provider in ("local", "ollama") else _BUDGET)
+        for model in engines
+    )
+
+
+def start_review(
+    workspace: Workspace,
+    engines: Sequence[str],
+    *,
+    revisions: str | None = None,
+    patch: Path | None = None,
+    staged: bool = False,
+    audit_only: bool = False,
+    title: str | None = None,
+    concurrency: int | None = None,
+) -> Session:
+    names = model_names(workspace, engines)
+    root = git.find_root(Path.cwd())
+    change = _patch(patch) if patch else _change(root, revisions, staged)
+    diff = parse_diff(change.diff, str(patch) if patch else "The diff")
+    skipped = [*unreviewable(diff), *(f"{path} (untracked)" for path in change.untracked)]
+    target = ReviewTarget(
+        root=str(root) if root else None,
+        revision=change.revision,
+        audit_only=audit_only,
+        skipped=tuple(skipped),
+    )
+    parts = split(diff, code_of(target, diff), budget_for([*map(workspace.config.model, names)]))
+    if not parts:
+        raise UserError(f"The diff has no text to review: {one_line(', '.join(skipped))}.")
+    tests = [
+        Test(f"part-{number}", (Turn(part.text),), name=one_line(", ".join(part.paths)))
+        for number, part in enumerate(parts, 1)
+    ]
+    settings = Settings(models=names, review=target, concurrency=concurrency)
+    session = Session(kind=Kind.REVIEW, title=title or change.title, settings=settings)
+    return store_session(workspace, session, tests, change.diff)
+
+
+def _patch(path: Path) -> git.Change:
+    with open_text(path) as file:
+        return git.Change(file.read(MAX_CHARACTERS + 1), path.name)
+
+
+def _change(root: Path | None, revisions: str | None, staged: bool) -> git.Change:
+    if root is None:
+        raise UserError(f"{Path.cwd()} is not in a git repository. Go to one, or give --diff FILE.")
+    change = git.change(root, revisions, staged=staged, limit=4 * MAX_CHARACTERS)
+    if not change.diff:
+        new = counted(len(change.untracked), "untracked file")
+        hint = f" `git add -N` would bring in {new}." if change.untracked else ""
+        raise UserError(f"The diff is empty ({change.title}): there is nothing to review.{hint}")
+    return change

@@ -1,0 +1,226 @@
+"""Findings beside their prompts, to accept, change and copy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.binding import BindingType
+from textual.containers import Horizontal
+
+from rubricate.domain.errors import UserError
+from rubricate.domain.findings import Closed, CodeDefect, Finding, MissedCriterion, Severity, Verb
+from rubricate.domain.sessions import Kind
+from rubricate.domain.text import counted
+from rubricate.fixes.consensus import consensus_line
+from rubricate.host import editor
+from rubricate.session import findings as found
+from rubricate.session.claims import edit_marks, finding_marks
+from rubricate.session.marking import Mark
+from rubricate.session.runner import Runner
+from rubricate.store import results, standings
+from rubricate.tui import keys
+from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
+from rubricate.tui.screens.pair import open_revision
+from rubricate.tui.screens.reading import ReportScreen
+from rubricate.tui.screens.session_page import SessionPage
+from rubricate.tui.widgets.canvas import set_titles
+from rubricate.tui.widgets.highlighting import MARKDOWN
+from rubricate.tui.widgets.rows import Heading, Rows
+from rubricate.tui.widgets.text_view import Section, TextView, heading
+from rubricate.views.fixes import finding_lines, location
+from rubricate.views.lines import Line, paragraph, spread
+from rubricate.views.naming import brief
+from rubricate.views.outcome import outcome
+from rubricate.views.review import overall_verdict
+
+_REACH = 25
+"""A suite's findings are read from this many results on each side of the selected one."""
+
+
+class FindingsScreen(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = keys.FINDINGS
+    AUTO_FOCUS = "#findings"
+
+    def __init__(self, runner: Runner, selected: Finding | None = None, position: int = 0) -> None:
+        super().__init__(runner)
+        self._writer = found.prompt_writer(self.workspace)
+        self._list, self._detail = Rows(id="findings"), TextView()
+        self._findings: list[Finding] = []
+        self._selected = selected
+        self._position = position
+        self._state = ""
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            yield self._list
+            yield self._detail
+
+    def title_row(self, width: int) -> Line:
+        state = [("◐ " * self.runner.busy, "accent"), (self._state, "bold")]
+        return spread([(self.session.title, "bold"), (" · findings", "")], state, width)
+
+    @property
+    def finding(self) -> Finding:
+        if self._selected is None:
+            raise UserError("There is no finding here.")
+        return self._selected
+
+    def reload(self) -> None:
+        if self.session.kind is Kind.REVIEW:
+            review = found.load_review(self.db, self.session)
+            self._findings = review.findings()
+            total = standings.total(self.db, self.session.id)
+            self._state = f"{total.answered}/{total.tests} replies"
+            self._state += f" · {total.failed} failed" * bool(total.failed)
+            if not self.runner.busy:
+                self._state += f" · {overall_verdict(review, self._findings)}"
+        else:
+            if self._selected:
+                result_id = self._selected.claims[0].result_id
+                self._position = results.get(self.db, result_id).result.position
+            self._findings = found.findings_near(self.db, self.session, self._position, _REACH)
+            missed = standings.total(self.db, self.session.id).missed
+            self._state = counted(missed, "miss", "misses")
+        claims = set(self._selected.claims if self._selected else ())
+        same = (i for i, finding in enumerate(self._findings) if claims & set(finding.claims))
+        self._select(next(same, self._list.cursor))
+        self.top.redraw()
+
+    def _select(self, index: int) -> None:
+        self._list.show(max(1, len(self._findings)), self._draw, index)
+        before = self._selected
+        self._selected = self._findings[self._list.cursor] if self._findings else None
+        finding = self._selected
+        same = bool(before and finding and before.id == finding.id)
+        self._detail.show(self._sections(finding) if finding else [], keep_place=same)
+        set_titles(self._list, "Findings")
+        set_titles(self._detail, location(finding) if finding else "")
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        if not self._findings:
+            empty = "None yet." if self.runner.busy else "No findings. i shows the summary."
+            return paragraph(empty, "muted", width)
+        finding = self._findings[index]
+        lines = finding_lines(finding, self._writer.decide(finding), width, selected)
+        return [Heading(), *lines] if index else lines
+
+    def _sections(self, finding: Finding) -> list[Section]:
+        fix, subject = self._writer.fix(finding), finding.subject
+        sections = [
+            heading(finding.title, "bold"),
+            Section(
+                f"{finding.severity} · {finding.classification} · {consensus_line(finding)}",
+                "muted",
+            ),
+            Section(f"{fix.decision.verb or 'Suppressed'}: {fix.decision.rule}", "warn"),
+        ]
+        if finding.note:
+            sections.append(Section(f"✎ {finding.note}", "accent"))
+        if isinstance(subject, CodeDefect):
+            code = subject.hunk or subject.code
+            sections += [Section(f"\n{code}\n", syntax="diff" if subject.hunk else None)]
+            for voice in (*finding.agreeing, *finding.seconding, *finding.dissenting):
+                sections += [heading(brief(voice.engine), "muted bold"), Section(voice.summary)]
+        if fix.prompt:
+            edited = " (edited)" * bool(finding.edit.text)
+            body = Section(self._writer.body(finding), syntax=MARKDOWN)
+            sections += [heading(f"\nFix prompt{edited}"), body]
+        return sections
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._select(event.index)
+
+    def action_move(self, step: int) -> None:
+        if self._detail.has_focus:
+            self._detail.scroll_lines(step)
+            return
+        if not 0 <= self._list.cursor + step < len(self._findings):
+            self.reload()  # more may lie beyond those that were read
+        self._select(self._list.cursor + step)
+
+    def action_page(self, step: int) -> None:
+        self._detail.scroll_pages(step)
+
+    async def _record(self, marks: Sequence[Mark], *, move_on: bool = False) -> None:
+        await self.save_marks(marks, partial(setattr, self, "_selected", self._selected))
+        if move_on:
+            self._select(self._list.cursor + 1)
+        self.reload()
+
+    async def _edit(self, **changes: Any) -> None:
+        await self._record(edit_marks(self.finding, replace(self.finding.edit, **changes)))
+
+    async def action_accept(self) -> None:
+        await self.action_mark(True)
+
+    async def action_override(self) -> None:
+        await self._record(finding_marks(self.finding, real=False))
+
+    async def action_mark(self, real: bool) -> None:
+        await self._record(finding_marks(self.finding, real=real), move_on=True)
+
+    def action_note(self) -> None:
+        finding = self.finding
+        dialog = TextDialog("Note", finding.title, finding.note or "")
+        self.ask(dialog, lambda text: self._record(finding_marks(finding, note=text or None)))
+
+    def _choose(self, field: str, title: str, kind: type[Verb | Severity | Closed]) -> None:
+        default = "Leave it open" if kind is Closed else "As the rules and the engines have it"
+        options = [*(Option(member, member) for member in kind), Option("", default)]
+        picker = Picker(title, options, current=getattr(self.finding.edit, field))
+        self.ask(picker, lambda picked: self._edit(**{field: kind(picked) if picked else None}))
+
+    def action_verb(self) -> None:
+        self._choose("verb", "Verb", Verb)
+
+    def action_severity(self) -> None:
+        self._choose("severity", "Severity", Severity)
+
+    def action_set_aside(self) -> None:
+        self._choose("closed", "Set aside as", Closed)
+
+    def _prompt(self) -> str:
+        return found.prompt_of(self.workspace, self.finding)
+
+    async def action_edit(self) -> None:
+        self._prompt()
+        try:
+            with self.app.suspend():
+                # Caught inside, because an exception would leave the app suspended.
+                try:
+                    edited: str | UserError | None = editor.edit(self._writer.body(self.finding))
+                except UserError as error:
+                    edited = error
+        except SuspendNotSupported:
+            edited = editor.edit(self._writer.body(self.finding))
+        if isinstance(edited, UserError):
+            raise edited
+        if edited is not None:
+            await self._edit(text=edited or None)
+
+    async def action_copy_fix(self) -> None:
+        await self.app.copy(self._prompt(), "Fix prompt")
+
+    async def action_copy_all(self) -> None:
+        joined = self._writer.joined(list(found.findings(self.db, self.session)))
+        if joined is None:
+            raise UserError("No finding has a prompt.")
+        await self.app.copy(joined, "All the fix prompts")
+
+    def action_send_fix(self) -> None:
+        subject = self.finding.subject
+        if isinstance(subject, MissedCriterion):
+            open_revision(self, self.finding.claims[0].result_id, subject.turn, self.finding)
+        elif isinstance(subject, CodeDefect):
+            from rubricate.session.rechecking import recheck
+
+            self.tell("Rechecking the working tree…")
+            self.app.start(self.runner, recheck)
+        else:
+            raise UserError("A wrong key is fixed in the suite file, not by the model.")
+
+    def action_summary(self) -> None:
+        report = ReportScreen(self.runner, "Summary", lambda: outcome(self.workspace, self.session))
+        self.app.push_screen(report)

@@ -1,0 +1,169 @@
+"""Two answers side by side, with their criteria aligned and gradable in place."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+
+from rubricate.domain.errors import UserError
+from rubricate.domain.findings import Finding, MissedCriterion
+from rubricate.domain.records import Answer, Status
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.verdicts import Verdict
+from rubricate.session import running
+from rubricate.session.findings import prompt_of
+from rubricate.session.marking import Mark
+from rubricate.session.runner import Runner
+from rubricate.store import results
+from rubricate.tui import keys
+from rubricate.tui.screens.reading import titled
+from rubricate.tui.screens.session_page import SessionPage
+from rubricate.tui.widgets.answer_pane import AnswerPane
+from rubricate.tui.widgets.canvas import set_titles
+from rubricate.tui.widgets.rows import Rows
+from rubricate.views.criteria import paired_lines, turn_title
+from rubricate.views.lines import Line, paragraph
+
+
+def current(graded: Graded, turn: int) -> Answer:
+    return graded.turns[turn].answer
+
+
+def revision(graded: Graded, turn: int) -> Answer:
+    """The newest reply to a fix prompt for the current answer."""
+    revised = [a for a in graded.result.answers if a.revises == current(graded, turn).id]
+    return revised[-1] if revised else Answer(turn=turn, status=Status.PENDING)
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    label: str
+    result_id: str
+    pick: Callable[[Graded, int], Answer] = current
+
+
+class PairScreen(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = keys.PAIR
+
+    def __init__(
+        self, runner: Runner, caption: str, sides: tuple[Side, Side], turns: Sequence[int]
+    ) -> None:
+        super().__init__(runner)
+        self._caption, self._sides, self._turns = caption, sides, turns
+        self._panes = (AnswerPane(), AnswerPane())
+        self._list = Rows(id="aligned")
+        self._active = 1
+        self._graded: list[Graded] = []
+        self._attempts: dict[int, list[GradedTurn]] = {}
+        self._rows: list[tuple[int, list[Verdict | None]]] = []
+        for pane in self._panes:
+            pane.whole_prompt = False
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            yield from self._panes
+        yield self._list
+
+    def title_row(self, width: int) -> Line:
+        return titled(self._caption, width)
+
+    def reload(self) -> None:
+        self._graded = [results.get(self.db, side.result_id) for side in self._sides]
+        self._rows = []
+        for turn in self._turns:
+            attempts = self._attempts[turn] = [
+                graded.attempt(side.pick(graded, turn))
+                for side, graded in zip(self._sides, self._graded, strict=True)
+            ]
+            # By wording, since two sessions may have run different editions of a suite.
+            worded = [{v.criterion.text: v for v in attempt.live} for attempt in attempts]
+            rows = [(turn, [side.get(text) for side in worded]) for text in worded[0] | worded[1]]
+            self._rows += rows or [(turn, [None, None])]
+        self._select(self._list.cursor)
+
+    def _select(self, index: int) -> None:
+        self._list.show(len(self._rows), self._draw, index)
+        self._panes[self._active].focus()
+        turn = self._rows[self._list.cursor][0]
+        set_titles(self._list, "Criteria", f"turn {turn + 1}" * (len(self._turns) > 1))
+        self.show_stream()
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        verdicts = self._rows[index][1]
+        if not any(verdicts):
+            return paragraph("This turn has no criteria.", "muted", width)
+        return paired_lines(verdicts, width, self._active if selected else None)
+
+    def watches(self, result_id: str) -> bool:
+        return any(side.result_id == result_id for side in self._sides)
+
+    def show_stream(self) -> None:
+        turn, verdicts = self._rows[self._list.cursor]
+        for index, (side, pane) in enumerate(zip(self._sides, self._panes, strict=True)):
+            result, attempt = self._graded[index].result, self._attempts[turn][index]
+            stream = self.runner.streams.get(side.result_id)
+            if stream and (stream.turn, stream.revising) == (turn, side.pick is revision):
+                pane.show_stream(result, stream)
+            else:
+                pane.show_answer(result, attempt.answer)
+                pane.light(verdict.spans() if (verdict := verdicts[index]) else [])
+            set_titles(pane, "▶ " * (index == self._active) + side.label, turn_title(attempt))
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._select(event.index)
+
+    def action_move(self, step: int) -> None:
+        self._select(self._list.cursor + step)
+
+    def action_page(self, step: int) -> None:
+        for pane in self._panes:
+            pane.scroll_pages(step)
+
+    def action_side(self) -> None:
+        self._active = 1 - self._active
+        self._select(self._list.cursor)
+
+    def _verdict(self) -> Verdict:
+        verdict = self._rows[self._list.cursor][1][self._active]
+        if verdict is None or not verdict.answer.usable:
+            raise UserError("There is nothing to grade on this side.")
+        return verdict
+
+    async def _record(self, met: bool, step: int) -> None:
+        verdict, row = self._verdict(), self._list.cursor
+        mark = Mark(self._sides[self._active].result_id, verdict.answer.id, verdict.key, met)
+        await self.save_marks([mark], partial(self._list.select, row))
+        self._list.select(row + step)
+        self.reload()
+
+    async def action_accept(self) -> None:
+        await self._record(machine_verdict(self._verdict()), 1)
+
+    async def action_override(self) -> None:
+        await self._record(not machine_verdict(self._verdict()), 0)
+
+    async def action_mark(self, met: bool) -> None:
+        await self._record(met, 1)
+
+
+def machine_verdict(verdict: Verdict) -> bool:
+    if verdict.machine is None:
+        raise UserError("There is no verdict here. m marks it MET, and x NOT MET.")
+    return verdict.machine
+
+
+def open_revision(page: SessionPage, result_id: str, turn: int, finding: Finding | None) -> None:
+    """Show an answer beside its correction, asking for a new one if a finding is given."""
+    if finding and isinstance(finding.subject, MissedCriterion):
+        # The model can't change a fix target, so it is always asked for a corrected answer.
+        direct = replace(finding, subject=replace(finding.subject, fix_target=None))
+        prompt = prompt_of(page.workspace, direct)
+        job = partial(running.send_fix, result_id=result_id, turn=turn, fix_prompt=prompt)
+        page.app.start(page.runner, job)
+    sides = (Side("Before", result_id), Side("After the fix prompt", result_id, revision))
+    caption = "Before and after. The test's score stays as it was."
+    page.app.push_screen(PairScreen(page.runner, caption, sides, [turn]))

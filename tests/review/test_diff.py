@@ -1,0 +1,51 @@
+import difflib
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from rubricate.domain.errors import UserError
+from rubricate.review import diff as diffs
+from rubricate.review.code import Code
+from rubricate.review.diff import parse_diff
+from rubricate.review.parts import split
+
+LINES = st.lists(
+    st.sampled_from(["a", "b", "", "-- x", "++ y", "@@ -1 +1 @@", "é\u2028z"]), max_size=60
+)
+
+
+def unified(old, new):
+    lines = ([f"{line}\n" for line in side] for side in (old, new))
+    return "".join(difflib.unified_diff(*lines, "a/f.py", "b/f.py"))
+
+
+@given(LINES, LINES, st.integers(20, 400))
+def test_splitting_shows_each_changed_line_once_under_its_true_number(old, new, budget):
+    assume(old != new)
+    diff = parse_diff(unified(old, new))
+    parts = split(diff, Code(lambda path: "".join(f"{line}\n" for line in new), diff), budget)
+    rows = [
+        row for part in parts for row in re.findall(r"(?m)^([ \d]{5}) ([-+ ]) (.*)$", part.text)
+    ]
+    changed = [
+        (line.sign, line.text) for h in diff[0].hunks for line in h.lines if line.sign != " "
+    ]
+    assert [(sign, text) for _, sign, text in rows if sign != " "] == changed
+    assert all(new[int(number) - 1] == text for number, sign, text in rows if sign != "-")
+    assert all(part.text.startswith("File: f.py") for part in parts)
+
+
+@given(st.integers(0, 80), st.integers(0, 10), st.text('+-@ \n1,\\"abdif/', max_size=8))
+def test_a_damaged_diff_is_read_or_refused_in_plain_words(at, removed, added):
+    text = "diff --git a/f.py b/f.py\n" + unified(["a", "b"], ["a", "c"])
+    with suppress(UserError):
+        assert parse_diff(text[:at] + added + text[at + removed :])
+
+
+def test_a_diff_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(diffs, "MAX_CHARACTERS", 10)
+    with pytest.raises(UserError, match="over 10 characters"):
+        parse_diff(unified(["a"], ["b"]))
