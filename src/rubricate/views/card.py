@@ -21,7 +21,7 @@ from rubricate.views.naming import brief
 from rubricate.views.scorecards import flag_piece
 
 _INDENT = "    "
-_LABEL = 15
+_LABEL = 16
 _QUESTIONS = {ASSESSABLE: "can be checked", SELF_CORRECTION: "corrects itself"}
 
 
@@ -57,8 +57,7 @@ def entry_lines(
     aside = next((each for each in asides if length([*head, each]) < width), asides[-1])
     remarks: list[Piece] = []
     if entry.is_score and entry.value is not None and (selected or (is_overall and roomy)):
-        meaning = anchor(entry.field, entry.value)
-        remarks.append((meaning if is_overall else meaning.partition(":")[0], "italic"))
+        remarks.append((anchor(entry.field, entry.value), "italic"))
     if selected:
         remarks += _voices(card, entry, grader)
     remarks += [(f"✎ {person.reason}", "accent") for person in entry.people if person.reason]

@@ -13,6 +13,7 @@ from rubricate.domain.errors import UserError
 from rubricate.domain.ids import short
 from rubricate.domain.text import counted, one_line
 from rubricate.exchange.scored_rows import spare_source, write_rows
+from rubricate.scorecards.conversations import UNNAMED_MODEL
 from rubricate.scorecards.selection import (
     FAULTS,
     MEASURES,
@@ -52,7 +53,7 @@ _FILTER_HELP = (
     f"Compare {', '.join(MEASURES)}. Name a flag, or one of {', '.join(STATES)}. "
     "A minus negates a name. Leave it empty to show every row."
 )
-_SIGNS = "· scored  ? doubtful  ✓ reviewed  ! failed"
+_SIGNS = "? doubtful · ✓ reviewed · ! failed"
 _REST = 4
 """While a job runs, a count is followed by this many times as long without one."""
 
@@ -139,7 +140,7 @@ class ScorecardOverview(SessionPage):
     def _draw_row(self, index: int, width: int, selected: bool) -> list[Line]:
         result_id = self.in_view[index]
         line, scoring = scorecards.line(self.db, result_id), result_id in self.runner.judging
-        model = self._labels.get(line.model, "")
+        model = "" if line.model == UNNAMED_MODEL else self._labels.get(line.model, "")
         return [list_line(line, model, width, selected=selected, scoring=scoring)]
 
     def action_move(self, step: int) -> None:
@@ -203,9 +204,9 @@ class ScorecardOverview(SessionPage):
         )
         if not (name := await self.app.push_screen_wait(dialog)):
             return
-        path = Path(os.path.expanduser(name))  # noqa: ASYNC240, PTH111 (no raise)
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (no raise)
         spare_source(self.session.settings.path, path)
-        if os.path.exists(path):  # noqa: ASYNC240, PTH110 (no raise)
+        if os.path.exists(path):  # noqa: PTH110 (no raise)
             options = [Option("", "Keep it"), Option("replace", "Replace it")]
             if not await self.app.push_screen_wait(Picker(f"{path.name} exists", options)):
                 return
