@@ -17,7 +17,7 @@ SCORECARD: list[BindingType] = [
     *TESTS,
     PANE,
     THINKING,
-    key("scorecard", "C", "Ask the judges that have given no card for this answer"),
+    key("scorecard", "C", "Ask the judges that have given no card yet"),
     *(key(f"score-{n}", str(n % 10), f"Score it {n}", action=f"give({n})") for n in SCALE),
 ]
 SCORECARD_OVERVIEW: list[BindingType] = [
