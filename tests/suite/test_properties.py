@@ -107,3 +107,25 @@ def test_any_shape_gives_tests_or_an_error(outer, key, inner):
         problems = []
         suite = parse(yaml.safe_dump(value), PATH, problems.append)
         assert suite.tests or any(problem.level == "error" for problem in problems)
+
+
+ROW_KEYS = ["prompt", "turns", "rubrics", "criterion", "points", "reference", "role", "content"]
+CONFIG_KEYS = ["prompts", "tests", "vars", "assert", "type", "value", "defaultTest", "id", "$ref"]
+foreign_keys = st.sampled_from(ROW_KEYS + CONFIG_KEYS)
+foreign_shapes = st.recursive(
+    st.sampled_from([None, "", "user", "{{id}}", "file://x", "contains", "assert-set", 1, True]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(foreign_keys, inner, max_size=3),
+)
+
+
+@given(foreign_keys, foreign_shapes)
+def test_any_shape_in_another_tools_file_gives_tests_or_an_error(key, inner):
+    cases = [{key: inner}, {"assert": [{"type": "equals", key: inner}]}]
+    values = [{"prompt": "a", key: inner}, {"prompts": "a", key: inner}]
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "suite"
+        for value in (*values, *({"prompts": "{{id}}a", "tests": [case]} for case in cases)):
+            path.write_text(text := json.dumps(value))
+            problems = []
+            suite = parse(text, path, problems.append)
+            assert suite.tests or any(problem.level == "error" for problem in problems)

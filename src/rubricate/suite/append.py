@@ -10,10 +10,12 @@ from uuid import uuid4
 from rubricate.domain.decoding import decode, encoding_of
 from rubricate.domain.errors import UserError
 from rubricate.domain.suite import Test
+from rubricate.suite.building import unused_id
+from rubricate.suite.formats import Format, recognise
 from rubricate.suite.insertion import insertion
-from rubricate.suite.native import NO_TESTS, unused_id
-from rubricate.suite.problems import Problem
-from rubricate.suite.read import parse, read_source, refuse_errors, suite_from
+from rubricate.suite.problems import NO_TESTS, Problem
+from rubricate.suite.read import parse, refuse_errors, suite_from
+from rubricate.suite.source import read_source
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -36,7 +38,10 @@ def _ids_in(text: str, path: Path) -> list[str]:
         if problem.message != NO_TESTS:
             refuse_errors(path, problem)
 
-    return [test.id for test in parse(text, path, report).tests]
+    suite = parse(text, path, report)
+    if (found := recognise(text)) is not Format.NATIVE:
+        raise UserError(f"{path}: is {found.value}. Tests are added only to Rubricate's own YAML.")
+    return [test.id for test in suite.tests]
 
 
 def _inserted(data: bytes, text: str, offset: int, addition: str) -> bytes:

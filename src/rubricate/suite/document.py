@@ -62,7 +62,7 @@ class Document:
     """The top-level keys under which an anchor is defined."""
 
 
-def load(text: str, report: Report, condense: Condense) -> Document:
+def load(text: str, report: Report, condense: Condense = lambda _, value, __: value) -> Document:
     return _Builder(events(text), report, condense).document()
 
 

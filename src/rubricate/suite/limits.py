@@ -4,6 +4,10 @@ MAX_CHARACTERS = 64_000_000
 """In the file, and again in its values once every alias is expanded."""
 MAX_VALUES = 2_000_000
 """Keys, texts, lists and mappings, once every alias is expanded."""
+MAX_SEPARATORS = 3_000_000
+"""Commas, colons and list dashes. Counting them is instant, where counting values takes seconds."""
+MAX_TESTS = 200_000
+"""From rows, or from multiplying prompts by variables."""
 MAX_LINES = 2_000_000
 MAX_DEPTH = 50
 MAX_ERRORS = 200

@@ -10,7 +10,8 @@ from rubricate.grading.checks import check_for
 from rubricate.suite.arithmetic import miscalculations
 from rubricate.suite.limits import MAX_ERRORS
 from rubricate.suite.problems import Problem
-from rubricate.suite.read import parse, read_source
+from rubricate.suite.read import parse
+from rubricate.suite.source import read_source
 
 
 @dataclass(frozen=True, slots=True)

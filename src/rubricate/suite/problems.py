@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+NO_TESTS = "tests: there are none."
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:

@@ -3,13 +3,21 @@
 from functools import partial
 from pathlib import Path
 
-from rubricate.domain.decoding import open_text
 from rubricate.domain.errors import UserError
 from rubricate.domain.suite import Suite
 from rubricate.domain.text import one_line
-from rubricate.suite import native
-from rubricate.suite.limits import MAX_CHARACTERS
-from rubricate.suite.problems import Problem, Report
+from rubricate.suite import native, prompt_rows
+from rubricate.suite.formats import Format, recognise
+from rubricate.suite.problems import Problem, Report, UnreadableError
+from rubricate.suite.promptfoo import config
+from rubricate.suite.source import read_source
+
+_READERS = {
+    Format.NATIVE: native.parse,
+    Format.TABLE: prompt_rows.parse_table,
+    Format.JSON_ROWS: prompt_rows.parse_json,
+    Format.PROMPTFOO: config.parse,
+}
 
 
 def read_suite(path: Path) -> Suite:
@@ -29,16 +37,8 @@ def refuse_errors(path: Path, problem: Problem) -> None:
 
 def parse(text: str, path: Path, report: Report) -> Suite:
     """Hand the text to the reader of its format. Running and linting both come through here."""
-    return native.parse(text, path, report)
-
-
-def read_source(path: Path) -> str:
-    """The file's text. It is measured as it is read, since a pipe has no size to ask for."""
-    pieces, room = [], MAX_CHARACTERS
-    with open_text(path) as file:
-        while room >= 0 and (piece := file.read(65_536)):
-            pieces.append(piece)
-            room -= len(piece)
-    if room < 0:
-        raise UserError(f"{path}: is over the limit of {MAX_CHARACTERS:,} characters. Split it.")
-    return "".join(pieces)
+    try:
+        return _READERS[recognise(text)](text, path, report)
+    except UnreadableError as error:
+        report(error.problem)
+        return Suite(name=path.stem, tests=())

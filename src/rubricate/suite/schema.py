@@ -87,7 +87,8 @@ class Spec(BaseModel):
     def _empty_means_unset(cls, value: Any) -> Any:
         if not isinstance(value, dict) or None not in value.values():
             return value
-        return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {key: held for key, held in value.items() if held is not None or key not in known}
 
 
 class CriterionSpec(Spec):

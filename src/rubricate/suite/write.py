@@ -8,7 +8,7 @@ import yaml
 
 from rubricate.domain.suite import Criterion, Test, Turn
 from rubricate.domain.text import storable
-from rubricate.suite.native import OPTIONAL
+from rubricate.suite.building import OPTIONAL
 
 _NEEDS_ESCAPES = re.compile("[\x85\u2028\u2029\ufdd0-\ufdef]|\n\\s*\n\\Z|\\A\\s")
 

@@ -1,0 +1,1 @@
+"""promptfoo's configs, read as data: nothing in them is run or called."""

@@ -1,0 +1,178 @@
+"""A promptfoo config as a suite: a test for each prompt with each case's variables."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from rubricate.domain.codec import dump
+from rubricate.domain.suite import Suite, Test
+from rubricate.domain.text import one_line
+from rubricate.suite.building import TestBuilder
+from rubricate.suite.chat import chat_fields
+from rubricate.suite.document import line_of, load
+from rubricate.suite.left_out import LeftOut, NotCarried
+from rubricate.suite.limits import MAX_CHARACTERS, MAX_TESTS
+from rubricate.suite.problems import Report, UnreadableError
+from rubricate.suite.promptfoo.assertions import JSON_CHECKS, SCRIPTS, criterion_for, family
+from rubricate.suite.promptfoo.cases import choices, written_cases
+from rubricate.suite.promptfoo.files import Folder, is_reference
+from rubricate.suite.promptfoo.prompts import Prompt, as_chat, read_prompts
+from rubricate.suite.promptfoo.schema import Assertion, Case, Config, Part, provider_name
+from rubricate.suite.promptfoo.templates import render
+from rubricate.suite.validation import validate
+
+_TEMPLATES = "#/assertionTemplates/"
+_TOO_LARGE = f"makes over {MAX_TESTS:,} tests or {MAX_CHARACTERS:,} characters. Split it."
+
+
+def parse(text: str, path: Path, report: Report) -> Suite:
+    """The suite has no `source`: that is stored, and a config may hold keys."""
+    root = load(text, report).root
+    if (config := validate(Config, root, 1, "config", report)) is None:
+        return Suite(name=path.stem, tests=())
+    left_out, builder = LeftOut(), TestBuilder(report)
+    tests: list[Test] = []
+    characters = 0
+    for fields in _Reader(config, root, Folder(path.parent), left_out, report).tests():
+        characters += len(dump(fields))
+        if characters > MAX_CHARACTERS:
+            raise UnreadableError(left_out.line, _TOO_LARGE)
+        tests.append(builder.build(fields, left_out.line))
+    _list_settings(config, root, left_out)
+    left_out.conclude(bool(tests), report)
+    return Suite(
+        name=config.description or path.stem,
+        tests=tuple(builder.identified(tests)),
+        path=str(path.absolute()),
+        left_out=left_out.entries(),
+    )
+
+
+def _list_settings(config: Config, root: Any, left_out: LeftOut) -> None:
+    for key, providers in (("providers", config.providers), ("targets", config.targets)):
+        if providers:
+            left_out.line = line_of(root, (key,), 1)
+            names = ", ".join(map(provider_name, providers))
+            left_out.add(f"the {key} {names}", "only the models that you name are called")
+    for key in config.unread():
+        left_out.line = line_of(root, (key,), 1)
+        left_out.add(f"the setting '{key}'")
+
+
+class _Reader:
+    def __init__(
+        self, config: Config, root: Any, folder: Folder, left_out: LeftOut, report: Report
+    ) -> None:
+        self._config = config
+        self._root = root
+        self._folder = folder
+        self._left_out = left_out
+        self._report = report
+        self._planned = 0
+
+    def tests(self) -> Iterator[dict[str, Any]]:
+        """The fields of each test, as a Rubricate suite would have them."""
+        self._left_out.line = line_of(self._root, ("prompts",), 1)
+        prompts = list(read_prompts(self._config.prompts, self._folder, self._left_out))
+        default = next(self._cases(self._config.default or {}, "defaultTest"), Case())
+        entries: list[Any] = self._config.tests or [{}]
+        for index, item in enumerate(entries):
+            for case in self._cases(item, "tests", index):
+                with self._left_out.attempt("a test"):
+                    yield from self._tests_of(_with_default(case, default), prompts)
+
+    def _cases(self, item: Any, *location: str | int) -> Iterator[Case]:
+        line = self._left_out.line = line_of(self._root, location, 1)
+        named = f"the tests in '{one_line(item, 80)}'" if isinstance(item, str) else "some tests"
+        with self._left_out.attempt(named):
+            for written in written_cases(item, self._folder):
+                if written is not item:
+                    written = _without_lines(written)
+                if case := validate(Case, written, line, str(location[0]), self._report):
+                    self._list_unread(case, "a test's")
+                    self._list_unread(case.options, "the option")
+                    self._list_unread(case.metadata, "the metadata")
+                    yield case
+
+    def _tests_of(self, case: Case, prompts: list[Prompt]) -> Iterator[dict[str, Any]]:
+        options = choices(case.vars, self._folder, keep_lists=case.options.keeps_lists)
+        self._planned += prod(map(len, options.values())) * max(1, len(prompts))
+        if self._planned > MAX_TESTS:
+            raise UnreadableError(self._left_out.line, _TOO_LARGE)
+        for chosen in product(*options.values()):
+            variables = dict(zip(options, chosen, strict=True))
+            criteria = list(self._criteria(case.assertions, variables))
+            for number, prompt in enumerate(prompts, 1):
+                label = prompt.label or f"prompt {number}"
+                name = case.description
+                with self._left_out.attempt(f"a test of {label}"):
+                    yield self._asked(prompt, case, variables) | {
+                        "name": f"{name} ({label})" if name and len(prompts) > 1 else name,
+                        "category": case.metadata.category,
+                        "difficulty": case.metadata.difficulty,
+                        "criteria": criteria,
+                    }
+
+    def _asked(self, prompt: Prompt, case: Case, variables: dict[str, Any]) -> dict[str, Any]:
+        asked = render(prompt.template, variables, self._left_out)
+        if isinstance(asked, str):
+            asked = as_chat(asked)
+        fields = {"prompt": asked} if isinstance(asked, str) else chat_fields(asked)
+        if not fields["prompt"].strip():
+            raise NotCarried("its prompt is empty")
+        return fields | {"prompt": case.options.prefix + fields["prompt"] + case.options.suffix}
+
+    def _criteria(
+        self, assertions: list[Assertion], variables: dict[str, Any]
+    ) -> Iterator[dict[str, Any]]:
+        for written in assertions:
+            shared = (written.reference or "").removeprefix(_TEMPLATES)
+            assertion = self._config.templates.get(shared, written)
+            kind = assertion.type or assertion.reference or ""
+            with self._left_out.attempt(f"the assertion '{kind}'"):
+                if kind != "assert-set":
+                    yield self._criterion(assertion, variables)
+                elif "threshold" in assertion.unread() or written.reference:
+                    raise NotCarried("only a plain set, all of which must pass, is read")
+                else:
+                    self._list_unread(assertion, "an assertion's")
+                    yield from self._criteria(assertion.members, variables)
+
+    def _criterion(self, assertion: Assertion, variables: dict[str, Any]) -> dict[str, Any]:
+        kind, value = assertion.type, assertion.value
+        if family(kind) in SCRIPTS or "transform" in assertion.unread():
+            raise NotCarried("code is never run")
+        if kind in JSON_CHECKS and value:
+            self._left_out.add(f"the schema of '{kind}'", "only the syntax is checked")
+            value = None
+        if is_reference(value):
+            value = self._folder.data(self._folder.find(value)[0])
+        criterion = criterion_for(kind, render(value, variables, self._left_out), assertion.weight)
+        self._list_unread(assertion, "an assertion's")
+        return {"text": criterion.text, "weight": criterion.weight, "check": criterion.check}
+
+    def _list_unread(self, part: Part, whose: str) -> None:
+        for key in part.unread():
+            self._left_out.add(f"{whose} '{key}'")
+
+
+def _with_default(case: Case, default: Case) -> Case:
+    def overlaid(base: Part, own: Part) -> Part:
+        return base.model_copy(update=own.model_dump(exclude_unset=True))
+
+    inherited = [] if case.options.skips_defaults else default.assertions
+    return case.model_copy(
+        update={
+            "vars": default.vars + case.vars,
+            "assertions": inherited + case.assertions,
+            "options": overlaid(default.options, case.options),
+            "metadata": overlaid(default.metadata, case.metadata),
+        }
+    )
+
+
+def _without_lines(case: Any) -> Any:
+    """A fault in another file is reported on the config's line that names the file."""
+    return dict(case) if isinstance(case, dict) else case

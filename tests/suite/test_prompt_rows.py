@@ -1,0 +1,164 @@
+import json
+
+import pytest
+
+from rubricate.domain.errors import UserError
+from rubricate.domain.models import Message
+from rubricate.domain.suite import Criterion, Test, Turn
+from rubricate.suite.lint import lint
+from rubricate.suite.read import read_suite
+
+TABLE = """\
+id,question,criterion 1,criterion 2,expected
+tea,"Tea, or ""chai""?",Picks one,Is brief,Tea
+2,"Two
+lines",,,
+"""
+
+
+def lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def content(suite):
+    return [
+        (test.id, turn.prompt, [criterion.text for criterion in turn.criteria], turn.reference)
+        for test in suite.tests
+        for turn in test.turns
+    ]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        TABLE.encode(),
+        TABLE.encode("utf-8-sig"),
+        TABLE.encode("utf-16"),
+        TABLE.replace("\n", "\r\n").encode(),
+        *(TABLE.replace(",", mark).replace(f"{mark} ", ", ").encode() for mark in ";\t|"),
+        f"Questions,,,,\nExported: today\n\n{TABLE}".encode(),
+        f"sep=,\n{TABLE}".encode(),
+        TABLE.replace("Tea\n", "Tea\n,,,,\n\n").encode(),
+        TABLE.replace("id,question,criterion 1", "ID, Question ,Criterion_1").encode(),
+        TABLE.replace("criterion 1,criterion 2", "criterion,criterion").encode(),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, data):
+    path = tmp_path / "anything"
+    path.write_bytes(data)
+    suite = read_suite(path)
+    assert content(suite) == [
+        ("tea", 'Tea, or "chai"?', ["Picks one", "Is brief"], "Tea"),
+        ("2", "Two\nlines", [], None),
+    ]
+    assert suite.left_out == ()
+
+
+@pytest.mark.parametrize("cell", ['"- Short\n- Kind"', '"[""Short"", ""Kind""]"'])
+def test_several_criteria_in_a_cell(write, cell):
+    assert content(read_suite(write(f"prompt,rubric\nHi,{cell}")))[0][2] == ["Short", "Kind"]
+
+
+def test_a_lone_column_keeps_its_commas(write):
+    assert content(read_suite(write("Prompt\nWell, hello"))) == [
+        ("test-1", "Well, hello", [], None)
+    ]
+
+
+def test_numbered_turns_are_asked_in_order(write):
+    suite = read_suite(write("turn 2,turn 1,criteria\nSecond,First,Recalls"))
+    assert content(suite) == [
+        ("test-1", "First", [], None),
+        ("test-1", "Second", ["Recalls"], None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "dump", [lambda rows: lines(*rows), lambda rows: json.dumps(rows, indent=2)]
+)
+def test_json_rows(write, dump):
+    rows = [
+        {"question_id": 7.0, "turns": ["One?", "Two?"], "reference": ["", 2]},
+        {"instruction": "Shorten this.", "input": "A long text", "answer": 0},
+    ]
+    assert content(read_suite(write(dump(rows)))) == [
+        ("7", "One?", [], None),
+        ("7", "Two?", [], "2"),
+        ("test-2", "Shorten this.\n\nA long text", [], "0"),
+    ]
+
+
+def test_a_healthbench_row(write):
+    said = {"system": "Be calm.", "user": "I cut my thumb.", "assistant": "Is it deep?"}
+    messages = [{"role": role, "content": text} for role, text in said.items()]
+    row = {
+        "prompt_id": "thumb",
+        "prompt": [*messages, {"role": "user", "content": "No."}],
+        "rubrics": [
+            {"criterion": "Says to wash it", "points": 7, "tags": ["axis:accuracy"]},
+            {"criterion": "Urges surgery", "points": -9, "tags": ["axis:accuracy"]},
+        ],
+        "example_tags": ["level:easy", "theme:first_aid"],
+        "ideal_completions_data": {"ideal_completion": "Wash it."},
+    }
+    suite = read_suite(write(lines(row)))
+    criteria = (Criterion("Says to wash it", 7, line=1), Criterion("Urges surgery", -9, line=1))
+    assert suite.tests == (
+        Test(
+            "thumb",
+            (Turn("No.", criteria, "Wash it."),),
+            category="first_aid",
+            system="Be calm.",
+            history=(Message("user", "I cut my thumb."), Message("assistant", "Is it deep?")),
+            line=1,
+        ),
+    )
+    assert suite.left_out == (
+        "tags other than a row's category.",
+        "a criterion's 'tags' (2 times).",
+    )
+
+
+def test_unused_columns_are_listed_once_and_linted(write):
+    path = write("question,prompt,criteria,notes,blank\nA,B,Kind,x,\n,C,Kind,y,")
+    suite = read_suite(path)
+    assert [test.turns[0].prompt for test in suite.tests] == ["B", "C"]
+    assert suite.left_out == ("the column 'notes' (2 times).", "the column 'question'.")
+    assert [(p.line, p.level, p.message) for p in lint(path).problems] == [
+        (2, "warning", f"not carried over: {entry}") for entry in suite.left_out
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,prompt\n", "1: tests: there are none."),
+        ("id,prompt\na,\n", "2: prompt: is missing."),
+        ("id,prompt\na,Hi\na,Ho", "3: id: 'a' is already used on line 2."),
+        ("id,prompt\na,Well, hello", "2: the row has more cells than the header."),
+        ('id,prompt\na,"Hi\nb,Ho', "2: the row has a stray quote."),
+        ('{"prompt": "Hi"}\n{"prompt": ', "2: the row is not valid JSON"),
+        ('{"prompt": "Hi"\n{"prompt": "Ho"}', "1: the row is not valid JSON"),
+        ('{"prompt": "Hi", "rubrics": [{"criterion": "a", "points": null}]}', "1: weight: should"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(write, text, message):
+    path = write(text)
+    with pytest.raises(UserError) as raised:
+        read_suite(path)
+    assert str(raised.value).startswith(f"{path}:{message}")
+
+
+def test_a_table_is_run_as_it_is(run_suite, exported, write):
+    ran = run_suite(path=write("prompt;criteria;owner\nSay hello;Greets;kitchen"))
+    assert ran.code == 0
+    assert "Not carried over: the column 'owner'." in ran.err
+    assert exported()[0]["turns"][0]["criteria"][0]["text"] == "Greets"
+
+
+def test_mt_bench(shared):
+    suite = read_suite(shared / "data" / "formats" / "fastchat-mt-bench.jsonl")
+    turns = [turn for test in suite.tests for turn in test.turns]
+    assert (len(suite.tests), len(turns), sum(bool(t.reference) for t in turns)) == (80, 160, 70)
+    assert (suite.tests[0].id, len({test.category for test in suite.tests})) == ("81", 8)
+    assert suite.left_out == ()
