@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rubricate.domain.models import Message, Sampling, StreamEvent
-from rubricate.domain.records import Answer, Opinion, Result, Source, Status
-from rubricate.grading import checks
+from rubricate.domain.records import Answer, Result, Status
 from rubricate.grading.carrying import carried, fingerprint
-from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.graded import Graded
 from rubricate.llm.failures import CallFailed
+from rubricate.session.checking import run_checks
 from rubricate.session.events import Changed, Stream, Streamed
 from rubricate.session.runner import Runner
 from rubricate.store import results
@@ -111,34 +111,3 @@ def carry_labels(db: Connection, graded: Graded, answer: Answer) -> Graded:
     if mark and (twins := results.labelled_twins(db, mark, result.session_id)):
         return results.append(db, result, carried(result.test, graded.attempt(answer), twins))
     return graded
-
-
-async def run_checks(turn: GradedTurn, *, reworded_only: bool = False) -> list[Opinion]:
-    """The outcome of each exact check that has not yet been run on this answer.
-
-    A stored answer is checked only for new wording, so that an upgrade changes no old score.
-    """
-    due = {
-        verdict.key: check
-        for verdict in turn.criteria
-        if verdict.check is None
-        and (verdict.reworded or not reworded_only)
-        and (check := checks.check_for(verdict.criterion, turn.turn.prompt))
-    }
-    if not due:
-        return []
-    return await asyncio.to_thread(lambda: [_checked(turn.answer, *item) for item in due.items()])
-
-
-def _checked(answer: Answer, key: str, check: checks.Check) -> Opinion:
-    outcome = check.run(answer.text)
-    return Opinion(
-        answer_id=answer.id,
-        claim=key,
-        source=Source.CHECK,
-        author="check",
-        version=checks.VERSION,
-        value=outcome.met,
-        reason=outcome.detail,
-        detail={"spans": outcome.spans, "syntax": check.is_syntax},
-    )

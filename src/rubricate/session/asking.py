@@ -9,6 +9,7 @@ from rubricate.domain.ids import digest
 from rubricate.domain.models import Message, Model
 from rubricate.domain.records import Call, JudgeVersion, Opinion, Purpose, Source
 from rubricate.grading.loose_json import UnreadableReply
+from rubricate.grading.opinions import LEARNED
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.session.events import Changed
 from rubricate.session.runner import Runner
@@ -48,12 +49,12 @@ class Asked(Generic[T]):
     calls: list[Call] = field(default_factory=list)
 
 
-async def appoint(runner: Runner, name: str, instructions: str, suffix: str = "") -> Judge:
-    """A judge whose exact settings and prompt are on record."""
-    model = runner.model(name)
+async def appoint(runner: Runner, name: str, instructions: str, learned: str = "") -> Judge:
+    """A judge whose exact settings and prompt are on record, with any corrections it `learned`."""
+    model, suffix = runner.model(name), LEARNED * bool(learned)
     settings = {"provider": model.provider, "model": model.model, **plain(model.sampling)}
     version = JudgeVersion(
-        id=digest(name + suffix, dump(settings), instructions),
+        id=digest(name + suffix, dump(settings), instructions, learned),
         name=name + suffix,
         settings=settings,
         instructions=instructions,

@@ -3,10 +3,12 @@
 from rubricate.domain.codec import plain
 from rubricate.domain.errors import UserError
 from rubricate.domain.findings import EDIT, Closed, Edit, Finding, MissedCriterion, WrongKey
+from rubricate.domain.records import How
 from rubricate.domain.sessions import Kind
+from rubricate.grading.opinions import blind_label
 from rubricate.session.findings import find_finding
 from rubricate.session.marking import KEEP, Keep, Mark
-from rubricate.store import results, sessions
+from rubricate.store import audits, results, sessions
 from rubricate.store.connection import Connection
 
 
@@ -21,7 +23,10 @@ def marks_for(db: Connection, claim: str, value: bool | None, note: str | None) 
         raise UserError(f"No criterion has the id '{claim}'.")
     if not verdict.answer.usable:
         raise UserError(f"'{claim}' belongs to an answer that failed, so it can't be graded.")
-    return [Mark(result_id, answer_id, key, value, kept)]
+    # The first answer to a claim that `audit --draw` handed out is its blind label.
+    blind = audits.is_issued(db, verdict.id) and blind_label(verdict.opinions) is None
+    how = How.AUDIT if blind and value is not None else How.IN_VIEW
+    return [Mark(result_id, answer_id, key, value, kept, how)]
 
 
 def finding_marks(

@@ -26,14 +26,15 @@ class Panel:
     again: bool = False
     """Ask even where a judge has already given its verdict."""
     trial: bool = False
+    """Measure the judges without giving them a vote."""
     teacher: Teacher | None = None
 
 
 async def appoint_judges(
-    runner: Runner, names: Sequence[str], prompt: Path | None = None, *, learned: bool = False
+    runner: Runner, names: Sequence[str], prompt: Path | None = None, *, learned: str = ""
 ) -> list[Judge]:
     instructions = render("judge.md", prompt or runner.workspace.config.templates.get("judge"))
-    return [await appoint(runner, name, instructions, LEARNED * learned) for name in names]
+    return [await appoint(runner, name, instructions, learned) for name in names]
 
 
 async def judge_turn(runner: Runner, panel: Panel, graded: Graded, turn: GradedTurn) -> None:
@@ -41,21 +42,19 @@ async def judge_turn(runner: Runner, panel: Panel, graded: Graded, turn: GradedT
         await together(_hear(runner, panel, judge, graded, turn) for judge in panel.judges)
 
 
-def _has_ruled(judge: Judge, verdict: Verdict) -> bool:
-    return any(
-        o.source is Source.JUDGE
-        and o.author.removesuffix(LEARNED) == judge.model.name
-        and o.value is not None
-        and o.how is not How.TRIAL
-        for o in verdict.opinions
-    )
+def _is_due(panel: Panel, judge: Judge, verdict: Verdict) -> bool:
+    ruled = [o for o in verdict.opinions if o.source is Source.JUDGE and o.value is not None]
+    if panel.trial:
+        return all(opinion.version != judge.version.id for opinion in ruled)
+    seats = {o.author.removesuffix(LEARNED) for o in ruled if o.how is not How.TRIAL}
+    return panel.again or judge.model.name not in seats
 
 
 async def _hear(
     runner: Runner, panel: Panel, judge: Judge, graded: Graded, turn: GradedTurn
 ) -> None:
     criteria, answer = turn.live, turn.answer
-    due = {n: v for n, v in enumerate(criteria, 1) if panel.again or not _has_ruled(judge, v)}
+    due = {n: v for n, v in enumerate(criteria, 1) if _is_due(panel, judge, v)}
     if not due:
         return
     rulings: dict[int, Ruling] = {}

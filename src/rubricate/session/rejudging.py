@@ -2,19 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from rubricate.calibration.learning import Corrections
 from rubricate.domain.errors import UserError
 from rubricate.domain.sessions import Kind
 from rubricate.session.judging import Panel, appoint_judges
 from rubricate.session.runner import Runner
 from rubricate.session.running import judge_stored
+from rubricate.store import browsing, results
 
 
-async def judge_again(runner: Runner, names: Sequence[str]) -> None:
-    """The judges join the session's panel, so `resume` finishes what they leave."""
-    if runner.session.kind not in (Kind.SUITE, Kind.IMPORT):
-        raise UserError(f"This is a {runner.session.kind} session, which has no criteria to judge.")
-    settings = runner.session.settings
-    judges = tuple(dict.fromkeys((*settings.judges, *names)))
-    await runner.save_session(replace(runner.session, settings=replace(settings, judges=judges)))
-    await judge_stored(runner, Panel(await appoint_judges(runner, names), again=True))
+async def judge_again(
+    runner: Runner,
+    names: Sequence[str],
+    *,
+    prompt: Path | None = None,
+    labelled_only: bool = False,
+    learn: bool = False,
+) -> None:
+    """The judges join the session's panel, unless they are only tried on the labelled answers."""
+    session, db = runner.session, runner.db.reader
+    if session.kind not in (Kind.SUITE, Kind.IMPORT):
+        raise UserError(f"This is a {session.kind} session, which has no criteria to judge.")
+    labelled = browsing.labelled(db, session.id)
+    if (labelled_only or learn) and not labelled:
+        raise UserError("No answer has a verdict of yours yet. Grade or audit some first.")
+    panel = Panel(await appoint_judges(runner, names, prompt), again=True, trial=labelled_only)
+    if learn:
+        corrections = Corrections(results.get(db, result_id) for result_id in labelled)
+        if not corrections:
+            raise UserError("There is nothing to learn: no verdict is overridden or has a note.")
+        # The judge as it is must have seen the same labelled answers, to be compared.
+        await judge_stored(runner, replace(panel, trial=True), labelled)
+        taught = await appoint_judges(runner, names, prompt, learned=corrections.version)
+        panel = replace(panel, judges=taught, teacher=corrections.lessons_for)
+    if not labelled_only:
+        judges = tuple(dict.fromkeys((*session.settings.judges, *names)))
+        await runner.save_session(
+            replace(session, settings=replace(session.settings, judges=judges))
+        )
+    await judge_stored(runner, panel, labelled if labelled_only else None)

@@ -3,6 +3,7 @@
 from rubricate.domain.sessions import Kind
 from rubricate.session.runner import Runner
 from rubricate.session.running import answer_and_judge
+from rubricate.session.scoring import score_missing
 
 
 async def finish(runner: Runner) -> None:
@@ -14,6 +15,4 @@ async def finish(runner: Runner) -> None:
     elif runner.session.kind is not Kind.SCORECARDS:
         await answer_and_judge(runner)
     if runner.session.settings.scorers:
-        from rubricate.session.scoring import score_missing
-
         await score_missing(runner)

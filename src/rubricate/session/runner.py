@@ -109,11 +109,14 @@ class Runner:
         async with self._turnstiles.setdefault(result_id, asyncio.Lock()):
             yield results.get(self.db.reader, result_id)
 
+    def has_given_up(self, model: Model) -> bool:
+        return model.name in self._given_up
+
     async def complete(
         self, model: Model, messages: Sequence[Message], **options: Any
     ) -> Completion:
         """Call a model, unless it has already failed in a way that will not pass."""
-        if model.name in self._given_up:
+        if self.has_given_up(model):
             raise CallFailed(self._given_up[model.name])
         try:
             return await self.client.complete(model, messages, **options)

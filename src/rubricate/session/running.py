@@ -7,8 +7,10 @@ from functools import partial
 
 from rubricate.domain.errors import UserError
 from rubricate.domain.models import Model
+from rubricate.domain.sessions import Kind
 from rubricate.grading.graded import Graded
-from rubricate.session.answering import answer_turn, revise, run_checks
+from rubricate.session.answering import answer_turn, revise
+from rubricate.session.checking import run_checks
 from rubricate.session.judging import Panel, appoint_judges, judge_turn
 from rubricate.session.runner import Runner, sweep, together
 from rubricate.store import results, sessions
@@ -30,9 +32,9 @@ async def answer_and_judge(runner: Runner) -> None:
     async def judge_alone(model: Model) -> None:
         await judge_stored(runner, Panel([j for j in panel.judges if j.model is model]))
 
-    if not models:
+    if runner.session.kind is Kind.IMPORT:
         await judge_stored(runner, panel)
-    elif settings.one_at_a_time:
+    if settings.one_at_a_time:
         await _one_at_a_time(runner, models, lambda model: run([model], NO_PANEL))
         await _one_at_a_time(runner, judges, judge_alone)
     else:

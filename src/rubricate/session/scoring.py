@@ -77,7 +77,9 @@ class _Scoring:
         async with self._runner.working_on(result_id) as graded:
             if card := scorecard(graded):
                 heard = {opinion.author for opinion in card.cards}
-                due = [judge for judge in self._judges if judge.name not in heard]
+                # After a wrong key, say, every further row would only store the same failure.
+                able = [j for j in self._judges if not self._runner.has_given_up(j.model)]
+                due = [judge for judge in able if judge.name not in heard]
                 await together(self._hear(judge, graded.result, card.answer) for judge in due)
 
     async def _hear(self, judge: Judge, result: Result, answer: Answer) -> None:

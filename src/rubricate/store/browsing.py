@@ -1,6 +1,6 @@
 """Finding one's way through a session without loading it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from rubricate.domain.sessions import Tally
@@ -75,3 +75,48 @@ def labelled(db: Connection, session_id: str) -> list[str]:
         "ORDER BY position, rowid",
         session_id,
     )
+
+
+def judge_versions(db: Connection, session_id: str) -> list[tuple[str, str]]:
+    """The name and version of each judge that has been asked about a session's criteria."""
+    return db.rows(
+        "SELECT author, ifnull(version, '') FROM results "
+        "CROSS JOIN answers ON result_id = results.id "
+        "CROSS JOIN opinions ON answer_id = answers.id "
+        "WHERE session_id = ? AND source = 'judge' AND claim GLOB '[0-9]*' "
+        "GROUP BY 1, 2 ORDER BY min(opinions.created_at), 1",
+        session_id,
+    )
+
+
+def labelled_sessions(db: Connection, version: str) -> list[str]:
+    """The real sessions in which this judge ruled on a labelled answer, oldest first."""
+    return db.column(
+        "SELECT id FROM sessions WHERE NOT json_extract(settings, '$.sample') AND id IN ("
+        "  SELECT session_id FROM verdicts JOIN answers USING (result_id)"
+        "  JOIN calls ON answer_id = answers.id WHERE labelled AND version = ?) ORDER BY rowid",
+        version,
+    )
+
+
+def scores(
+    db: Connection, session_id: str
+) -> list[tuple[int, str, str, str, str, str, float | None]]:
+    """Each result's position, test id, title, first prompt, model, id and score, in test order."""
+    return db.rows(
+        "SELECT position, tests.id, title, json_extract(spec, '$.turns[0].prompt'), model, "
+        "results.id, iif(scored, score_sum, NULL) FROM results "
+        "JOIN tests USING (session_id, position) JOIN standings ON result_id = results.id "
+        "WHERE session_id = ? ORDER BY position, results.rowid",
+        session_id,
+    )
+
+
+def tallies(db: Connection, session_id: str, model: str) -> Iterator[Tally]:
+    """One for each of a model's results."""
+    rows = db.rows(
+        f"SELECT {COLUMNS} FROM results JOIN standings ON result_id = id "
+        "WHERE session_id = ? AND model = ?",
+        *(session_id, model),
+    )
+    return (Tally(*row) for row in rows)

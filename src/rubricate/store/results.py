@@ -25,6 +25,7 @@ from rubricate.grading.carrying import fingerprint
 from rubricate.grading.graded import Graded, grade
 from rubricate.store import standings
 from rubricate.store.connection import Connection, placeholders
+from rubricate.store.sessions import put_test
 
 _PAGE = 500
 _CONSTANTS = {None: None, "true": True, "false": False}
@@ -129,6 +130,13 @@ def amend(db: Connection, session_id: str, position: int, amendment: Amendment) 
     ):
         for result_id in of_test(db, session_id, position):
             refresh(db, result_id)
+
+
+def extend_test(db: Connection, session_id: str, position: int, test: Test) -> None:
+    """Store a test that has gained turns. Every model's result then has one more to answer."""
+    put_test(db, session_id, position, test)
+    for result_id in of_test(db, session_id, position):
+        refresh(db, result_id)
 
 
 def refresh(db: Connection, result_id: str) -> Graded:

@@ -10,6 +10,8 @@ from rubricate.domain.sessions import Tally
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_label
 from rubricate.grading.triage import kind_of, urgency
+from rubricate.scorecards.standing import has_scorecard
+from rubricate.store import scorecards
 from rubricate.store.connection import Connection, placeholders
 
 COLUMNS = ", ".join(Tally._fields)
@@ -31,9 +33,7 @@ def update(db: Connection, graded: Graded) -> None:
     if result.answers:
         _update_verdicts(db, graded)
         _update_blind_labels(db, graded)
-    if any(opinion.claim.startswith("scorecard") for opinion in result.opinions):
-        from rubricate.store import scorecards
-
+    if has_scorecard(graded):
         scorecards.update(db, graded)
 
 

@@ -1,0 +1,115 @@
+"""A session's blind audit, and the pass rate that it gives."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from rubricate.calibration.audit import Stratum
+from rubricate.calibration.estimate import (
+    Count,
+    Known,
+    estimate,
+    labels_needed,
+    no_estimate,
+    pooled,
+)
+from rubricate.calibration.intervals import Interval
+from rubricate.domain.errors import UserError
+from rubricate.domain.ids import digest
+from rubricate.domain.sessions import Kind, Session
+from rubricate.grading.graded import Graded
+from rubricate.grading.verdicts import Verdict
+from rubricate.session.workspace import Workspace
+from rubricate.store import audits, results
+from rubricate.store.connection import Connection
+from rubricate.store.lock import SessionBusyError, lock_session
+
+
+@dataclass(frozen=True, slots=True)
+class PassRate:
+    judged: float | None
+    """The share that checks and judges passed, of those that they decided."""
+    corrected: Interval | None
+    reason: str | None
+    audited: int
+    counts: list[Count]
+    known: Known
+
+    def labels_needed(self, width: float) -> int:
+        return labels_needed(self.counts, self.known, width)
+
+
+class Audit:
+    """The session is scanned once, here. After that, nothing costs more in a larger one."""
+
+    def __init__(self, db: Connection, session: Session) -> None:
+        self._session_id = session.id
+        self._population = audits.population(db, session.id)
+
+    def upcoming(self, db: Connection, count: int) -> list[str]:
+        return audits.upcoming(db, self._session_id, count, self._population.gone)
+
+    def _labels(self, db: Connection) -> list[tuple[str, Stratum, bool]]:
+        strata, gone = self._population.strata, self._population.gone
+        return [
+            (claim, strata[index], bool(met))
+            for claim, index, met in audits.labels(db, self._session_id)
+            if claim not in gone and index < len(strata)
+        ]
+
+    def weights(self, db: Connection) -> dict[str, float]:
+        """How many criteria each blind label stands for, scaled to a mean of 1."""
+        labels = self._labels(db)
+        drawn = Counter(stratum for _, stratum, _ in labels)
+        sizes = self._population.sizes
+        scale = len(labels) / (sum(sizes[stratum] for stratum in drawn) or 1)
+        return {claim: scale * sizes[stratum] / drawn[stratum] for claim, stratum, _ in labels}
+
+    def pass_rates(self, db: Connection) -> dict[str | None, PassRate]:
+        """For each model, and under None for all of them together."""
+        drawn, passed = Counter[Stratum](), Counter[Stratum]()
+        for _, stratum, met in self._labels(db):
+            drawn[stratum] += 1
+            passed[stratum] += met != stratum.bad_outcome
+        counts = [Count(s, size, drawn[s], passed[s]) for s, size in self._population.sizes.items()]
+        models = list(self._population.judged)
+        rates: dict[str | None, PassRate] = {None: self._rate(models, pooled(counts))}
+        for model in models:
+            rates[model] = self._rate([model], [c for c in counts if c.stratum.model == model])
+        return rates
+
+    def _rate(self, models: list[str], counts: list[Count]) -> PassRate:
+        checked = [self._population.known[model] for model in models]
+        known = Known(sum(each.size for each in checked), sum(each.passed for each in checked))
+        passed, decided = (sum(self._population.judged[m][i] for m in models) for i in (0, 1))
+        reason = no_estimate(counts, known)
+        return PassRate(
+            judged=passed / decided if decided else None,
+            corrected=None if reason else estimate(counts, known),
+            reason=reason,
+            audited=int(sum(count.drawn for count in counts)),
+            counts=counts,
+            known=known,
+        )
+
+
+def open_audit(workspace: Workspace, session: Session, seed: int | None = None) -> Audit:
+    """Start or continue the audit. By default, everyone with a copy of a session draws alike."""
+    if session.kind not in (Kind.SUITE, Kind.IMPORT):
+        raise UserError(f"This is a {session.kind} session, which has no criteria to audit.")
+    chosen = int(digest(session.id)[:8], 16) if seed is None else seed
+    try:
+        with lock_session(workspace.db.path, session.id):
+            workspace.db.submit(lambda db: audits.freeze(db, session.id, chosen)).result()
+    except SessionBusyError:
+        raise UserError(
+            "The audit freezes the verdicts, so let the session finish first."
+        ) from None
+    return Audit(workspace.db.reader, session)
+
+
+def blind_question(db: Connection, claim: str) -> tuple[Graded, Verdict]:
+    result_id, answer_id, key = results.locate(db, claim)
+    graded = results.get(db, result_id)
+    if (verdict := graded.find(answer_id, key)) is None:
+        raise UserError("A criterion was reworded meanwhile. Open the audit again.")
+    return graded, verdict

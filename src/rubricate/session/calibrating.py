@@ -1,0 +1,177 @@
+"""Gathering a session's labels, and working out what they show."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from rubricate.calibration.agreement import Agreement, ScoreAgreement, score_agreement
+from rubricate.calibration.intervals import Interval, too_few, wilson
+from rubricate.calibration.labels import Basis, Label, labels_of
+from rubricate.calibration.raters import (
+    Record,
+    between_people,
+    counted_once,
+    gain,
+    record,
+    vote_of,
+)
+from rubricate.domain.models import Usage
+from rubricate.domain.sessions import Kind, Session, Tally
+from rubricate.grading.opinions import LEARNED
+from rubricate.scorecards.standing import judged_score, labelled_scores
+from rubricate.session.auditing import Audit, PassRate
+from rubricate.session.findings import load_review
+from rubricate.store import browsing, results, scorecards, sessions, standings
+from rubricate.store.connection import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeRecord:
+    name: str
+    version: str
+    here: Record
+    everywhere: Record | None
+    """Pooled over sessions, where others add to it."""
+    seconds: float | None
+    """For one call, as is `cost`."""
+    cost: float | None
+    gain: Interval | None
+    """For a judge that learned: its accuracy less that of the judge it came from."""
+
+
+@dataclass(frozen=True, slots=True)
+class EngineRecord:
+    """Over every review by this engine with these settings."""
+
+    name: str
+    real: int
+    false: int
+
+    @property
+    def reason(self) -> str | None:
+        return too_few(self.real + self.false)
+
+    @property
+    def precision(self) -> Interval | None:
+        count = self.real + self.false
+        return None if self.reason else wilson(self.real / count, count)
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    session: Session
+    tallies: dict[str, Tally]
+    judges: list[JudgeRecord]
+    """Best first."""
+    panel: Record
+    people: dict[tuple[str, str], Agreement]
+    pass_rates: dict[str | None, PassRate]
+    disagreements: list[Label]
+    """Where people differ with the panel, or with each other."""
+    scores: dict[tuple[str, str], ScoreAgreement]
+    """By judge and dimension."""
+    engines: list[EngineRecord]
+
+
+def calibrate(db: Connection, session: Session) -> Calibration:
+    audit = Audit(db, session)
+    labels = _labels(db, session, audit)
+    return Calibration(
+        session=session,
+        tallies=standings.by_model(db, session.id),
+        judges=sorted(_judges(db, session, labels), key=_rank),
+        panel=record(labels, lambda label: label.panel),
+        people=between_people(labels),
+        pass_rates=audit.pass_rates(db),
+        disagreements=[label for label in labels if _is_disputed(label)],
+        scores=_scores(db, session),
+        engines=_engines(db, session) if session.kind is Kind.REVIEW else [],
+    )
+
+
+def _labels(db: Connection, session: Session, audit: Audit) -> list[Label]:
+    weights = audit.weights(db)
+    labelled = (results.get(db, result_id) for result_id in browsing.labelled(db, session.id))
+    return [label for graded in labelled for label in labels_of(graded, weights)]
+
+
+def _is_disputed(label: Label) -> bool:
+    opinions = {*label.people.values(), label.panel} - {None}
+    return label.basis is not Basis.AUDIT and len(opinions) > 1
+
+
+def _rank(judge: JudgeRecord) -> tuple[float, float, float]:
+    kappa = judge.here.figures.kappa
+    return -kappa.value if kappa else 2, judge.seconds or 0, judge.cost or 0
+
+
+def _judges(db: Connection, session: Session, labels: list[Label]) -> list[JudgeRecord]:
+    usages: dict[str, list[Usage]] = defaultdict(list)
+    for result_id in {label.result_id for label in labels}:
+        for call in results.calls(db, result_id):
+            usages[call.version].append(call.usage)
+    by_session = {session.id: labels}
+
+    def labels_in(session_id: str) -> list[Label]:
+        if session_id not in by_session:
+            other = sessions.find(db, session_id)
+            by_session[session_id] = _labels(db, other, Audit(db, other))
+        return by_session[session_id]
+
+    versions = browsing.judge_versions(db, session.id)
+    records = []
+    for name, version in versions:
+        vote, ids = vote_of(name, version), browsing.labelled_sessions(db, version)
+        everywhere = None
+        if set(ids) - {session.id}:
+            ruled = (each for one in ids for each in labels_in(one) if vote(each) is not None)
+            everywhere = record(counted_once(ruled), vote)
+        before = [each for each in versions if each[0] + LEARNED == name]
+        seconds = [usage.seconds for usage in usages[version] if usage.seconds is not None]
+        costs = [usage.cost for usage in usages[version] if usage.cost is not None]
+        records.append(
+            JudgeRecord(
+                name,
+                version,
+                record(labels, vote),
+                everywhere,
+                fmean(seconds) if seconds else None,
+                fmean(costs) if costs else None,
+                gain(labels, vote, vote_of(*before[-1])) if before else None,
+            )
+        )
+    return records
+
+
+def _scores(db: Connection, session: Session) -> dict[tuple[str, str], ScoreAgreement]:
+    pairs = defaultdict(list)
+    for result_id in scorecards.reviewed(db, session.id):
+        for opinion, field, truth in labelled_scores(results.get(db, result_id)):
+            dimension, _, part = field.partition(".")
+            if part == "overall":
+                pair = (judged_score(opinion, field), truth)
+                pairs[opinion.author, opinion.version or "", dimension].append(pair)
+    names = [name for name, _ in {key[:2] for key in pairs}]
+    return {
+        (name if names.count(name) == 1 else f"{name} ({version[:6]})", dimension): score_agreement(
+            theirs
+        )
+        for (name, version, dimension), theirs in pairs.items()
+    }
+
+
+def _engines(db: Connection, session: Session) -> list[EngineRecord]:
+    verdicts: dict[tuple[str, str | None], list[bool | None]] = defaultdict(list)
+    here = set()
+    for listing in sessions.listing(db):
+        if listing.kind is Kind.REVIEW:
+            review = load_review(db, sessions.find(db, listing.id))
+            for members in review.clusters:
+                engines = {(member.opinion.author, member.opinion.version) for member in members}
+                here |= engines if listing.id == session.id else set()
+                for engine in engines:
+                    verdicts[engine].append(review.finding(members).real)
+    return [
+        EngineRecord(engine[0], verdicts[engine].count(True), verdicts[engine].count(False))
+        for engine in sorted(here, key=str)
+    ]

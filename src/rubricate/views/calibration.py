@@ -1,0 +1,218 @@
+"""How a calibration reads: a plain sentence first, then the figures behind it."""
+
+from collections.abc import Sequence
+
+from rubricate.calibration.agreement import Agreement
+from rubricate.calibration.intervals import Interval
+from rubricate.calibration.labels import Basis, Label
+from rubricate.calibration.raters import Record
+from rubricate.domain.ids import short
+from rubricate.domain.sessions import Kind
+from rubricate.domain.text import counted
+from rubricate.grading.opinions import LEARNED
+from rubricate.grading.verdicts import verdict_word
+from rubricate.session.calibrating import Calibration, JudgeRecord
+from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
+from rubricate.views.naming import brief_names, model_labels
+from rubricate.views.summary import cautions
+
+_BASES = {
+    Basis.AUDIT: "from the blind audit, weighted by stratum",
+    Basis.IMPORTED: "that were imported",
+    Basis.PICKED: "that you picked with the verdict in view, which can mislead either way",
+}
+_TRUST = {
+    "trustworthy": ("It is trustworthy enough to be left alone.", "met"),
+    "needs review": ("It is not shown to be good enough to be left alone.", "warn"),
+    "untrustworthy": ("It is untrustworthy: do not rely on its verdicts.", "miss"),
+    "unknown": ("A blind audit will tell whether it can be left alone.", "muted"),
+}
+_CHART = 25
+
+
+def percent_range(interval: Interval | None) -> str:
+    if interval is None:
+        return "–"
+    if not interval.width:
+        return f"{interval.value:.0%}"
+    return f"{interval.value:.0%} ({interval.low * 100:.0f}–{interval.high * 100:.0f})"
+
+
+def _kappa(figures: Agreement) -> str:
+    kappa = figures.kappa
+    return f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "–"
+
+
+def _in_ten(share: float) -> str:
+    if not share:
+        return "none of the"
+    return f"{round(share * 10)} in 10" if 0.05 < share < 0.95 else f"{share:.0%} of the"
+
+
+def headline(calibration: Calibration) -> str:
+    figures = calibration.panel.figures
+    who = "This judge" if len(calibration.judges) == 1 else "This panel"
+    if figures.accuracy is None:
+        return f"There is no figure for the judges: {figures.reason}."
+    faults = []
+    if figures.passes_a_miss is not None:
+        faults.append(f"passes {_in_ten(figures.passes_a_miss)} answers that you fail")
+    if figures.fails_a_hit is not None:
+        faults.append(f"fails {_in_ten(figures.fails_a_hit)} answers that you pass")
+    return f"{who} {', and '.join(faults)}."
+
+
+def disagreement_cells(label: Label) -> list[str]:
+    people = ", ".join(f"{name} {verdict_word(met)}" for name, met in label.people.items())
+    return [f"panel {verdict_word(label.panel)}", people, label.test, label.criterion]
+
+
+def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
+    """`listed` is how many of the disagreements to list."""
+    blocks: list[Block] = []
+    if calibration.session.kind in (Kind.SUITE, Kind.IMPORT):
+        blocks += [*_lead(calibration), *_pass_rates(calibration), *_judges(calibration)]
+    blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
+    if disputed := calibration.disagreements[:listed]:
+        more = len(calibration.disagreements) - len(disputed)
+        rows = [[short(label.claim_id), *disagreement_cells(label)] for label in disputed]
+        blocks += [
+            Heading("Disagreements"),
+            Table(["Id", "Judges", "People", "Test", "Criterion"], rows),
+        ]
+        blocks += [Paragraph(f"And {more:,} more, in the app and in --json.", "muted")] * bool(more)
+    return blocks or [Paragraph("There is no figure yet: nothing here has a verdict of yours.")]
+
+
+def _lead(calibration: Calibration) -> list[Block]:
+    panel = calibration.panel
+    blocks: list[Block] = [Paragraph(headline(calibration), "bold")]
+    blocks.append(Paragraph(*_TRUST[panel.trust]))
+    if panel.figures.accuracy:
+        source = f"From {counted(panel.figures.n, 'label')} {_BASES[panel.basis]}."
+        blocks.append(Paragraph(f"{source} Ranges are 95% intervals.", "muted"))
+    return blocks + [Paragraph(caution, "warn") for caution in cautions(calibration.session)]
+
+
+def _pass_rates(calibration: Calibration) -> list[Block]:
+    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    rows: list[list[Cell]] = []
+    for model in [*names, *[None] * (len(names) > 1)]:
+        if (rate := calibration.pass_rates.get(model)) is None:
+            continue
+        judged = "" if rate.judged is None else Bar(rate.judged, (rate.judged, rate.judged), _CHART)
+        true: Cell = (rate.reason or "", "muted")
+        if rate.corrected:
+            true = Bar(rate.corrected.value, (rate.corrected.low, rate.corrected.high), _CHART)
+        rows += [
+            [names[model] if model else "all", "judged", percent(rate.judged), judged],
+            [
+                (f"{rate.audited:,} audited", "muted"),
+                "corrected",
+                percent_range(rate.corrected),
+                true,
+            ],
+        ]
+    return [Heading("Pass rate"), Table(["", "", "", ""], rows)] if rows else []
+
+
+def _judges(calibration: Calibration) -> list[Block]:
+    judges = calibration.judges
+    if not any(judge.here.figures.n for judge in judges):
+        return []
+    names = _judge_names(judges)
+    records = {name: judge.here for name, judge in zip(names, judges, strict=True)}
+    if len(judges) > 1:
+        records["the panel"] = calibration.panel
+    blocks: list[Block] = [
+        Heading("Judges, best first"),
+        Table(
+            ["Judge", "n", "Accuracy", "κ", "Verdict"], [_row(*item) for item in records.items()]
+        ),
+        Table(
+            ["Judge", "TP", "FP", "FN", "TN", "Baseline", "Passes a miss", "Fails a hit"],
+            [_matrix_row(name, record.figures) for name, record in records.items()],
+        ),
+        Paragraph("MET is positive. The baseline always gives the commonest label.", "muted"),
+    ]
+    named = list(zip(names, judges, strict=True))
+    if costs := [
+        [name, number(judge.seconds, ".2f"), number(judge.cost, ".5f")]
+        for name, judge in named
+        if judge.seconds is not None
+    ]:
+        blocks.append(Table(["Judge", "Seconds a call", "Dollars a call"], costs))
+    blocks += [_gain(name, judge) for name, judge in named if judge.name.endswith(LEARNED)]
+    if everywhere := [_row(name, judge.everywhere) for name, judge in named if judge.everywhere]:
+        blocks += [
+            Heading("Over all sessions"),
+            Table(["Judge", "n", "Accuracy", "κ", "Verdict"], everywhere),
+        ]
+    if by_category := [
+        [category, name, f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
+        for name, record in records.items()
+        for category, figures in record.by_category.items()
+    ]:
+        blocks += [
+            Heading("By category"),
+            Table(["Category", "Judge", "n", "Accuracy", "κ"], sorted(by_category)),
+        ]
+    return blocks
+
+
+def _judge_names(judges: Sequence[JudgeRecord]) -> list[str]:
+    brief, names = brief_names(j.name for j in judges), [judge.name for judge in judges]
+    return [brief[j.name] + f" ({j.version[:6]})" * (names.count(j.name) > 1) for j in judges]
+
+
+def _row(name: str, record: Record) -> list[Cell]:
+    figures = record.figures
+    verdict = record.trust if record.trust != "unknown" else figures.reason or "picked labels"
+    cells = [name, f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
+    return [*cells, (verdict, _TRUST[record.trust][1])]
+
+
+def _matrix_row(name: str, figures: Agreement) -> list[Cell]:
+    counts = (figures.tp, figures.fp, figures.fn, figures.tn)
+    shares = (figures.baseline, figures.passes_a_miss, figures.fails_a_hit)
+    return [name, *(f"{count:,.0f}" for count in counts), *map(percent, shares)]
+
+
+def _gain(name: str, judge: JudgeRecord) -> Paragraph:
+    if (gain := judge.gain) is None:
+        return Paragraph(f"{name}: no measurable gain, with too few labels to compare.", "bold")
+    outcome = "a gain" if gain.low > 0 else "worse" if gain.high < 0 else "no measurable gain"
+    change = f"{gain.value * 100:+.0f} points ({gain.low * 100:+.0f} to {gain.high * 100:+.0f})"
+    return Paragraph(
+        f"{name}: {outcome}. Accuracy {change}, on labels that it was not shown.", "bold"
+    )
+
+
+def _people(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [" and ".join(names), f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
+        for names, figures in calibration.people.items()
+    ]
+    table = Table(["People", "n", "Agree", "κ"], rows[:10])
+    return [Heading("Between people: the ceiling for any judge"), table] if rows else []
+
+
+def _scores(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            *(judge, dimension, f"{s.n:,}", number(s.weighted_kappa, ".2f")),
+            *(number(s.error, ".1f"), number(s.bias, "+.1f"), (s.reason or "", "muted")),
+        ]
+        for (judge, dimension), s in calibration.scores.items()
+    ]
+    table = Table(["Judge", "Score", "n", "Weighted κ", "Error", "Bias", ""], rows)
+    return [Heading("Scorecards"), table] if rows else []
+
+
+def _engines(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [e.name, str(e.real), str(e.false), percent_range(e.precision), (e.reason or "", "muted")]
+        for e in calibration.engines
+    ]
+    table = Table(["Engine", "Accepted", "Rejected", "Precision", ""], rows)
+    return [Heading("Review engines, over all reviews"), table] if rows else []
