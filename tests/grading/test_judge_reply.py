@@ -25,7 +25,7 @@ def met(text):
         '{"verdicts": [{"id": 2, "verdict": "not_met"}, {"id": "1", "met": true}]}',
         "{'verdicts': {1: {'verdict': True, 'reason': 'it's fine'}, 2: {verdict: NOT MET}}}",
         '{"1": "met", "2": false}',
-        '{"verdicts": {"1": {"reason": "a\nb \\d", "verdict": "MET"}, "2": {"verdict": "NOT MET"}}}',
+        '{"verdicts": {"1": {"reason": "\n\\d", "verdict": "MET"}, "2": {"verdict": "NOT MET"}}}',
     ],
 )
 def test_what_is_unambiguous_is_read(text):

@@ -148,7 +148,7 @@ def test_a_persons_verdicts_show_how_often_each_engine_is_right(review, fixes, c
     cli("mark", skipped["id"], "met")
     cli("mark", invented["id"], "not-met")
     assert [row.split("  ")[-1].strip() for row in cli("open").out.splitlines()[3:6]] == [
-        *("100% of 1", "100% of 1", "50% of 2")
+        *("1 of 1", "1 of 1", "1 of 2")
     ]
     assert [finding["accepted"] for finding in cli("export").json["findings"]] == [
         True,
@@ -179,7 +179,8 @@ def test_an_audit_only_review_has_a_verdict_and_no_prompts(review):
 
 
 def test_a_program_can_be_an_engine(cli, repository, home, fixes):
-    program = f"import sys; assert 'cart.py' in sys.stdin.read(); print({json.dumps({'findings': [report()]})!r})"
+    reply = json.dumps({"findings": [report()]})
+    program = f"import sys; assert 'cart.py' in sys.stdin.read(); print({reply!r})"
     command = json.dumps([sys.executable, "-c", program])
     (home / "config.toml").write_text(f"[models.agent]\ncommand = {command}\n")
     assert cli("review", "-j", "cmd:agent").code == 0

@@ -1,5 +1,6 @@
 """The product as a user meets it: a command line, an app, and a server to point them at."""
 
+import asyncio
 import io
 import json
 import sys
@@ -12,6 +13,7 @@ from rubricate.cli.main import run
 from rubricate.session.workspace import Workspace
 from rubricate.store import sessions
 from rubricate.tui.app import Rubricate
+from tests.support.labelled import write
 from tests.support.repository import engines, plant
 from tests.support.scripts import SUITE, model_and_judge
 from tests.support.server import ScriptedServer
@@ -109,6 +111,7 @@ class Driver:
         await self.pilot.pause()
         if hasattr(self.app.page, "reload"):
             self.app.page.reload()
+            await asyncio.gather(*(w.wait() for w in self.app.workers if w.node is self.app.page))
         await self.pilot.pause()
 
     async def sees(self, text):
@@ -168,3 +171,9 @@ def review(cli, server, repository):
 def builtin(builtin_models_dir, home):
     (home / "models").symlink_to(builtin_models_dir)
     return "local:smollm2"
+
+
+@pytest.fixture
+def load(cli, tmp_path):
+    """Import labelled rows."""
+    return lambda rows: cli("import", write(tmp_path / "labelled.jsonl", rows))

@@ -1,29 +1,55 @@
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 
 from rubricate.cli import common
+from rubricate.cli.jobs import falls_short
+from rubricate.exchange.html import export_html
 from rubricate.exchange.json_export import export_json
+from rubricate.exchange.junit import export_junit
+from rubricate.exchange.markdown import export_markdown
+from rubricate.exchange.report import Report
+from rubricate.exchange.spreadsheet import export_csv
 from rubricate.host.files import write_whole
 from rubricate.session.findings import prompt_writer
 from rubricate.store import sessions
 
+_FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
+    "json": lambda r: export_json(r.workspace.db.reader, r.session, prompt_writer(r.workspace)),
+    "csv": export_csv,
+    "markdown": export_markdown,
+    "html": export_html,
+    "junit": export_junit,
+}
+
 
 @click.command("export")
 @common.session_argument
-@click.option("--format", "form", type=click.Choice(["json"]), default="json")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(_FORMATS)),
+    default="json",
+    help="The default is json.",
+)
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
 )
+@common.fail_under_option
 @common.database_option
-def command(session_id: str | None, form: str, output: Path | None) -> None:
-    """Write a session out."""
+def command(
+    session_id: str | None, form: str, output: Path | None, fail_under: float | None
+) -> int:
+    """Write a session out, as data or as a report."""
     workspace = common.workspace()
     db = workspace.db.reader
     with db.snapshot():
-        pieces = export_json(db, sessions.find(db, session_id), prompt_writer(workspace))
+        session = sessions.find(db, session_id)
+        pieces = _FORMATS[form](Report(workspace, session, fail_under))
         if output:
             write_whole(output, pieces, sparing=workspace.db.path)
         else:
             sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+        return int(falls_short(db, session, fail_under))

@@ -9,8 +9,9 @@ from rubricate.domain.sessions import Kind, Session
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict, is_grounded
+from rubricate.scorecards.standing import scorecard_json
 from rubricate.session.findings import load_review
-from rubricate.store import results, sessions
+from rubricate.store import audits, results, sessions
 from rubricate.store.connection import Connection
 from rubricate.views.review import overall_verdict
 
@@ -35,6 +36,7 @@ def export_json(db: Connection, session: Session, writer: PromptWriter) -> Itera
         found = review.findings()
         yield f'\n"verdict": {to_json(overall_verdict(review, found))},'
         yield f'\n"findings": {to_json([writer.fix(finding).as_json() for finding in found])},'
+    yield f'\n"audit": {to_json(audits.exported(db, session.id))},'
     yield f'\n"judge_versions": {to_json(judges)}}}\n'
 
 
@@ -49,7 +51,7 @@ def _result(graded: Graded, calls: list[Call]) -> dict[str, Any]:
         "repeat": result.repeat,
         "score": _tidy(graded.score),
         "computed_score": _tidy(graded.computed),
-        "scorecard": _scorecard(graded),
+        "scorecard": scorecard_json(graded),
         "turns": [_turn(turn) for turn in graded.turns],
         "history": {
             "position": result.position,
@@ -109,11 +111,3 @@ def _criterion(verdict: Verdict) -> dict[str, Any]:
             if person.value is not None or person.reason
         ],
     }
-
-
-def _scorecard(graded: Graded) -> dict[str, Any] | None:
-    if not any(opinion.claim.startswith("scorecard") for opinion in graded.result.opinions):
-        return None
-    from rubricate.scorecards.standing import scorecard_json
-
-    return scorecard_json(graded)

@@ -111,6 +111,11 @@ class Scorecard:
         return bool(overall - correctness > _MOST_ABOVE_CORRECTNESS)
 
 
+def has_scorecard(graded: Graded) -> bool:
+    """A quick test, for the many results that nobody has scored."""
+    return any(opinion.claim.startswith(CLAIM) for opinion in graded.result.opinions)
+
+
 def scored_answer(graded: Graded) -> Answer | None:
     """A card covers the conversation up to its last usable answer."""
     return next((turn.answer for turn in reversed(graded.turns) if turn.answer.usable), None)
@@ -157,7 +162,7 @@ def labelled_scores(graded: Graded) -> Iterator[tuple[Opinion, str, int]]:
 
 def scorecard_json(graded: Graded) -> dict[str, Any] | None:
     """The card as it stands, with what each judge and person said. Failures alone make none."""
-    card = scorecard(graded)
+    card = scorecard(graded) if has_scorecard(graded) else None
     if card is None or not (card.cards or card.reviewed):
         return None
     return {

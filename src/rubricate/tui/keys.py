@@ -36,6 +36,7 @@ COPY_FIX = key("copy-fix", "y", "Copy this finding's fix prompt", "copy fix")
 THINKING = key("thinking", "t", "Show or fold the thinking")
 SEND_FIX = key("send-fix", "F", "Send the fix prompt back to the model, and grade its reply")
 RESUME = key("resume", "R", "Finish what is missing or failed")
+CALIBRATION = key("calibration", "K", "Calibration: how far to trust each judge")
 
 EVERYWHERE: list[BindingType] = [
     key("back", "escape", "Go back"),
@@ -46,7 +47,10 @@ HOME: list[BindingType] = [
     *MOVING,
     key("open", "enter", "Open the session", "open"),
     key("new-session", "n", "Start a session", "new session"),
+    key("try-prompt", "T", "Try a prompt of your own"),
     key("demo", "d", "Replay the sample session", "demo"),
+    key("select", "space", "Select sessions to compare", "select"),
+    key("compare", "M", "Compare the selected sessions' models", "compare"),
     RESUME,
 ]
 NEW_SESSION: list[BindingType] = [
@@ -87,6 +91,13 @@ GRADING: list[BindingType] = [
     key("raw-replies", "J", "Show the judges' raw replies"),
     RESUME,
     key("scorecard", "C", "Give this answer a 1–10 scorecard, or show the one it has"),
+    key("audit", "B", "Blind audit: measure the judge and the true pass rate"),
+    CALIBRATION,
+    key("compare", "M", "Compare the models in a matrix"),
+    key("reveal", "H", "Reveal the models' names, if they are hidden"),
+    key("try-prompt", "T", "Try a prompt of your own"),
+    key("follow-up", "plus", "Ask a follow-up turn"),
+    key("add-to-suite", "W", "Write this test to a suite file"),
     key("summary", "i", "Summary by category and difficulty", "summary"),
 ]
 FINDINGS: list[BindingType] = [
@@ -106,12 +117,60 @@ FINDINGS: list[BindingType] = [
     *MOVING,
     PANE,
     RESUME,
+    CALIBRATION,
     key("summary", "i", "Summary", "summary"),
 ]
 PAIR: list[BindingType] = [
     key("side", "tab,left,right", "Grade the other side", "other side"),
     *(ACCEPT, OVERRIDE, MET, NOT_MET, UNDO),
     *MOVING,
+]
+AUDIT: list[BindingType] = [
+    key("met", "m", "It is MET", "MET", "mark(True)"),
+    key("not-met", "x", "It is NOT MET", "NOT MET", "mark(False)"),
+    UNDO,
+    key("target-width", "w", "Choose how narrow an interval to aim for", "width"),
+    key("prompt", "p", "Show or fold the prompt"),
+    *MOVING,
+]
+DISAGREEMENTS: list[BindingType] = [
+    key("open", "enter", "Go to this disagreement's answer", "go to the answer"),
+    key("audit", "B", "Blind audit", "blind audit"),
+    *MOVING,
+]
+MATRIX: list[BindingType] = [
+    key("open", "enter", "Show the base's answer and this one side by side", "side by side"),
+    key("next-model", "right,l,right_curly_bracket", "Next model", "next model", "column(1)"),
+    key("previous-model", "left,h,left_curly_bracket", "Previous model", action="column(-1)"),
+    key("base", "b", "Measure changes from this model", "make it the base"),
+    key("summary", "i", "Categories, speed, cost, and what changed", "summary"),
+    *MOVING,
+]
+SCORECARD: list[BindingType] = [
+    key("accept", "a,enter", "Accept the judges' score or flag, and move on", "accept"),
+    key("override", "o,space", "Type another score, or toggle the flag", "change"),
+    key("accept-rest", "A", "Accept the rest of this card"),
+    key("sent", "J", "Show exactly what each judge was sent, and its reply", "sent"),
+    key("overview", "i", "Overview of the session's scorecards", "overview"),
+    NOTE,
+    UNDO,
+    *MOVING,
+    *TESTS,
+    PANE,
+    THINKING,
+    key("scorecard", "C", "Ask the judges that have given no card yet"),
+    *(key(f"score-{n}", str(n % 10), f"Score it {n}", action=f"give({n})") for n in range(1, 11)),
+]
+SCORECARD_OVERVIEW: list[BindingType] = [
+    key("open", "enter", "Open the scorecard", "open"),
+    key("search", "slash", "Filter by score, confidence, flag or state", "filter"),
+    key("filter-flag", "f", "Keep only the rows with a flag", "flag"),
+    key("sort", "s", "Sort the rows", "sort"),
+    key("export-rows", "e", "Export the rows in view, with their scores", "export"),
+    key("summary", "i", "Every count, as tables", "counts"),
+    CALIBRATION,
+    *MOVING,
+    RESUME,
 ]
 READING: list[BindingType] = [*MOVING]
 
@@ -121,6 +180,11 @@ SCREENS: Mapping[str, list[BindingType]] = {
     "New session": NEW_SESSION,
     "Grading": GRADING,
     "Findings": FINDINGS,
+    "Blind audit": AUDIT,
+    "Calibration": DISAGREEMENTS,
+    "Compare": MATRIX,
+    "Scorecard": SCORECARD,
+    "Scorecard overview": SCORECARD_OVERVIEW,
     "Side by side": PAIR,
 }
 

@@ -7,25 +7,21 @@ from rubricate.store import standings
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Block
 from rubricate.views.review import review_summary
+from rubricate.views.scorecards import overview, scoring_status
 from rubricate.views.summary import summary
 
 
 def status(db: Connection, session: Session) -> str:
-    if session.kind is Kind.SCORECARDS:
-        from rubricate.views.scorecards import scoring_status
-
-        return scoring_status(db, session)
+    total = standings.total(db, session.id)
     if session.kind is Kind.REVIEW:
-        total = standings.total(db, session.id)
         return f"{total.answered:,}/{total.tests:,} replies"
-    return " · ".join(standings.total(db, session.id).progress())
+    parts = [] if session.kind is Kind.SCORECARDS else total.progress()
+    return " · ".join(parts + ([scoring_status(db, session)] if session.settings.scorers else []))
 
 
 def outcome(workspace: Workspace, session: Session) -> list[Block]:
-    if session.kind is Kind.SCORECARDS:
-        from rubricate.views.scorecards import overview
-
-        return overview(workspace.db.reader, session)
+    db = workspace.db.reader
     if session.kind is Kind.REVIEW:
-        return review_summary(load_review(workspace.db.reader, session))
-    return summary(workspace.db.reader, session)
+        return review_summary(load_review(db, session))
+    blocks = [] if session.kind is Kind.SCORECARDS else summary(db, session)
+    return blocks + (overview(db, session) if session.settings.scorers else [])

@@ -7,7 +7,7 @@ from rubricate.domain.ids import short
 from rubricate.domain.text import counted, one_line
 from rubricate.fixes.defects import Review
 from rubricate.fixes.verbs import stands
-from rubricate.views.blocks import Block, Cell, Paragraph, Table, percent
+from rubricate.views.blocks import Block, Cell, Paragraph, Table
 
 
 def overall_verdict(review: Review, findings: Sequence[Finding]) -> str:
@@ -33,7 +33,7 @@ def review_summary(review: Review) -> list[Block]:
     for engine in session.settings.models:
         answers = [g.turns[0].answer for g in review.results.values() if g.result.model == engine]
         reported, real, false = engine_record(findings, engine)
-        right = f"{percent(real / (real + false))} of {real + false}" if real + false else "–"
+        right = f"{real} of {real + false}" if real + false else "–"
         rows.append(
             [engine, f"{sum(a.usable for a in answers)}/{len(answers)}", str(reported), right]
         )

@@ -15,13 +15,14 @@ from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 if TYPE_CHECKING:
     from rubricate.tui.app import Rubricate
 
-NOBODY = ""
+NOBODY = OWN_PROMPT = ""
 _SERVER = "\0"  # marks an option that leads to a server's list; no model's name can hold it
 _NEARBY = ("*.yaml", "*.yml", "*.csv", "*.jsonl")
 
 
 async def choose_suite(app: "Rubricate", current: str) -> str | None:
     options = [Option(name, name, "bundled") for name in bundled_suites()]
+    options.append(Option(OWN_PROMPT, "A prompt of your own", "typed when you start"))
     nearby = sorted(path for pattern in _NEARBY for path in Path.cwd().glob(pattern))
     options += [Option(str(path), path.name, "in this folder") for path in nearby]
 

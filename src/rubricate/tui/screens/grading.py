@@ -18,17 +18,18 @@ from rubricate.session.marking import Mark, amend
 from rubricate.session.runner import Runner
 from rubricate.store import browsing, results
 from rubricate.tui import keys
-from rubricate.tui.screens.browsing import BrowsingScreen, Place, place_of
+from rubricate.tui.screens.browsing import Place, place_of
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.findings import FindingsScreen
 from rubricate.tui.screens.pair import PairScreen, Side, machine_verdict, open_revision
 from rubricate.tui.screens.reading import ReportScreen, text_screen
+from rubricate.tui.screens.trying import TryingScreen
 from rubricate.tui.widgets.criteria_pane import rows_of
 from rubricate.tui.widgets.text_view import Section, heading
 from rubricate.views.summary import summary
 
 
-class GradingScreen(BrowsingScreen):
+class GradingScreen(TryingScreen):
     BINDINGS: ClassVar[list[BindingType]] = keys.GRADING
 
     def __init__(self, runner: Runner, place: Place | None = None) -> None:
@@ -228,3 +229,13 @@ class GradingScreen(BrowsingScreen):
         from rubricate.tui.screens.scorecard import open_scorecard
 
         open_scorecard(self, self.graded)
+
+    def action_compare(self) -> None:
+        from rubricate.tui.screens.matrix import MatrixScreen
+
+        self.app.push_screen(MatrixScreen([self.runner]))
+
+    async def action_reveal(self) -> None:
+        settings = replace(self.session.settings, hide_models=False)
+        await self.runner.save_session(replace(self.session, settings=settings))
+        self.reload()

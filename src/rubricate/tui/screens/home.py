@@ -18,6 +18,7 @@ from rubricate.views.lines import Line, cropped, spread
 
 _STARTS = (
     ("new_session", "Start a session", "pick a suite, a model and a judge"),
+    ("try_prompt", "Try a prompt", "type one of your own, with a few criteria"),
     ("demo", "Replay the sample", "learn the keys, with no model needed"),
 )
 
@@ -29,6 +30,7 @@ class HomeScreen(Page):
         super().__init__()
         self._rows = Rows()
         self._sessions: list[sessions.Listing] = []
+        self._chosen: list[str] = []
 
     def body(self) -> ComposeResult:
         yield self._rows
@@ -51,7 +53,13 @@ class HomeScreen(Page):
         listing = self._sessions[index - len(_STARTS)]
         runner = self.app.runners.get(listing.id)
         running = [("◐ running · ", "accent")] if runner and runner.busy else []
-        name = [pointer(selected), (listing.title, "bold"), (f"  {wording.models(listing)}", "")]
+        tick = ("✓ " * (listing.id in self._chosen), "accent bold")
+        name = [
+            pointer(selected),
+            tick,
+            (listing.title, "bold"),
+            (f"  {wording.models(listing)}", ""),
+        ]
         when = [(f"{wording.started(listing)}  {short(listing.id)}", "muted")]
         state = [("  ", ""), *running, (wording.state(listing), "muted")]
         return [Heading(), spread(name, when, width), cropped(state, width)]
@@ -92,3 +100,22 @@ class HomeScreen(Page):
         from rubricate.session.resuming import finish
 
         self.app.open_session(start_demo(self.app.workspace, paced=True), finish)
+
+    def action_try_prompt(self) -> None:
+        from rubricate.tui.screens.new_session import NewSessionScreen
+
+        self.app.push_screen(NewSessionScreen(own_prompt=True))
+
+    def action_select(self) -> None:
+        if session := self._selected():
+            others = [each for each in self._chosen if each != session.id]
+            self._chosen = others if session.id in self._chosen else [*others, session.id]
+            self._rows.redraw()
+
+    def action_compare(self) -> None:
+        from rubricate.tui.screens.matrix import MatrixScreen
+
+        reader = self.app.workspace.db.reader
+        chosen = [sessions.get(reader, each) for each in self._chosen] or [self._selected()]
+        if runners := [self.app.runner_for(session) for session in chosen if session]:
+            self.app.push_screen(MatrixScreen(runners))

@@ -8,14 +8,17 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from rubricate.domain.sessions import Settings
+from rubricate.domain.suite import Suite
 from rubricate.host import recent
 from rubricate.llm.local.catalog import CHOICES, find_choice
+from rubricate.session import trying
 from rubricate.session.connecting import needs_download, try_model
 from rubricate.session.resuming import finish
 from rubricate.session.starting import model_names, open_suite, start_suite
 from rubricate.tui import keys
-from rubricate.tui.screens.choosing import NOBODY, choose_model, choose_suite, fetch
+from rubricate.tui.screens.choosing import NOBODY, OWN_PROMPT, choose_model, choose_suite, fetch
 from rubricate.tui.screens.page import Page
+from rubricate.tui.screens.prompt_dialog import PromptDialog
 from rubricate.tui.screens.reading import titled
 from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Heading, Rows, pointer
@@ -39,16 +42,18 @@ _SWITCHES = {
 class NewSessionScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = keys.NEW_SESSION
 
-    def __init__(self) -> None:
+    def __init__(self, *, own_prompt: bool = False) -> None:
         super().__init__()
         last = recent.recall()
-        self._suite = last.get("suite", "quick")
+        self._suite = OWN_PROMPT if own_prompt else last.get("suite", "quick")
         self._names = {
             field: last.get(field, CHOICES[0].name).splitlines() for field in ("models", "judges")
         }
         self._switches = {field: last.get(field) == "yes" for field in _SWITCHES}
         self._rows = Rows()
-        self._rows.show(len(_FIELDS), self._draw, len(_FIELDS) - 1 if "suite" in last else 0)
+        self._rows.show(
+            len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else own_prompt
+        )
         set_titles(self._rows, "What to grade")
 
     def body(self) -> ComposeResult:
@@ -75,7 +80,7 @@ class NewSessionScreen(Page):
         if field in self._switches:
             state = "yes" if self._switches[field] else "no "
             return [[(state, "accent"), (f"  {_SWITCHES[field]}", "muted")]]
-        return [[(self._suite, "accent")] if field == "suite" else []]
+        return [[(self._suite or "a prompt of your own", "accent")] if field == "suite" else []]
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> None:
         """Dialogs are awaited in a worker, which leaving the screen cancels."""
@@ -141,9 +146,13 @@ class NewSessionScreen(Page):
 
     async def _start(self) -> None:
         app, workspace = self.app, self.app.workspace
-        suite = await asyncio.to_thread(open_suite, self._suite)
+        suite = await asyncio.to_thread(open_suite, self._suite) if self._suite else None
         if not await self._fetch_all():
             return
+        if suite is None:
+            if (turn := await app.push_screen_wait(PromptDialog("Try a prompt"))) is None:
+                return
+            suite = Suite(trying.TITLE, (trying.typed_test(turn),))
         settings = Settings(
             models=model_names(workspace, self._names["models"]),
             judges=model_names(workspace, self._names["judges"]),
@@ -152,7 +161,7 @@ class NewSessionScreen(Page):
         )
         session = await asyncio.to_thread(start_suite, workspace, suite, settings)
         recent.remember(
-            suite=self._suite,
+            **({"suite": self._suite} if self._suite else {}),
             **{field: "\n".join(names) for field, names in self._names.items()},
             **{field: "yes" if on else "no" for field, on in self._switches.items()},
         )

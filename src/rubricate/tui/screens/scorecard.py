@@ -19,7 +19,7 @@ from rubricate.session.marking import Mark
 from rubricate.session.runner import Runner
 from rubricate.session.scoring import require_scorable, score_one
 from rubricate.store import results, sessions
-from rubricate.tui.scorecard_keys import SCORECARD
+from rubricate.tui import keys
 from rubricate.tui.screens.choosing import choose_model, fetch
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.reading import text_screen
@@ -44,7 +44,7 @@ def open_scorecard(page: SessionPage, graded: Graded) -> None:
 
 class ScorecardScreen(SessionPage):
     AUTO_FOCUS = "CardPane"
-    BINDINGS: ClassVar[list[BindingType]] = SCORECARD
+    BINDINGS: ClassVar[list[BindingType]] = keys.SCORECARD
 
     def __init__(
         self,

@@ -25,7 +25,7 @@ from rubricate.scorecards.selection import (
 )
 from rubricate.session.runner import Runner
 from rubricate.store import scorecards, standings
-from rubricate.tui.scorecard_keys import SCORECARD_OVERVIEW
+from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.reading import ReadingScreen
 from rubricate.tui.screens.scorecard import ScorecardScreen
@@ -69,12 +69,11 @@ class CardList(Rows):
 
 class ScorecardOverview(SessionPage):
     AUTO_FOCUS = "CardList"
-    BINDINGS: ClassVar[list[BindingType]] = SCORECARD_OVERVIEW
+    BINDINGS: ClassVar[list[BindingType]] = keys.SCORECARD_OVERVIEW
 
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
-        self.charts = Lines()
-        self.charts.styles.height, self.charts.styles.padding = "auto", (0, 1)
+        self.charts = Lines(id="charts")
         self.rows = CardList()
         self.in_view: list[str] = []
         self.figures: Figures | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from rubricate.domain.sessions import Session
 from rubricate.session.events import Changed, Event, Streamed
@@ -9,6 +10,8 @@ from rubricate.session.marking import Amended, Mark, Marked, record
 from rubricate.session.runner import Runner
 from rubricate.store.connection import Connection, StoreError
 from rubricate.tui.screens.page import Page
+
+T = TypeVar("T")
 
 FRAME_SECONDS = 1 / 30
 
@@ -19,7 +22,7 @@ class SessionPage(Page):
         self.runner = runner
         self.workspace = runner.workspace
         self._undoable: list[tuple[Marked | Amended, Callable[[], None]]] = []
-        self._stale = False
+        self._stale = self._working = self._asked_again = False
         self._frame: asyncio.TimerHandle | None = None
         self._revision = runner.db.revision()
 
@@ -78,6 +81,22 @@ class SessionPage(Page):
             self._revision = revision
             self._hear(Changed(None))
 
+    def in_background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        """Do slow reading off the loop. Asked again meanwhile, it runs once more afterwards."""
+
+        async def run() -> None:
+            try:
+                while self._asked_again:
+                    self._asked_again = False
+                    then(await asyncio.to_thread(work))
+            finally:
+                self._working = False
+
+        self._asked_again = True
+        if not self._working:
+            self._working = True
+            self.run_worker(self.app.attempt(run()))
+
     async def save(self, change: Awaitable[Marked | Amended], go_back: Callable[[], None]) -> None:
         """Nothing is drawn as saved until this has returned."""
         try:
@@ -100,3 +119,15 @@ class SessionPage(Page):
 
     def action_resume(self) -> None:
         self.app.resume(self.runner)
+
+    def action_calibration(self) -> None:
+        from rubricate.tui.screens.calibration import CalibrationScreen
+
+        self.app.push_screen(CalibrationScreen(self.runner))
+
+    async def action_audit(self) -> None:
+        from rubricate.session.auditing import open_audit
+        from rubricate.tui.screens.audit import AuditScreen
+
+        audit = await asyncio.to_thread(open_audit, self.workspace, self.session)
+        self.app.push_screen(AuditScreen(self.runner, audit))

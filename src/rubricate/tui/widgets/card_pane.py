@@ -14,8 +14,6 @@ class CardPane(Rows):
     def __init__(self) -> None:
         super().__init__()
         self._card: Scorecard | None = None
-        self.styles.width, self.styles.min_width, self.styles.max_width = "36%", 43, 64
-        self.styles.padding = (0, 1, 0, 0)
 
     def show_card(self, card: Scorecard | None, grader: str, *, scoring: bool) -> None:
         self._card = card

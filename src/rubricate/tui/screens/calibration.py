@@ -1,0 +1,74 @@
+"""The calibration, with each disagreement a key press from its answer."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from rubricate.calibration.labels import Label
+from rubricate.session.calibrating import Calibration, calibrate
+from rubricate.session.runner import Runner
+from rubricate.store import results
+from rubricate.tui import keys
+from rubricate.tui.screens.browsing import place_of
+from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.screens.reading import titled
+from rubricate.tui.screens.session_page import SessionPage
+from rubricate.tui.widgets.canvas import set_titles
+from rubricate.tui.widgets.report_view import ReportView
+from rubricate.tui.widgets.rows import Rows, pointer
+from rubricate.views.blocks import Paragraph
+from rubricate.views.calibration import calibration_report, disagreement_cells
+from rubricate.views.lines import Line, cropped
+
+
+class CalibrationScreen(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = keys.DISAGREEMENTS
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
+        self._report, self._list = ReportView(), Rows(id="disagreements")
+        self._report.show([Paragraph("Working it out…", "muted")])
+        self._list.display = False
+        self._disputed: list[Label] = []
+
+    def body(self) -> ComposeResult:
+        yield self._report
+        yield self._list
+
+    def title_row(self, width: int) -> Line:
+        return titled(f"{self.session.title} · calibration", width, "pgdn scrolls · esc goes back")
+
+    def reload(self) -> None:
+        self.in_background(lambda: calibrate(self.db, self.session), self._show)
+
+    def _show(self, calibration: Calibration) -> None:
+        self._report.show(calibration_report(calibration, listed=0))
+        self._disputed = calibration.disagreements
+        self._list.display = bool(self._disputed)
+        self._list.show(len(self._disputed), self._draw)
+        set_titles(self._list, f"Disagreements ({len(self._disputed):,})")
+
+    def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
+        panel, people, test, criterion = disagreement_cells(self._disputed[index])
+        line = [pointer(selected), (f"{panel:<17}", "muted"), (f"{people}  ", "warn")]
+        return [cropped([*line, (f"{test}: {criterion}", "")], width)]
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._list.select(event.index)
+        self.action_open()
+
+    def action_open(self) -> None:
+        if self._disputed:
+            label = self._disputed[self._list.cursor]
+            place = place_of(results.get(self.db, label.result_id), label.claim_id)
+            self.app.push_screen(GradingScreen(self.runner, place))
+
+    def action_move(self, step: int) -> None:
+        if self._disputed:
+            self._list.select(self._list.cursor + step)
+        else:
+            self._report.scroll_lines(step)
+
+    def action_page(self, step: int) -> None:
+        self._report.scroll_pages(step)

@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from tests.scorecards.cards import reply
+from tests.support.labelled import matrix
+from tests.support.repository import THREE_ENGINES
+
+
+@pytest.fixture
+def elsewhere(cli, tmp_path):
+    """The command line, on another person's database."""
+    return lambda *arguments: cli(*arguments, "--db", tmp_path / "theirs.db")
+
+
+@pytest.fixture
+def round_trip(cli, elsewhere, tmp_path):
+    def check():
+        file = tmp_path / "export.json"
+        cli("export", "-o", file)
+        for _ in range(2):
+            assert elsewhere("import", file).code == 0
+            assert elsewhere("export").out == file.read_text()
+        for command in ("sessions", "calibrate", "fixes"):
+            assert elsewhere(command, "--json").json == cli(command, "--json").json
+
+    return check
+
+
+async def test_a_graded_session_comes_back_whole_with_its_history(graded, open_app, round_trip):
+    async with open_app() as app:
+        await app.press("x", "o", "u", "F")
+        await app.press("escape", "v")
+        await app.type("Wrong key")
+        await app.press("]", "r")
+        await app.press("B", "m", "x")
+    round_trip()
+
+
+def test_a_review_comes_back_whole(review, cli, round_trip):
+    review(THREE_ENGINES)
+    cli("mark", cli("fixes", "--json").json[0]["id"], "met")
+    round_trip()
+
+
+def test_scorecards_come_back_whole(cli, server, tmp_path, round_trip):
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"messages": messages, "extra": None}))
+    server.respond = lambda body: reply()
+    cli("score", tmp_path / "rows.jsonl", "-j", server.name("j"))
+    round_trip()
+    assert "quality.overall" in cli("export", "--format", "csv").out
+
+
+def test_another_graders_export_merges_and_their_disagreements_are_listed(
+    load, cli, elsewhere, criteria, tmp_path
+):
+    load(matrix(6, 0, 0, 6, labelled=False))
+    cli("export", "-o", tmp_path / "mine.json")
+    elsewhere("import", tmp_path / "mine.json")
+    for number, criterion in enumerate(criteria()):
+        cli("mark", criterion["id"], "met" if number < 6 else "not-met", "--grader", "first")
+        elsewhere("mark", criterion["id"], "met" if number < 7 else "not-met", "--grader", "second")
+    elsewhere("export", "-o", tmp_path / "theirs.json")
+    cli("import", tmp_path / "theirs.json")
+    report = cli("calibrate", "--json").json
+    assert [d["humans"] for d in report["disagreements"]] == [{"first": False, "second": True}]
+    assert (report["people"][0]["n"], report["panel"]["n"]) == (12, 11)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda export: export.update(format=2),
+        lambda export: export["results"][1].pop("history"),
+        lambda export: export["results"].pop(0),
+        lambda export: export["results"][1]["history"]["answers"].pop(),
+        lambda export: export["results"][1]["history"]["opinions"][0].update(value="MET"),
+        lambda export: export["results"][1]["history"]["opinions"][0].update(detail={"spans": 3}),
+        lambda export: export["judge_versions"].clear(),
+    ],
+)
+def test_a_damaged_export_stores_nothing(graded, cli, elsewhere, tmp_path, damage):
+    damage(export := cli("export").json)
+    (tmp_path / "bad.json").write_text(json.dumps(export))
+    assert elsewhere("import", tmp_path / "bad.json").code == 2
+    assert elsewhere("sessions", "--json").json == []
+
+
+@pytest.mark.parametrize(
+    ("content", "found"),
+    [
+        ("", "is empty"),
+        ("a,b\n1,2", "is not JSON"),
+        ('{"x": 1}', "the fields x"),
+        ("[]", "no rows"),
+    ],
+)
+def test_an_unknown_format_is_told_what_is_accepted(cli, tmp_path, content, found):
+    (tmp_path / "file").write_text(content)
+    ran = cli("import", tmp_path / "file")
+    assert (ran.code, found in ran.err, "promptfoo results" in ran.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "results"),
+    [
+        ("promptfoo_results_v3_sample_export.json", 4),
+        ("inspect_log_formats.json", 1),
+        ("inspect_log_formats.eval", 1),
+    ],
+)
+def test_other_tools_results_come_in_and_go_round(cli, shared, exported, round_trip, name, results):
+    assert cli("import", shared / "data/formats" / name).code == 0
+    assert len(exported()) == results
+    round_trip()
