@@ -1,25 +1,16 @@
 """Peak memory of `rubricate score` as its file grows. Run: python -m benchmarks.scorecards"""
 
 import json
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
+from benchmarks.rig import cost_of
 from tests.scorecards.cards import reply
 from tests.support.server import DONE, ScriptedServer, Stream, delta
+from tests.support.terminal import RUBRICATE
 
 SMALL, LARGE = 5_000, 50_000
-_UNITS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
-# A child's peak starts at its parent's size, so the command is started by a small go-between.
-_MEASURED = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def _write(path: Path, count: int) -> None:
@@ -48,16 +39,11 @@ def _score(count: int) -> tuple[float, float]:
     with TemporaryDirectory() as name, ScriptedServer(respond) as server:
         source, output = Path(name, "rows.json"), Path(name, "scored.jsonl")
         _write(source, count)
-        command = [sys.executable, "-m", "rubricate", "score", source, "-o", output, "--headless"]
-        began = time.perf_counter()
-        peak = subprocess.check_output(
-            [sys.executable, "-c", _MEASURED, *command, "-j", f"openai:judge@{server.url}"],
-            env=os.environ | {"RUBRICATE_HOME": name},
-        )
-        seconds = time.perf_counter() - began
+        judge = f"openai:judge@{server.url}"
+        cost = cost_of(*RUBRICATE, "score", source, "-o", output, "-j", judge, home=Path(name))
         with output.open(encoding="utf-8") as rows:
             assert sum(json.loads(row)["scorecard"] is not None for row in rows) == count
-    return int(peak) / _UNITS_PER_MEGABYTE, seconds
+    return cost.megabytes, cost.seconds
 
 
 def measure() -> list[Row]:

@@ -47,6 +47,21 @@ def test_a_lone_finding_is_put_to_another_engine(review, fixes, confirmed, verb,
     assert (fixes()[0]["verb"], ran.out.splitlines()[-1]) == (verb, f"Verdict: {verdict}")
 
 
+@pytest.mark.parametrize(
+    ("changes", "grounding"),
+    [
+        ({"evidence": "```python\n 3 +    for index in range(len(prices) - 1):\n```"}, "found"),
+        ({"evidence": "for index in ... amount += prices[index]"}, "found"),
+        ({"line": 90}, "not-near"),
+        ({"evidence": "for index in range(len(prices) + 1):"}, "not-found"),
+        ({"evidence": ""}, "not-found"),
+    ],
+)
+def test_a_quote_is_sought_near_its_line_and_then_anywhere(review, fixes, changes, grounding):
+    review({"a": [report(**changes)]})
+    assert fixes()[0]["grounding"] == grounding
+
+
 def test_different_defects_on_one_line_stay_apart(review, fixes):
     race = report(title="Unlocked shared counter", issue_class="race", explanation="Threads clash.")
     review({"a": [report()], "b": [race]})

@@ -1,6 +1,7 @@
 """The code under review: the repository's files, with the diff laid over them."""
 
 import posixpath
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from rubricate.review.diff import DiffLine, FileDiff, Hunk
 Reader = Callable[[str], str | Grounding]
 """Gives the text at a path in the repository, or NO_FILE or OUTSIDE."""
 
+WORD = re.compile(r"\w+")
 _MAX_LINE = 2_000_000
 
 
@@ -28,10 +30,14 @@ class CodeFile:
     """False where only the diff's own lines are known, and the others are blank."""
 
     @cached_property
-    def packed(self) -> str:
-        """All of it without white space, removed lines too, to tell if a quote is anywhere."""
-        removed = (line.text for hunk in self.hunks for line in hunk.lines if line.sign == "-")
-        return squeezed("".join([*self.lines, *removed]))
+    def lines_by_word(self) -> dict[str, list[int]]:
+        """Removed lines too. It lets a quote be sought anywhere without a scan of the file."""
+        removed = [line for _, line in self._diff_lines if line.sign == "-"]
+        index: dict[str, list[int]] = {}
+        for _, number, text in (*self.between(1, len(self.lines)), *removed):
+            for word in set(WORD.findall(text)):
+                index.setdefault(word, []).append(number)
+        return index
 
     @cached_property
     def _diff_lines(self) -> list[tuple[Hunk, DiffLine]]:

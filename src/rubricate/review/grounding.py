@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from rubricate.domain.code import enclosing_function
 from rubricate.domain.findings import Grounding
-from rubricate.review.code import Code, CodeFile, squeezed
+from rubricate.review.code import WORD, Code, CodeFile, squeezed
 from rubricate.review.diff import DiffLine
 from rubricate.review.reports import Report
 
@@ -40,18 +40,30 @@ def ground(report: Report, code: Code) -> Ground:
     if isinstance(file, Grounding):
         return Ground(status=file, file=report.file, line=report.line, end_line=report.end_line)
     as_given = _FENCE.sub("", report.evidence)
-    quotes = [parts for text in (as_given, _GUTTER.sub("", as_given)) if (parts := _parts(text))]
-    reach = NEAR + report.evidence.count("\n")
-    standing = file.between(report.line - reach, report.line + reach)
-    changed = [line for _, line in file.diff_near(report.line, reach)]
-    # A removed line is evidence too, alone or as the diff shows it among the others.
-    for lines in (standing, [line for line in changed if line.sign != "+"], changed):
-        for parts in quotes:
-            if found := _nearest(parts, lines, report.line):
-                return _described(Grounding.FOUND, file, *found)
-    anywhere = any(all(part in file.packed for part in parts) for parts in quotes)
-    status = Grounding.NOT_NEAR if anywhere else Grounding.NOT_FOUND
+    quotes = dict.fromkeys((as_given, _GUTTER.sub("", as_given)))
+    for quote in quotes:
+        if found := _seek(quote, file, report.line, NEAR):
+            return _described(Grounding.FOUND, file, *found)
+    status = Grounding.NOT_NEAR if any(_anywhere(q, file) for q in quotes) else Grounding.NOT_FOUND
     return _described(status, file, report.line, min(report.end_line, report.line + NEAR))
+
+
+def _seek(quote: str, file: CodeFile, line: int, slack: int) -> tuple[int, int] | None:
+    if not (parts := _parts(quote)):
+        return None
+    reach = slack + quote.count("\n")
+    changed = [each for _, each in file.diff_near(line, reach)]
+    # A removed line is evidence too, alone or as the diff shows it among the others.
+    before = [each for each in changed if each.sign != "+"]
+    sides = (file.between(line - reach, line + reach), before, changed)
+    return next((found for lines in sides if (found := _nearest(parts, lines, line))), None)
+
+
+def _anywhere(quote: str, file: CodeFile) -> bool:
+    """Look only where the quote's rarest word is. Its last word may have been cut short."""
+    words = WORD.findall(quote)
+    places = [file.lines_by_word.get(word, []) for word in words[:-1] or words]
+    return any(_seek(quote, file, line, _SHOWN) for line in min(places, key=len, default=[]))
 
 
 def _parts(quote: str) -> list[str]:

@@ -1,0 +1,100 @@
+"""Runs with no screen, against a scripted server on loopback."""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.report import Row, show
+from benchmarks.rig import Cost, cost_of, write_suite
+from tests.support.scripts import criteria_in, verdicts
+from tests.support.server import DONE, ScriptedServer, Stream, answer, delta
+from tests.support.terminal import RUBRICATE
+
+PEERS = Path(__file__).parent / "peers"
+INSPECT = Path(sys.prefix, "peer/bin/python")
+ANSWER = "word" * 100  # a chunk is four characters
+CONCURRENCY = 8
+
+
+class Server(ScriptedServer):
+    def __init__(self, delay: float = 0) -> None:
+        super().__init__(self._reply)
+        self._delay, self._answer = delay, answer(ANSWER)
+
+    def _reply(self, body: dict) -> Stream:
+        for kept in (self.requests, self.headers, self.paths):
+            kept.clear()
+        time.sleep(self._delay)
+        if body["model"] == "m":
+            return self._answer
+        text = verdicts(body, evidence="word") if criteria_in(body) else "GRADE: C"
+        return Stream([delta(text, finish="stop") + DONE])
+
+
+def _run(server: Server, tests: int) -> Cost:
+    with TemporaryDirectory() as name:
+        suite = write_suite(Path(name, "suite.yaml"), tests)
+        models = ["-m", f"openai:m@{server.url}", "-j", f"openai:j@{server.url}"]
+        return cost_of(
+            *RUBRICATE, "run", suite, *models, "--concurrency", CONCURRENCY, home=Path(name)
+        )
+
+
+def _peer(python: object, script: str, server: Server) -> Cost:
+    with TemporaryDirectory() as name:
+        return cost_of(python, PEERS / script, server.url, 1000, CONCURRENCY, home=Path(name))
+
+
+def _median(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.cpu_seconds)[len(costs) // 2]
+
+
+def measure() -> list[Row]:
+    with Server() as server:
+        pairs = [
+            (_run(server, 1000), _peer(sys.executable, "bare_httpx.py", server)) for _ in range(3)
+        ]
+        ours, bare = (_median(list(costs)) for costs in zip(*pairs, strict=True))
+        inspect = _peer(INSPECT, "inspect_task.py", server)
+        large = _run(server, 10_000)
+    with Server(delay=0.5) as server:
+        wall, ideal = _run(server, 200).seconds, 200 * 2 * 0.5 / CONCURRENCY
+    cpu = f"{ours.cpu_seconds:.1f} ms against"
+    return [
+        Row(
+            "CPU per test, over a bare httpx loop's",
+            ours.cpu_seconds / bare.cpu_seconds,
+            1.5,
+            f"{cpu} {bare.cpu_seconds:.1f}",
+        ),
+        Row(
+            "Inspect AI's CPU per test, over ours",
+            inspect.cpu_seconds / ours.cpu_seconds,
+            8,
+            f"{cpu} {inspect.cpu_seconds:.1f}",
+            at_least=True,
+        ),
+        Row(
+            "Wall time at 500 ms a call, over the ideal",
+            wall / ideal,
+            1.1,
+            f"{wall:.1f} s against {ideal:.0f}",
+        ),
+        Row(
+            "Time for 10,000 tests, over 1,000",
+            large.seconds / ours.seconds,
+            11,
+            f"{large.seconds:.0f} s against {ours.seconds:.1f}",
+        ),
+        Row(
+            "Memory for 10,000 tests, over 1,000",
+            large.megabytes / ours.megabytes,
+            1.5,
+            f"{large.megabytes:.0f} MB against {ours.megabytes:.0f}",
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    show(measure())

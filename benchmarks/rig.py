@@ -1,0 +1,79 @@
+"""What the benchmarks share: stored sessions of a given size, and measured child processes."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubricate.domain.imported import Imported, ImportedResult, Label
+from rubricate.domain.records import Answer, Source, Status
+from rubricate.domain.suite import Criterion, Test, Turn
+from rubricate.session.adopting import adopt
+from rubricate.store.database import Database
+
+_UNITS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+# A child's peak starts at its parent's size, so the command is started by a small go-between.
+_GO_BETWEEN = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def cost_of(*command: object, home: Path) -> Cost:
+    began = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", _GO_BETWEEN, *map(str, command)],
+        env=os.environ | {"RUBRICATE_HOME": str(home)},
+        cwd=home,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    cpu, peak = map(float, done.stdout.split())
+    return Cost(time.perf_counter() - began, cpu, peak / _UNITS_PER_MEGABYTE)
+
+
+def write_suite(path: Path, tests: int, criteria: int = 3) -> Path:
+    listed = (
+        {
+            "prompt": f"Task {n}: say something.",
+            "criteria": [f"Point {n}.{c}." for c in range(criteria)],
+        }
+        for n in range(tests)
+    )
+    path.write_text("tests:\n" + "".join(f"  - {json.dumps(test)}\n" for test in listed))
+    return path
+
+
+def store_verdicts(home: Path, count: int) -> None:
+    """A session of tests with five criteria each, and three judges who sometimes split."""
+    chance = random.Random(0)
+    results = []
+    for start in range(0, count, 5):
+        points = range(min(5, count - start))
+        turn = Turn(f"Task {start}", tuple(Criterion(f"Point {start + n}.") for n in points))
+        labels = [
+            Label(
+                0, n, Source.JUDGE, judge, chance.random() < 0.8, "It is so, as the answer shows."
+            )
+            for n in points
+            for judge in "abc"
+        ]
+        answer = Answer(turn=0, status=Status.COMPLETE, text="Some words here. " * 25)
+        results.append(ImportedResult(Test(f"t{start}", (turn,)), "m", [answer], labels))
+    with closing(Database(home / "rubricate.db")) as database:
+        database.submit(lambda db: adopt(db, Imported("large", results))).result()

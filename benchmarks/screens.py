@@ -1,0 +1,140 @@
+"""The real app on a pseudo-terminal, timed from a key or a start to the bytes that it paints."""
+
+import os
+import random
+import re
+import sys
+import time
+from collections.abc import Callable
+from itertools import repeat
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from benchmarks.report import Row, show
+from benchmarks.rig import store_verdicts, write_suite
+from tests.support.scripts import criteria_in, verdicts
+from tests.support.server import ScriptedServer, Stream, delta
+from tests.support.terminal import RUBRICATE, Terminal
+
+BARE = (sys.executable, Path(__file__).parent / "peers/bare_textual.py")
+DOWN = "\x1b[B"
+PRESSES = 150
+SMALL, LARGE = 151, 100_000
+
+
+def _started(command: tuple, text: str, home: Path) -> float:
+    with Terminal(*command, RUBRICATE_HOME=home) as terminal:
+        return terminal.wait_for(text) - terminal.started
+
+
+def _medians(*measures: Callable[[], float]) -> list[float]:
+    """Taken in turns, so that a busy moment falls on both."""
+    rounds = [[each() for each in measures] for _ in range(11)]
+    return [median(column) for column in zip(*rounds, strict=True)]
+
+
+def _presses(terminal: Terminal, key: str, marker: Callable[[int], str], count: int) -> list[float]:
+    chance, times = random.Random(0), []
+    terminal.read_for(1.5)
+    for number in range(1, count + 1):
+        terminal.read_for(chance.uniform(0.08, 0.14))
+        terminal.forget()
+        pressed = time.perf_counter()
+        terminal.send(key)
+        times.append(terminal.wait_for(marker(number)) - pressed)
+    return times
+
+
+def _row(measure: str, ours: float, base: float, target: float) -> Row:
+    return Row(measure, ours / base, target, f"{ours * 1000:.0f} ms against {base * 1000:.0f}")
+
+
+def key_to_paint(home: Path) -> list[Row]:
+    """Moving beside an answer that streams on screen, and accepting while eight stream."""
+
+    def respond(body: dict) -> str | Stream:
+        if criteria_in(body):
+            return verdicts(body)
+        done = int(re.findall(r"Task (\d+)", str(body))[0]) < 20
+        return "Some words here. " * 25 if done else Stream(repeat(delta("word ")), pause=0.02)
+
+    with Terminal(*BARE, "list") as terminal:
+        terminal.wait_for("Point 0.1.")
+        bare = _presses(terminal, DOWN, lambda n: f"Point 0.{n}.", PRESSES)
+    with ScriptedServer(respond) as server:
+        suite = write_suite(home / "suite.yaml", 28, criteria=8)
+        models = ["-m", f"openai:m@{server.url}", "-j", f"openai:j@{server.url}"]
+        with Terminal(
+            *RUBRICATE, "run", suite, *models, "--concurrency", 8, RUBRICATE_HOME=home
+        ) as app:
+            app.wait_for("20/28 answered")
+            accepts = _presses(app, "a", lambda n: f"Looked at: Point {n // 8}.{n % 8}.", PRESSES)
+            app.send("]]")
+            moves = _presses(app, DOWN, lambda n: f"Point {20 + n // 8}.{n % 8}.", 63)
+    slow = [quantiles(times, n=20)[-1] for times in (bare, moves, accepts)]
+    return [
+        _row("Key to paint, moving, over a bare list's (95th percentile)", slow[1], slow[0], 2),
+        _row(
+            "Key to paint, saving a verdict, over a bare list's (95th percentile)",
+            slow[2],
+            slow[0],
+            2,
+        ),
+    ]
+
+
+def starting(small: Path, large: Path) -> list[Row]:
+    bare, first, few, many = _medians(
+        lambda: _started(BARE, "First frame", small),
+        lambda: _started(RUBRICATE, "reviewed", small),
+        lambda: _started((*RUBRICATE, "open"), "Point 0.", small),
+        lambda: _started((*RUBRICATE, "open"), "Point 0.", large),
+    )
+    return [
+        _row("First frame, over a bare Textual app's", first, bare, 1.5),
+        _row("Opening 100,000 verdicts, over 151", many, few, 2),
+    ]
+
+
+def auditing(small: Path, large: Path) -> list[Row]:
+    def press(home: Path) -> float:
+        with Terminal(*RUBRICATE, "audit", RUBRICATE_HOME=home) as app:
+            app.wait_for("from 0 labels")
+            return median(_presses(app, "m", lambda n: f"from {n} label", 60))
+
+    return [
+        _row("An audit key press with 100,000 verdicts, over 151", press(large), press(small), 2)
+    ]
+
+
+def idling(home: Path) -> list[Row]:
+    def cpu_seconds() -> float:
+        fields = Path(f"/proc/{app.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    with Terminal(*RUBRICATE, "open", RUBRICATE_HOME=home) as app:
+        app.wait_for("reviewed")
+        app.read_for(3)
+        before = cpu_seconds()
+        app.read_for(20)
+        return [
+            Row("An idle app, in per cent of a core", (cpu_seconds() - before) * 5, 1, "over 20 s")
+        ]
+
+
+def measure() -> list[Row]:
+    with TemporaryDirectory() as name:
+        small, large = Path(name, "small"), Path(name, "large")
+        store_verdicts(small, SMALL)
+        store_verdicts(large, LARGE)
+        return [
+            *key_to_paint(Path(name)),
+            *starting(small, large),
+            *auditing(small, large),
+            *idling(small),
+        ]
+
+
+if __name__ == "__main__":
+    show(measure())
