@@ -14,13 +14,31 @@ def _font_file(font: str) -> str:
     return subprocess.check_output(["fc-match", "--format=%{file}", font], text=True)
 
 
-async def settle(pilot: Pilot) -> None:
-    await pilot.app.jobs_done()
-    await pilot.pause(0.2)
+class Camera:
+    def __init__(self, pilot: Pilot, folder: Path) -> None:
+        self.pilot, self.app, self._folder = pilot, pilot.app, folder
+
+    @property
+    def text(self) -> str:
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def press(self, *keys: str) -> None:
+        for key in keys:
+            await self.pilot.press(key)
+            await self.pilot.pause(0.1)
+
+    async def take(self, name: str, *keys: str, size: tuple[int, int] | None = None) -> None:
+        """Press the keys, let the screen settle, and save it as NAME.png."""
+        if size:
+            await self.pilot.resize_terminal(*size)
+        await self.press(*keys)
+        await self.app.jobs_done()
+        await self.app.workers.wait_for_complete()
+        await self.pilot.pause(0.2)
+        (self._folder / f"{name}.png").write_bytes(_as_png(self.app.export_screenshot(title=" ")))
 
 
-def photograph(pilot: Pilot, path: Path) -> None:
-    svg = pilot.app.export_screenshot(title=" ")
+def _as_png(svg: str) -> bytes:
     width = float(svg.split('viewBox="0 0 ')[1].split()[0])
     png = resvg_py.svg_to_bytes(
         svg_string=svg,
@@ -28,4 +46,4 @@ def photograph(pilot: Pilot, path: Path) -> None:
         skip_system_fonts=True,
         font_files=[_font_file(font) for font in _FONTS],
     )
-    path.write_bytes(bytes(png))
+    return bytes(png)

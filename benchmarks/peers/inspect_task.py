@@ -11,7 +11,9 @@ URL, TESTS, CONCURRENCY = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 CONFIG = GenerateConfig(max_connections=CONCURRENCY, max_retries=1)
 
 model, judge = (
-    get_model(f"openai-api/scripted/{name}", base_url=URL, api_key="none", config=CONFIG, stream=True)
+    get_model(
+        f"openai-api/scripted/{name}", base_url=URL, api_key="none", config=CONFIG, stream=True
+    )
     for name in ("m", "j")
 )
 samples = [Sample(f"Task {n}: say something.", target="Makes its points.") for n in range(TESTS)]

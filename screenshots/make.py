@@ -1,0 +1,76 @@
+"""`python -m screenshots.make [FOLDER [COLUMNSxROWS]]` drives the app, and photographs it."""
+
+import asyncio
+import io
+import os
+import re
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rubricate.session.workspace import Workspace
+from rubricate.store import sessions
+from rubricate.tui.app import Rubricate
+from screenshots import scenes
+from screenshots.camera import Camera
+
+
+async def grading(camera: Camera) -> None:
+    await camera.take("grading", *"}aaaaaaa")
+    await camera.take("fix-prompt", "f")
+    await camera.take("compare", "escape", "M")
+    await camera.take("side-by-side", "enter")
+    await camera.press("escape", "escape")
+    camera.app.action_toggle_dark()
+    await camera.take("grading-80x24-light", "]", "j", size=(80, 24))
+
+
+async def review(camera: Camera) -> None:
+    await camera.take("review")
+
+
+async def scorecards(camera: Camera) -> None:
+    await camera.take("scorecard-overview")
+    await camera.take("scorecard", "enter")
+
+
+async def auditing(camera: Camera) -> None:
+    await camera.press("B")
+    for _ in range(60):
+        wanted, given = (re.search(rf"{lead} (\d+)", camera.text)[1] for lead in ("Gives", "="))
+        await camera.pilot.press("m" if wanted == given else "x")
+        await camera.pilot.pause()
+    await camera.take("audit")
+    await camera.take("calibration", "escape", "K")
+
+
+TOURS = (
+    (scenes.sample, grading),
+    (scenes.review, review),
+    (scenes.scorecards, scorecards),
+    (scenes.simulated_labels, auditing),
+)
+
+
+async def _walk(tour: Callable[[Camera], Awaitable[None]], folder: Path, size: tuple) -> None:
+    with closing(Workspace(grader="you")) as workspace:
+        session = sessions.find(workspace.db.reader)
+        app = Rubricate(workspace, lambda app: app.open_session(session))
+        async with app.run_test(size=size) as pilot:
+            await pilot.pause()
+            await tour(Camera(pilot, folder))
+
+
+def main(folder: str = str(Path(__file__).parent), size: str = "132x30") -> None:
+    for scene, tour in TOURS:
+        with TemporaryDirectory() as home:
+            os.environ["RUBRICATE_HOME"] = home
+            with redirect_stdout(io.TextIOWrapper(io.BytesIO())):
+                scene(Path(home))
+            asyncio.run(_walk(tour, Path(folder), tuple(map(int, size.split("x")))))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
