@@ -73,6 +73,14 @@ def test_only_the_audits_own_labels_enter_the_estimate(load, cli, audit, calibra
     assert [calibration()["pass_rate"][key] for key in ("low", "estimate", "high")] == [0.4] * 3
 
 
+def test_a_seed_draws_the_same_criteria_from_the_same_data(load, cli):
+    def drawn():
+        load(matrix(50, 0, 0, 50, labelled=False))
+        return [q["prompt"] for q in cli("audit", "--draw", 20, "--seed", 7, "--json").json]
+
+    assert drawn() == drawn()
+
+
 def test_audit_labels_are_weighted_by_their_stratum(load, audit, calibration):
     load([row(n, {"j": True, "k": True, "l": n >= 60}) for n in range(240)])
     audit(60, lambda number: number >= 60)

@@ -16,6 +16,7 @@ def reviewed(review, cli):
 async def test_findings_are_accepted_and_rejected_beside_their_hunk(reviewed, open_app):
     async with open_app(size=(140, 40)) as app:
         assert "+    for index in range(len(prices) - 1):" in app.text
+        assert app.underlined.endswith("for index in range(len(prices) - 1):")
         assert "three or more engines confirm" in app.text
         await app.press("x", "j", "a")
         assert [fix["accepted"] for fix in reviewed()] == [False, None, True]

@@ -39,9 +39,12 @@ def stratum_of(
 
 
 def plan(claims: Iterable[tuple[str, Stratum]], seed: int) -> list[Draw]:
-    """Every claim in drawing order. However early one stops, each stratum has had its share."""
+    """Every claim in drawing order. However early one stops, each stratum has had its share.
+
+    It depends on the claims' order and not on their ids, so a seed repeats on the same data.
+    """
     members = defaultdict(list)
-    for claim_id, stratum in sorted(claims, key=lambda claim: claim[0]):
+    for claim_id, stratum in claims:
         members[stratum].append(claim_id)
     chance = random.Random(seed)
     draws = []

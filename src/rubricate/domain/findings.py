@@ -136,6 +136,7 @@ class CodeDefect:
     function: str | None
     hunk_range: str | None
     hunk: str
+    cited_rows: tuple[int, ...] = ()
     code: str
     """Read from the file, never taken from an engine."""
     issue_class: str

@@ -139,6 +139,7 @@ def _defect(session: Session, lead: Member) -> CodeDefect:
         function=ground.function,
         hunk_range=ground.hunk_range,
         hunk=ground.hunk,
+        cited_rows=ground.cited_rows,
         code=ground.code,
         issue_class=lead.report.issue_class or "A defect",
         explanation=lead.report.explanation,

@@ -33,6 +33,8 @@ class Ground:
     code: str = ""
     hunk: str = ""
     hunk_range: str | None = None
+    cited_rows: tuple[int, ...] = ()
+    """Which of the hunk's rows lie between `line` and `end_line`."""
 
 
 def ground(report: Report, code: Code) -> Ground:
@@ -102,8 +104,10 @@ def _described(status: Grounding, file: CodeFile, line: int, end_line: int) -> G
     if not near:
         return described
     hunk = min(near, key=lambda pair: abs(pair[1].number - line))[0]
+    rows = [each for owner, each in near if owner is hunk]
     return replace(
         described,
-        hunk="\n".join(each.sign + each.text for owner, each in near if owner is hunk),
+        hunk="\n".join(each.sign + each.text for each in rows),
+        cited_rows=tuple(row for row, each in enumerate(rows) if line <= each.number <= end_line),
         hunk_range=f"{hunk.start}-{hunk.end}",
     )

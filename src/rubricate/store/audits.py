@@ -56,7 +56,7 @@ def freeze(db: Connection, session_id: str, seed: int) -> None:
     """Start the audit, or extend it to criteria that were answered after it started."""
     rows = db.rows(
         f"SELECT claim_id, model, panel, split, bad_outcome FROM {_LIVE} "
-        "AND checked IS NULL AND rank IS NULL",
+        "AND checked IS NULL AND rank IS NULL ORDER BY position, model, repeat, place",
         session_id,
     )
     if not rows:

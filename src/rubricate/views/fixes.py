@@ -9,12 +9,13 @@ from rubricate.fixes.prompts import Fix
 from rubricate.fixes.secrets import mask
 from rubricate.fixes.verbs import Decision
 from rubricate.views.lines import Line, cropped, paragraph, spread
+from rubricate.views.naming import brief
 
 
 def location(finding: Finding) -> str:
     subject = finding.subject
     if isinstance(subject, MissedCriterion):
-        return subject.test
+        return f"{subject.test} · {brief(subject.model)}"
     return f"{subject.file}:{subject.line}" if subject.line else subject.file
 
 

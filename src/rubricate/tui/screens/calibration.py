@@ -21,6 +21,8 @@ from rubricate.views.blocks import Paragraph
 from rubricate.views.calibration import calibration_report, disagreement_cells
 from rubricate.views.lines import Line, cropped
 
+_MOST_FOR_PEOPLE = 30
+
 
 class CalibrationScreen(SessionPage):
     BINDINGS: ClassVar[list[BindingType]] = keys.DISAGREEMENTS
@@ -31,6 +33,7 @@ class CalibrationScreen(SessionPage):
         self._report.show([Paragraph("Working it out…", "muted")])
         self._list.display = False
         self._disputed: list[Label] = []
+        self._people_width = 0
 
     def body(self) -> ComposeResult:
         yield self._report
@@ -45,13 +48,19 @@ class CalibrationScreen(SessionPage):
     def _show(self, calibration: Calibration) -> None:
         self._report.show(calibration_report(calibration, listed=0))
         self._disputed = calibration.disagreements
+        people = (disagreement_cells(label)[1] for label in self._disputed)
+        self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
         self._list.display = bool(self._disputed)
         self._list.show(len(self._disputed), self._draw)
         set_titles(self._list, f"Disagreements ({len(self._disputed):,})")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         panel, people, test, criterion = disagreement_cells(self._disputed[index])
-        line = [pointer(selected), (f"{panel:<17}", "muted"), (f"{people}  ", "warn")]
+        line = [
+            pointer(selected),
+            (f"{panel:<17}", "muted"),
+            (f"{people:<{self._people_width}}  ", "warn"),
+        ]
         return [cropped([*line, (f"{test}: {criterion}", "")], width)]
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:

@@ -1,5 +1,6 @@
 """Findings beside their prompts, to accept, change and copy."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from textual.containers import Horizontal
 from rubricate.domain.errors import UserError
 from rubricate.domain.findings import Closed, CodeDefect, Finding, MissedCriterion, Severity, Verb
 from rubricate.domain.sessions import Kind
-from rubricate.domain.text import counted
+from rubricate.domain.text import Span, counted
 from rubricate.fixes.consensus import consensus_line
 from rubricate.host import editor
 from rubricate.session import findings as found
@@ -37,6 +38,12 @@ from rubricate.views.review import overall_verdict
 
 _REACH = 25
 """A suite's findings are read from this many results on each side of the selected one."""
+
+
+def _cited(defect: CodeDefect) -> list[Span]:
+    """Where the cited code is in the hunk's section, which opens with an empty line."""
+    rows = list(re.finditer(r"^.[ \t]*(.*)$", f"\n{defect.hunk}", re.MULTILINE))
+    return [row.span(1) for index, row in enumerate(rows) if index in defect.cited_rows]
 
 
 class FindingsScreen(SessionPage):
@@ -94,7 +101,11 @@ class FindingsScreen(SessionPage):
         self._selected = self._findings[self._list.cursor] if self._findings else None
         finding = self._selected
         same = bool(before and finding and before.id == finding.id)
-        self._detail.show(self._sections(finding) if finding else [], keep_place=same)
+        sections = self._sections(finding) if finding else []
+        self._detail.show(sections, keep_place=same)
+        if finding and isinstance(finding.subject, CodeDefect):
+            hunk = next((i for i, each in enumerate(sections) if each.syntax == "diff"), 0)
+            self._detail.highlight(hunk, _cited(finding.subject))
         set_titles(self._list, "Findings")
         set_titles(self._detail, location(finding) if finding else "")
 

@@ -89,7 +89,8 @@ class PairScreen(SessionPage):
         self._list.show(len(self._rows), self._draw, index)
         self._panes[self._active].focus()
         turn = self._rows[self._list.cursor][0]
-        set_titles(self._list, "Criteria", f"turn {turn + 1}" * (len(self._turns) > 1))
+        which = f"turn {turn + 1} · " * (len(self._turns) > 1)
+        set_titles(self._list, "Criteria", f"{which}• reviewed")
         self.show_stream()
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
