@@ -6,7 +6,9 @@ import pytest
 
 from rubricate.domain.errors import UserError
 from rubricate.domain.records import Source, Status
-from rubricate.exchange.inspect_logs import looks_like, read, read_archive
+from rubricate.exchange import inspect_logs
+from rubricate.exchange.archive import Archive
+from rubricate.exchange.inspect_logs import looks_like, read
 
 KITCHEN = Path(__file__).parent / "data" / "kitchen.eval"
 """Written with zstd by Inspect 0.3.298, against the scripted server: 3 samples, 2 epochs."""
@@ -21,6 +23,11 @@ def sample(score=None, **fields):
         "output": {"choices": [{"message": {"role": "assistant", "content": "Yes"}}]},
         "scores": {"match": score or {"value": "C"}},
     } | fields
+
+
+def read_archive(path):
+    with path.open("rb") as file:
+        return inspect_logs.read_archive(Archive(file, path.name))
 
 
 def results(*samples):
@@ -123,7 +130,7 @@ def test_an_unfinished_archive_gives_what_it_has(archive):
     ],
 )
 def test_a_fault_is_named_with_its_place(archive, monkeypatch, members, message):
-    monkeypatch.setattr("rubricate.exchange.inspect_logs.MAX_MEMBER_BYTES", 1000)
+    monkeypatch.setattr("rubricate.exchange.archive.MAX_MEMBER_BYTES", 1000)
     with pytest.raises(UserError, match=message):
         read_archive(archive(members))
 

@@ -1,4 +1,7 @@
+import io
+import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -8,16 +11,27 @@ from rubricate.views.outcome import status
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @common.database_option
-def command(file: Path) -> None:
+def command(file: str) -> None:
     """Bring in an export, labelled data, promptfoo results or an Inspect log.
 
     An export of a session that is already here is merged into it. The session's id is printed.
+    With - for FILE, it reads standard input.
     """
     workspace = common.workspace()
-    session, left_out = import_file(workspace.db, file)
+    with _seekable(file) as opened:
+        name = "standard input" if file == "-" else file
+        session, left_out = import_file(workspace.db, opened, name)
     for line in left_out:
         common.say(f"Not carried over: {line}")
     common.say(f"Imported {session.title}: {status(workspace.db.reader, session)}")
     print(session.id)
+
+
+def _seekable(file: str) -> BinaryIO:
+    """Telling the format takes more than one pass, and a pipe can be read only once."""
+    if file == "-":
+        return io.BytesIO(sys.stdin.buffer.read())
+    path = Path(file)
+    return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())

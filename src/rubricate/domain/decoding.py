@@ -21,10 +21,14 @@ def decode(data: bytes, name: str) -> str:
     return _Text(io.BytesIO(data), name).read()
 
 
+def as_text(stream: BinaryIO, name: str) -> TextIO:
+    """As `decode`, a piece at a time. Closing it closes the stream."""
+    return _Text(stream, name)
+
+
 def open_text(path: Path) -> TextIO:
-    """As `decode`, for a file that is read a piece at a time."""
     try:
-        return _Text(path.open("rb"), str(path))
+        return as_text(path.open("rb"), str(path))
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror}.") from None
 

@@ -59,11 +59,16 @@ class BadRow:
 def read_rows(path: Path) -> Iterator[Row | BadRow]:
     """The objects in JSON Lines, in a JSON list, or laid out one after another."""
     with open_text(path) as file:
-        head = file.read(_CHUNK)
-        texts = _values(head, file) if _is_document(head) else _lines(head, file)
-        for line, group in groupby(texts, itemgetter(0)):
-            for nth, (_, text) in enumerate(group, 1):
-                yield _parsed(Place(line, nth), text)
+        yield from rows_in(file)
+
+
+def rows_in(file: TextIO) -> Iterator[Row | BadRow]:
+    """As `read_rows`, for text that is already open or in hand."""
+    head = file.read(_CHUNK)
+    texts = _values(head, file) if _is_document(head) else _lines(head, file)
+    for line, group in groupby(texts, itemgetter(0)):
+        for nth, (_, text) in enumerate(group, 1):
+            yield _parsed(Place(line, nth), text)
 
 
 def _is_document(head: str) -> bool:

@@ -1,18 +1,18 @@
 """Importing a file, whose format is told from its content."""
 
 import json
-import zipfile
 from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
+from typing import BinaryIO
 
-from rubricate.domain.decoding import decode
+from rubricate.domain.decoding import as_text, decode
 from rubricate.domain.errors import UserError
 from rubricate.domain.imported import Imported
-from rubricate.domain.rows import Row, read_rows
+from rubricate.domain.rows import Row, rows_in
 from rubricate.domain.sessions import Session
 from rubricate.domain.text import one_line
 from rubricate.exchange import inspect_logs, json_import, labelled, promptfoo_results
+from rubricate.exchange.archive import SIGNATURE, Archive
 from rubricate.scorecards.conversations import looks_like_conversation
 from rubricate.session.adopting import adopt
 from rubricate.store.database import Database
@@ -24,41 +24,44 @@ _ACCEPTED = (
 _SAMPLED_ROWS = 20
 
 
-def import_file(database: Database, path: Path) -> tuple[Session, Sequence[str]]:
+def import_file(database: Database, file: BinaryIO, name: str) -> tuple[Session, Sequence[str]]:
     """The session, and what was left out. It is one transaction, so a failure stores nothing."""
-    if zipfile.is_zipfile(path):
-        imported = inspect_logs.read_archive(path)
+    is_archive = file.read(len(SIGNATURE)) == SIGNATURE
+    file.seek(0)
+    if is_archive:
+        imported = inspect_logs.read_archive(Archive(file, name))
     else:
-        document = _document(path)
+        document = _document(file, name)
         if isinstance(document, dict) and json_import.looks_like(document):
-            return database.submit(
-                lambda db: json_import.merge(db, document, str(path))
-            ).result(), ()
-        imported = _read_other(path, document)
+            return database.submit(lambda db: json_import.merge(db, document, name)).result(), ()
+        imported = _read_other(file, name, document)
     if not imported.results:
-        raise UserError(f"{path} holds no answers to import.")
+        raise UserError(f"{name} holds no answers to import.")
     return database.submit(lambda db: adopt(db, imported)).result(), imported.left_out
 
 
-def _document(path: Path) -> object:
+def _document(file: BinaryIO, name: str) -> object:
     """The file as one JSON value, or else what is wrong with it as one."""
     try:
-        return json.loads(decode(path.read_bytes(), str(path)))
+        return json.loads(decode(file.read(), name))
     except (ValueError, RecursionError) as error:
         return error
 
 
-def _read_other(path: Path, document: object) -> Imported:
+def _read_other(file: BinaryIO, name: str, document: object) -> Imported:
     for reader in (promptfoo_results, inspect_logs):
         if reader.looks_like(document):
-            imported: Imported = reader.read(document, str(path))
+            imported: Imported = reader.read(document, name)
             return imported
-    rows = [row.fields for row in islice(read_rows(path), _SAMPLED_ROWS) if isinstance(row, Row)]
+    file.seek(0)
+    rest = rows_in(as_text(file, name))
+    first = list(islice(rest, _SAMPLED_ROWS))
+    rows = [row.fields for row in first if isinstance(row, Row)]
     if any(map(labelled.looks_like, rows)):
-        return labelled.read(path)
+        return labelled.from_rows(chain(first, rest), name)
     if any(map(looks_like_conversation, rows)):
         found = "holds conversations"
-    elif rows:
+    elif first and isinstance(first[0], Row):
         found = f"is JSON with the fields {one_line(', '.join(rows[0]), 80) or '(none)'}"
     elif isinstance(document, json.JSONDecodeError):
         found = (
@@ -68,4 +71,4 @@ def _read_other(path: Path, document: object) -> Imported:
         )
     else:
         found = "is JSON with no rows in it"
-    raise UserError(f"{path} {found}. {_ACCEPTED}")
+    raise UserError(f"{name} {found}. {_ACCEPTED}")

@@ -1,20 +1,14 @@
 """Inspect's logs, as JSON or as `.eval` archives."""
 
 import json
-import os
 import re
-import struct
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 from operator import attrgetter
-from pathlib import Path
-from typing import Any, BinaryIO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from typing import Any
 
-import zstandard
 from pydantic import Field
 
 from rubricate.domain.errors import UserError
@@ -23,17 +17,14 @@ from rubricate.domain.models import Message, Usage
 from rubricate.domain.records import Answer, Source, Status
 from rubricate.domain.suite import Criterion, Test, Turn
 from rubricate.domain.text import one_line, storable
+from rubricate.exchange.archive import Archive
 from rubricate.scorecards.messages import NotAConversation, read_messages
 from rubricate.suite.foreign import Amount, Count, F, Foreign, Text, checked
 from rubricate.suite.left_out import LeftOut
 
-MAX_MEMBER_BYTES = 64_000_000
-MAX_ARCHIVE_BYTES = 2_000_000_000
 MAX_KEPT_CHARACTERS = 256_000_000
 """In the messages that are read, once their attachments are put back."""
 
-_ZSTANDARD = 93
-_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 _SAMPLE = re.compile(r"samples/.*_epoch_\d+(/sample)?\.json", re.DOTALL)
 _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
 _VERDICTS = {"c": True, "yes": True, "true": True, "1": True, "1.0": True} | dict.fromkeys(
@@ -139,69 +130,32 @@ def read(data: object, name: str) -> Imported:
     return _Reader(name, LeftOut()).imported(log, log.samples)
 
 
-def read_archive(path: Path) -> Imported:
+def read_archive(archive: Archive) -> Imported:
+    left_out = LeftOut()
+    return _Reader(archive.name, left_out).imported(_header(archive), _samples(archive, left_out))
+
+
+def _header(archive: Archive) -> _Log:
+    """A run that never finished has only the journal's record of its start."""
+    for member in ("header.json", "_journal/start.json"):
+        if member in archive.members:
+            return _load(_Log, archive, member)
+    raise UserError(f"{archive.name}: is a zip archive with no header.json, not an Inspect log.")
+
+
+def _samples(archive: Archive, left_out: LeftOut) -> Iterator[_Sample]:
+    for found in filter(None, map(_SAMPLE.fullmatch, archive.members)):
+        if found[1]:
+            left_out.add("a sample", "it is stored in chunks")
+        else:
+            yield _load(_Sample, archive, found[0])
+
+
+def _load(shape: type[F], archive: Archive, member: str) -> F:
     try:
-        with path.open("rb") as file, ZipFile(file) as zipped:
-            archive, left_out = _Archive(file, zipped, str(path)), LeftOut()
-            return _Reader(str(path), left_out).imported(archive.log(), archive.samples(left_out))
-    except OSError as error:
-        raise UserError(f"{path}: cannot be read: {error.strerror}.") from None
-    except (BadZipFile, NotImplementedError, UnicodeError):
-        raise UserError(f"{path}: is not a whole zip archive, as an Inspect log is.") from None
-
-
-class _Archive:
-    def __init__(self, file: BinaryIO, zipped: ZipFile, name: str) -> None:
-        self._file = file
-        self._zipped = zipped
-        self._name = name
-        # A sample that was run again is added under the same name, and the last one holds.
-        self._members = {member.filename: member for member in zipped.infolist()}
-        if sum(member.file_size for member in self._members.values()) > MAX_ARCHIVE_BYTES:
-            raise UserError(f"{name}: unpacks to over the limit of {MAX_ARCHIVE_BYTES:,} bytes.")
-
-    def log(self) -> _Log:
-        """A run that never finished has only the journal's record of its start."""
-        for name in ("header.json", "_journal/start.json"):
-            if name in self._members:
-                return self._load(_Log, name)
-        raise UserError(f"{self._name}: is a zip archive with no header.json, not an Inspect log.")
-
-    def samples(self, left_out: LeftOut) -> Iterator[_Sample]:
-        for found in filter(None, map(_SAMPLE.fullmatch, self._members)):
-            if found[1]:
-                left_out.add("a sample", "it is stored in chunks")
-            else:
-                yield self._load(_Sample, found[0])
-
-    def _load(self, shape: type[F], name: str) -> F:
-        member, place = self._members[name], f"{self._name}: {one_line(name)}"
-        if member.file_size > MAX_MEMBER_BYTES:
-            raise UserError(f"{place}: unpacks to over the limit of {MAX_MEMBER_BYTES:,} bytes.")
-        try:
-            return checked(shape, json.loads(self._unpacked(member)), place)
-        except (ValueError, RecursionError):
-            raise UserError(f"{place}: is not valid JSON.") from None
-        except (BadZipFile, EOFError, RuntimeError, struct.error, zlib.error, zstandard.ZstdError):
-            raise UserError(f"{place}: is damaged, or packed in an unknown way.") from None
-
-    def _unpacked(self, member: ZipInfo) -> bytes:
-        """No more than the size that the archive declares is ever unpacked."""
-        if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):
-            with self._zipped.open(member) as stream:
-                return stream.read(member.file_size)
-        if member.compress_type != _ZSTANDARD:
-            raise BadZipFile
-        # `zipfile` reads zstd only from Python 3.14.
-        self._file.seek(member.header_offset)
-        lengths = _LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))
-        self._file.seek(sum(lengths), os.SEEK_CUR)
-        packed = self._file.read(min(member.compress_size, MAX_MEMBER_BYTES))
-        frames = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        data = frames.read(member.file_size)
-        if zlib.crc32(data) != member.CRC:
-            raise BadZipFile
-        return data
+        return checked(shape, json.loads(archive.read(member)), archive.place(member))
+    except (ValueError, RecursionError):
+        raise UserError(f"{archive.place(member)}: is not valid JSON.") from None
 
 
 class _Reader:

@@ -58,7 +58,7 @@ def looks_like(data: object) -> bool:
 def merge(db: Connection, data: dict[str, Any], name: str) -> Session:
     if data["format"] != FORMAT:
         raise UserError(
-            f"{name} is in export format {one_line(str(data['format']), 20)}, and this Rubricate "
+            f"{name} is in export format {one_line(repr(data['format']), 20)}, and this Rubricate "
             f"reads format {FORMAT}. Upgrade to import it."
         )
     place = "session"

@@ -1,21 +1,33 @@
 """Reading labelled data: a row for each answer, with people's and judges' verdicts on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StringConstraints,
+    ValidationError,
+)
 
 from rubricate.domain.errors import UserError, near_miss
 from rubricate.domain.imported import Imported, ImportedResult, Label
 from rubricate.domain.records import Answer, Source, Status
-from rubricate.domain.rows import BadRow, read_rows
+from rubricate.domain.rows import BadRow, Row, read_rows
 from rubricate.domain.suite import Criterion, Test, Turn
-from rubricate.domain.text import one_line
+from rubricate.domain.text import one_line, storable
 
 UNNAMED_MODEL = "imported"
 
-_Text = Annotated[str, StringConstraints(pattern=r"\S")]
+_STORABLE = BeforeValidator(lambda value: storable(value) if isinstance(value, str) else value)
+_Text = Annotated[str, StringConstraints(pattern=r"\S"), _STORABLE]
+# A stray space would make a second model or grader that looks the same as the first.
+_Name = Annotated[str, StringConstraints(strip_whitespace=True), _STORABLE]
+_Author = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\S"), _STORABLE]
 
 
 class _Shape(BaseModel):
@@ -24,16 +36,16 @@ class _Shape(BaseModel):
 
 class _Criterion(_Shape):
     text: _Text
-    humans: dict[_Text, StrictBool | None] | None = None
-    judges: dict[_Text, StrictBool | None] | None = None
+    humans: dict[_Author, StrictBool | None] | None = None
+    judges: dict[_Author, StrictBool | None] | None = None
 
 
 class _Row(_Shape):
-    id: str | None = None
+    id: _Name | None = None
     prompt: _Text
-    response: str
-    model: str | None = None
-    category: str | None = None
+    response: str | None
+    model: _Name | None = None
+    category: _Name | None = None
     criteria: list[_Criterion | _Text] = Field(min_length=1)
 
 
@@ -46,17 +58,21 @@ def looks_like(row: dict[str, Any]) -> bool:
 
 
 def read(path: Path) -> Imported:
+    return from_rows(read_rows(path), str(path))
+
+
+def from_rows(rows: Iterable[Row | BadRow], file: str) -> Imported:
     """One bad row refuses the whole file, since a calibration on the rest could mislead."""
     results = []
     unused: dict[str, str] = {}
-    for row in read_rows(path):
+    for row in rows:
         if isinstance(row, BadRow):
-            raise UserError(f"{path}: {row}. Nothing was stored.")
+            raise UserError(f"{file}: {row}. Nothing was stored.")
         try:
             parsed = _Row.model_validate(row.fields)
         except ValidationError as error:
             raise UserError(
-                f"{path}: {row.place}: {_problem(error)}. Nothing was stored."
+                f"{file}: {row.place}: {_problem(error)}. Nothing was stored."
             ) from None
         criteria = [c if isinstance(c, _Criterion) else _Criterion(text=c) for c in parsed.criteria]
         for shape in (parsed, *criteria):
@@ -66,7 +82,7 @@ def read(path: Path) -> Imported:
     left_out = [
         f"The field '{one_line(name, 40)}' is not used.{hint}" for name, hint in unused.items()
     ]
-    return Imported(path.stem, results, left_out)
+    return Imported(Path(file).stem, results, left_out)
 
 
 def _problem(error: ValidationError) -> str:
@@ -78,10 +94,10 @@ def _problem(error: ValidationError) -> str:
 
 def _result(row: _Row, criteria: list[_Criterion], fallback_id: str) -> ImportedResult:
     turn = Turn(row.prompt, tuple(Criterion(criterion.text) for criterion in criteria))
-    answer = Answer(turn=0, status=Status.COMPLETE, text=row.response)
-    if not row.response.strip():
+    answer = Answer(turn=0, status=Status.COMPLETE, text=row.response or "")
+    if not answer.text.strip():
         answer = Answer(turn=0, status=Status.ERROR, error="The imported answer is empty.")
-    test = Test(row.id or fallback_id, (turn,), category=row.category)
+    test = Test(row.id or fallback_id, (turn,), category=row.category or None)
     return ImportedResult(test, row.model or UNNAMED_MODEL, [answer], list(_labels(criteria)))
 
 
