@@ -1,4 +1,6 @@
 import json
+import os
+import threading
 
 import pytest
 
@@ -162,3 +164,22 @@ def test_mt_bench(shared):
     assert (len(suite.tests), len(turns), sum(bool(t.reference) for t in turns)) == (80, 160, 70)
     assert (suite.tests[0].id, len({test.category for test in suite.tests})) == ("81", 8)
     assert suite.left_out == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("id,prompt\n1,\n2,b\n3,c", 4), (json.dumps([{"prompt": ""}] * 3), 1)],
+    ids=["table", "list"],
+)
+def test_too_many_rows_are_refused_before_any_test_is_built(write, monkeypatch, text, line):
+    monkeypatch.setattr("rubricate.suite.prompt_rows.MAX_TESTS", 2)
+    with pytest.raises(UserError, match=f":{line}: is over the limit of 2 rows"):
+        read_suite(write(text))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_json_rows_are_read_from_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    text = lines({"id": "tea", "prompt": "Tea?"})
+    threading.Thread(target=pipe.write_text, args=(text,), daemon=True).start()
+    assert content(read_suite(pipe)) == [("tea", "Tea?", [], None)]

@@ -268,6 +268,12 @@ def test_an_oversized_file_is_refused(write, monkeypatch):
         read_suite(write(ONE_TEST))
 
 
+def test_too_many_values_are_refused_before_any_test_is_built(write, monkeypatch):
+    monkeypatch.setattr("rubricate.suite.document.MAX_VALUES", 30)
+    with pytest.raises(UserError, match=":11: is over the limit"):
+        read_suite(write("tests:\n- misspelt: Hi\n" + "- prompt: Hi\n" * 20))
+
+
 def test_reading_needs_little_more_memory_than_the_result(write):
     read_suite(write(ONE_TEST))
     path = write("tests:\n" + "- prompt: Say hello\n  criteria: [Says hello, Is short]\n" * 2000)

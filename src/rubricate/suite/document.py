@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from yaml.reader import Reader
 
-from rubricate.suite.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_LINES, MAX_VALUES
+from rubricate.suite.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_LINES, MAX_VALUES, separators
 from rubricate.suite.masking import MaskedText, unmask
 from rubricate.suite.problems import Problem, Report, UnreadableError
 
@@ -28,6 +28,10 @@ _DATA_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge")
 }
+_TOO_LARGE = (
+    f"is over the limit of {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters, "
+    "counting each alias as what it stands for. Split it."
+)
 _REMEDIES = (
     (r"^ *\t", "Indent with spaces, not tabs."),
     (r"^```", "Remove the Markdown code fence around the suite."),
@@ -63,7 +67,24 @@ class Document:
 
 
 def load(text: str, report: Report, condense: Condense = lambda _, value, __: value) -> Document:
+    if 2 * separators(text) > MAX_VALUES:  # a colon brings a key and a value
+        _count_values(text)
     return _Builder(events(text), report, condense).document()
+
+
+def _count_values(text: str) -> None:
+    """Refuse early: counting is several times quicker than building tests up to the limit."""
+    values = depth = 0
+    for event in events(text):
+        if isinstance(event, yaml.NodeEvent):
+            values += 1
+            depth += isinstance(event, yaml.CollectionStartEvent)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if values > MAX_VALUES:
+            raise UnreadableError(_line(event), _TOO_LARGE)
+        if depth > MAX_DEPTH:  # the parser slows as it goes deeper, and the builder will refuse
+            return
 
 
 def events(text: str) -> Iterator[Any]:
@@ -224,11 +245,7 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise UnreadableError(_line(event), f"is nested more than {MAX_DEPTH} levels deep.")
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            raise UnreadableError(
-                _line(event),
-                f"is over the limit of {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters, "
-                "counting each alias as what it stands for. Split it.",
-            )
+            raise UnreadableError(_line(event), _TOO_LARGE)
 
 
 def _merge_sources(value: Any, line: int) -> list[Fields]:

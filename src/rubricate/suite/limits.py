@@ -12,3 +12,7 @@ MAX_LINES = 2_000_000
 MAX_DEPTH = 50
 MAX_ERRORS = 200
 """Lint stops here."""
+
+
+def separators(text: str) -> int:
+    return sum(map(text.count, (",", ":", "- ")))

@@ -1,15 +1,17 @@
 """Suites with a row for each test: CSV, JSON and JSON Lines, MT-Bench and HealthBench."""
 
+import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from rubricate.domain.codec import dump
-from rubricate.domain.rows import BadRow, Row, read_rows
+from rubricate.domain.rows import BadRow, Row, rows_in
 from rubricate.domain.suite import Suite
 from rubricate.domain.text import storable
 from rubricate.suite.building import TestBuilder
@@ -31,21 +33,24 @@ _TEXTS = ("id", "name", "category", "difficulty", "system", "reference")
 
 def parse_table(text: str, path: Path, report: Report) -> Suite:
     header = find_header(text, is_known, asks)
-    return _suite(read_table(text, header) if header else (), text, path, report)
+    return _suite(lambda: read_table(text, header) if header else (), text, path, report)
 
 
 def parse_json(text: str, path: Path, report: Report) -> Suite:
-    if not path.is_file():
-        raise UnreadableError(1, "JSON rows cannot be read from a pipe. Save them to a file.")
-    return _suite(read_rows(path), text, path, report)
+    return _suite(lambda: rows_in(io.StringIO(text)), text, path, report)
 
 
-def _suite(rows: Iterable[Row | BadRow], text: str, path: Path, report: Report) -> Suite:
+def _suite(
+    rows: Callable[[], Iterable[Row | BadRow]], text: str, path: Path, report: Report
+) -> Suite:
+    # Counting rows is far quicker than building their tests, so too many are refused first.
+    may_be_over = text.count("\n") + text.count(",") + text.count("{") >= MAX_TESTS
+    if may_be_over and (extra := next(islice(rows(), MAX_TESTS, None), None)):
+        message = f"is over the limit of {MAX_TESTS:,} rows. Split it."
+        raise UnreadableError(extra.place.line, message)
     builder, left_out, tests = TestBuilder(report), LeftOut(), []
-    for number, row in enumerate(rows, 1):
+    for row in rows():
         line = left_out.line = row.place.line
-        if number > MAX_TESTS:
-            raise UnreadableError(line, f"is over the limit of {MAX_TESTS:,} rows. Split it.")
         if isinstance(row, BadRow):
             report(Problem(line, "error", f"the row {row.problem}."))
             continue

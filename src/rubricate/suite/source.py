@@ -5,7 +5,7 @@ from zipfile import is_zipfile
 
 from rubricate.domain.decoding import open_text
 from rubricate.domain.errors import UserError
-from rubricate.suite.limits import MAX_CHARACTERS, MAX_SEPARATORS
+from rubricate.suite.limits import MAX_CHARACTERS, MAX_SEPARATORS, separators
 
 
 def read_source(path: Path) -> str:
@@ -15,7 +15,7 @@ def read_source(path: Path) -> str:
             "and save a spreadsheet as CSV."
         )
     text = _read_within_limit(path)
-    if sum(map(text.count, (",", ":", "- "))) > MAX_SEPARATORS:
+    if separators(text) > MAX_SEPARATORS:
         raise UserError(
             f"{path}: is over the limit of {MAX_SEPARATORS:,} commas, colons and dashes. Split it."
         )
