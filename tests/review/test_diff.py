@@ -45,6 +45,32 @@ def test_a_damaged_diff_is_read_or_refused_in_plain_words(at, removed, added):
         assert parse_diff(text[:at] + added + text[at + removed :])
 
 
+def test_a_coloured_diff_is_read_as_a_plain_one():
+    plain = unified(["a", "b"], ["a", "c"])
+    coloured = "".join(f"\x1b[1;32m{line}\x1b[m\n" for line in plain.splitlines())
+    assert parse_diff(coloured) == parse_diff(plain)
+
+
+def test_a_colour_code_in_the_code_is_kept():
+    [file] = parse_diff(unified([], ["\x1b[1mbold"]))
+    assert file.hunks[0].lines[0].text == "\x1b[1mbold"
+
+
+def test_spaces_after_a_path_are_not_part_of_it():
+    git_header = "diff --git a/f.py b/f.py\n"
+    removal = "--- a/g.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"
+    files = parse_diff((git_header + unified(["a"], ["b"]) + removal).replace("\n", "  \n"))
+    assert [(file.path, file.renamed_from, file.deleted) for file in files] == [
+        ("f.py", None, False),
+        ("g.py", None, True),
+    ]
+
+
+def test_a_diff_of_too_many_short_lines_is_refused():
+    with pytest.raises(UserError, match="over 500,000 lines"):
+        parse_diff("--- a/f\n+++ b/f\n@@ -0,0 +1,500000 @@\n" + "+\n" * 500_000)
+
+
 def test_a_diff_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(diffs, "MAX_CHARACTERS", 10)
     with pytest.raises(UserError, match="over 10 characters"):

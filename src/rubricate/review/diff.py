@@ -13,6 +13,9 @@ from rubricate.domain.errors import UserError
 from rubricate.domain.text import one_line
 
 MAX_CHARACTERS = 20_000_000
+MAX_LINES = 500_000
+"""A parsed line takes about 600 bytes, however short it is."""
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BINARY_PATCH = re.compile(r"^(?:literal|delta) \d+\n(?:[A-Za-z][!-~]+\n)*\n?", re.MULTILINE)
 
 
@@ -48,6 +51,10 @@ class FileDiff:
 def parse_diff(text: str, name: str = "The diff") -> list[FileDiff]:
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"{name} is over {MAX_CHARACTERS:,} characters. Review it in parts.")
+    if text.count("\n") > MAX_LINES:
+        raise UserError(f"{name} is over {MAX_LINES:,} lines. Review it in parts.")
+    if _COLOUR.match(text):  # saved from `git diff --color`; elsewhere, a code is content
+        text = _COLOUR.sub("", text)
     # Only a line feed ends a line: a form feed or U+2028 in the code does not.
     lines = io.StringIO(_BINARY_PATCH.sub("", text.replace("\r\n", "\n")), newline="\n")
     try:
@@ -72,9 +79,9 @@ def _file(patched: Any) -> FileDiff:
 
 
 def _path(written: str | None) -> str | None:
-    if written in (None, "/dev/null"):
+    path = (written or "").rstrip(" ")  # a terminal pads the lines that are copied from it
+    if path in ("", "/dev/null"):
         return None
-    path = str(written)
     if len(path) > 1 and path[0] == path[-1] == '"':  # git's C-style quoting, of UTF-8 bytes
         path = (
             codecs.decode(path[1:-1].encode(), "unicode_escape")
