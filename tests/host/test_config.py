@@ -140,6 +140,13 @@ def test_errors_name_the_file_and_the_key(configure, home, text, said):
     assert "secret" not in str(raised.value)
 
 
-def test_a_file_in_another_encoding(configure):
-    with pytest.raises(UserError, match="Save it as UTF-8"):
-        configure("grader = 'me'", encoding="utf-16")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows(configure, encoding):
+    assert configure("grader = 'Zoë'\r\ntheme = 'light'\r\n", encoding) == Config("Zoë", "light")
+
+
+def test_a_file_in_another_encoding(configure, home):
+    with pytest.raises(UserError) as refusal:
+        configure("grader = 'Zoë'", encoding="cp1252")
+    path = home / "config.toml"
+    assert str(refusal.value) == f"{path}: is not UTF-8 or UTF-16 text. Save it as UTF-8."

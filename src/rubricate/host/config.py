@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 from urllib.parse import urlsplit
 
+from rubricate.domain.decoding import decode
 from rubricate.domain.errors import UserError, near_miss
 from rubricate.domain.models import Model, Sampling
 from rubricate.domain.providers import COMMAND_PRESETS, PROVIDERS, server_of
@@ -72,14 +73,13 @@ class Config:
 def load_config() -> Config:
     path = home() / "config.toml"
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return _build(_validate(document), path.parent)
+        text = decode(path.read_bytes(), str(path))
     except (FileNotFoundError, NotADirectoryError):
         return Config()
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
+    try:
+        return _build(_validate(tomllib.loads(text)), path.parent)
     except (tomllib.TOMLDecodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
 
