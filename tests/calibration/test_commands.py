@@ -196,7 +196,7 @@ def test_each_review_engine_has_a_precision_once_there_are_labels_enough(review,
 
 @pytest.mark.parametrize(
     "bad",
-    [{"criteria": [{"text": "x", "humans": {"a": "maybe"}}]}, {"response": None}, {"criteria": []}],
+    [{"criteria": [{"text": "x", "humans": {"a": "maybe"}}]}, {"response": []}, {"criteria": []}],
 )
 def test_a_bad_row_is_named_and_nothing_is_stored(load, cli, bad):
     ran = load([row(1, {"j": True}), row(2, {"j": True}) | bad])
@@ -221,3 +221,54 @@ def test_ttcws_judges_are_called_untrustworthy(cli, shared, calibration):
     )
     assert {judge["trust"] for judge in judges.values()} == {"untrustworthy"}
     assert "untrustworthy" in cli("calibrate").out.splitlines()[1]
+
+
+def test_labels_picked_from_a_large_draw_wait_for_the_draws_before_them(load, cli, calibration):
+    load(matrix(100, 0, 0, 100, labelled=False))
+    drawn = cli("audit", "--draw", 100).out.split()
+
+    def mark(claims):
+        cli("mark", "-", stdin="".join(f"{claim} met\n" for claim in claims))
+        return calibration()["pass_rate"]
+
+    assert mark(drawn[3::2])["estimate"] is None
+    assert "skipped draws are answered: 49 labels" in cli("calibrate").out
+    assert mark(drawn[2::2])["audited"] == 98
+
+
+def test_a_draw_on_which_graders_tie_is_not_asked_again(load, cli, calibration, tmp_path):
+    load(matrix(10, 0, 0, 10, labelled=False))
+    copy, theirs = tmp_path / "copy.json", ("--db", tmp_path / "theirs.db")
+    cli("export", "-o", copy)
+    cli("import", copy, *theirs)
+    claim = cli("audit", "--draw", 1).out.strip()
+    assert cli("audit", "--draw", 1, *theirs).out.strip() == claim
+    cli("mark", claim, "met", "--grader", "first")
+    cli("mark", claim, "not-met", "--grader", "second", *theirs)
+    cli("export", "-o", copy, *theirs)
+    cli("import", copy)
+    assert cli("audit", "--draw", 1).out.strip() != claim
+    assert calibration()["pass_rate"]["audited"] == 0
+
+
+def test_a_drawn_question_has_its_whole_conversation_and_the_seed_is_final(graded, cli):
+    drawn = cli("audit", "--draw", 9, "--json", "--seed", 1).json
+    (last,) = (question for question in drawn if question["criterion"] == "Recalls the word")
+    assert [message["role"] for message in last["messages"]] == ["user", "assistant", "user"]
+    assert "began with the seed 1" in cli("audit", "--seed", 2).err
+
+
+@pytest.mark.parametrize("changed", [None, "system", "earlier answer"])
+def test_a_label_carries_only_within_the_same_conversation(
+    run_suite, cli, server, suite, criteria, changed
+):
+    def run(system, earlier):
+        turns = "[{prompt: Pick}, {prompt: Which, criteria: [Repeats its number]}]"
+        suite.write_text(f"tests: [{{system: {system}, turns: {turns}}}]")
+        server.respond = lambda body: "7" if "Which" in str(body) else earlier
+        run_suite(judges=())
+
+    run("English", "7")
+    cli("mark", criteria()[0]["id"], "met")
+    run("French" if changed == "system" else "English", "3" if changed == "earlier answer" else "7")
+    assert criteria()[0]["met"] is (None if changed else True)

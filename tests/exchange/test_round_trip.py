@@ -78,6 +78,7 @@ def test_another_graders_export_merges_and_their_disagreements_are_listed(
         lambda export: export["results"][1]["history"]["opinions"][0].update(value="MET"),
         lambda export: export["results"][1]["history"]["opinions"][0].update(detail={"spans": 3}),
         lambda export: export["judge_versions"].clear(),
+        lambda export: export["results"][1]["history"]["opinions"][0].update(created_at="today"),
     ],
 )
 def test_a_damaged_export_stores_nothing(graded, cli, elsewhere, tmp_path, damage):

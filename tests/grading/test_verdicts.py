@@ -1,5 +1,5 @@
 from rubricate.domain.records import How, Source
-from rubricate.grading.opinions import blind_label
+from rubricate.grading.opinions import blind_votes
 from rubricate.grading.verdicts import Doubt
 from tests.support.building import graded_from, said
 
@@ -52,9 +52,9 @@ def test_superseding_outranks_the_order_of_clocks():
 
 def test_seeing_the_verdict_does_not_change_a_blind_label_but_clearing_does():
     blind = said(Source.PERSON, True, how=How.AUDIT)
-    assert blind_label([blind, said(Source.PERSON, False)]) is True
-    assert blind_label([blind, said(Source.PERSON, None)]) is None
-    assert blind_label([said(Source.PERSON, True)]) is None
+    assert blind_votes([blind, said(Source.PERSON, False)]) == [True]
+    assert blind_votes([blind, said(Source.PERSON, None)]) == []
+    assert blind_votes([said(Source.PERSON, True)]) == []
 
 
 def test_levels_of_doubt():

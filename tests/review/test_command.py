@@ -205,3 +205,17 @@ def test_a_program_can_be_an_engine(cli, repository, home, fixes):
 def test_the_built_in_model_reviews_to_the_end(cli, repository, builtin):
     ran = cli("review", "-j", builtin)
     assert (ran.code, ran.out.splitlines()[-1].startswith("Verdict: ")) == (0, True), ran.err
+
+
+def test_a_partly_readable_reply_is_asked_for_again_and_keeps_its_verdicts(review, cli, server):
+    assert review({"a": [report(), report(severity="dire")]}).code == 1
+    cli("mark", cli("fixes", "--json").json[0]["id"], "not-met")
+    server.respond = engines({"a": [report(), EMPTY_LIST]})
+    assert cli("resume").code == 0
+    assert [fix["accepted"] for fix in cli("fixes", "--json").json] == [False, None]
+
+
+def test_a_patch_can_be_piped_in(cli, server, repository):
+    server.respond = engines({"a": [report()]})
+    ran = cli("review", "--diff", "-", "-j", server.name("a"), stdin=git(repository, "diff"))
+    assert "Verdict: BLOCK" in ran.out

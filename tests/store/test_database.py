@@ -8,10 +8,8 @@ import pytest
 from sqlite_utils import Migrations
 
 from rubricate.session.workspace import Workspace
-from rubricate.store import results, sessions, standings
+from rubricate.store import results, standings
 from rubricate.store.migrations import migrate
-
-DERIVED = ("standings", "tallies", "verdicts", "blind_labels", "scorecards")
 
 
 def execute(path, script):
@@ -88,17 +86,13 @@ def test_the_current_state_can_be_rebuilt_from_the_record(cli, criteria, home):
 
         def state():
             return [
-                sorted(workspace.db.reader.rows(f"SELECT * FROM {t}"), key=str) for t in DERIVED
+                sorted(workspace.db.reader.rows(f"SELECT * FROM {t}"), key=str)
+                for t in standings.TABLES
             ]
 
-        def rebuild(db):
-            for table in DERIVED:
-                db.rows(f"DELETE FROM {table}")
-            for graded in results.each(db, sessions.find(db).id):
-                standings.update(db, graded)
-
         before = state()
-        workspace.db.submit(rebuild).result()
+        workspace.db.submit(lambda db: db.rows("UPDATE tallies SET passed = 99")).result()
+        workspace.db.submit(results.rebuild).result()
         assert state() == before
 
 

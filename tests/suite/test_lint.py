@@ -40,7 +40,7 @@ def test_warnings_do_not_stop_a_run(write):
         (14, "warning", "criterion 3: is out of sequence; expected 2."),
         (15, "warning", "sums: this criterion is repeated."),
     ]
-    assert not report.has_errors
+    assert not report.errors
     assert len(read_suite(path).tests) == 2
 
 
@@ -65,7 +65,7 @@ def test_every_error_is_found_in_one_pass(write):
         (6, "warning", "a: has no criteria, so only a person can score it."),
         (8, "error", "prompt: is repeated; it is first set on line 7."),
     ]
-    assert report.has_errors
+    assert report.errors
 
 
 def test_broken_yaml_is_a_problem_and_a_missing_file_is_raised(write, tmp_path):

@@ -2,12 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 UNSURE_PACE = 3
 """Judges err most where they split, so those strata are drawn this many times as fast."""
+
+_SKIPS_ALLOWED, _SHARE_ALLOWED = 2, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +55,13 @@ def plan(claims: Iterable[tuple[str, Stratum]], seed: int) -> list[Draw]:
         offset, span = chance.random(), len(ids) * stratum.pace
         draws += [Draw((index + offset) / span, each, stratum) for index, each in enumerate(ids)]
     return sorted(draws, key=lambda draw: draw[:2])
+
+
+def fair_length(answered: Sequence[bool]) -> int:
+    """How far the order is still a random sample. Skipping more than a few draws is picking."""
+    length = skipped = 0
+    for count, is_answered in enumerate(answered, 1):
+        skipped += not is_answered
+        if skipped <= max(_SKIPS_ALLOWED, _SHARE_ALLOWED * count):
+            length = count
+    return length

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from rubricate.domain.records import How, Opinion, Source
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import blind_label, first_given, majority
+from rubricate.grading.opinions import blind_votes, first_given, majority
 from rubricate.grading.verdicts import Verdict
 
 
@@ -46,7 +46,7 @@ def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[La
             if person.value is not None and first_given(person)[1] is not How.BULK
         ]
         if verdict.id in audit_weights:
-            basis, truth = Basis.AUDIT, blind_label(verdict.opinions)
+            basis, truth = Basis.AUDIT, majority(blind_votes(verdict.opinions))
             yield _label(graded, verdict, considered, basis, truth, audit_weights[verdict.id])
         if considered:
             imported = any(first_given(person)[1] is How.IMPORTED for person in considered)

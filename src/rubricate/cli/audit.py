@@ -5,6 +5,7 @@ import click
 from rubricate.cli import common
 from rubricate.cli.app import show_app
 from rubricate.domain.codec import to_json
+from rubricate.domain.errors import UserError
 from rubricate.session.auditing import blind_question, open_audit
 from rubricate.store import audits, sessions, standings
 from rubricate.store.connection import Connection
@@ -36,6 +37,8 @@ def command(
     session_id: str | None, draw: int | None, as_json: bool, seed: int | None, headless: bool
 ) -> None:
     """Label a random sample without seeing the verdicts, to measure the judge and the model."""
+    if as_json and not draw:
+        raise UserError("--json goes with --draw. `rubricate calibrate --json` has the figures.")
     workspace = common.workspace()
     db = workspace.db.reader
     session = sessions.find(db, session_id)
@@ -66,6 +69,10 @@ def _question(db: Connection, claim: str) -> dict[str, Any]:
     return {
         "id": claim,
         "prompt": turn.prompt,
+        "messages": [
+            {"role": message.role, "content": message.content}
+            for message in graded.result.conversation(verdict.answer.turn)
+        ],
         "reference": turn.reference,
         "response": verdict.answer.text,
         "criterion": verdict.criterion.text,

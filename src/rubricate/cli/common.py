@@ -1,5 +1,6 @@
 """Options and output that the commands share."""
 
+import math
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -23,8 +24,17 @@ _PIPED_WIDTH = 400
 
 
 def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
-    if value is not None:
-        ctx.meta[f"rubricate.{option.name}"] = value
+    if value is None:
+        return
+    if str(value).strip() in ("", "."):  # an empty path reads as "."
+        raise click.BadParameter("it is empty.")
+    ctx.meta[f"rubricate.{option.name}"] = value
+
+
+def _a_number(ctx: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("it is not a number.")
+    return value
 
 
 database_option = click.option(
@@ -47,11 +57,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 concurrency_option = click.option(
     "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Calls at once to each server."
 )
+max_tokens_option = click.option(
+    "--max-tokens", type=click.IntRange(1), metavar="N", help="Limit answers, not judges."
+)
 fail_under_option = click.option(
     "--fail-under",
     type=click.FloatRange(0),
+    callback=_a_number,
     metavar="SCORE",
-    help="Exit 1 if any model's average, out of 5, is lower.",
+    help="Exit 1 if any model's average, out of 5, is lower, or its tests are unfinished.",
 )
 
 
@@ -74,7 +88,13 @@ def workspace(*, checked: bool = True) -> "Workspace":
 
 
 def has_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return all(
+        stream and not stream.closed and stream.isatty() for stream in (sys.stdin, sys.stdout)
+    )
+
+
+def standard_input() -> bytes:
+    return sys.stdin.buffer.read() if sys.stdin else b""
 
 
 def say(text: str) -> None:

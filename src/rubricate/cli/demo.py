@@ -8,6 +8,7 @@ from rubricate.session.resuming import finish
 
 @click.command("demo")
 @common.headless_option
+@common.grader_option
 @common.database_option
 def command(headless: bool) -> int:
     """Replay a model-written sample session. No model is needed."""

@@ -1,5 +1,4 @@
 import io
-import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,9 +21,9 @@ def command(file: str) -> None:
     workspace = common.workspace()
     with _seekable(file) as opened:
         name = "standard input" if file == "-" else file
-        session, left_out = import_file(workspace.db, opened, name)
-    for line in left_out:
-        common.say(f"Not carried over: {line}")
+        session, notes = import_file(workspace.db, opened, name)
+    for note in notes:
+        common.say(note)
     common.say(f"Imported {session.title}: {status(workspace.db.reader, session)}")
     print(session.id)
 
@@ -32,6 +31,6 @@ def command(file: str) -> None:
 def _seekable(file: str) -> BinaryIO:
     """Telling the format takes more than one pass, and a pipe can be read only once."""
     if file == "-":
-        return io.BytesIO(sys.stdin.buffer.read())
+        return io.BytesIO(common.standard_input())
     path = Path(file)
     return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())

@@ -9,12 +9,12 @@ from contextlib import aclosing
 from rubricate.cli.app import show_app
 from rubricate.cli.common import EXIT_ERRORS_LEFT, has_terminal, say, show_blocks
 from rubricate.domain.ids import short
-from rubricate.domain.sessions import Session
+from rubricate.domain.sessions import Session, Tally
 from rubricate.domain.text import visible
 from rubricate.session.events import Changed, Downloading, Event, Streamed
 from rubricate.session.runner import Job, Runner
 from rubricate.session.workspace import Workspace
-from rubricate.store import standings
+from rubricate.store import sessions, standings
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Block
 from rubricate.views.naming import model_labels
@@ -71,7 +71,17 @@ def run_job(
             say(f"Stopped. `rubricate resume {short(session.id)}` carries on.")
             raise
         show_blocks(report(workspace, runner.session))
-    return EXIT_ERRORS_LEFT if runner.failures else 0
+    return EXIT_ERRORS_LEFT if runner.failures or _errors_left(runner) else 0
+
+
+def _errors_left(runner: Runner) -> bool:
+    """Failures from earlier jobs that `resume` would try again."""
+    settings = runner.session.settings
+    return any(
+        (tally.failed and model in settings.models)
+        or (tally.judge_failures and tally.unjudged and settings.judges)
+        for model, tally in standings.by_model(runner.db.reader, runner.session.id).items()
+    )
 
 
 async def _headless(runner: Runner, job: Job) -> None:
@@ -85,13 +95,27 @@ async def _headless(runner: Runner, job: Job) -> None:
 
 
 def falls_short(db: Connection, session: Session, least: float | None) -> bool:
-    """Whether any model is under --fail-under. Having no score never passes."""
+    """Whether any model is under --fail-under. Work that is failed or unjudged never passes."""
     if least is None:
         return False
     tallies = standings.by_model(db, session.id)
     labels = model_labels(tallies, session.settings.hide_models)
-    under = {m: t.score for m, t in tallies.items() if t.score is None or t.score < least}
-    for model, score in under.items():
-        scored = "has no score to hold against" if score is None else f"scores {score:.2f}, below"
-        say(f"{labels[model]} {scored} --fail-under {least:g}.")
-    return bool(under)
+    dropped = sessions.find(db, session.id).settings.dropped
+    reasons = [
+        f"{labels[model]} {reason} --fail-under {least:g}."
+        for model, tally in tallies.items()
+        if model not in dropped and (reason := _shortfall(tally, least))
+    ]
+    for reason in reasons:
+        say(reason)
+    return bool(reasons)
+
+
+def _shortfall(tally: Tally, least: float) -> str | None:
+    if tally.score is None:
+        return "has no score to hold against"
+    if tally.score < least:
+        return f"scores {tally.score:.2f}, below"
+    if tally.answered < tally.tests or tally.unjudged:
+        return f"is unfinished ({', '.join(tally.progress())}), so it can't pass"
+    return None

@@ -10,6 +10,7 @@ from rubricate.suite.lint import lint
 @click.command("lint")
 @click.argument("suite")
 @common.json_option
+@common.database_option
 def command(suite: str, as_json: bool) -> int:
     """List a suite's problems, and the criteria that are checked exactly.
 
@@ -24,7 +25,7 @@ def command(suite: str, as_json: bool) -> int:
             common.show(f"{suite}:{check.line}: exact: {criterion} → {one_line(check.description)}")
         for problem in report.problems:
             common.show(f"{suite}:{problem.line}: {problem.level}: {problem.message}")
-    errors = [problem for problem in report.problems if problem.level == "error"]
+    errors = report.errors
     first = f" The first is on line {errors[0].line}." if errors else ""
     common.say(
         f"{suite}: {counted(len(report.checks), 'exact check')}, "

@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from rubricate.cli import common
@@ -28,8 +26,10 @@ def command(claim: str, verdict: str | None, note: str | None) -> None:
     db, marks = workspace.db.reader, []
     if claim != "-":
         marks, count = _marks(db, claim, verdict or "", note), 1
+    elif verdict:
+        raise UserError("With -, each line gives its own verdict.")
     else:
-        lines = decode(sys.stdin.buffer.read(), "standard input").split("\n")
+        lines = decode(common.standard_input(), "standard input").split("\n")
         given = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
         for number, (first, *rest) in given:
             try:

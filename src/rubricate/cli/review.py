@@ -25,8 +25,8 @@ from rubricate.views.outcome import outcome
 @click.option(
     "--diff",
     "patch",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Review this patch file.",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+    help="Review this patch file, or with - standard input.",
 )
 @click.option("--staged", "--cached", "staged", is_flag=True, help="Review the staged changes.")
 @common.judges_option("A review engine. Repeat it for more.", required=False)

@@ -21,9 +21,7 @@ from rubricate.session.workspace import Workspace
     "--repeat", type=click.IntRange(1, 1000), default=1, metavar="N", help="Runs of each test."
 )
 @common.concurrency_option
-@click.option(
-    "--max-tokens", type=click.IntRange(1), metavar="N", help="Limit answers, not judges."
-)
+@common.max_tokens_option
 @click.option(
     "--one-at-a-time",
     is_flag=True,

@@ -154,7 +154,7 @@ class Result:
     def current_answers(self) -> list[Answer]:
         """For each turn, the newest attempt that continues the one before it.
 
-        A failed attempt does not displace a usable one, and a turn with none is pending.
+        One that failed or was stopped displaces no better one. A turn with none is pending.
         """
         current: list[Answer] = []
         for turn in range(len(self.test.turns)):
@@ -162,7 +162,8 @@ class Result:
             attempts = [
                 a for a in self.answers if a.turn == turn and a.follows == follows and not a.revises
             ]
-            attempts = [a for a in attempts if a.usable] or attempts
+            usable = [a for a in attempts if a.usable]
+            attempts = [a for a in usable if not a.error] or usable or attempts
             current.append(attempts[-1] if attempts else self._pending(turn))
         return current
 

@@ -34,8 +34,12 @@ class Settings:
 
     models: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
+    prompts: dict[str, str] = field(default_factory=dict, hash=False)
+    """The instructions of the judges that were given their own, by name."""
     scorers: tuple[str, ...] = ()
     """The judges that give scorecards."""
+    dropped: tuple[str, ...] = ()
+    """Names that are no longer called. What they gave is kept."""
     repeat: int = 1
     max_tokens: int | None = None
     concurrency: int | None = None
@@ -58,6 +62,10 @@ class Session:
     title: str
     settings: Settings = field(default_factory=Settings)
     created_at: str = field(default_factory=now)
+
+    @property
+    def has_criteria(self) -> bool:
+        return self.kind in (Kind.SUITE, Kind.IMPORT)
 
     def band(self, score: float) -> str | None:
         """The suite's name for a score. One between two bands takes the lower."""

@@ -25,7 +25,7 @@ _SAMPLED_ROWS = 20
 
 
 def import_file(database: Database, file: BinaryIO, name: str) -> tuple[Session, Sequence[str]]:
-    """The session, and what was left out. It is one transaction, so a failure stores nothing."""
+    """The session, and notes on it. It is one transaction, so a failure stores nothing."""
     is_archive = file.read(len(SIGNATURE)) == SIGNATURE
     file.seek(0)
     if is_archive:
@@ -33,11 +33,12 @@ def import_file(database: Database, file: BinaryIO, name: str) -> tuple[Session,
     else:
         document = _document(file, name)
         if isinstance(document, dict) and json_import.looks_like(document):
-            return database.submit(lambda db: json_import.merge(db, document, name)).result(), ()
+            return database.submit(lambda db: json_import.merge(db, document, name)).result()
         imported = _read_other(file, name, document)
     if not imported.results:
         raise UserError(f"{name} holds no answers to import.")
-    return database.submit(lambda db: adopt(db, imported)).result(), imported.left_out
+    notes = [f"Not carried over: {line}" for line in imported.left_out]
+    return database.submit(lambda db: adopt(db, imported)).result(), notes
 
 
 def _document(file: BinaryIO, name: str) -> object:

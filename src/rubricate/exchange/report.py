@@ -30,7 +30,7 @@ class Report:
     @property
     def is_graded(self) -> bool:
         """Whether it has criteria and 0-5 scores, as a review or a scored file does not."""
-        return self.session.kind in (Kind.SUITE, Kind.IMPORT)
+        return self.session.has_criteria
 
     def overview(self) -> list[Block]:
         db, session = self.workspace.db.reader, self.session

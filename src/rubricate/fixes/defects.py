@@ -114,11 +114,11 @@ def lead_of(members: Sequence[Member]) -> Member:
 
 
 def _members(graded: Graded) -> Iterator[Member]:
-    answer = graded.turns[0].answer
+    """From every attempt, so that asking an engine again drops no finding and no verdict."""
     for opinion in graded.result.opinions:
-        if opinion.answer_id == answer.id and opinion.source is Source.JUDGE and opinion.detail:
+        if opinion.source is Source.JUDGE and opinion.detail:
             yield Member(
-                Claim(graded.result.id, answer.id, opinion.claim),
+                Claim(graded.result.id, opinion.answer_id, opinion.claim),
                 opinion,
                 convert(Report, opinion.detail["report"]),
                 convert(Ground, opinion.detail["ground"]),

@@ -1,6 +1,6 @@
 """Carrying a person's verdicts over to the same answer in a later session."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rubricate.domain.ids import digest
 from rubricate.domain.records import Answer, How, Opinion, Source
@@ -9,23 +9,26 @@ from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.opinions import first_given
 
 
-def fingerprint(test: Test, answer: Answer) -> str | None:
-    """Equal for the same answer to the same prompts, with the same reference."""
+def fingerprint(test: Test, answer: Answer, attempts: Sequence[Answer]) -> str | None:
+    """Equal for the same answer, in the same conversation, with the same reference."""
     if not answer.usable:
         return None
-    prompts = [turn.prompt for turn in test.turns[: answer.turn + 1]]
-    reference = test.turns[answer.turn].reference or ""
-    return digest(*(message.content for message in test.history), *prompts, reference, answer.text)
+    said = [test.turns[answer.turn].reference or "", test.system or ""]
+    said += [part for message in test.history for part in (message.role, message.content)]
+    link: Answer | None = answer
+    for turn in reversed(test.turns[: answer.turn + 1]):
+        said += [turn.prompt, link.text if link else ""]
+        link = next((a for a in attempts if link and a.id == link.follows), None)
+    return digest(*said)
 
 
-def carried(test: Test, turn: GradedTurn, twins: Iterable[Graded]) -> list[Opinion]:
-    """Each person's latest word on these criteria, from results that hold the same answer."""
-    wanted = fingerprint(test, turn.answer)
+def carried(wanted: str, turn: GradedTurn, twins: Iterable[Graded]) -> list[Opinion]:
+    """Each person's latest word on these criteria, from answers with the wanted fingerprint."""
     earlier = [
         (verdict.criterion.text, opinion)
         for twin in twins
         for answer in twin.result.answers
-        if fingerprint(twin.result.test, answer) == wanted
+        if fingerprint(twin.result.test, answer, twin.result.answers) == wanted
         for verdict in twin.attempt(answer).live
         for opinion in verdict.people
     ]

@@ -105,9 +105,14 @@ def grade(result: Result) -> Graded:
     if scores and all(t.answer.usable and not is_undecided(t.criteria) for t in turns):
         bonus = context_bonus(scores, len(turns) > 1 and _is_excellent(turns[-1]))
         computed = fmean(score.points for score in scores) + bonus
-    people = standing_people(claims[turns[-1].answer.id, OWN_SCORE])
-    own = [person.value for person in people if person.value is not None]
-    return Graded(result, claims, turns, computed, bonus, fmean(own) if own else None)
+    return Graded(result, claims, turns, computed, bonus, _own_score(turns, claims))
+
+
+def _own_score(turns: Sequence[GradedTurn], claims: Claims) -> float | None:
+    """It is given on the last turn, and stays when a follow-up turn is added after that."""
+    given = [opinion for turn in turns for opinion in claims[turn.answer.id, OWN_SCORE]]
+    own = [person.value for person in standing_people(given) if person.value is not None]
+    return fmean(own) if own and turns[-1].answer.usable else None
 
 
 def _grade_turn(result: Result, answer: Answer, claims: Claims) -> GradedTurn:

@@ -30,20 +30,31 @@ def not_undone(opinions: Sequence[Opinion]) -> list[Opinion]:
     return [o for o in people if o.how is not How.UNDO and o.id not in undone]
 
 
-def standing_people(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
-    """Each person's last word. `supersedes` outranks the clock, since machines differ."""
+def last_words(opinions: Sequence[Opinion]) -> list[Opinion]:
+    """Those that nothing supersedes. After a merge, one person may have several."""
     live = not_undone(opinions)
     superseded = {o.supersedes for o in live}
-    return tuple({o.author: o for o in live if o.id not in superseded}.values())
+    return [o for o in live if o.id not in superseded]
 
 
-def blind_label(opinions: Sequence[Opinion]) -> bool | None:
+def standing_people(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
+    """Each person's last word. `supersedes` outranks the clock, since machines differ."""
+    return tuple({o.author: o for o in last_words(opinions)}.values())
+
+
+def blind_votes(opinions: Sequence[Opinion]) -> list[bool]:
     """What people said in the audit. Seeing the verdict later cannot change it, only clear it."""
     labels: dict[str, bool | None] = {}
     for opinion in not_undone(opinions):
         if opinion.how is How.AUDIT or opinion.value is None:
             labels[opinion.author] = opinion.value
-    return majority(labels.values())
+    return [label for label in labels.values() if label is not None]
+
+
+def peoples_verdict(people: Sequence[Opinion]) -> bool | None:
+    """An accept in bulk gives way to anyone who looked."""
+    looked = [p.value for p in people if p.value is not None and first_given(p)[1] is not How.BULK]
+    return majority(looked or (person.value for person in people))
 
 
 def standing_judges(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:

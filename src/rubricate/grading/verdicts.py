@@ -8,7 +8,13 @@ from typing import Literal
 from rubricate.domain.ids import claim_id, digest
 from rubricate.domain.records import Amendment, Answer, Opinion
 from rubricate.domain.suite import Criterion
-from rubricate.grading.opinions import majority, standing_check, standing_judges, standing_people
+from rubricate.grading.opinions import (
+    majority,
+    peoples_verdict,
+    standing_check,
+    standing_judges,
+    standing_people,
+)
 
 SOUND, CLEAR, CONTEXT = "no-critical-error", "clear-explanation", "excellent-context"
 MARKS = {
@@ -90,7 +96,7 @@ class Verdict:
         self.judges = standing_judges(opinions)
         self.people = standing_people(opinions)
         self.panel = majority(judge.value for judge in self.judges)
-        self.person = majority(person.value for person in self.people)
+        self.person = peoples_verdict(self.people) if self.people else None
 
     @property
     def id(self) -> str:

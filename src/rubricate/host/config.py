@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from rubricate.domain.decoding import decode
 from rubricate.domain.errors import UserError, near_miss
 from rubricate.domain.models import Model, Sampling
+from rubricate.domain.paths import typed_path
 from rubricate.domain.providers import COMMAND_PRESETS, PROVIDERS, server_of
 from rubricate.host.paths import home
 
@@ -96,7 +97,10 @@ def _parse_name(name: str) -> Model:
         raise UserError(f"'{reference}' runs on this computer, so it takes no URL.")
     if provider == "cmd" and (preset := COMMAND_PRESETS.get(model)):
         return Model(name, provider, model, command=preset.command, reply_field=preset.reply_field)
-    return Model(name, provider, model, _checked_url(url[0], reference) if url else None)
+    if not url:
+        return Model(name, provider, model)
+    # Without a final slash, so that one judge can't take two seats on a panel.
+    return Model(name.rstrip("/"), provider, model, _checked_url(url[0], reference))
 
 
 def _checked_url(url: str, reference: str) -> str:
@@ -185,7 +189,7 @@ def _build(file: _File, folder: Path) -> Config:
         theme=file.theme,
         keys=file.keys,
         agents={str(role): name for role, name in file.agents.items()},
-        templates={kind: folder / Path(path).expanduser() for kind, path in file.templates.items()},
+        templates={kind: folder / typed_path(path) for kind, path in file.templates.items()},
         aliases=aliases,
     )
 

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from rubricate.domain.paths import typed_path
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def home() -> Path:
     """The folder for the config, the database and downloaded models. It may not exist yet."""
     chosen = os.environ.get("RUBRICATE_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("rubricate", appauthor=False)
+    return typed_path(chosen) if chosen else user_data_path("rubricate", appauthor=False)
 
 
 def bundled(folder: str) -> Path:

@@ -107,7 +107,7 @@ async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded
 def carry_labels(db: Connection, graded: Graded, answer: Answer) -> Graded:
     """Bring over the verdicts that people gave this very answer in other sessions."""
     result = graded.result
-    mark = fingerprint(result.test, answer)
+    mark = fingerprint(result.test, answer, result.answers)
     if mark and (twins := results.labelled_twins(db, mark, result.session_id)):
-        return results.append(db, result, carried(result.test, graded.attempt(answer), twins))
+        return results.append(db, result, carried(mark, graded.attempt(answer), twins))
     return graded

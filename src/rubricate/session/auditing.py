@@ -1,9 +1,9 @@
 """A session's blind audit, and the pass rate that it gives."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 
-from rubricate.calibration.audit import Stratum
+from rubricate.calibration.audit import Stratum, fair_length
 from rubricate.calibration.estimate import (
     Count,
     Known,
@@ -15,7 +15,7 @@ from rubricate.calibration.estimate import (
 from rubricate.calibration.intervals import Interval
 from rubricate.domain.errors import UserError
 from rubricate.domain.ids import digest
-from rubricate.domain.sessions import Kind, Session
+from rubricate.domain.sessions import Session
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.session.workspace import Workspace
@@ -33,6 +33,8 @@ class PassRate:
     audited: int
     counts: list[Count]
     known: Known
+    waiting: int = 0
+    """Blind labels that will count once the draws before them are answered."""
 
     def labels_needed(self, width: float) -> int:
         return labels_needed(self.counts, self.known, width)
@@ -48,17 +50,23 @@ class Audit:
     def upcoming(self, db: Connection, count: int) -> list[str]:
         return audits.upcoming(db, self._session_id, count, self._population.gone)
 
-    def _labels(self, db: Connection) -> list[tuple[str, Stratum, bool]]:
+    def _labels(self, db: Connection) -> tuple[list[tuple[str, Stratum, bool]], int]:
+        """The labels that count, and how many more wait behind draws that were skipped."""
         strata, gone = self._population.strata, self._population.gone
-        return [
-            (claim, strata[index], bool(met))
-            for claim, index, met in audits.labels(db, self._session_id)
-            if claim not in gone and index < len(strata)
-        ]
+        batches = defaultdict(list)
+        for claim, index, answered, met in audits.reached(db, self._session_id):
+            if claim not in gone and index < len(strata):
+                batches[strata[index].batch].append((claim, strata[index], bool(answered), met))
+        labels, waiting = [], 0
+        for draws in batches.values():
+            fair = fair_length([answered for _, _, answered, _ in draws])
+            labels += [(c, stratum, bool(m)) for c, stratum, _, m in draws[:fair] if m is not None]
+            waiting += sum(answered for _, _, answered, _ in draws[fair:])
+        return labels, waiting
 
     def weights(self, db: Connection) -> dict[str, float]:
         """How many criteria each blind label stands for, scaled to a mean of 1."""
-        labels = self._labels(db)
+        labels, _ = self._labels(db)
         drawn = Counter(stratum for _, stratum, _ in labels)
         sizes = self._population.sizes
         scale = len(labels) / (sum(sizes[stratum] for stratum in drawn) or 1)
@@ -67,12 +75,14 @@ class Audit:
     def pass_rates(self, db: Connection) -> dict[str | None, PassRate]:
         """For each model, and under None for all of them together."""
         drawn, passed = Counter[Stratum](), Counter[Stratum]()
-        for _, stratum, met in self._labels(db):
+        labels, waiting = self._labels(db)
+        for _, stratum, met in labels:
             drawn[stratum] += 1
             passed[stratum] += met != stratum.bad_outcome
         counts = [Count(s, size, drawn[s], passed[s]) for s, size in self._population.sizes.items()]
         models = list(self._population.judged)
-        rates: dict[str | None, PassRate] = {None: self._rate(models, pooled(counts))}
+        overall = replace(self._rate(models, pooled(counts)), waiting=waiting)
+        rates: dict[str | None, PassRate] = {None: overall}
         for model in models:
             rates[model] = self._rate([model], [c for c in counts if c.stratum.model == model])
         return rates
@@ -94,9 +104,13 @@ class Audit:
 
 def open_audit(workspace: Workspace, session: Session, seed: int | None = None) -> Audit:
     """Start or continue the audit. By default, everyone with a copy of a session draws alike."""
-    if session.kind not in (Kind.SUITE, Kind.IMPORT):
+    if not session.has_criteria:
         raise UserError(f"This is a {session.kind} session, which has no criteria to audit.")
-    chosen = int(digest(session.id)[:8], 16) if seed is None else seed
+    chosen = audits.seed_of(workspace.db.reader, session.id)
+    if chosen is None:
+        chosen = int(digest(session.id)[:8], 16) if seed is None else seed
+    elif seed not in (None, chosen):
+        raise UserError(f"This audit began with the seed {chosen}, and its order can't change.")
     try:
         with lock_session(workspace.db.path, session.id):
             workspace.db.submit(lambda db: audits.freeze(db, session.id, chosen)).result()

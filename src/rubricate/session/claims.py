@@ -5,7 +5,7 @@ from rubricate.domain.errors import UserError
 from rubricate.domain.findings import EDIT, Closed, Edit, Finding, MissedCriterion, WrongKey
 from rubricate.domain.records import How
 from rubricate.domain.sessions import Kind
-from rubricate.grading.opinions import blind_label
+from rubricate.grading.opinions import blind_votes
 from rubricate.session.findings import find_finding
 from rubricate.session.marking import KEEP, Keep, Mark
 from rubricate.store import audits, results, sessions
@@ -23,8 +23,12 @@ def marks_for(db: Connection, claim: str, value: bool | None, note: str | None) 
         raise UserError(f"No criterion has the id '{claim}'.")
     if not verdict.answer.usable:
         raise UserError(f"'{claim}' belongs to an answer that failed, so it can't be graded.")
+    if verdict.void and value is not None:
+        raise UserError(f"'{claim}' is void, so a verdict on it would not count.")
+    if verdict.answer not in graded.result.current_answers() and value is not None:
+        raise UserError(f"'{claim}' is on an attempt that no longer scores. Export the ids again.")
     # The first answer to a claim that `audit --draw` handed out is its blind label.
-    blind = audits.is_issued(db, verdict.id) and blind_label(verdict.opinions) is None
+    blind = audits.is_issued(db, verdict.id) and not blind_votes(verdict.opinions)
     how = How.AUDIT if blind and value is not None else How.IN_VIEW
     return [Mark(result_id, answer_id, key, value, kept, how)]
 

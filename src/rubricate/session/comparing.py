@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from rubricate.calibration.comparison import Column, Comparison, Row, Runs
 from rubricate.domain.errors import UserError
 from rubricate.domain.ids import digest, short
-from rubricate.domain.sessions import Kind, Session, Tally
+from rubricate.domain.sessions import Session, Tally
 from rubricate.store import browsing, standings
 from rubricate.store.connection import Connection
 
@@ -40,7 +40,7 @@ def compare(db: Connection, sessions: Sequence[Session], labeller: Labeller) -> 
 def _columns(
     db: Connection, session: Session, sessions: Sequence[Session], labeller: Labeller
 ) -> list[Column]:
-    if session.kind not in (Kind.SUITE, Kind.IMPORT):
+    if not session.has_criteria:
         raise UserError(f"{short(session.id)} is a {session.kind} session, with no 0–5 scores.")
     tallies = standings.by_model(db, session.id)
     labels = labeller(tallies, session.settings.hide_models)

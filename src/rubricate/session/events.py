@@ -1,7 +1,6 @@
 """What a running job tells whoever is watching."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 
 from rubricate.domain.models import Completion, Started, StreamEvent, Text
@@ -43,24 +42,15 @@ class Stream:
     revising: bool = False
     text: list[str] = field(default_factory=list)
     thinking: list[str] = field(default_factory=list)
-    first_chunk_at: float | None = None
     call: asyncio.Task[Completion] | None = None
     stopped: bool = False
 
     def take(self, event: StreamEvent) -> None:
         if isinstance(event, Started):
-            self.text, self.thinking, self.first_chunk_at = [], [], None
+            self.text, self.thinking = [], []
             return
         (self.text if isinstance(event, Text) else self.thinking).append(event.text)
-        if self.first_chunk_at is None:
-            self.first_chunk_at = time.monotonic()
 
     def stop(self) -> None:
         if self.call:
             self.stopped = self.call.cancel()
-
-    @property
-    def chunks_per_second(self) -> float | None:
-        """Servers send about a token a chunk, and give the true count only at the end."""
-        elapsed = time.monotonic() - self.first_chunk_at if self.first_chunk_at else 0
-        return (len(self.text) + len(self.thinking)) / elapsed if elapsed > 0.3 else None

@@ -1,8 +1,7 @@
 """Having a panel judge the criteria of one answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rubricate.domain.records import How, Opinion, Purpose, Source
 from rubricate.domain.templates import render
@@ -31,10 +30,11 @@ class Panel:
 
 
 async def appoint_judges(
-    runner: Runner, names: Sequence[str], prompt: Path | None = None, *, learned: str = ""
+    runner: Runner, names: Sequence[str], prompts: Mapping[str, str], *, learned: str = ""
 ) -> list[Judge]:
-    instructions = render("judge.md", prompt or runner.workspace.config.templates.get("judge"))
-    return [await appoint(runner, name, instructions, learned) for name in names]
+    """`prompts` has the instructions of the judges that were given their own."""
+    usual = render("judge.md", runner.workspace.config.templates.get("judge"))
+    return [await appoint(runner, name, prompts.get(name, usual), learned) for name in names]
 
 
 async def judge_turn(runner: Runner, panel: Panel, graded: Graded, turn: GradedTurn) -> None:
@@ -89,7 +89,8 @@ async def _hear(
         return judge.opinion(answer.id, key, how=how, value=ruling.met, **fields)
 
     opinions = [opinion(verdict.key, rulings.get(number)) for number, verdict in due.items()]
-    opinions += [opinion(key, Ruling(met)) for key, met in marks.items()]
+    if not asked.error:  # a mark can cap the score, so a refused reply's is not taken
+        opinions += [opinion(key, Ruling(met)) for key, met in marks.items()]
     await runner.save(graded.result, [*asked.calls, *opinions])
     if asked.error:
         report_failure(runner, judge, asked.error)

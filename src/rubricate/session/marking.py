@@ -72,7 +72,7 @@ class Amended:
     before: Amendment
 
     async def undo(self, workspace: Workspace) -> None:
-        restored = replace(self.before, id=new_id(), created_at=now())
+        restored = replace(self.before, id=new_id(), author=workspace.grader, created_at=now())
         await workspace.db.write(
             lambda db: results.amend(db, self.session_id, self.position, restored)
         )

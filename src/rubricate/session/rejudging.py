@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rubricate.calibration.learning import Corrections
 from rubricate.domain.errors import UserError
-from rubricate.domain.sessions import Kind
+from rubricate.domain.templates import render
 from rubricate.session.judging import Panel, appoint_judges
 from rubricate.session.runner import Runner
 from rubricate.session.running import judge_stored
@@ -23,23 +23,25 @@ async def judge_again(
 ) -> None:
     """The judges join the session's panel, unless they are only tried on the labelled answers."""
     session, db = runner.session, runner.db.reader
-    if session.kind not in (Kind.SUITE, Kind.IMPORT):
+    if not session.has_criteria:
         raise UserError(f"This is a {session.kind} session, which has no criteria to judge.")
     labelled = browsing.labelled(db, session.id)
     if (labelled_only or learn) and not labelled:
         raise UserError("No answer has a verdict of yours yet. Grade or audit some first.")
-    panel = Panel(await appoint_judges(runner, names, prompt), again=True, trial=labelled_only)
+    prompts = dict.fromkeys(names, render("judge.md", prompt)) if prompt else {}
+    if not all(prompts.values()):
+        raise UserError(f"{prompt} is empty.")
+    panel = Panel(await appoint_judges(runner, names, prompts), again=True, trial=labelled_only)
     if learn:
         corrections = Corrections(results.get(db, result_id) for result_id in labelled)
         if not corrections:
             raise UserError("There is nothing to learn: no verdict is overridden or has a note.")
         # The judge as it is must have seen the same labelled answers, to be compared.
         await judge_stored(runner, replace(panel, trial=True), labelled)
-        taught = await appoint_judges(runner, names, prompt, learned=corrections.version)
+        taught = await appoint_judges(runner, names, prompts, learned=corrections.version)
         panel = replace(panel, judges=taught, teacher=corrections.lessons_for)
     if not labelled_only:
         judges = tuple(dict.fromkeys((*session.settings.judges, *names)))
-        await runner.save_session(
-            replace(session, settings=replace(session.settings, judges=judges))
-        )
+        kept = {name: text for name, text in session.settings.prompts.items() if name not in names}
+        await runner.change_settings(judges=judges, prompts=kept | prompts)
     await judge_stored(runner, panel, labelled if labelled_only else None)

@@ -1,10 +1,11 @@
 """From a repository or a patch file to a stored review."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from rubricate.domain.decoding import open_text
+from rubricate.domain.decoding import as_text, open_text
 from rubricate.domain.errors import UserError
 from rubricate.domain.models import Model
 from rubricate.domain.sessions import Kind, ReviewTarget, Session, Settings
@@ -69,8 +70,10 @@ def start_review(
 
 
 def _patch(path: Path) -> git.Change:
-    with open_text(path) as file:
-        return git.Change(file.read(MAX_CHARACTERS + 1), path.name)
+    piped = str(path) == "-"
+    name = "standard input" if piped else path.name
+    with as_text(sys.stdin.buffer, name) if piped else open_text(path) as file:
+        return git.Change(file.read(MAX_CHARACTERS + 1), name)
 
 
 def _change(root: Path | None, revisions: str | None, staged: bool) -> git.Change:

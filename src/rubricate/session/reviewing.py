@@ -95,7 +95,7 @@ async def review(runner: Runner) -> None:
 
 async def _review_part(runner: Runner, engine: Judge, code: Code, result_id: str) -> None:
     async with runner.working_on(result_id) as graded:
-        if graded.answered:
+        if graded.turns[0].answer.status is Status.COMPLETE:
             return
         answer_id, text = new_id(), graded.turns[0].turn.prompt
         reading = await read_code(

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -131,7 +132,8 @@ class Runner:
         self.emit(Changed(result.id))
         return graded
 
-    async def save_session(self, session: Session) -> None:
+    async def change_settings(self, **changes: Any) -> None:
+        session = replace(self.session, settings=replace(self.session.settings, **changes))
         await self.db.write(lambda db: sessions.save_settings(db, session))
         self.session = session
 

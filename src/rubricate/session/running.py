@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from rubricate.domain.errors import UserError
+from rubricate.domain.errors import UserError, near_miss
 from rubricate.domain.models import Model
 from rubricate.domain.sessions import Kind
 from rubricate.grading.graded import Graded
@@ -89,13 +89,28 @@ async def judge_reworded(runner: Runner, position: int) -> None:
 async def add_models(runner: Runner, names: Sequence[str]) -> None:
     settings = runner.session.settings
     new = [runner.model(name).name for name in dict.fromkeys(names) if name not in settings.models]
-    session = replace(runner.session, settings=replace(settings, models=(*settings.models, *new)))
+    dropped = tuple(name for name in settings.dropped if name not in new)
+    settings = replace(settings, models=(*settings.models, *new), dropped=dropped)
+    session = replace(runner.session, settings=settings)
     await runner.db.write(lambda db: sessions.add_models(db, session, new))
     runner.session = session
 
 
+async def drop(runner: Runner, names: Sequence[str]) -> None:
+    """Stop calling these models, judges or scorers."""
+    settings = runner.session.settings
+    roles = {role: getattr(settings, role) for role in ("models", "judges", "scorers")}
+    known = [name for held in roles.values() for name in held]
+    for name in names:
+        if name not in known:
+            raise UserError(f"This session does not call '{name}'.{near_miss(name, known)}")
+    kept = {role: tuple(n for n in held if n not in names) for role, held in roles.items()}
+    await runner.change_settings(dropped=(*settings.dropped, *names), **kept)
+
+
 async def session_panel(runner: Runner) -> Panel:
-    return Panel(await appoint_judges(runner, runner.session.settings.judges))
+    settings = runner.session.settings
+    return Panel(await appoint_judges(runner, settings.judges, settings.prompts))
 
 
 async def _finish(runner: Runner, panel: Panel, result_id: str) -> None:
@@ -122,7 +137,7 @@ async def _judge(runner: Runner, panel: Panel, graded: Graded, turn: int) -> Non
 
 def _require_model(runner: Runner, graded: Graded) -> None:
     if graded.result.model not in runner.session.settings.models:
-        raise UserError("This answer was imported, so there is no model to ask again.")
+        raise UserError("This answer's model was imported or dropped, so it can't be asked again.")
 
 
 def _by_server(runner: Runner, models: Iterable[Model]) -> list[list[Model]]:

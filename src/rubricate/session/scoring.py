@@ -1,7 +1,6 @@
 """The jobs that have judges give scorecards. Each asks only for what is missing."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from rubricate.domain.errors import UserError
@@ -39,13 +38,11 @@ async def score_with(
 ) -> None:
     """The judges join the session's scorers, so `resume` finishes what they leave."""
     settings = runner.session.settings
-    settings = replace(
-        settings,
+    await runner.change_settings(
         scorers=tuple(dict.fromkeys((*settings.scorers, *names))),
         budget=budget or settings.budget,
         concurrency=concurrency or settings.concurrency,
     )
-    await runner.save_session(replace(runner.session, settings=settings))
     await _score_all(runner, names)
 
 

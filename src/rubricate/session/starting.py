@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rubricate.domain.errors import UserError, near_miss
+from rubricate.domain.paths import typed_path
 from rubricate.domain.sessions import Kind, Session, Settings
 from rubricate.domain.suite import Suite, Test
 from rubricate.host.paths import bundled
@@ -20,7 +21,7 @@ def bundled_suites() -> dict[str, Path]:
 
 def suite_path(name: str) -> Path:
     """A file, or else a bundled suite."""
-    path, known = Path(name).expanduser(), bundled_suites()
+    path, known = typed_path(name), bundled_suites()
     if name in known and not path.is_file():
         return known[name]
     if not path.exists():

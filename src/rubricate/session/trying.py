@@ -67,6 +67,7 @@ def _scratch(workspace: Workspace, like: Session, test: Test, models: Sequence[s
     settings = Settings(
         models=tuple(models),
         judges=was.judges,
+        prompts=was.prompts,
         max_tokens=was.max_tokens,
         concurrency=was.concurrency,
         hide_models=was.hide_models,

@@ -18,14 +18,20 @@ _LIVE = (
 
 
 @dataclass(frozen=True, slots=True)
+class DrawRecord:
+    rank: float
+    claim_id: str
+    stratum: int
+
+
+@dataclass(frozen=True, slots=True)
 class AuditRecord:
-    """An audit as it is exported."""
+    """An audit as it is exported. What was handed out here was not handed out elsewhere."""
 
     seed: int
     created_at: str
     strata: list[Stratum]
-    draws: list[tuple[float, str, int, bool]]
-    """Each one's rank, claim id, stratum, and whether `audit --draw` has handed it out."""
+    draws: list[DrawRecord]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +70,6 @@ def freeze(db: Connection, session_id: str, seed: int) -> None:
     db.rows(
         "INSERT INTO audits VALUES (?, ?, '[]', ?) ON CONFLICT DO NOTHING", session_id, seed, now()
     )
-    seed = db.value("SELECT seed FROM audits WHERE session_id = ?", session_id)
     strata = _strata(db, session_id)
     draws = plan(((claim, _stratum(len(strata), *rest)) for claim, *rest in rows), seed)
     added = {
@@ -73,12 +78,14 @@ def freeze(db: Connection, session_id: str, seed: int) -> None:
     db.rows(
         "UPDATE audits SET strata = ? WHERE session_id = ?", dump([*strata, *added]), session_id
     )
-    _add_draws(db, session_id, [(d.rank, d.claim_id, added[d.stratum], False) for d in draws])
+    _add_draws(db, session_id, [DrawRecord(d.rank, d.claim_id, added[d.stratum]) for d in draws])
 
 
-def _add_draws(db: Connection, session_id: str, draws: list[tuple[float, str, int, bool]]) -> None:
-    for draw in draws:
-        db.rows("INSERT INTO draws VALUES (?, ?, ?, ?, ?)", session_id, *draw)
+def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None:
+    for d in draws:
+        db.rows(
+            "INSERT INTO draws VALUES (?, ?, ?, ?, 0)", session_id, d.rank, d.claim_id, d.stratum
+        )
 
 
 def population(db: Connection, session_id: str) -> Population:
@@ -113,23 +120,32 @@ def population(db: Connection, session_id: str) -> Population:
     )
 
 
-def labels(db: Connection, session_id: str) -> list[tuple[str, int, int]]:
-    """Each blind label's claim id, stratum and value."""
+def reached(db: Connection, session_id: str) -> list[tuple[str, int, int, int | None]]:
+    """The order as far as its last answered draw: claim id, stratum, whether answered, label."""
     return db.rows(
-        "SELECT claim_id, stratum, met FROM blind_labels CROSS JOIN draws USING (claim_id) "
-        "WHERE blind_labels.session_id = ?",
+        "SELECT claim_id, stratum, blind_labels.claim_id IS NOT NULL, met "
+        "FROM draws LEFT JOIN blind_labels USING (session_id, claim_id) "
+        "WHERE session_id = ?1 AND rank <= ("
+        " SELECT max(rank) FROM blind_labels CROSS JOIN draws USING (claim_id)"
+        " WHERE blind_labels.session_id = ?1"
+        ") ORDER BY rank, claim_id",
         session_id,
     )
 
 
 def upcoming(db: Connection, session_id: str, count: int, gone: Collection[str]) -> list[str]:
-    """The next claims in the order that have no blind label."""
+    """The next claims in the order that nobody has answered blind."""
     claims = db.column(
         "SELECT claim_id FROM draws LEFT JOIN blind_labels USING (session_id, claim_id) "
-        "WHERE session_id = ? AND met IS NULL ORDER BY rank, claim_id LIMIT ?",
+        "WHERE session_id = ? AND blind_labels.claim_id IS NULL ORDER BY rank, claim_id LIMIT ?",
         *(session_id, count + len(gone)),
     )
     return [claim for claim in claims if claim not in gone][:count]
+
+
+def seed_of(db: Connection, session_id: str) -> int | None:
+    seed: int | None = db.value("SELECT seed FROM audits WHERE session_id = ?", session_id)
+    return seed
 
 
 def issue(db: Connection, claims: Collection[str]) -> None:
@@ -146,11 +162,11 @@ def exported(db: Connection, session_id: str) -> AuditRecord | None:
         "SELECT seed, created_at FROM audits WHERE session_id = ?", session_id
     ):
         draws = db.rows(
-            "SELECT rank, claim_id, stratum, issued FROM draws WHERE session_id = ? "
+            "SELECT rank, claim_id, stratum FROM draws WHERE session_id = ? "
             "ORDER BY rank, claim_id",
             session_id,
         )
-        listed = [(rank, claim, stratum, bool(issued)) for rank, claim, stratum, issued in draws]
+        listed = [DrawRecord(*draw) for draw in draws]
         return AuditRecord(seed, created_at, _strata(db, session_id), listed)
     return None
 

@@ -14,13 +14,14 @@ APPLICATION_ID = 0x52554252  # "RUBR"
 SCHEMA_VERSION = 1
 BUSY_SECONDS = 60
 
+DAMAGED = "the database is damaged. It was left untouched: restore a backup"
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space, then try again",
     sqlite3.SQLITE_IOERR: "the disk failed or is full. Free some space, then try again",
     sqlite3.SQLITE_READONLY: "the database is read-only. Make it writable, or work on a copy",
     sqlite3.SQLITE_CANTOPEN: "the file can't be opened. Check the path and its permissions",
     sqlite3.SQLITE_BUSY: "another program keeps the database locked",
-    sqlite3.SQLITE_CORRUPT: "the database is damaged. It was left untouched: restore a backup",
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_NOTADB: "this is not a database. It was left untouched",
 }
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from rubricate.store.connection import (
     APPLICATION_ID,
+    DAMAGED,
     SCHEMA_VERSION,
     Connection,
     StoreError,
@@ -69,10 +70,7 @@ class Database:
         if self.path.stat().st_size <= CHECKED_BYTES:
             with closing(connect(self.path, read_only=True)) as reader:
                 if reader.value("PRAGMA quick_check(1)") != "ok":
-                    raise StoreError(
-                        f"{self.path}: the database is damaged. "
-                        "It was left untouched: restore a backup."
-                    )
+                    raise StoreError(f"{self.path}: {DAMAGED}.")
         writer = connect(self.path)
         writer.rows("PRAGMA foreign_keys = ON")
         return writer

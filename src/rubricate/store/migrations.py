@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlite_utils import Database, Migrations
 
+from rubricate.store import results
 from rubricate.store.connection import APPLICATION_ID, connect
 
 migrations = Migrations("rubricate")
@@ -33,6 +34,7 @@ def migrate(path: Path, steps: Migrations = migrations) -> None:
                 connection.backup(backup)
         connection.execute("BEGIN IMMEDIATE")
         steps.apply(db)
+        results.rebuild(connection)  # so that no step has to keep the derived tables true
         connection.execute("COMMIT")
         db.enable_wal()
 

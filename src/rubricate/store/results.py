@@ -113,8 +113,10 @@ def labelled_twins(db: Connection, answer_fingerprint: str, session_id: str) -> 
 
 def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     """Add records, passing over any already there, and bring the current state up to date."""
-    for record in records:
-        table, row = _row(result, record)
+    added = list(records)
+    attempts = [*result.answers, *(record for record in added if isinstance(record, Answer))]
+    for record in added:
+        table, row = _row(result, record, attempts)
         db.rows(
             f"INSERT INTO {table} VALUES ({placeholders(len(row))}) ON CONFLICT DO NOTHING", *row
         )
@@ -145,6 +147,14 @@ def refresh(db: Connection, result_id: str) -> Graded:
     return graded
 
 
+def rebuild(db: Connection) -> None:
+    """Work out the current state afresh from the record."""
+    for table in standings.TABLES:
+        db.rows(f"DELETE FROM {table}")
+    for result_id in db.column("SELECT id FROM results ORDER BY rowid"):
+        refresh(db, result_id)
+
+
 def calls(db: Connection, result_id: str) -> list[Call]:
     return [
         Call(
@@ -167,7 +177,7 @@ def calls(db: Connection, result_id: str) -> list[Call]:
     ]
 
 
-def _row(result: Result, r: Record) -> tuple[str, tuple[object, ...]]:
+def _row(result: Result, r: Record, attempts: list[Answer]) -> tuple[str, tuple[object, ...]]:
     if isinstance(r, Opinion):
         return "opinions", (
             *(r.id, r.answer_id, r.claim, r.source.value, r.author, r.version, r.how),
@@ -176,7 +186,7 @@ def _row(result: Result, r: Record) -> tuple[str, tuple[object, ...]]:
         )
     if isinstance(r, Answer):
         return "answers", (
-            *(r.id, result.id, r.turn, r.status, fingerprint(result.test, r), r.follows),
+            *(r.id, result.id, r.turn, r.status, fingerprint(result.test, r, attempts), r.follows),
             *(r.revises, r.created_at, dump(r.usage), r.error, r.request, r.text, r.thinking),
         )
     return "calls", (

@@ -197,11 +197,11 @@ CREATE TABLE verdicts (
 ) WITHOUT ROWID;
 CREATE INDEX verdicts_labelled ON verdicts (session_id) WHERE labelled;
 
--- What people said in the audit, on any attempt.
+-- What people said in the audit, on any attempt. `met` is null where they are tied.
 CREATE TABLE blind_labels (
     session_id TEXT NOT NULL REFERENCES sessions,
     claim_id TEXT NOT NULL,
-    met INTEGER NOT NULL,
+    met INTEGER,
     PRIMARY KEY (session_id, claim_id)
 ) WITHOUT ROWID;
 

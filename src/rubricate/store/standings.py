@@ -8,12 +8,13 @@ from rubricate.domain.ids import claim_id
 from rubricate.domain.records import How
 from rubricate.domain.sessions import Tally
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import blind_label
+from rubricate.grading.opinions import blind_votes, majority
 from rubricate.grading.triage import kind_of, urgency
 from rubricate.scorecards.standing import has_scorecard
 from rubricate.store import scorecards
 from rubricate.store.connection import Connection, placeholders
 
+TABLES = ("standings", "tallies", "verdicts", "blind_labels", "scorecards")
 COLUMNS = ", ".join(Tally._fields)
 _SUMS = ", ".join(f"sum({name})" for name in Tally._fields)
 _PUT = f"INSERT OR REPLACE INTO standings VALUES (?, {placeholders(len(Tally._fields))})"
@@ -54,8 +55,8 @@ def _update_blind_labels(db: Connection, graded: Graded) -> None:
     for claim in {(o.answer_id, o.claim) for o in result.opinions if o.how is How.AUDIT}:
         key = (result.session_id, claim_id(*claim))
         db.rows("DELETE FROM blind_labels WHERE session_id = ? AND claim_id = ?", *key)
-        if (met := blind_label(graded.claims[claim])) is not None:
-            db.rows("INSERT INTO blind_labels VALUES (?, ?, ?)", *key, met)
+        if votes := blind_votes(graded.claims[claim]):
+            db.rows("INSERT INTO blind_labels VALUES (?, ?, ?)", *key, majority(votes))
 
 
 def added(tallies: Iterable[Tally]) -> Tally:

@@ -30,8 +30,8 @@ class LintReport:
     checks: tuple[CheckedCriterion, ...]
 
     @property
-    def has_errors(self) -> bool:
-        return any(problem.level == "error" for problem in self.problems)
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.level == "error"]
 
 
 class _GaveUpError(Exception):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rubricate.domain.text import counted
 from rubricate.session.auditing import PassRate
 from rubricate.views.blocks import Bar, Block, Heading, Paragraph, Table
-from rubricate.views.calibration import percent_range
+from rubricate.views.calibration import percent_range, waiting_note
 
 DEFAULT_WIDTH = 0.1
 
@@ -20,6 +20,7 @@ def audit_status(
     else:
         bar = Bar(interval.value, (interval.low, interval.high), cells)
         blocks += [Paragraph(percent_range(interval), "bold"), Table([""], [[bar]])]
+    blocks += waiting_note(rate)
     if len(names) > 1 and interval:
         shown = [model for model in names if model in rates]
         rows = [[names[model], percent_range(rates[model].corrected)] for model in shown]

@@ -7,10 +7,10 @@ from rubricate.calibration.intervals import Interval
 from rubricate.calibration.labels import Basis, Label
 from rubricate.calibration.raters import Record
 from rubricate.domain.ids import short
-from rubricate.domain.sessions import Kind
 from rubricate.domain.text import counted
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.verdicts import verdict_word
+from rubricate.session.auditing import PassRate
 from rubricate.session.calibrating import Calibration, JudgeRecord
 from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
 from rubricate.views.naming import brief_names, model_labels
@@ -36,6 +36,11 @@ def percent_range(interval: Interval | None) -> str:
     if not interval.width:
         return f"{interval.value:.0%}"
     return f"{interval.value:.0%} ({interval.low * 100:.0f}–{interval.high * 100:.0f})"
+
+
+def waiting_note(rate: PassRate) -> list[Block]:
+    note = f"Not counted until the skipped draws are answered: {counted(rate.waiting, 'label')}."
+    return [Paragraph(note, "warn")] if rate.waiting else []
 
 
 def _kappa(figures: Agreement) -> str:
@@ -70,7 +75,7 @@ def disagreement_cells(label: Label) -> list[str]:
 def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
     """`listed` is how many of the disagreements to list."""
     blocks: list[Block] = []
-    if calibration.session.kind in (Kind.SUITE, Kind.IMPORT):
+    if calibration.session.has_criteria:
         blocks += [*_lead(calibration), *_pass_rates(calibration), *_judges(calibration)]
     blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
@@ -113,7 +118,8 @@ def _pass_rates(calibration: Calibration) -> list[Block]:
                 true,
             ],
         ]
-    return [Heading("Pass rate"), Table(["", "", "", ""], rows)] if rows else []
+    waiting = waiting_note(calibration.pass_rates[None])
+    return [Heading("Pass rate"), Table(["", "", "", ""], rows), *waiting] if rows else []
 
 
 def _judges(calibration: Calibration) -> list[Block]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rubricate.domain.errors import near_miss
+from rubricate.domain.paths import typed_path
 from rubricate.llm.failures import CallFailed
 
 _REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
@@ -71,7 +72,7 @@ def locate(name: str, models_dir: Path) -> Source:
     if choice := find_choice(f"local:{reference}"):
         return _downloadable(choice.repository, choice.quant, models_dir)
     if reference.endswith(".gguf"):
-        return Source(Path(reference).expanduser().absolute())
+        return Source(typed_path(reference).absolute())
     if found := _REPOSITORY.fullmatch(reference):
         return _downloadable(found[1], found[2], models_dir)
     names = [choice.name for choice in CHOICES]

@@ -15,6 +15,8 @@ from rubricate.domain.findings import Closed, CodeDefect, Finding, MissedCriteri
 from rubricate.domain.sessions import Kind
 from rubricate.domain.text import Span, counted
 from rubricate.fixes.consensus import consensus_line
+from rubricate.fixes.misses import notes_of
+from rubricate.grading.opinions import standing_people
 from rubricate.host import editor
 from rubricate.session import findings as found
 from rubricate.session.claims import edit_marks, finding_marks
@@ -174,7 +176,10 @@ class FindingsScreen(SessionPage):
 
     def action_note(self) -> None:
         finding = self.finding
-        dialog = TextDialog("Note", finding.title, finding.note or "")
+        claim = finding.claims[0]
+        said = results.get(self.db, claim.result_id).claims[claim.answer_id, claim.key]
+        mine = notes_of([o for o in standing_people(said) if o.author == self.workspace.grader])
+        dialog = TextDialog("Note", finding.title, mine or "")
         self.ask(dialog, lambda text: self._record(finding_marks(finding, note=text or None)))
 
     def _choose(self, field: str, title: str, kind: type[Verb | Severity | Closed]) -> None:

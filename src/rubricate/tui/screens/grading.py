@@ -236,6 +236,5 @@ class GradingScreen(TryingScreen):
         self.app.push_screen(MatrixScreen([self.runner]))
 
     async def action_reveal(self) -> None:
-        settings = replace(self.session.settings, hide_models=False)
-        await self.runner.save_session(replace(self.session, settings=settings))
+        await self.runner.change_settings(hide_models=False)
         self.reload()

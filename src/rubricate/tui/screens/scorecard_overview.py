@@ -3,7 +3,6 @@
 import asyncio
 import os
 import time
-from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -11,6 +10,7 @@ from textual.binding import BindingType
 
 from rubricate.domain.errors import UserError
 from rubricate.domain.ids import short
+from rubricate.domain.paths import typed_path
 from rubricate.domain.text import counted, one_line
 from rubricate.exchange.scored_rows import spare_source, write_rows
 from rubricate.scorecards.conversations import UNNAMED_MODEL
@@ -203,7 +203,7 @@ class ScorecardOverview(SessionPage):
         )
         if not (name := await self.app.push_screen_wait(dialog)):
             return
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (no raise)
+        path = typed_path(name)
         spare_source(self.session.settings.path, path)
         if os.path.exists(path):  # noqa: PTH110 (no raise)
             options = [Option("", "Keep it"), Option("replace", "Replace it")]

@@ -1,9 +1,9 @@
 """The grading screen's keys for prompts of one's own."""
 
 from functools import partial
-from pathlib import Path
 
 from rubricate.domain.errors import UserError
+from rubricate.domain.paths import typed_path
 from rubricate.domain.sessions import Session
 from rubricate.domain.suite import Turn
 from rubricate.host import recent
@@ -48,7 +48,7 @@ class TryingScreen(BrowsingScreen):
 
         async def write(name: str) -> None:
             if name:
-                path = Path(name).expanduser().absolute()
+                path = typed_path(name).absolute()
                 append_test(path, trying.as_amended(self.graded))
                 recent.remember(suite_file=str(path))
                 self.tell(f"Added to {path}")
