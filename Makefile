@@ -28,10 +28,12 @@ $(BIN)/python:
 .venv/.run: pyproject.toml | $(BIN)/python
 	@echo "Installing Rubricate in .venv. This takes a minute, once."
 	$(BIN)/pip install --quiet --editable '.[local]' || $(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[local,dev]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 # Inspect AI, which the benchmarks compare with, gets an environment of its own.

@@ -1,5 +1,6 @@
 """What the benchmarks share: stored sessions of a given size, and measured child processes."""
 
+import compileall
 import json
 import os
 import random
@@ -10,11 +11,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import rubricate
 from rubricate.domain.imported import Imported, ImportedResult, Label
 from rubricate.domain.records import Answer, Source, Status
 from rubricate.domain.suite import Criterion, Test, Turn
 from rubricate.session.adopting import adopt
 from rubricate.store.database import Database
+
+# As an install does. With PYTHONDONTWRITEBYTECODE set, only our side would compile on every start.
+compileall.compile_dir(Path(rubricate.__file__).parent, quiet=1)
 
 _UNITS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 # A child's peak starts at its parent's size, so the command is started by a small go-between.

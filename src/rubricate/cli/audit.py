@@ -7,7 +7,7 @@ from rubricate.cli.app import show_app
 from rubricate.domain.codec import to_json
 from rubricate.domain.errors import UserError
 from rubricate.session.auditing import blind_question, open_audit
-from rubricate.store import audits, sessions, standings
+from rubricate.store import audits, sessions, tallies
 from rubricate.store.connection import Connection
 from rubricate.views.audit import DEFAULT_WIDTH, audit_status
 from rubricate.views.naming import model_labels
@@ -59,7 +59,7 @@ def command(
         return
     if common.has_terminal() and not headless:
         show_app(workspace, opening)
-    names = model_labels(standings.by_model(db, session.id), session.settings.hide_models)
+    names = model_labels(tallies.by_model(db, session.id), session.settings.hide_models)
     common.show_blocks(audit_status(audit.pass_rates(db), names, DEFAULT_WIDTH))
 
 

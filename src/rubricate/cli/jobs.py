@@ -14,7 +14,7 @@ from rubricate.domain.text import visible
 from rubricate.session.events import Changed, Downloading, Event, Streamed
 from rubricate.session.runner import Job, Runner
 from rubricate.session.workspace import Workspace
-from rubricate.store import sessions, standings
+from rubricate.store import sessions, tallies
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Block
 from rubricate.views.naming import model_labels
@@ -80,7 +80,7 @@ def _errors_left(runner: Runner) -> bool:
     return any(
         (tally.failed and model in settings.models)
         or (tally.judge_failures and tally.unjudged and settings.judges)
-        for model, tally in standings.by_model(runner.db.reader, runner.session.id).items()
+        for model, tally in tallies.by_model(runner.db.reader, runner.session.id).items()
     )
 
 
@@ -98,12 +98,12 @@ def falls_short(db: Connection, session: Session, least: float | None) -> bool:
     """Whether any model is under --fail-under. Work that is failed or unjudged never passes."""
     if least is None:
         return False
-    tallies = standings.by_model(db, session.id)
-    labels = model_labels(tallies, session.settings.hide_models)
+    by_model = tallies.by_model(db, session.id)
+    labels = model_labels(by_model, session.settings.hide_models)
     dropped = sessions.find(db, session.id).settings.dropped
     reasons = [
         f"{labels[model]} {reason} --fail-under {least:g}."
-        for model, tally in tallies.items()
+        for model, tally in by_model.items()
         if model not in dropped and (reason := _shortfall(tally, least))
     ]
     for reason in reasons:

@@ -43,3 +43,7 @@ def fenced(text: str, language: str = "") -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 test" or "1,204 characters"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def format_score(score: float | None) -> str:
+    return "–" if score is None else f"{round(score, 1):g}"

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Any
 
 from rubricate.domain.templates import template
-from rubricate.domain.text import visible
+from rubricate.domain.text import format_score, visible
 from rubricate.exchange.report import Report, criteria_table, scorecard_table
-from rubricate.grading.graded import Graded, GradedTurn, format_score
+from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph
 from rubricate.views.criteria import score_notes
 from rubricate.views.fixes import location

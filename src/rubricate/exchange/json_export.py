@@ -11,7 +11,7 @@ from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict, is_grounded
 from rubricate.scorecards.standing import scorecard_json
 from rubricate.session.findings import load_review
-from rubricate.store import audits, results, sessions
+from rubricate.store import audits, judges, results, sessions
 from rubricate.store.connection import Connection
 from rubricate.views.review import overall_verdict
 
@@ -29,7 +29,7 @@ def export_json(db: Connection, session: Session, writer: PromptWriter) -> Itera
         versions.update(call.version for call in calls)
         yield separator + to_json(_result(graded, calls))
         separator = ",\n"
-    judges = [sessions.judge(db, version) for version in sorted(versions)]
+    used = [judges.get(db, version) for version in sorted(versions)]
     yield "\n],"
     if session.kind is Kind.REVIEW:
         review = load_review(db, session)
@@ -37,7 +37,7 @@ def export_json(db: Connection, session: Session, writer: PromptWriter) -> Itera
         yield f'\n"verdict": {to_json(overall_verdict(review, found))},'
         yield f'\n"findings": {to_json([writer.fix(finding).as_json() for finding in found])},'
     yield f'\n"audit": {to_json(audits.exported(db, session.id))},'
-    yield f'\n"judge_versions": {to_json(judges)}}}\n'
+    yield f'\n"judge_versions": {to_json(used)}}}\n'
 
 
 def _result(graded: Graded, calls: list[Call]) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import last_words
 from rubricate.session.findings import findings
 from rubricate.session.trying import is_scratch
-from rubricate.store import audits, results, sessions
+from rubricate.store import audits, judges, results, roster, sessions
 from rubricate.store.connection import Connection
 
 
@@ -95,7 +95,7 @@ def _merge_session(db: Connection, export: Export, source: str) -> Session:
     if (session := sessions.get(db, theirs.id)) is None:
         sessions.add(db, session := theirs, source)
     for judge in export.judge_versions:
-        sessions.add_judge(db, judge)
+        judges.add(db, judge)
     if audit := export.audit:
         require(
             all(0 <= draw.stratum < len(audit.strata) for draw in audit.draws),
@@ -109,7 +109,7 @@ def _merge_result(db: Connection, session: Session, incoming: ExportedResult) ->
     history = incoming.history
     check(history)
     position, test = _merge_test(db, session, history.position, history.test)
-    result = sessions.add_result(db, session.id, position, test, incoming.model, incoming.repeat)
+    result = roster.add_result(db, session.id, position, test, incoming.model, incoming.repeat)
     answers = sorted(history.answers, key=lambda answer: (answer.turn, answer.revises is not None))
     merged = results.append(db, result, [*answers, *history.opinions, *history.calls])
     stored = {answer.id for answer in merged.result.answers}
@@ -121,14 +121,14 @@ def _merge_result(db: Connection, session: Session, incoming: ExportedResult) ->
 
 def _merge_test(db: Connection, session: Session, position: int, test: Test) -> tuple[int, Test]:
     """Where the test belongs here, and its longer form if one copy has gained follow-up turns."""
-    count = sessions.count_tests(db, session.id)
+    count = roster.count_tests(db, session.id)
     require(0 <= position <= count, "the tests before it are missing")
     # In a session of tried prompts, each copy may have put a test of its own in one place.
     for place in [position, *range(count + 1)] if is_scratch(session) else [position]:
         if place == count:
-            sessions.put_test(db, session.id, place, test)
+            roster.put_test(db, session.id, place, test)
             return place, test
-        ours = sessions.test_at(db, session.id, place)
+        ours = roster.test_at(db, session.id, place)
         shorter, longer = sorted((ours, test), key=lambda each: len(each.turns))
         if shorter == replace(longer, turns=longer.turns[: len(shorter.turns)]):
             if longer != ours:

@@ -8,10 +8,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 from rubricate.domain.errors import UserError
 from rubricate.domain.sessions import Tally
-from rubricate.domain.text import visible
+from rubricate.domain.text import format_score, visible
 from rubricate.exchange.report import Report, reasons
-from rubricate.grading.graded import Graded, format_score
-from rubricate.store import browsing, results, standings
+from rubricate.grading.graded import Graded
+from rubricate.store import browsing, results, tallies
 from rubricate.views.summary import coverage
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
@@ -28,7 +28,7 @@ def export_junit(report: Report) -> Iterator[str]:
     db, session = report.workspace.db.reader, report.session
     names = report.model_names()
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_attributes(name=session.title)}>\n'
-    for model, tally in standings.by_model(db, session.id).items():
+    for model, tally in tallies.by_model(db, session.id).items():
         kinds = Counter(
             _outcome(each, report.fail_under).element
             for each in browsing.tallies(db, session.id, model)

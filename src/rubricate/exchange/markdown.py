@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rubricate.domain.text import fenced, visible
+from rubricate.domain.text import fenced, format_score, visible
 from rubricate.exchange.report import Report, criteria_table, scorecard_table
-from rubricate.grading.graded import format_score
 from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, drawn
 from rubricate.views.fixes import location
 from rubricate.views.lines import plain_text

@@ -12,7 +12,7 @@ from rubricate.scorecards.standing import has_scorecard, scorecard
 from rubricate.session.calibrating import calibrate
 from rubricate.session.findings import findings, prompt_writer
 from rubricate.session.workspace import Workspace
-from rubricate.store import results, standings
+from rubricate.store import results, tallies
 from rubricate.views.blocks import Block, Cell, Heading, Table
 from rubricate.views.calibration import calibration_report
 from rubricate.views.comparison import comparison_of, comparison_report
@@ -40,8 +40,8 @@ class Report:
         return [*blocks, Heading("Calibration"), *calibration_report(calibrate(db, session))]
 
     def model_names(self) -> dict[str, str]:
-        tallies = standings.by_model(self.workspace.db.reader, self.session.id)
-        return model_labels(tallies, self.session.settings.hide_models)
+        by_model = tallies.by_model(self.workspace.db.reader, self.session.id)
+        return model_labels(by_model, self.session.settings.hide_models)
 
     def results(self) -> Iterator[tuple[str, Graded]]:
         """Each with its model's label. A review's are told through its findings instead."""

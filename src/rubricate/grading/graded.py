@@ -134,7 +134,3 @@ def _grade_turn(result: Result, answer: Answer, claims: Claims) -> GradedTurn:
 
 def _is_excellent(turn: GradedTurn) -> bool:
     return any(mark.key == CONTEXT and mark.met for mark in turn.marks)
-
-
-def format_score(score: float | None) -> str:
-    return "–" if score is None else f"{round(score, 1):g}"

@@ -11,7 +11,7 @@ from rubricate.domain.sessions import Kind, Session
 from rubricate.grading.graded import grade
 from rubricate.session.answering import carry_labels
 from rubricate.session.checking import checked_opinions, checks_due
-from rubricate.store import results, sessions
+from rubricate.store import results, roster, sessions
 from rubricate.store.connection import Connection
 
 
@@ -24,12 +24,10 @@ def adopt(db: Connection, imported: Imported) -> Session:
         known = len(positions)
         position = positions.setdefault(digest(dump(each.test)), known)
         if position == known:
-            sessions.put_test(db, session.id, position, each.test)
+            roster.put_test(db, session.id, position, each.test)
         repeats[position, each.model] += 1
         repeat = repeats[position, each.model]
-        _store(
-            db, sessions.add_result(db, session.id, position, each.test, each.model, repeat), each
-        )
+        _store(db, roster.add_result(db, session.id, position, each.test, each.model, repeat), each)
     session = replace(session, settings=replace(session.settings, repeat=max(repeats.values())))
     sessions.save_settings(db, session)
     return session

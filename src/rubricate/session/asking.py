@@ -13,7 +13,7 @@ from rubricate.grading.opinions import LEARNED
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.session.events import Changed
 from rubricate.session.runner import Runner
-from rubricate.store import sessions
+from rubricate.store import judges
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ async def appoint(runner: Runner, name: str, instructions: str, learned: str = "
         settings=settings,
         instructions=instructions,
     )
-    await runner.db.write(lambda db: sessions.add_judge(db, version), durable=False)
+    await runner.db.write(lambda db: judges.add(db, version), durable=False)
     return Judge(model, version)
 
 

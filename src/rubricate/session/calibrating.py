@@ -21,7 +21,7 @@ from rubricate.grading.opinions import LEARNED
 from rubricate.scorecards.standing import judged_score, labelled_scores
 from rubricate.session.auditing import Audit, PassRate
 from rubricate.session.findings import load_review
-from rubricate.store import browsing, results, scorecards, sessions, standings
+from rubricate.store import browsing, results, scorecards, sessions, tallies
 from rubricate.store.connection import Connection
 
 
@@ -78,7 +78,7 @@ def calibrate(db: Connection, session: Session) -> Calibration:
     labels = _labels(db, session, audit)
     return Calibration(
         session=session,
-        tallies=standings.by_model(db, session.id),
+        tallies=tallies.by_model(db, session.id),
         judges=sorted(_judges(db, session, labels), key=_rank),
         panel=record(labels, lambda label: label.panel),
         people=between_people(labels),

@@ -7,7 +7,7 @@ from rubricate.calibration.comparison import Column, Comparison, Row, Runs
 from rubricate.domain.errors import UserError
 from rubricate.domain.ids import digest, short
 from rubricate.domain.sessions import Session, Tally
-from rubricate.store import browsing, standings
+from rubricate.store import browsing, tallies
 from rubricate.store.connection import Connection
 
 Labeller = Callable[[Mapping[str, Tally], bool], Mapping[str, str]]
@@ -42,8 +42,8 @@ def _columns(
 ) -> list[Column]:
     if not session.has_criteria:
         raise UserError(f"{short(session.id)} is a {session.kind} session, with no 0–5 scores.")
-    tallies = standings.by_model(db, session.id)
-    labels = labeller(tallies, session.settings.hide_models)
+    by_model = tallies.by_model(db, session.id)
+    labels = labeller(by_model, session.settings.hide_models)
     prefix = f"{short(session.id)} " * (len(sessions) > 1)
     return [
         Column(
@@ -51,7 +51,7 @@ def _columns(
             session.id,
             model,
             tally,
-            standings.by_group(db, session.id, model, "category"),
+            tallies.by_group(db, session.id, model, "category"),
         )
-        for model, tally in tallies.items()
+        for model, tally in by_model.items()
     ]

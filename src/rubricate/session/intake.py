@@ -23,7 +23,7 @@ from rubricate.session.events import Changed
 from rubricate.session.runner import Runner
 from rubricate.session.starting import store_session
 from rubricate.session.workspace import Workspace
-from rubricate.store import results, sessions
+from rubricate.store import results, roster, sessions
 from rubricate.store.connection import Connection
 
 BATCH = 100
@@ -57,7 +57,7 @@ def manifest_of(db: Connection, session: Session) -> Manifest | None:
 async def store_missing(runner: Runner) -> None:
     session = runner.session
     manifest = manifest_of(runner.db.reader, session)
-    stored = sessions.count_tests(runner.db.reader, session.id)
+    stored = roster.count_tests(runner.db.reader, session.id)
     if manifest is None or stored >= manifest.conversations:
         return
     path = Path(session.settings.path or "")
@@ -111,7 +111,7 @@ def _next_batch(conversations: Iterator[Conversation]) -> list[Conversation]:
 
 
 def _store(session: Session, batch: Sequence[Conversation], db: Connection) -> None:
-    for position, each in enumerate(batch, sessions.count_tests(db, session.id)):
-        sessions.put_test(db, session.id, position, each.test)
-        result = sessions.add_result(db, session.id, position, each.test, each.model)
+    for position, each in enumerate(batch, roster.count_tests(db, session.id)):
+        roster.put_test(db, session.id, position, each.test)
+        result = roster.add_result(db, session.id, position, each.test, each.model)
         results.append(db, result, [each.answer])

@@ -13,7 +13,7 @@ from rubricate.session.answering import answer_turn, revise
 from rubricate.session.checking import run_checks
 from rubricate.session.judging import Panel, appoint_judges, judge_turn
 from rubricate.session.runner import Runner, sweep, together
-from rubricate.store import results, sessions
+from rubricate.store import results, roster
 
 NO_PANEL = Panel(())
 
@@ -92,7 +92,7 @@ async def add_models(runner: Runner, names: Sequence[str]) -> None:
     dropped = tuple(name for name in settings.dropped if name not in new)
     settings = replace(settings, models=(*settings.models, *new), dropped=dropped)
     session = replace(runner.session, settings=settings)
-    await runner.db.write(lambda db: sessions.add_models(db, session, new))
+    await runner.db.write(lambda db: roster.add_models(db, session, new))
     runner.session = session
 
 

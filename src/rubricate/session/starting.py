@@ -11,7 +11,7 @@ from rubricate.domain.sessions import Kind, Session, Settings
 from rubricate.domain.suite import Suite, Test
 from rubricate.host.paths import bundled
 from rubricate.session.workspace import Workspace
-from rubricate.store import sessions
+from rubricate.store import roster, sessions
 from rubricate.store.connection import Connection
 
 
@@ -60,7 +60,7 @@ def store_session(
 ) -> Session:
     def store(db: Connection) -> None:
         sessions.add(db, session, source)
-        sessions.add_tests(db, session, tests)
+        roster.add_tests(db, session, tests)
 
     workspace.db.submit(store).result()
     return session

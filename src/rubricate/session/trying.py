@@ -11,7 +11,7 @@ from rubricate.domain.text import one_line
 from rubricate.grading.graded import Graded
 from rubricate.session.starting import start_suite
 from rubricate.session.workspace import Workspace
-from rubricate.store import results, sessions
+from rubricate.store import results, roster
 
 TITLE = "tried prompts"
 
@@ -39,9 +39,9 @@ async def try_prompt(workspace: Workspace, session: Session, turn: Turn) -> tupl
     """The session that now holds the prompt, and its position there."""
     if not is_scratch(session):
         return _scratch(workspace, session, typed_test(turn), session.settings.models), 0
-    position = sessions.count_tests(workspace.db.reader, session.id)
+    position = roster.count_tests(workspace.db.reader, session.id)
     test = typed_test(turn, position + 1)
-    await workspace.db.write(lambda db: sessions.add_tests(db, session, [test]))
+    await workspace.db.write(lambda db: roster.add_tests(db, session, [test]))
     return session, position
 
 

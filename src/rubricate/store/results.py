@@ -25,7 +25,7 @@ from rubricate.grading.carrying import fingerprint
 from rubricate.grading.graded import Graded, grade
 from rubricate.store import standings
 from rubricate.store.connection import Connection, placeholders
-from rubricate.store.sessions import put_test
+from rubricate.store.roster import put_test
 
 _PAGE = 500
 _CONSTANTS = {None: None, "true": True, "false": False}

@@ -1,8 +1,6 @@
-"""The tables of current state, which let a screen open without reading a whole session."""
+"""Keeping the tables of current state, which let a screen open without reading a session."""
 
-from collections.abc import Iterable
 from operator import sub
-from typing import Literal
 
 from rubricate.domain.ids import claim_id
 from rubricate.domain.records import How
@@ -16,7 +14,6 @@ from rubricate.store.connection import Connection, placeholders
 
 TABLES = ("standings", "tallies", "verdicts", "blind_labels", "scorecards")
 COLUMNS = ", ".join(Tally._fields)
-_SUMS = ", ".join(f"sum({name})" for name in Tally._fields)
 _PUT = f"INSERT OR REPLACE INTO standings VALUES (?, {placeholders(len(Tally._fields))})"
 _ADD = (
     f"INSERT INTO tallies VALUES (?, ?, ?, ?, {placeholders(len(Tally._fields))}) "
@@ -57,35 +54,3 @@ def _update_blind_labels(db: Connection, graded: Graded) -> None:
         db.rows("DELETE FROM blind_labels WHERE session_id = ? AND claim_id = ?", *key)
         if votes := blind_votes(graded.claims[claim]):
             db.rows("INSERT INTO blind_labels VALUES (?, ?, ?)", *key, majority(votes))
-
-
-def added(tallies: Iterable[Tally]) -> Tally:
-    return Tally(*map(sum, zip(*tallies, strict=True)))
-
-
-def total(db: Connection, session_id: str) -> Tally:
-    return added(by_model(db, session_id).values())
-
-
-def by_model(db: Connection, session_id: str) -> dict[str, Tally]:
-    """In the order in which the models were added."""
-    rows = db.rows(
-        f"SELECT model, {_SUMS} FROM tallies WHERE session_id = ? "
-        "GROUP BY model ORDER BY min(rowid)",
-        session_id,
-    )
-    return {model: Tally(*counts) for model, *counts in rows}
-
-
-def by_group(
-    db: Connection, session_id: str, model: str, column: Literal["category", "difficulty"]
-) -> dict[str, Tally]:
-    """One model's tallies by category or difficulty. Empty where the suite names none."""
-    rows = db.rows(
-        f"SELECT {column}, {_SUMS} FROM tallies WHERE session_id = ? AND model = ? "
-        f"GROUP BY {column} ORDER BY min(rowid)",
-        *(session_id, model),
-    )
-    if not any(row[0] for row in rows):
-        return {}
-    return {name or "(none)": Tally(*counts) for name, *counts in rows}

@@ -12,15 +12,14 @@ from textual.screen import Screen
 from rubricate.domain.errors import UserError, near_miss
 from rubricate.domain.sessions import Session
 from rubricate.host.paths import bundled
-from rubricate.session.events import Event
 from rubricate.session.workspace import Workspace
 from rubricate.tui.keys import check_keymap
 from rubricate.tui.palette import DARK, LIGHT, Palette
 from rubricate.tui.screens.home import HomeScreen
 from rubricate.tui.screens.page import Page
-from rubricate.views.progress import announcement
 
 if TYPE_CHECKING:
+    from rubricate.session.events import Event
     from rubricate.session.runner import Job, Runner
 
 Opening = Callable[["Rubricate"], object]
@@ -151,7 +150,9 @@ class Rubricate(App[None]):
             raise UserError("This session is still running.")
         self.start(runner, finish)
 
-    def relay(self, event: Event) -> None:
+    def relay(self, event: "Event") -> None:
+        from rubricate.views.progress import announcement
+
         if told := announcement(event):
             self.tell(told.text, failure=told.failure)
 

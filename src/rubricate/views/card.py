@@ -1,7 +1,6 @@
 """How one scorecard reads."""
 
-from rubricate.domain.text import counted
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import counted, format_score
 from rubricate.scorecards.rubric import (
     ASPECTS,
     ASSESSABLE,

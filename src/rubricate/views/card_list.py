@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from math import ceil
 
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import format_score
 from rubricate.scorecards.rubric import DIMENSIONS, NEGATIVE_FLAGS, SCALE
 from rubricate.scorecards.selection import MEASURES
 from rubricate.store.scorecards import CardLine

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from rubricate.calibration.comparison import Comparison, Difference, Runs
 from rubricate.domain.sessions import Session
-from rubricate.domain.text import counted, one_line
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import counted, format_score, one_line
 from rubricate.session.comparing import compare
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Block, Cell, Heading, Paragraph, Table, number

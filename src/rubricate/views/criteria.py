@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rubricate.domain.records import How, Opinion
-from rubricate.grading.graded import Graded, GradedTurn, format_score
+from rubricate.domain.text import format_score
+from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Doubt, Verdict, is_grounded, verdict_word
 from rubricate.views.lines import Line, Piece, cropped, length, paragraph, spread
 from rubricate.views.naming import brief

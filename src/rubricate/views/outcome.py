@@ -3,7 +3,7 @@
 from rubricate.domain.sessions import Kind, Session
 from rubricate.session.findings import load_review
 from rubricate.session.workspace import Workspace
-from rubricate.store import standings
+from rubricate.store import tallies
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Block
 from rubricate.views.review import review_summary
@@ -12,7 +12,7 @@ from rubricate.views.summary import summary
 
 
 def status(db: Connection, session: Session) -> str:
-    total = standings.total(db, session.id)
+    total = tallies.total(db, session.id)
     if session.kind is Kind.REVIEW:
         return f"{total.answered:,}/{total.tests:,} replies"
     parts = [] if session.kind is Kind.SCORECARDS else total.progress()

@@ -9,7 +9,7 @@ from rubricate.domain.sessions import Session
 from rubricate.domain.text import counted, one_line
 from rubricate.scorecards.rubric import DIMENSIONS, FLAGS, NEGATIVE_FLAGS, SCALE
 from rubricate.session.intake import manifest_of
-from rubricate.store import scorecards, standings
+from rubricate.store import scorecards, tallies
 from rubricate.store.connection import Connection
 from rubricate.store.scorecards import Counts
 from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, Table
@@ -57,7 +57,7 @@ class Figures:
 
 
 def progress(db: Connection, session: Session) -> Progress:
-    stored, manifest = standings.total(db, session.id).tests, manifest_of(db, session)
+    stored, manifest = tallies.total(db, session.id).tests, manifest_of(db, session)
     total, skipped = (manifest.conversations, manifest.skipped) if manifest else (stored, 0)
     return Progress(total, total - stored, skipped, scorecards.counts(db, session.id))
 

@@ -3,8 +3,7 @@
 from datetime import datetime
 
 from rubricate.domain.sessions import Kind
-from rubricate.domain.text import counted
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import counted, format_score
 from rubricate.store.sessions import Listing
 from rubricate.views.naming import model_labels
 

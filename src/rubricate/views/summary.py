@@ -2,11 +2,10 @@
 
 from rubricate.domain.ids import short
 from rubricate.domain.sessions import Session, Tally
-from rubricate.domain.text import counted
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import counted, format_score
 from rubricate.grading.score import TOP
 from rubricate.llm.local.catalog import find_choice
-from rubricate.store import standings
+from rubricate.store import tallies
 from rubricate.store.connection import Connection
 from rubricate.views.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
 from rubricate.views.naming import model_labels
@@ -51,11 +50,11 @@ def score_cells(tally: Tally) -> list[Cell]:
 
 
 def summary(db: Connection, session: Session) -> list[Block]:
-    tallies = standings.by_model(db, session.id)
-    labels = model_labels(tallies, session.settings.hide_models)
+    by_model = tallies.by_model(db, session.id)
+    labels = model_labels(by_model, session.settings.hide_models)
     blocks: list[Block] = [Paragraph(f"{session.title} · session {short(session.id)}", "bold")]
     blocks += [Paragraph(caution, "warn") for caution in cautions(session)]
-    for model, tally in tallies.items():
+    for model, tally in by_model.items():
         blocks += [
             Heading(labels[model]),
             Paragraph(average(session, tally), "bold"),
@@ -63,7 +62,7 @@ def summary(db: Connection, session: Session) -> list[Block]:
             *_asides(tally),
         ]
         for column in ("category", "difficulty"):
-            if groups := standings.by_group(db, session.id, model, column):
+            if groups := tallies.by_group(db, session.id, model, column):
                 rows = [_group_row(name, group) for name, group in groups.items()]
                 blocks.append(Table([column.title(), "Score", "", "Passed", "Notes"], rows))
     return blocks

@@ -13,7 +13,7 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.session.auditing import Audit, blind_question
 from rubricate.session.marking import Mark
 from rubricate.session.runner import Runner
-from rubricate.store import standings
+from rubricate.store import tallies
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.reading import titled
@@ -59,8 +59,8 @@ class AuditScreen(SessionPage):
         else:
             self._answer.show([])
         rates = self._audit.pass_rates(self.db)
-        tallies = standings.by_model(self.db, self.session.id)
-        names = model_labels(tallies, self.session.settings.hide_models)
+        by_model = tallies.by_model(self.db, self.session.id)
+        names = model_labels(by_model, self.session.settings.hide_models)
 
         def draw(width: int) -> list[Line]:
             status = as_lines(audit_status(rates, names, self._width, width), width)

@@ -7,10 +7,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from rubricate.grading.graded import Graded, GradedTurn, format_score
+from rubricate.domain.text import format_score
+from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
 from rubricate.session.runner import Runner
-from rubricate.store import results, standings
+from rubricate.store import results, tallies
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.session_page import SessionPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
@@ -70,7 +71,7 @@ class BrowsingScreen(SessionPage):
         return rows[self.place.row] if rows else None
 
     def title_row(self, width: int) -> Line:
-        result, total = self.graded.result, standings.added(self._tallies.values())
+        result, total = self.graded.result, tallies.added(self._tallies.values())
         models = list(self._tallies)
         model = self._labels[result.model]
         model += f" ({models.index(result.model) + 1}/{len(models)})" * (len(models) > 1)
@@ -89,7 +90,7 @@ class BrowsingScreen(SessionPage):
 
     def read(self) -> None:
         self.graded: Graded = results.get(self.db, self.place.result_id)
-        self._tallies = standings.by_model(self.db, self.session.id)
+        self._tallies = tallies.by_model(self.db, self.session.id)
         self._labels = model_labels(self._tallies, self.session.settings.hide_models)
         self._others: list[Graded] | None = None
         self.tests.reload()

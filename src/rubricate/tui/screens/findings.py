@@ -22,7 +22,7 @@ from rubricate.session import findings as found
 from rubricate.session.claims import edit_marks, finding_marks
 from rubricate.session.marking import Mark
 from rubricate.session.runner import Runner
-from rubricate.store import results, standings
+from rubricate.store import results, tallies
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.pair import open_revision
@@ -80,7 +80,7 @@ class FindingsScreen(SessionPage):
         if self.session.kind is Kind.REVIEW:
             review = found.load_review(self.db, self.session)
             self._findings = review.findings()
-            total = standings.total(self.db, self.session.id)
+            total = tallies.total(self.db, self.session.id)
             self._state = f"{total.answered}/{total.tests} replies"
             self._state += f" · {total.failed} failed" * bool(total.failed)
             if not self.runner.busy:
@@ -90,7 +90,7 @@ class FindingsScreen(SessionPage):
                 result_id = self._selected.claims[0].result_id
                 self._position = results.get(self.db, result_id).result.position
             self._findings = found.findings_near(self.db, self.session, self._position, _REACH)
-            missed = standings.total(self.db, self.session.id).missed
+            missed = tallies.total(self.db, self.session.id).missed
             self._state = counted(missed, "miss", "misses")
         claims = set(self._selected.claims if self._selected else ())
         same = (i for i, finding in enumerate(self._findings) if claims & set(finding.claims))

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 
 from rubricate.calibration.comparison import Comparison
 from rubricate.domain.errors import UserError
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import format_score
 from rubricate.session.runner import Runner
 from rubricate.store import results
 from rubricate.tui import keys

@@ -18,7 +18,7 @@ from rubricate.scorecards.standing import Entry, Scorecard, scorecard
 from rubricate.session.marking import Mark
 from rubricate.session.runner import Runner
 from rubricate.session.scoring import require_scorable, score_one
-from rubricate.store import results, sessions
+from rubricate.store import judges, results
 from rubricate.tui import keys
 from rubricate.tui.screens.choosing import choose_model, fetch
 from rubricate.tui.screens.dialogs import TextDialog
@@ -215,7 +215,7 @@ class ScorecardScreen(SessionPage):
             sections += [heading("Its reply"), Section(f"{call.reply}\n")] * bool(call.reply)
             sections += [Section(f"! {call.error}\n", "miss")] * bool(call.error)
         for version in dict.fromkeys(call.version for call in calls):
-            judge = sessions.judge(self.db, version)
+            judge = judges.get(self.db, version)
             sections += [heading(f"System prompt of {judge.name}"), Section(judge.instructions)]
         self.app.push_screen(text_screen("What the judges were sent", sections))
 

@@ -24,7 +24,7 @@ from rubricate.scorecards.selection import (
     read_filter,
 )
 from rubricate.session.runner import Runner
-from rubricate.store import scorecards, standings
+from rubricate.store import scorecards, tallies
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.reading import ReadingScreen
@@ -125,9 +125,9 @@ class ScorecardOverview(SessionPage):
         self._draw(cursor)
 
     def _draw(self, cursor: int) -> None:
-        tallies = standings.by_model(self.db, self.session.id)
+        by_model = tallies.by_model(self.db, self.session.id)
         hidden = self.session.settings.hide_models
-        self._labels = model_labels(tallies, hidden) if len(tallies) > 1 else {}
+        self._labels = model_labels(by_model, hidden) if len(by_model) > 1 else {}
         self.rows.show(len(self.in_view), self._draw_row, cursor)
         parts = [counted(len(self.in_view), "row"), self._filter.text]
         parts += [f"by {self._order}"] * bool(_ORDERS[self._order].by)

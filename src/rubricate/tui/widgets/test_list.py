@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from rubricate.grading.graded import format_score
+from rubricate.domain.text import format_score
 from rubricate.session.runner import Runner
-from rubricate.store import browsing, sessions
+from rubricate.store import browsing, roster
 from rubricate.store.browsing import TestLine
 from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Heading, Rows
@@ -22,7 +22,7 @@ class TestPages:
         self._lines: dict[int, list[TestLine]] = {}
 
     def __len__(self) -> int:
-        return sessions.count_tests(self._runner.db.reader, self._runner.session.id)
+        return roster.count_tests(self._runner.db.reader, self._runner.session.id)
 
     def __getitem__(self, position: int) -> list[TestLine]:
         if position not in self._lines:
