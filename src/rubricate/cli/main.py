@@ -1,5 +1,6 @@
 """The `rubricate` command. Each subcommand is imported only when it is named."""
 
+import gc
 import io
 import os
 import sys
@@ -68,6 +69,10 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    # By default the collector walks every imported object often enough to stall a key press.
+    gc.set_threshold(10_000, 10, 50)
+    # At Textual's 60, a key's paint waits out the frame of a stream that was just painted.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy code page lacks most characters

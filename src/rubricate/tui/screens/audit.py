@@ -19,7 +19,7 @@ from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.reading import titled
 from rubricate.tui.screens.session_page import SessionPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
-from rubricate.tui.widgets.canvas import Lines, set_titles
+from rubricate.tui.widgets.canvas import Lines
 from rubricate.views.audit import DEFAULT_WIDTH, audit_status
 from rubricate.views.blocks import as_lines
 from rubricate.views.lines import Line, paragraph
@@ -55,7 +55,7 @@ class AuditScreen(SessionPage):
             graded, verdict = self._asked
             question = verdict.criterion.text
             self._answer.show_answer(graded.result, verdict.answer)
-            set_titles(self._answer, graded.result.test.title)
+            self._answer.set_titles(graded.result.test.title)
         else:
             self._answer.show([])
         rates = self._audit.pass_rates(self.db)
@@ -67,7 +67,7 @@ class AuditScreen(SessionPage):
             return [*paragraph(question, "bold", width), [], [], *status]
 
         self._side.show(draw)
-        set_titles(self._side, "Is it met?" if self._asked else "Done")
+        self._side.set_titles("Is it met?" if self._asked else "Done")
 
     async def action_mark(self, met: bool) -> None:
         if self._asked is None:

@@ -15,7 +15,6 @@ from rubricate.store import results, tallies
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.session_page import SessionPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.criteria_pane import CriteriaPane, rows_of
 from rubricate.tui.widgets.rows import Rows
 from rubricate.tui.widgets.test_list import TestList
@@ -141,7 +140,7 @@ class BrowsingScreen(SessionPage):
             f"{attempts} attempts" * (attempts > 1),
             state,
         ]
-        set_titles(self.answer, result.test.title, " · ".join(filter(None, notes)))
+        self.answer.set_titles(result.test.title, " · ".join(filter(None, notes)))
 
     def _all_miss(self) -> frozenset[str]:
         """The criteria of this turn that two or more models answered, and every one missed."""

@@ -14,7 +14,6 @@ from rubricate.tui.screens.browsing import place_of
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.reading import titled
 from rubricate.tui.screens.session_page import SessionPage
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.report_view import ReportView
 from rubricate.tui.widgets.rows import Rows, pointer
 from rubricate.views.blocks import Paragraph
@@ -52,7 +51,7 @@ class CalibrationScreen(SessionPage):
         self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
         self._list.display = bool(self._disputed)
         self._list.show(len(self._disputed), self._draw)
-        set_titles(self._list, f"Disagreements ({len(self._disputed):,})")
+        self._list.set_titles(f"Disagreements ({len(self._disputed):,})")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         panel, people, test, criterion = disagreement_cells(self._disputed[index])

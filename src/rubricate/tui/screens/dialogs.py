@@ -7,11 +7,12 @@ from typing import ClassVar, TypeVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from rubricate.domain.text import visible
-from rubricate.tui.widgets.canvas import Lines, set_titles
+from rubricate.domain.text import one_line, visible
+from rubricate.tui.widgets.canvas import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
 from rubricate.views.lines import Line, cropped, paragraph
 
@@ -30,7 +31,8 @@ class Dialog(ModalScreen[T | None]):
 
     def frame(self, keys: str) -> Vertical:
         box = Vertical(classes="dialog")
-        set_titles(box, self._title, f"{keys} · esc cancel")
+        box.border_title = Content(one_line(self._title))
+        box.border_subtitle = Content(f"{keys} · esc cancel")
         return box
 
     def explanation(self) -> ComposeResult:

@@ -28,7 +28,6 @@ from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.pair import open_revision
 from rubricate.tui.screens.reading import ReportScreen
 from rubricate.tui.screens.session_page import SessionPage
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.highlighting import MARKDOWN
 from rubricate.tui.widgets.rows import Heading, Rows
 from rubricate.tui.widgets.text_view import Section, TextView, heading
@@ -108,8 +107,8 @@ class FindingsScreen(SessionPage):
         if finding and isinstance(finding.subject, CodeDefect):
             hunk = next((i for i, each in enumerate(sections) if each.syntax == "diff"), 0)
             self._detail.highlight(hunk, _cited(finding.subject))
-        set_titles(self._list, "Findings")
-        set_titles(self._detail, location(finding) if finding else "")
+        self._list.set_titles("Findings")
+        self._detail.set_titles(location(finding) if finding else "")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if not self._findings:

@@ -11,7 +11,6 @@ from rubricate.domain.text import counted
 from rubricate.store import sessions
 from rubricate.tui import keys
 from rubricate.tui.screens.page import Page
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Heading, Rows, pointer
 from rubricate.views import sessions as wording
 from rubricate.views.lines import Line, cropped, spread
@@ -44,7 +43,7 @@ class HomeScreen(Page):
         self._sessions = sessions.listing(self.app.workspace.db.reader)
         newest = len(_STARTS) if len(self._sessions) > known else None
         self._rows.show(len(_STARTS) + len(self._sessions), self._draw, newest)
-        set_titles(self._rows, "Home", counted(len(self._sessions), "session"))
+        self._rows.set_titles("Home", counted(len(self._sessions), "session"))
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if index < len(_STARTS):

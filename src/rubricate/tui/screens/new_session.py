@@ -20,7 +20,6 @@ from rubricate.tui.screens.choosing import NOBODY, OWN_PROMPT, choose_model, cho
 from rubricate.tui.screens.page import Page
 from rubricate.tui.screens.prompt_dialog import PromptDialog
 from rubricate.tui.screens.reading import titled
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Heading, Rows, pointer
 from rubricate.views.lines import Line, Piece, cropped
 
@@ -54,7 +53,7 @@ class NewSessionScreen(Page):
         self._rows.show(
             len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else own_prompt
         )
-        set_titles(self._rows, "What to grade")
+        self._rows.set_titles("What to grade")
 
     def body(self) -> ComposeResult:
         yield self._rows

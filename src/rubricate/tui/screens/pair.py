@@ -23,7 +23,6 @@ from rubricate.tui import keys
 from rubricate.tui.screens.reading import titled
 from rubricate.tui.screens.session_page import SessionPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Rows
 from rubricate.views.criteria import paired_lines, turn_title
 from rubricate.views.lines import Line, paragraph
@@ -90,7 +89,7 @@ class PairScreen(SessionPage):
         self._panes[self._active].focus()
         turn = self._rows[self._list.cursor][0]
         which = f"turn {turn + 1} · " * (len(self._turns) > 1)
-        set_titles(self._list, "Criteria", f"{which}• reviewed")
+        self._list.set_titles("Criteria", f"{which}• reviewed")
         self.show_stream()
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
@@ -112,7 +111,7 @@ class PairScreen(SessionPage):
             else:
                 pane.show_answer(result, attempt.answer)
                 pane.light(verdict.spans() if (verdict := verdicts[index]) else [])
-            set_titles(pane, "▶ " * (index == self._active) + side.label, turn_title(attempt))
+            pane.set_titles("▶ " * (index == self._active) + side.label, turn_title(attempt))
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         self._select(event.index)

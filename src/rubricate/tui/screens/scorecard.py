@@ -24,7 +24,6 @@ from rubricate.tui.screens.choosing import choose_model, fetch
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.reading import text_screen
 from rubricate.tui.screens.session_page import SessionPage
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.card_pane import CardPane
 from rubricate.tui.widgets.conversation_pane import ConversationPane
 from rubricate.tui.widgets.rows import Rows
@@ -88,7 +87,7 @@ class ScorecardScreen(SessionPage):
     def reload(self) -> None:
         self._read()
         self.conversation.show_messages(self._messages)
-        set_titles(self.conversation, "Conversation", f"{thinking_mode(self._messages)} thinking")
+        self.conversation.set_titles("Conversation", f"{thinking_mode(self._messages)} thinking")
         scoring = self.graded.result.id in self.runner.judging
         self.entries.show_card(self.card, self.workspace.grader, scoring=scoring)
         self.top.redraw()

@@ -30,7 +30,7 @@ from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.reading import ReadingScreen
 from rubricate.tui.screens.scorecard import ScorecardScreen
 from rubricate.tui.screens.session_page import SessionPage
-from rubricate.tui.widgets.canvas import Lines, Painted, set_titles
+from rubricate.tui.widgets.canvas import Lines, Painted
 from rubricate.tui.widgets.report_view import ReportView
 from rubricate.tui.widgets.rows import Rows
 from rubricate.views.card_list import charts, list_header, list_line
@@ -131,7 +131,7 @@ class ScorecardOverview(SessionPage):
         self.rows.show(len(self.in_view), self._draw_row, cursor)
         parts = [counted(len(self.in_view), "row"), self._filter.text]
         parts += [f"by {self._order}"] * bool(_ORDERS[self._order].by)
-        set_titles(self.rows, " · ".join(filter(None, parts)), _SIGNS)
+        self.rows.set_titles(" · ".join(filter(None, parts)), _SIGNS)
         if found := self.figures:
             self.charts.show(lambda width: charts(found, width, max(2, self.size.height // 8)))
         self.top.redraw()

@@ -13,7 +13,7 @@ from rubricate.tui.screens.page import Page
 
 T = TypeVar("T")
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 20
 
 
 class SessionPage(Page):

@@ -1,40 +1,19 @@
-"""The base of the widgets that draw styled lines."""
+"""Widgets that are drawn whole, and painted only where they have changed."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
 
-from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
-from rubricate.domain.text import one_line
-from rubricate.tui.palette import Palette
+from rubricate.tui.widgets.inked import Inked
 from rubricate.views.lines import Line
-
-if TYPE_CHECKING:
-    from rubricate.tui.app import Rubricate
 
 Painted = tuple[Line, str]
 """A line, and the roles of its background."""
 
 
-def palette_of(widget: Widget) -> Palette:
-    return cast("Rubricate", widget.app).palette
-
-
-def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
-    """Border titles parse markup unless given Content, and setting one repaints the widget."""
-    if getattr(widget, "titles", None) != (title, subtitle):
-        widget.titles = (title, subtitle)  # type: ignore[attr-defined]
-        widget.border_title = Content(one_line(title))
-        widget.border_subtitle = Content(one_line(subtitle)) if subtitle else None
-
-
-class Canvas(Widget):
+class Canvas(Inked):
     """Repaints only the rows that changed, which is what keeps SSH quick."""
-
-    ALLOW_SELECT = False
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:  # noqa: A002
         super().__init__(id=id, classes=classes)
@@ -56,9 +35,7 @@ class Canvas(Widget):
         self.redraw()
 
     def render_line(self, y: int) -> Strip:
-        line, background = self._painted[y] if y < len(self._painted) else ([], "")
-        palette = palette_of(self)
-        return palette.strip(line, self.size.width, palette.style(background, self.rich_style))
+        return self.inked(*self._painted[y]) if y < len(self._painted) else self.inked([])
 
 
 class Lines(Canvas):

@@ -1,7 +1,7 @@
 """A scorecard's entries, and beneath them whatever bears on the whole card."""
 
 from rubricate.scorecards.standing import Scorecard
-from rubricate.tui.widgets.canvas import Painted, set_titles
+from rubricate.tui.widgets.canvas import Painted
 from rubricate.tui.widgets.rows import Heading, Rows
 from rubricate.views.card import GROUPS, ORDER, card_notes, card_title, entry_lines
 from rubricate.views.lines import Line
@@ -19,7 +19,7 @@ class CardPane(Rows):
         self._card = card
         if card is None:
             self.show(0, lambda index, width, selected: [])
-            set_titles(self, "No answer to score")
+            self.set_titles("No answer to score")
             return
 
         def draw(index: int, width: int, selected: bool) -> list[Line]:
@@ -30,7 +30,7 @@ class CardPane(Rows):
             return above + entry_lines(card, entry, grader, width, selected=selected, roomy=roomy)
 
         self.show(len(ORDER), draw)
-        set_titles(self, card_title(card, scoring), "1–9 or 0 types a score")
+        self.set_titles(card_title(card, scoring), "1–9 or 0 types a score")
 
     def paint(self, width: int, height: int) -> list[Painted]:
         notes = card_notes(self._card, width)[: height // 2] if self._card else []

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
-from rubricate.tui.widgets.canvas import Painted, set_titles
+from rubricate.tui.widgets.canvas import Painted
 from rubricate.tui.widgets.rows import Heading, Rows
 from rubricate.views.criteria import Setting, criterion_lines, score_notes, turn_title
 from rubricate.views.lines import Line, paragraph
@@ -40,7 +40,7 @@ class CriteriaPane(Rows):
             self.rewind()
         self._notes = score_notes(graded, turn)
         self.show(max(1, len(rows)), draw, cursor)
-        set_titles(self, turn_title(turn))
+        self.set_titles(turn_title(turn))
 
     def paint(self, width: int, height: int) -> list[Painted]:
         notes = [line for note in self._notes for line in paragraph(note, "warn", width, most=2)]

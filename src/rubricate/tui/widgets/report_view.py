@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from textual.geometry import Size
 from textual.strip import Strip
 
-from rubricate.tui.widgets.canvas import palette_of
 from rubricate.tui.widgets.scroller import Scroller
 from rubricate.views.blocks import Block, as_lines
 from rubricate.views.lines import Line
@@ -25,10 +23,10 @@ class ReportView(Scroller):
     def on_resize(self) -> None:
         if self.room:
             self._lines = as_lines(self._blocks, self.room)
-            self.virtual_size = Size(self.room, len(self._lines))
+            self.set_length(len(self._lines))
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         line = self._lines[index] if index < len(self._lines) else []
-        return palette_of(self).strip(line, self.size.width, self.rich_style)
+        return self.inked(line)

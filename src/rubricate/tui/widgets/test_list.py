@@ -7,7 +7,6 @@ from rubricate.domain.text import format_score
 from rubricate.session.runner import Runner
 from rubricate.store import browsing, roster
 from rubricate.store.browsing import TestLine
-from rubricate.tui.widgets.canvas import set_titles
 from rubricate.tui.widgets.rows import Heading, Rows
 from rubricate.views.lines import Line, Piece, fit, spread
 
@@ -75,7 +74,7 @@ class TestList(Rows):
             self.apply_filter("")
             index = position
         self.show(len(self.positions), self._draw_test, index)
-        set_titles(self, f"Tests: {self.filter}" if self.filter else "Tests")
+        self.set_titles(f"Tests: {self.filter}" if self.filter else "Tests")
 
     def _draw_test(self, index: int, width: int, selected: bool) -> list[Line]:
         line = self.line_at(self.positions[index])

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from textual.geometry import Region, Size
+from textual.geometry import Region
 from textual.strip import Strip
 
 from rubricate.domain.text import Span, visible
-from rubricate.tui.widgets.canvas import palette_of
 from rubricate.tui.widgets.highlighting import FENCE, MARKDOWN, marks, pieces
 from rubricate.tui.widgets.scroller import Scroller
 from rubricate.views.lines import wrap
@@ -78,7 +77,7 @@ class TextView(Scroller):
         resumed = self._rows[first]
         del self._rows[first:]
         self._wrap_section(resumed.section, resumed)
-        self._resize()
+        self.set_length(len(self._rows))
         top = self.scroll_offset.y
         self.refresh(Region(0, first - top, self._width, len(self._rows) - first))
         if at_end:
@@ -121,9 +120,9 @@ class TextView(Scroller):
             self.reveal(*wanted)
 
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.size.width
+        index = y + self.scroll_offset.y
         if index >= len(self._rows):
-            return Strip.blank(width, self.rich_style)
+            return self.inked([])
         row = self._rows[index]
         text = self._texts[row.section]
         marked = []
@@ -140,13 +139,13 @@ class TextView(Scroller):
         line = pieces(
             text[row.start : row.end], row.start, self._sections[row.section].role, marked
         )
-        return palette_of(self).strip(line, width, self.rich_style)
+        return self.inked(line)
 
     def _lay_out(self) -> None:
         self._width, self._rows = self.room, []
         for index in range(len(self._sections)) if self._width else ():
             self._wrap_section(index, _Row(index, 0, 0, 0, None, None))
-        self._resize()
+        self.set_length(len(self._rows))
         self.refresh()
 
     def _wrap_section(self, index: int, resumed: _Row) -> None:
@@ -167,9 +166,6 @@ class TextView(Scroller):
             ]
             start = line_start = end + 1
             fence = after
-
-    def _resize(self) -> None:
-        self.virtual_size = Size(self._width, len(self._rows))
 
     def _row_at(self, section: int, offset: int) -> int:
         return max(0, bisect_right(self._rows, (section, offset), key=lambda row: row[:2]) - 1)
