@@ -1,0 +1,91 @@
+"""The manual against the program."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import click
+import pytest
+from textual.binding import Binding
+from textual.keys import format_key
+
+from rubricate.cli.main import COMMANDS, cli
+from rubricate.session.workspace import Workspace
+from rubricate.tui.app import Rubricate
+from rubricate.tui.keys import SCREENS
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+SHARED_OPTIONS = {"--db", "--grader", "--headless"}
+
+
+def fenced(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [block for text in PAGES.values() for block in pattern.findall(text)]
+
+
+def command_lines():
+    for line in "".join(fenced("sh")).splitlines():
+        for stage in re.split(r" [|>] ", line):
+            if re.match(r"(\.venv/bin/)?rubricate ", stage):
+                yield stage
+
+
+def command(name):
+    return cli.get_command(click.Context(cli), name)
+
+
+@pytest.mark.parametrize("line", sorted(command_lines()))
+def test_every_command_in_the_docs_parses(line):
+    _, name, *arguments = shlex.split(line, comments=True)
+    named = command(name)
+    given, extra, _ = named.make_parser(click.Context(named)).parse_args(arguments)
+    assert not extra
+    for parameter in named.params:
+        value = given.get(parameter.name)
+        if parameter.required:
+            assert isinstance(value, str | list | tuple)
+        if isinstance(parameter.type, click.Choice) and isinstance(value, str):
+            assert value in parameter.type.choices
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_command_table_has_every_option_and_no_other(name):
+    (synopsis,) = re.findall(rf"^\| `{name}\b(.*?)` \|", PAGES[ROOT / "docs/commands.md"], re.M)
+    options = [p.opts[0] for p in command(name).params if isinstance(p, click.Option)]
+    assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", synopsis)) == set(options) - SHARED_OPTIONS
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_the_key_tables_are_the_real_bindings(screen):
+    section = PAGES[ROOT / "docs/keys.md"].split(f"\n## {screen}\n")[1].split("\n## ")[0]
+    rows = [
+        f"| {' '.join(f'`{format_key(key)}`' for key in b.key.split(','))} | {b.tooltip} | {b.id} |"
+        for b in SCREENS[screen]
+        if isinstance(b, Binding)
+    ]
+    assert re.findall(r"^\| `.*", section, re.M) == rows
+
+
+@pytest.mark.parametrize("example", fenced("toml"))
+def test_every_config_example_is_accepted(example, home):
+    (home / "config.toml").write_text(example)
+    for name in tomllib.loads(example).get("templates", {}).values():
+        (home / name).write_text("A template.")
+    workspace = Workspace()
+    try:
+        assert Rubricate(workspace).theme
+    finally:
+        workspace.close()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", PAGES[page])
+    for target, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", prose):
+        path = (page.parent / target).resolve() if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
