@@ -19,4 +19,5 @@ model, judge = (
 samples = [Sample(f"Task {n}: say something.", target="Makes its points.") for n in range(TESTS)]
 task = inspect_ai.Task(samples, scorer=model_graded_qa(model=judge))
 (log,) = inspect_ai.eval(task, model=model, log_dir="logs", display="none")
-assert log.results.completed_samples == TESTS, log.error
+assert log.results, log.error
+assert log.results.completed_samples == TESTS

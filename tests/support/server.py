@@ -61,6 +61,7 @@ def answer(text: str, *, finish: str = "stop", pause: float = 0) -> Stream:
     """A well-formed stream. With `finish="length"` the answer is cut off."""
     pieces = deltas(text)
     usage = {"prompt_tokens": 10, "completion_tokens": len(pieces)}
+    usage["total_tokens"] = sum(usage.values())
     ending = [delta(finish=finish), event({"choices": [], "usage": usage}), DONE]
     return Stream(pieces + ending, pause=pause)
 
