@@ -46,7 +46,8 @@ async def test_an_answer_streams_in_with_its_usage(serve, ask):
     events = []
     completion = await ask(model, on_event=events.append)
     usage = completion.usage
-    assert events == [Started(), Text("Hell"), Text("o yo"), Text("u")]
+    assert events[0] == Started()
+    assert "".join(event.text for event in events[1:]) == "Hello you"
     assert (completion.text, completion.cut_off) == ("Hello you", False)
     assert (usage.input_tokens, usage.output_tokens, usage.served_by) == (10, 3, "scripted")
     assert usage.cost == pytest.approx(50e-6)

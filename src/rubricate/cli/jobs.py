@@ -87,6 +87,7 @@ def _errors_left(runner: Runner) -> bool:
 async def _headless(runner: Runner, job: Job) -> None:
     progress = _Progress(runner)
     runner.listeners.append(progress)
+    runner.db.may_block_loop = True
     async with aclosing(runner):
         try:
             await runner.run(job)

@@ -85,6 +85,7 @@ async def _collect(model: Model, child: Child, reply: Reply, seconds: float) -> 
             while chunk := await child.output.read(MOST_BYTES):
                 if model.reply_field is None:
                     reply.add_content(decoder.decode(chunk))
+                    reply.flush()
                     continue
                 document += chunk
                 if len(document) > MOST_BYTES:

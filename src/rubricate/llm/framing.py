@@ -39,7 +39,8 @@ class Framer:
             lines[0] = bytes(self._open_line) + lines[0]
             self._open_line.clear()
         for line in lines:
-            self._read_line(line)
+            if line or self._open_value:
+                self._read_line(line)
         self._open_line += tail
         if len(self._open_line) + len(self._open_value) > MOST_BYTES:
             raise Garbled(self._open_value or self._open_line)

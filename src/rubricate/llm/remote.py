@@ -158,13 +158,17 @@ class Remote:
         framer = Framer(partial(_read_event, endpoint, wire, reply))
         url, headers = wire.chat_url(endpoint.url), wire.headers(endpoint.key)
         content = json.dumps(body).encode()
-        async with self._connections.request(endpoint, url, headers, content) as response:
-            # Reading on to the very end is what lets the connection be used again.
-            async for chunk in response.aiter_bytes():
-                framer.feed(chunk)
-                if reply.finish_reason:
-                    watchdog.shorten(_CLOSING_SECONDS)
-        framer.close()
+        try:
+            async with self._connections.request(endpoint, url, headers, content) as response:
+                # Reading on to the very end is what lets the connection be used again.
+                async for chunk in response.aiter_bytes():
+                    framer.feed(chunk)
+                    reply.flush()
+                    if reply.finish_reason:
+                        watchdog.shorten(_CLOSING_SECONDS)
+            framer.close()
+        finally:
+            reply.flush()
 
 
 def _wire_format(model: Model) -> WireFormat:

@@ -28,19 +28,28 @@ class Reply:
         self.progress_at = self._started_at = perf_counter()
         self._first_token_at: float | None = None
         self._characters = 0
+        self._new_content: list[str] = []
+        self._new_thinking: list[str] = []
         self._model = model
         self._transcript = Transcript(emit)
         emit(Started())
 
     def add_content(self, text: str) -> None:
-        if text:
-            self._advance(len(text))
-            self._transcript.add_content(text)
+        self._new_content.append(text)
 
     def add_thinking(self, text: str) -> None:
-        if text:
-            self._advance(len(text))
-            self._transcript.add_thinking(text)
+        self._new_thinking.append(text)
+
+    def flush(self) -> None:
+        """Pass on, as one piece, the tokens that arrived together."""
+        thinking, content = "".join(self._new_thinking), "".join(self._new_content)
+        self._new_thinking, self._new_content = [], []
+        if thinking:
+            self._advance(len(thinking))
+            self._transcript.add_thinking(thinking)
+        if content:
+            self._advance(len(content))
+            self._transcript.add_content(content)
 
     def count_tokens(self, input_tokens: object, output_tokens: object) -> None:
         """Take whichever of a server's figures are believable."""
@@ -50,6 +59,7 @@ class Reply:
             self.output_tokens = output_tokens
 
     def completion(self) -> Completion:
+        self.flush()
         text, thinking = map(_mended, self._transcript.settle())
         return Completion(text, thinking, self.finish_reason in _CUT_OFF, self._usage())
 

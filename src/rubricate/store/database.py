@@ -32,7 +32,10 @@ class Database:
         self._readers: dict[int, Connection] = {}
         self._thread = ThreadPoolExecutor(1, "writer")
         self._writer = self._thread.submit(self._open_writer)
+        self._writing = threading.Lock()
         self._durable: bool | None = None
+        self.may_block_loop = False
+        """With no screen to keep alive, `write` skips the thread, which costs a third of a run."""
 
     @property
     def reader(self) -> Connection:
@@ -55,6 +58,8 @@ class Database:
         return self._thread.submit(self._transact, change, durable)
 
     async def write(self, change: Callable[[Connection], T], *, durable: bool = True) -> T:
+        if self.may_block_loop:
+            return self._transact(change, durable)
         # Shielded: what has been handed over is stored even if its task is then cancelled.
         return await asyncio.shield(asyncio.wrap_future(self.submit(change, durable=durable)))
 
@@ -77,17 +82,18 @@ class Database:
 
     def _transact(self, change: Callable[[Connection], T], durable: bool) -> T:
         writer = self._writer.result()
-        if durable is not self._durable:
-            writer.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            self._durable = durable
-        # Immediate, because a deferred read-then-write fails if another process wrote between.
-        writer.rows("BEGIN IMMEDIATE")
-        try:
-            outcome = change(writer)
-            writer.rows("COMMIT")
-        finally:
-            if writer.in_transaction:
-                writer.rows("ROLLBACK")
+        with self._writing:
+            if durable is not self._durable:
+                writer.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
+            # Immediate, because a deferred read-then-write fails if another process wrote between.
+            writer.rows("BEGIN IMMEDIATE")
+            try:
+                outcome = change(writer)
+                writer.rows("COMMIT")
+            finally:
+                if writer.in_transaction:
+                    writer.rows("ROLLBACK")
         return outcome
 
 

@@ -39,12 +39,13 @@ class ChatCompletions:
         ]
 
     def read(self, event: Json, reply: Reply) -> None:
-        match event.get("choices"):
-            case [dict(choice), *_]:
-                if isinstance(delta := choice.get("delta") or choice.get("message"), dict):
-                    _read_delta(delta, reply)
-                if reason := choice.get("finish_reason"):
-                    reply.finish_reason = str(reason)
+        # This runs for every token, and `match` on a class takes several times as long.
+        choices = event.get("choices")
+        if isinstance(choices, list) and choices and isinstance(choice := choices[0], dict):
+            if isinstance(delta := choice.get("delta") or choice.get("message"), dict):
+                _read_delta(delta, reply)
+            if reason := choice.get("finish_reason"):
+                reply.finish_reason = str(reason)
         if isinstance(usage := event.get("usage"), dict):
             reply.count_tokens(usage.get("prompt_tokens"), usage.get("completion_tokens"))
             reply.may_shorten_prompts = event.get("system_fingerprint") == "fp_ollama"
@@ -54,10 +55,10 @@ def _read_delta(delta: Json, reply: Reply) -> None:
     thinking = delta.get("reasoning_content") or delta.get("reasoning") or delta.get("thinking")
     if isinstance(thinking, str):
         reply.add_thinking(thinking)
-    match delta.get("content") or delta.get("refusal"):
-        case str(text):
-            reply.add_content(text)
-        case list(parts):
-            for part in parts:
-                if isinstance(part, dict) and isinstance(part.get("text"), str):
-                    reply.add_content(part["text"])
+    content = delta.get("content") or delta.get("refusal")
+    if isinstance(content, str):
+        reply.add_content(content)
+    elif isinstance(content, list):
+        for part in content:
+            if isinstance(part, dict) and isinstance(part.get("text"), str):
+                reply.add_content(part["text"])
