@@ -23,12 +23,17 @@ def test_wilson_matches_the_textbook():
     assert (interval.low, interval.high) == approx((0.6696, 0.8876), abs=1e-4)
 
 
-def test_kappa_and_its_interval_match_a_bootstrap():
-    pairs = [Pair(True, True)] * 200 + [Pair(True, False)] * 50 + [Pair(False, True)] * 100
-    pairs += [Pair(False, False)] * 150
+@pytest.mark.parametrize(
+    ("counts", "value"),
+    [((200, 50, 100, 150), 0.4), ((70, 325, 5, 100), 0.0611), ((70, 5, 325, 100), 0.0611)],
+    ids=["balanced", "too kind", "too harsh"],
+)
+def test_kappa_and_its_interval_match_a_bootstrap(counts, value):
+    cells = [Pair(True, True), Pair(True, False), Pair(False, True), Pair(False, False)]
+    pairs = [cell for cell, count in zip(cells, counts, strict=True) for _ in range(count)]
     kappa, chance = agreement(pairs).kappa, random.Random(0)
     resampled = sorted(agreement(chance.choices(pairs, k=500)).kappa.value for _ in range(1000))
-    assert kappa.value == approx(0.4)
+    assert kappa.value == approx(value, abs=1e-3)
     assert (kappa.low, kappa.high) == approx((resampled[25], resampled[974]), abs=0.015)
 
 

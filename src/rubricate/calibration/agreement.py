@@ -78,7 +78,7 @@ def _kappa_interval(shares: Sequence[float], count: float) -> Interval:
     variance = (
         tp * (1 - (said + true) * (1 - kappa)) ** 2
         + tn * (1 - (2 - said - true) * (1 - kappa)) ** 2
-        + (1 - kappa) ** 2 * (fp * (1 + said - true) ** 2 + fn * (1 - said + true) ** 2)
+        + (1 - kappa) ** 2 * (fp * (1 - said + true) ** 2 + fn * (1 + said - true) ** 2)
         - (kappa - chance * (1 - kappa)) ** 2
     ) / (count * (1 - chance) ** 2)
     half, value = Z * sqrt(max(0, variance)), _kappa(*shares)[0]
