@@ -52,12 +52,17 @@ def _median(costs: list[Cost]) -> Cost:
 
 def measure() -> list[Row]:
     with Server() as server:
-        pairs = [
-            (_run(server, 1000), _peer(sys.executable, "bare_httpx.py", server)) for _ in range(3)
+        # In turns, so that a busy moment falls on them all.
+        rounds = [
+            (
+                _peer(sys.executable, "bare_httpx.py", server),
+                _peer(INSPECT, "inspect_task.py", server),
+                _run(server, 1000),
+                _run(server, 10_000),
+            )
+            for _ in range(3)
         ]
-        ours, bare = (_median(list(costs)) for costs in zip(*pairs, strict=True))
-        inspect = _peer(INSPECT, "inspect_task.py", server)
-        large = _run(server, 10_000)
+    bare, inspect, ours, large = (_median(list(costs)) for costs in zip(*rounds, strict=True))
     with Server(delay=0.5) as server:
         wall, ideal = _run(server, 200).seconds, 200 * 2 * 0.5 / CONCURRENCY
     cpu = f"{ours.cpu_seconds:.1f} ms against"

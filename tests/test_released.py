@@ -1,0 +1,37 @@
+"""What each release stored still opens. The files under `released/` are never edited."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+EXPORTS = sorted(Path(__file__).parent.glob("released/*/*.json"))
+each_export = pytest.mark.parametrize("path", EXPORTS, ids=lambda p: f"{p.parent.name}-{p.stem}")
+
+
+def without_new_fields(now, then):
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: without_new_fields(now[name], then[name]) for name in then}
+    if isinstance(now, list) and isinstance(then, list):
+        return [without_new_fields(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def assert_whole(cli, path):
+    then = json.loads(path.read_text("utf-8"))
+    assert without_new_fields(cli("export", then["session"]["id"]).json, then) == then
+
+
+@each_export
+def test_a_released_database_opens_whole(path, cli, home):
+    with closing(sqlite3.connect(home / "rubricate.db")) as db:
+        db.executescript((path.parent / "database.sql").read_text("utf-8"))
+    assert_whole(cli, path)
+
+
+@each_export
+def test_a_released_export_imports_whole(path, cli):
+    assert cli("import", path).code == 0
+    assert_whole(cli, path)
