@@ -16,8 +16,9 @@ class Scroller(Inked, ScrollView, can_focus=True, inherit_bindings=False):
     def set_length(self, rows: int) -> None:
         """Assigning `virtual_size` would lay out the whole screen again, for every streamed row."""
         self.set_reactive(Widget.virtual_size, Size(self.room, rows))
-        self.vertical_scrollbar.window_virtual_size = rows
-        self.jump_to(self.scroll_y)
+        if self.is_attached:
+            self.vertical_scrollbar.window_virtual_size = rows
+            self.jump_to(self.scroll_y)
 
     def jump_to(self, y: float) -> None:
         self.scroll_y = self.scroll_target_y = max(0, min(y, self.max_scroll_y))
