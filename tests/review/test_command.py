@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.repository import (
     EMPTY_LIST,
+    INVENTED,
     PLANTED,
     SOUND,
     THREE_ENGINES,
@@ -219,3 +220,20 @@ def test_a_patch_can_be_piped_in(cli, server, repository):
     server.respond = engines({"a": [report()]})
     ran = cli("review", "--diff", "-", "-j", server.name("a"), stdin=git(repository, "diff"))
     assert "Verdict: BLOCK" in ran.out
+
+
+def test_a_recheck_adds_the_bug_that_a_fix_brought_in(review, fixes, cli, server, repository):
+    review({"a": [report()], "b": [report()]})
+    (repository / "cart.py").write_text(SOUND + "\n\ndef wipe(name):\n    os.system(name)\n")
+    new = report(line=15, title="Shell injection", issue_class="shell", evidence="os.system(name)")
+    new["explanation"] = "The name reaches a shell."
+    server.respond = engines({"a": [new, INVENTED], "b": [new]})
+    for state in (None, False):
+        assert cli("review", "--recheck").out.endswith("Verdict: BLOCK\n")
+        assert [(f["title"], f["resolved"], f["engines"][1:] != []) for f in fixes()] == [
+            ("The last price is skipped", True, True),
+            ("Shell injection", state, True),
+        ]
+    assert "os.system(name)" in fixes()[1]["prompt"]
+    assert cli("mark", fixes()[1]["id"], "not-met").code == 0
+    assert cli("review", "--recheck").out.endswith("Verdict: APPROVE\n")

@@ -30,6 +30,8 @@ from rubricate.review.reports import Report
 SECOND_OPINION = ".confirmed"
 RECHECK = ".still-there"
 """These end the keys of the claims that other engines, and later runs, make about a report."""
+FOUND_LATER = "r"
+"""Begins the key of a report that a recheck made, which is about newer code than the diff."""
 
 
 class Review:
@@ -69,11 +71,14 @@ class Review:
         lead, scope = lead_of(members), commonest_scope(members)
         peers = [graded for member in members for graded in self.peers(member)]
         answered = {graded.result.model for graded in peers if graded.answered}
+        answered |= {member.opinion.author for member in members}  # a recheck may bring others
         failed = {g.result.model for g in peers if g.turns[0].answer.status is Status.ERROR}
         people = standing_people(self.opinions(members))
         real = majority(person.value for person in people)
         asked = standing_judges(self.opinions(members, SECOND_OPINION))
-        rechecks = {o.value for o in standing_judges(self.opinions(members, RECHECK))} - {None}
+        reported_at = max(member.opinion.created_at for member in members)
+        since = [o for o in self.opinions(members, RECHECK) if o.created_at > reported_at]
+        rechecks = {opinion.value for opinion in standing_judges(since)} - {None}
         edit = edit_of(self.opinions(members, EDIT))
         reports = [member.report for member in members]
         voices = {member.opinion.author: _summary(member.report) for member in members}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rubricate.domain.findings import Grounding
 from rubricate.review.clustering import Member, alike
 from rubricate.review.code import Code, CodeFile, squeezed
-from rubricate.review.grounding import NEAR, ground
+from rubricate.review.grounding import NEAR, Ground, ground
 from rubricate.review.parts import numbered
 from rubricate.review.reports import Report
 
@@ -43,3 +43,14 @@ def still_there(member: Member, line: int, reports: Iterable[Report], code: Code
         if now.status is Grounding.FOUND and (near or now.line == line):
             return True
     return False
+
+
+def ground_if_new(report: Report, known: Iterable[Member], code: Code) -> Ground | None:
+    """Where a report's code is, if it is really there and no known finding is the same defect."""
+    found = ground(report, code)
+    file = code.file(found.file)
+    if found.status not in (Grounding.FOUND, Grounding.NOT_NEAR) or not isinstance(file, CodeFile):
+        return None
+    nearby = (member for member in known if member.ground.file == found.file)
+    repeats = any(still_there(m, line_now(m, file), [report], code) for m in nearby)
+    return None if repeats else found

@@ -6,12 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from rubricate.domain.errors import UserError
+from rubricate.domain.findings import Claim
+from rubricate.domain.ids import new_id, short
 from rubricate.domain.records import Opinion, Purpose, Source
-from rubricate.fixes.defects import RECHECK, lead_of
+from rubricate.fixes.defects import FOUND_LATER, RECHECK, Review, lead_of
 from rubricate.fixes.verbs import stands
 from rubricate.review.clustering import Member
-from rubricate.review.code import CodeFile
-from rubricate.review.rechecking import excerpt, line_now, still_there
+from rubricate.review.code import Code, CodeFile
+from rubricate.review.rechecking import excerpt, ground_if_new, line_now, still_there
+from rubricate.review.reports import Report
 from rubricate.session.asking import Judge
 from rubricate.session.findings import load_review
 from rubricate.session.review_start import budget_for, code_of
@@ -40,6 +43,8 @@ async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
             result = reviewed.results[lead.claim.result_id].result
             await runner.save(result, [_gone(lead, engine) for engine in engines])
 
+    reported: list[tuple[Claim, Judge, Report]] = []
+
     async def look(question: tuple[str, Judge]) -> None:
         text, engine = question
         first = by_excerpt[text][0][0].claim
@@ -52,6 +57,7 @@ async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
             purpose=Purpose.RECHECK,
         )
         await runner.save(reviewed.results[first.result_id].result, reading.calls)
+        reported.extend((first, engine, report) for report in reading.reports)
         for lead, line in by_excerpt[text]:
             there = still_there(lead, line, reading.reports, code)
             opinion = engine.opinion(
@@ -63,7 +69,22 @@ async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
             await runner.save(reviewed.results[lead.claim.result_id].result, [opinion])
 
     questions = [(text, engine) for text in by_excerpt for engine in engines]
-    await sweep(questions, look, runner.width(engine.model for engine in engines))
+    try:
+        await sweep(questions, look, runner.width(engine.model for engine in engines))
+    finally:
+        await _add_new_findings(runner, reviewed, code, reported)
+
+
+async def _add_new_findings(
+    runner: Runner, reviewed: Review, code: Code, reported: Sequence[tuple[Claim, Judge, Report]]
+) -> None:
+    """A fix that brings in a new bug must not be approved."""
+    known = [lead_of(members) for members in reviewed.clusters]
+    for beside, engine, report in reported:
+        if found := ground_if_new(report, known, code):
+            key, detail = FOUND_LATER + short(new_id()), {"report": report, "ground": found}
+            opinion = engine.opinion(beside.answer_id, key, value=True, detail=detail)
+            await runner.save(reviewed.results[beside.result_id].result, [opinion])
 
 
 def _gone(lead: Member, engine: Judge) -> Opinion:

@@ -9,7 +9,7 @@ from rubricate.domain.findings import Grounding
 from rubricate.domain.ids import new_id
 from rubricate.domain.records import Answer, Call, Purpose, Status
 from rubricate.domain.templates import render
-from rubricate.fixes.defects import SECOND_OPINION, Review, lead_of
+from rubricate.fixes.defects import FOUND_LATER, SECOND_OPINION, Review, lead_of
 from rubricate.grading.judge_prompt import fence_code
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.review.clustering import Member
@@ -127,6 +127,8 @@ async def _second_opinion(runner: Runner, reviewed: Review, members: Sequence[Me
         for graded in reviewed.peers(lead)
         if graded.answered and graded.result.model != lead.opinion.author
     ]
+    if lead.claim.key.startswith(FOUND_LATER):  # the others have read only the older code
+        return
     settled = finding.agreeing[1:] or finding.seconding or finding.dissenting
     if settled or not others or finding.grounding not in (Grounding.FOUND, Grounding.NOT_NEAR):
         return
