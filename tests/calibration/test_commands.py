@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -272,3 +273,15 @@ def test_a_label_carries_only_within_the_same_conversation(
     cli("mark", criteria()[0]["id"], "met")
     run("French" if changed == "system" else "English", "3" if changed == "earlier answer" else "7")
     assert criteria()[0]["met"] is (None if changed else True)
+
+
+def test_a_judge_that_overlooks_a_fault_is_called_lenient(run_suite, cli, criteria, tmp_path):
+    faults = [
+        {"prompt": f"{n}", "criteria": [{"text": "Has thunder", "weight": -2}]} for n in range(10)
+    ]
+    (tmp_path / "faults.yaml").write_text(json.dumps({"tests": faults}))
+    run_suite(path=tmp_path / "faults.yaml")
+    cli("mark", "-", stdin="".join(f"{c['id']} met\n" for c in criteria()))
+    report = cli("calibrate", "--json").json
+    assert report["summary"] == "This judge passes 100% of the answers that you fail."
+    assert (report["panel"]["fn"], report["panel"]["fails_a_hit"]) == (10, None)

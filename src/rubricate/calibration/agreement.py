@@ -12,6 +12,8 @@ class Pair(NamedTuple):
     said: bool
     truth: bool
     weight: float = 1.0
+    unwanted: bool = False
+    """The criterion describes a fault, so MET is a miss."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +52,15 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
         accuracy=wilson(min(1.0, tp + tn), effective),
         baseline=max(tp + fn, fp + tn),
         kappa=_kappa_interval(shares, effective) if both else None,
-        passes_a_miss=fp / (fp + tn) if fp + tn else None,
-        fails_a_hit=fn / (tp + fn) if tp + fn else None,
+        passes_a_miss=_share_wrong([pair for pair in pairs if pair.truth == pair.unwanted]),
+        fails_a_hit=_share_wrong([pair for pair in pairs if pair.truth != pair.unwanted]),
         reason=None if both else "every label is the same, so κ is undefined",
     )
+
+
+def _share_wrong(pairs: Sequence[Pair]) -> float | None:
+    wrong = sum(pair.weight for pair in pairs if pair.said != pair.truth)
+    return wrong / sum(pair.weight for pair in pairs) if pairs else None
 
 
 def _tidy(count: float) -> float:

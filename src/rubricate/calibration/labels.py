@@ -22,9 +22,11 @@ class Basis(StrEnum):
 class Label:
     result_id: str
     claim_id: str
+    model: str
     test: str
     category: str | None
     criterion: str
+    unwanted: bool
     basis: Basis
     truth: bool | None
     """None where people are tied."""
@@ -67,9 +69,11 @@ def _label(
     return Label(
         result_id=graded.result.id,
         claim_id=verdict.id,
+        model=graded.result.model,
         test=graded.result.test.id,
         category=graded.result.test.category,
         criterion=verdict.criterion.text,
+        unwanted=verdict.bad_outcome,
         basis=basis,
         truth=truth,
         weight=weight,

@@ -50,7 +50,8 @@ def record(labels: Iterable[Label], vote: Vote) -> Record:
     everything, by_category = [], defaultdict(list)
     for label in chosen:
         if label.truth is not None:
-            everything.append(pair := Pair(bool(vote(label)), label.truth, label.weight))
+            pair = Pair(bool(vote(label)), label.truth, label.weight, label.unwanted)
+            everything.append(pair)
             by_category[label.category].append(pair)
     return Record(
         chosen[0].basis if chosen else Basis.PICKED,

@@ -31,6 +31,7 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
         "disagreements": [
             {
                 "id": label.claim_id,
+                "model": label.model,
                 "test": label.test,
                 "criterion": label.criterion,
                 "panel": label.panel,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rubricate.calibration.agreement import Agreement
 from rubricate.calibration.intervals import Interval
-from rubricate.calibration.labels import Basis, Label
+from rubricate.calibration.labels import Basis
 from rubricate.calibration.raters import Record
 from rubricate.domain.ids import short
 from rubricate.domain.text import counted
@@ -67,9 +67,18 @@ def headline(calibration: Calibration) -> str:
     return f"{who} {', and '.join(faults)}."
 
 
-def disagreement_cells(label: Label) -> list[str]:
-    people = ", ".join(f"{name} {verdict_word(met)}" for name, met in label.people.items())
-    return [f"panel {verdict_word(label.panel)}", people, label.test, label.criterion]
+def disagreement_rows(calibration: Calibration) -> list[list[str]]:
+    """The panel's word, people's, the test and the criterion."""
+    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    return [
+        [
+            f"panel {verdict_word(label.panel)}",
+            ", ".join(f"{name} {verdict_word(met)}" for name, met in label.people.items()),
+            f"{label.test} · {names[label.model]}" if len(names) > 1 else label.test,
+            label.criterion,
+        ]
+        for label in calibration.disagreements
+    ]
 
 
 def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
@@ -80,7 +89,8 @@ def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Bl
     blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         more = len(calibration.disagreements) - len(disputed)
-        rows = [[short(label.claim_id), *disagreement_cells(label)] for label in disputed]
+        shown = zip(disputed, disagreement_rows(calibration), strict=False)
+        rows: list[list[Cell]] = [[short(label.claim_id), *cells] for label, cells in shown]
         blocks += [
             Heading("Disagreements"),
             Table(["Id", "Judges", "People", "Test", "Criterion"], rows),
@@ -92,7 +102,10 @@ def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Bl
 def _lead(calibration: Calibration) -> list[Block]:
     panel = calibration.panel
     blocks: list[Block] = [Paragraph(headline(calibration), "bold")]
-    blocks.append(Paragraph(*_TRUST[panel.trust]))
+    if panel.figures.accuracy and not panel.figures.kappa:
+        blocks.append(Paragraph(f"Trust is unknown: {panel.figures.reason}.", "muted"))
+    else:
+        blocks.append(Paragraph(*_TRUST[panel.trust]))
     if panel.figures.accuracy:
         source = f"From {counted(panel.figures.n, 'label')} {_BASES[panel.basis]}."
         blocks.append(Paragraph(f"{source} Ranges are 95% intervals.", "muted"))
@@ -160,7 +173,7 @@ def _judges(calibration: Calibration) -> list[Block]:
         for category, figures in record.by_category.items()
     ]:
         blocks += [
-            Heading("By category"),
+            Heading("Agreement by category"),
             Table(["Category", "Judge", "n", "Accuracy", "κ"], sorted(by_category)),
         ]
     return blocks

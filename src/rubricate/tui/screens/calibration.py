@@ -17,7 +17,7 @@ from rubricate.tui.screens.session_page import SessionPage
 from rubricate.tui.widgets.report_view import ReportView
 from rubricate.tui.widgets.rows import Rows, pointer
 from rubricate.views.blocks import Paragraph
-from rubricate.views.calibration import calibration_report, disagreement_cells
+from rubricate.views.calibration import calibration_report, disagreement_rows
 from rubricate.views.lines import Line, cropped
 
 _MOST_FOR_PEOPLE = 30
@@ -32,6 +32,7 @@ class CalibrationScreen(SessionPage):
         self._report.show([Paragraph("Working it out…", "muted")])
         self._list.display = False
         self._disputed: list[Label] = []
+        self._rows: list[list[str]] = []
         self._people_width = 0
 
     def body(self) -> ComposeResult:
@@ -47,14 +48,15 @@ class CalibrationScreen(SessionPage):
     def _show(self, calibration: Calibration) -> None:
         self._report.show(calibration_report(calibration, listed=0))
         self._disputed = calibration.disagreements
-        people = (disagreement_cells(label)[1] for label in self._disputed)
+        self._rows = disagreement_rows(calibration)
+        people = (row[1] for row in self._rows)
         self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
         self._list.display = bool(self._disputed)
         self._list.show(len(self._disputed), self._draw)
         self._list.set_titles(f"Disagreements ({len(self._disputed):,})")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
-        panel, people, test, criterion = disagreement_cells(self._disputed[index])
+        panel, people, test, criterion = self._rows[index]
         line = [
             pointer(selected),
             (f"{panel:<17}", "muted"),
