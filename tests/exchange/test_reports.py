@@ -108,3 +108,10 @@ def test_every_report_says_what_is_unjudged_cut_off_or_unreviewed(run_suite, rep
 def test_a_review_is_reported_by_its_findings(review, report, form):
     review(THREE_ENGINES)
     assert "The last price is skipped" in report(form)
+
+
+def test_the_files_ending_chooses_the_format_unless_one_is_named(graded, cli, tmp_path):
+    cli("export", "-o", page := tmp_path / "report.HTML")
+    assert page.read_text("utf-8").lower().startswith("<!doctype html>")
+    cli("export", "--format", "json", "-o", page)
+    assert page.read_text("utf-8").startswith("{")

@@ -18,7 +18,7 @@ async def test_findings_are_accepted_and_rejected_beside_their_hunk(reviewed, op
         assert "+    for index in range(len(prices) - 1):" in app.text
         assert app.underlined.endswith("for index in range(len(prices) - 1):")
         assert "three or more engines confirm" in app.text
-        await app.press("x", "j", "a")
+        await app.press("x", "a")  # the invented one is listed last
         assert [fix["accepted"] for fix in reviewed()] == [False, None, True]
         assert "REQUEST CHANGES" in app.text
         await app.press("u", "u")
@@ -31,11 +31,14 @@ async def test_the_verb_severity_and_text_are_changed_and_stored(
     append = "import sys; open(sys.argv[1], 'a').write('My own words')"
     monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", append]))
     async with open_app() as app:
+        await app.press("v", "enter")
+        assert "A person chose" not in app.text
         await app.press("v")
         await app.type("rewrite")
         await app.press("s")
         await app.type("non-blocking")
         await app.press("e", "Y")
+        assert "Your edit is copied as written" in app.text
     first = reviewed()[0]
     assert (first["verb"], first["severity"]) == ("REWRITE", "bug-non-blocking")
     assert "# Design concern" in first["prompt"]

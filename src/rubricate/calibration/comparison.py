@@ -1,11 +1,12 @@
 """Models side by side: who is ahead, by how much, and on which tests."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from rubricate.calibration.intervals import Interval, paired
 from rubricate.domain.sessions import Tally
+from rubricate.grading.score import TOP
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +88,13 @@ class Comparison:
             if (before := row.cells[base].score) is not None
             and (after := row.cells[other].score) is not None
         ]
+        interval = paired([change for _, change in changes])
         return Difference(
             self.columns[base],
             self.columns[other],
             len(changes),
-            paired([change for _, change in changes]),
+            interval
+            and replace(interval, low=max(-TOP, interval.low), high=min(TOP, interval.high)),
             [test for test, change in changes if change > 0],
             [test for test, change in changes if change < 0],
         )

@@ -7,7 +7,7 @@ from rubricate.cli.app import show_app
 from rubricate.domain.codec import to_json
 from rubricate.domain.errors import UserError
 from rubricate.session.auditing import blind_question, open_audit
-from rubricate.store import audits, sessions, tallies
+from rubricate.store import audits, tallies
 from rubricate.store.connection import Connection
 from rubricate.views.audit import DEFAULT_WIDTH, audit_status
 from rubricate.views.naming import model_labels
@@ -41,7 +41,7 @@ def command(
         raise UserError("--json goes with --draw. `rubricate calibrate --json` has the figures.")
     workspace = common.workspace()
     db = workspace.db.reader
-    session = sessions.find(db, session_id)
+    session = common.session(db, session_id)
     audit = open_audit(workspace, session, seed)
 
     def opening(app: "Rubricate") -> None:

@@ -4,7 +4,6 @@ from rubricate.cli import common
 from rubricate.domain.codec import to_json
 from rubricate.exchange.calibration_json import calibration_json
 from rubricate.session.calibrating import calibrate
-from rubricate.store import sessions
 from rubricate.views.calibration import calibration_report
 
 
@@ -16,7 +15,7 @@ def command(session_id: str | None, as_json: bool) -> None:
     """Say how far each judge can be trusted, and what each model really scores."""
     db = common.workspace().db.reader
     with db.snapshot():
-        calibration = calibrate(db, sessions.find(db, session_id))
+        calibration = calibrate(db, common.session(db, session_id))
     if as_json:
         print(to_json(calibration_json(calibration), indent=2))
     else:

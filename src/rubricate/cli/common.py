@@ -12,7 +12,9 @@ import click
 from rubricate.domain.text import visible
 
 if TYPE_CHECKING:
+    from rubricate.domain.sessions import Session
     from rubricate.session.workspace import Workspace
+    from rubricate.store.connection import Connection
     from rubricate.views.blocks import Block
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -85,6 +87,17 @@ def workspace(*, checked: bool = True) -> "Workspace":
     if checked:
         opened.db.check()
     return opened
+
+
+def session(db: "Connection", prefix: str | None) -> "Session":
+    """The one named, or else the latest, which a person at a terminal is told the name of."""
+    from rubricate.domain.ids import short
+    from rubricate.store import sessions
+
+    found = sessions.find(db, prefix)
+    if not prefix and sys.stderr.isatty():
+        say(f"The latest session is {short(found.id)}: {found.title}")
+    return found
 
 
 def has_terminal() -> bool:

@@ -6,7 +6,6 @@ from rubricate.calibration.comparison import Comparison
 from rubricate.cli import common
 from rubricate.cli.app import show_app
 from rubricate.domain.codec import to_json
-from rubricate.store import sessions
 from rubricate.views.comparison import comparison_of, comparison_report, conclusion
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def command(session_ids: tuple[str, ...], as_json: bool, headless: bool) -> None
     """Put models side by side. Changes are measured from the first."""
     workspace = common.workspace()
     db = workspace.db.reader
-    chosen = list(dict.fromkeys(sessions.find(db, each) for each in session_ids or [None]))
+    chosen = list(dict.fromkeys(common.session(db, each) for each in session_ids or [None]))
     with db.snapshot():
         comparison = comparison_of(db, chosen)
 

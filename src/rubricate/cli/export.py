@@ -14,7 +14,6 @@ from rubricate.exchange.report import Report
 from rubricate.exchange.spreadsheet import export_csv
 from rubricate.host.files import write_whole
 from rubricate.session.findings import prompt_writer
-from rubricate.store import sessions
 
 _FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
     "json": lambda r: export_json(r.workspace.db.reader, r.session, prompt_writer(r.workspace)),
@@ -23,6 +22,7 @@ _FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
     "html": export_html,
     "junit": export_junit,
 }
+_ENDINGS = {".csv": "csv", ".md": "markdown", ".html": "html", ".xml": "junit"}
 
 
 @click.command("export")
@@ -31,8 +31,7 @@ _FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
     "--format",
     "form",
     type=click.Choice(list(_FORMATS)),
-    default="json",
-    help="The default is json.",
+    help="The default goes by the ending of -o, and is otherwise json.",
 )
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
@@ -40,13 +39,14 @@ _FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
 @common.fail_under_option
 @common.database_option
 def command(
-    session_id: str | None, form: str, output: Path | None, fail_under: float | None
+    session_id: str | None, form: str | None, output: Path | None, fail_under: float | None
 ) -> int:
     """Write a session out, as data or as a report."""
+    form = form or _ENDINGS.get(output.suffix.lower() if output else "", "json")
     workspace = common.workspace()
     db = workspace.db.reader
     with db.snapshot():
-        session = sessions.find(db, session_id)
+        session = common.session(db, session_id)
         pieces = _FORMATS[form](Report(workspace, session, fail_under))
         if output:
             write_whole(output, pieces, sparing=workspace.db.path)

@@ -7,7 +7,6 @@ from rubricate.domain.codec import to_json
 from rubricate.host.clipboard import copy
 from rubricate.session.findings import find_finding, findings, prompt_of, prompt_writer
 from rubricate.session.workspace import Workspace
-from rubricate.store import sessions
 from rubricate.views.fixes import fixes_report
 
 
@@ -19,7 +18,7 @@ from rubricate.views.fixes import fixes_report
 def command(session_id: str | None, as_json: bool, finding_id: str | None) -> None:
     """Print the findings, each with its fix prompt or the reason that it has none."""
     workspace = common.workspace()
-    session = sessions.find(workspace.db.reader, session_id)
+    session = common.session(workspace.db.reader, session_id)
     if finding_id:
         _copy(workspace, finding_id)
         return

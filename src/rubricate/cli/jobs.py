@@ -60,15 +60,18 @@ def run_job(
     workspace: Workspace, session: Session, job: Job, *, headless: bool, report: Report = outcome
 ) -> int:
     """Gives the exit code."""
+    carry_on = f"Stopped. `rubricate resume {short(session.id)}` carries on."
     if has_terminal() and not headless:
         runner = show_app(workspace, lambda app: app.open_session(session, job)).runners[session.id]
         say(f"Session {short(session.id)}: {status(workspace.db.reader, runner.session)}")
+        if tallies.total(workspace.db.reader, session.id).pending:
+            say(carry_on)
     else:
         runner = Runner(workspace, session)
         try:
             asyncio.run(_headless(runner, job))
         except KeyboardInterrupt:
-            say(f"Stopped. `rubricate resume {short(session.id)}` carries on.")
+            say(carry_on)
             raise
         show_blocks(report(workspace, runner.session))
     return EXIT_ERRORS_LEFT if runner.failures or _errors_left(runner) else 0

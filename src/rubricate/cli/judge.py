@@ -11,7 +11,6 @@ from rubricate.session.calibrating import calibrate
 from rubricate.session.rejudging import judge_again
 from rubricate.session.starting import model_names
 from rubricate.session.workspace import Workspace
-from rubricate.store import sessions
 from rubricate.views.blocks import Block
 from rubricate.views.calibration import calibration_report
 
@@ -37,7 +36,7 @@ from rubricate.views.calibration import calibration_report
 def command(session_id: str | None, judges: tuple[str, ...], headless: bool, **options: Any) -> int:
     """Judge the stored answers again. Your own verdicts are never touched."""
     workspace = common.workspace()
-    session = sessions.find(workspace.db.reader, session_id)
+    session = common.session(workspace.db.reader, session_id)
     job = partial(judge_again, names=model_names(workspace, judges), **options)
     if options["labelled_only"] or options["learn"]:
         return run_job(workspace, session, job, headless=True, report=_calibration)

@@ -7,7 +7,6 @@ from rubricate.session.resuming import finish
 from rubricate.session.runner import Runner
 from rubricate.session.running import add_models, drop
 from rubricate.session.starting import model_names
-from rubricate.store import sessions
 
 
 @click.command("resume")
@@ -36,7 +35,7 @@ def command(
 ) -> int:
     """Finish what is missing or failed."""
     workspace = common.workspace()
-    session = sessions.find(workspace.db.reader, session_id)
+    session = common.session(workspace.db.reader, session_id)
     names = model_names(workspace, models)
     if names and (not session.has_criteria or session.settings.sample):
         raise UserError("Models can be added only to a suite's run or to imported answers.")

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from rubricate.domain.ids import new_id, now
 from rubricate.domain.suite import Band
 
+UNNAMED_MODEL = "unnamed"
+"""Who answered in a conversation that does not say."""
+
 
 class Kind(StrEnum):
     SUITE = "suite"

@@ -42,7 +42,8 @@ def _text(text: str) -> str:
 def _cell(cell: Cell) -> str:
     if isinstance(cell, Bar):
         return plain_text(drawn(cell))
-    return _text(cell if isinstance(cell, str) else cell[0])
+    text = cell if isinstance(cell, str) else cell[0]
+    return " · ".join(_text(line) for line in text.split("\n") if line.strip())
 
 
 def _block(block: Block) -> str:

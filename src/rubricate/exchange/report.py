@@ -73,9 +73,13 @@ def reasons(verdict: Verdict) -> list[str]:
     ]
 
 
+def _basis(verdict: Verdict) -> str:
+    return f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
+
+
 def criteria_table(graded: Graded, turn: GradedTurn) -> Table:
     rows: list[list[Cell]] = [
-        [badge(v), v.criterion.text, basis(v), review_state(v), "\n".join(reasons(v))]
+        [badge(v), v.criterion.text, _basis(v), review_state(v), "\n".join(reasons(v))]
         for v in (*turn.criteria, *graded.marks_that_matter(turn))
     ]
     return Table(["Verdict", "Criterion", "Basis", "Review", "Why"], rows).trimmed()

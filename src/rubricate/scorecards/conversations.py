@@ -9,11 +9,11 @@ from typing import Any, Literal
 from rubricate.domain.models import Message
 from rubricate.domain.records import Answer, Result, Status
 from rubricate.domain.rows import BadRow, Row, read_rows
+from rubricate.domain.sessions import UNNAMED_MODEL
 from rubricate.domain.suite import Test, Turn
 from rubricate.domain.text import one_line, storable
 from rubricate.scorecards.messages import NotAConversation, read_messages, turns_in
 
-UNNAMED_MODEL = "unnamed"
 _TITLE = 100
 
 ThinkingMode = Literal["slow", "fast"]

@@ -119,12 +119,16 @@ class Rubricate(App[None]):
         return self.runners[session.id]
 
     def open_session(self, session: Session, job: "Job | None" = None) -> None:
+        from rubricate.store import tallies
         from rubricate.tui.screens.opening import screen_for
         from rubricate.views.summary import cautions
 
         runner = self.runner_for(session)
         self.push_screen(screen_for(runner))
-        if notes := cautions(session):
+        notes = cautions(session)
+        if not (job or runner.busy) and tallies.total(runner.db.reader, session.id).pending:
+            notes = [*notes, "This session is unfinished. R carries on."]
+        if notes:
             self.tell(" ".join(notes))
         if job:
             self.start(runner, job)

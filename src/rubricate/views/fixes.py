@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rubricate.domain.findings import Finding, MissedCriterion, Severity
+from rubricate.domain.findings import CodeDefect, Finding, MissedCriterion, Severity
 from rubricate.domain.ids import short
 from rubricate.domain.text import counted, one_line
 from rubricate.fixes.prompts import Fix
@@ -27,10 +27,11 @@ def finding_lines(finding: Finding, decision: Decision, width: int, selected: bo
     state = "resolved" if finding.resolved else states[finding.real]
     count = f"{len(finding.agreeing)}/{finding.answered} · " * bool(finding.answered)
     there = "still there · " * (finding.resolved is False)
+    severity = f" · {finding.severity}" * isinstance(finding.subject, CodeDefect)
     return [
         spread([("▶ " if selected else "  ", "accent bold"), verb], [(state, "accent")], width),
         *paragraph(finding.title, "" if decision.verb else "muted", width, "  ", 2),
-        cropped([(f"  {there}{count}{location(finding)}", "muted")], width),
+        cropped([(f"  {there}{count}{location(finding)}{severity}", "muted")], width),
     ]
 
 

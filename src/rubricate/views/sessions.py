@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from rubricate.domain.sessions import Kind
+from rubricate.domain.sessions import UNNAMED_MODEL, Kind
 from rubricate.domain.text import counted, format_score
 from rubricate.store.sessions import Listing
 from rubricate.views.naming import model_labels
@@ -13,6 +13,8 @@ def started(listing: Listing) -> str:
 
 
 def models(listing: Listing) -> str:
+    if listing.kind is Kind.SCORECARDS and list(listing.by_model) == [UNNAMED_MODEL]:
+        return ""
     return ", ".join(model_labels(listing.by_model, listing.hide_models).values())
 
 
@@ -22,5 +24,6 @@ def state(listing: Listing) -> str:
         return counted(tally.tests, "conversation")
     if listing.kind is Kind.REVIEW:
         return f"review · {tally.answered}/{tally.tests} replies"
-    score = [] if tally.score is None else [f"{format_score(tally.score)} / 5"]
+    scores = ", ".join(format_score(each.score) for each in listing.by_model.values())
+    score = [] if tally.score is None else [f"{scores} / 5"]
     return " · ".join(tally.progress() + score)

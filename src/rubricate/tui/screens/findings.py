@@ -11,7 +11,15 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.domain.errors import UserError
-from rubricate.domain.findings import Closed, CodeDefect, Finding, MissedCriterion, Severity, Verb
+from rubricate.domain.findings import (
+    Closed,
+    CodeDefect,
+    Finding,
+    Grounding,
+    MissedCriterion,
+    Severity,
+    Verb,
+)
 from rubricate.domain.sessions import Kind
 from rubricate.domain.text import Span, counted
 from rubricate.fixes.consensus import consensus_line
@@ -37,8 +45,17 @@ from rubricate.views.naming import brief
 from rubricate.views.outcome import outcome
 from rubricate.views.review import overall_verdict
 
+_AS_WRITTEN = (
+    "Your edit is copied as written, whatever the verb or the code is now. "
+    "Save it empty to go back."
+)
 _REACH = 25
 """A suite's findings are read from this many results on each side of the selected one."""
+
+
+def _gravest_first(finding: Finding) -> tuple[bool, int]:
+    """A verdict does not move a finding, so that the list keeps still while it is graded."""
+    return finding.grounding is not Grounding.FOUND, list(Severity).index(finding.severity)
 
 
 def _cited(defect: CodeDefect) -> list[Span]:
@@ -78,7 +95,7 @@ class FindingsScreen(SessionPage):
     def reload(self) -> None:
         if self.session.kind is Kind.REVIEW:
             review = found.load_review(self.db, self.session)
-            self._findings = review.findings()
+            self._findings = sorted(review.findings(), key=_gravest_first)
             total = tallies.total(self.db, self.session.id)
             self._state = f"{total.answered}/{total.tests} replies"
             self._state += f" · {total.failed} failed" * bool(total.failed)
@@ -128,6 +145,8 @@ class FindingsScreen(SessionPage):
             ),
             Section(f"{fix.decision.verb or 'Suppressed'}: {fix.decision.rule}", "warn"),
         ]
+        if fix.prompt and finding.edit.text:
+            sections.append(Section(_AS_WRITTEN, "accent"))
         if finding.note:
             sections.append(Section(f"✎ {finding.note}", "accent"))
         if isinstance(subject, CodeDefect):
@@ -184,7 +203,7 @@ class FindingsScreen(SessionPage):
     def _choose(self, field: str, title: str, kind: type[Verb | Severity | Closed]) -> None:
         default = "Leave it open" if kind is Closed else "As the rules and the engines have it"
         options = [*(Option(member, member) for member in kind), Option("", default)]
-        picker = Picker(title, options, current=getattr(self.finding.edit, field))
+        picker = Picker(title, options, current=getattr(self.finding.edit, field) or "")
         self.ask(picker, lambda picked: self._edit(**{field: kind(picked) if picked else None}))
 
     def action_verb(self) -> None:
@@ -216,7 +235,9 @@ class FindingsScreen(SessionPage):
             await self._edit(text=edited or None)
 
     async def action_copy_fix(self) -> None:
-        await self.app.copy(self._prompt(), "Fix prompt")
+        await self.app.copy(
+            self._prompt(), "Your edited prompt" if self.finding.edit.text else "Fix prompt"
+        )
 
     async def action_copy_all(self) -> None:
         joined = self._writer.joined(list(found.findings(self.db, self.session)))

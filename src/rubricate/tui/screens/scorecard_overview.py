@@ -11,9 +11,9 @@ from textual.binding import BindingType
 from rubricate.domain.errors import UserError
 from rubricate.domain.ids import short
 from rubricate.domain.paths import typed_path
+from rubricate.domain.sessions import UNNAMED_MODEL
 from rubricate.domain.text import counted, one_line
 from rubricate.exchange.scored_rows import spare_source, write_rows
-from rubricate.scorecards.conversations import UNNAMED_MODEL
 from rubricate.scorecards.selection import (
     FAULTS,
     MEASURES,
