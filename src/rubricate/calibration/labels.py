@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from rubricate.domain.records import How, Opinion, Source
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import blind_votes, first_given, majority
+from rubricate.grading.opinions import blind_votes, considered, first_given, majority
 from rubricate.grading.verdicts import Verdict
 
 
@@ -42,20 +42,14 @@ class Label:
 def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[Label]:
     """`audit_weights` holds, by claim id, how many criteria each audit label stands for."""
     for verdict in graded.verdicts():
-        considered = [
-            person
-            for person in verdict.people
-            if person.value is not None and first_given(person)[1] is not How.BULK
-        ]
+        people = considered(verdict.people)
         if verdict.id in audit_weights:
             basis, truth = Basis.AUDIT, majority(blind_votes(verdict.opinions))
-            yield _label(graded, verdict, considered, basis, truth, audit_weights[verdict.id])
-        if considered:
-            imported = any(first_given(person)[1] is How.IMPORTED for person in considered)
+            yield _label(graded, verdict, people, basis, truth, audit_weights[verdict.id])
+        if people:
+            imported = any(first_given(person)[1] is How.IMPORTED for person in people)
             basis = Basis.IMPORTED if imported else Basis.PICKED
-            yield _label(
-                graded, verdict, considered, basis, majority(p.value for p in considered), 1
-            )
+            yield _label(graded, verdict, people, basis, majority(p.value for p in people), 1)
 
 
 def _label(

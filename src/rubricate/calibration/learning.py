@@ -7,11 +7,10 @@ from heapq import nlargest
 from rapidfuzz import fuzz, utils
 
 from rubricate.domain.ids import digest
-from rubricate.domain.records import How
 from rubricate.domain.text import one_line
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson
-from rubricate.grading.opinions import first_given
+from rubricate.grading.opinions import is_bulk
 
 SHOWN = 4
 _EXCERPT = 600
@@ -31,7 +30,7 @@ class Corrections:
         self._all = []
         for graded in labelled:
             for verdict in graded.verdicts():
-                people = [p for p in verdict.people if first_given(p)[1] is not How.BULK]
+                people = [p for p in verdict.people if not is_bulk(p)]
                 note = next((person.reason for person in people if person.reason), None)
                 met = verdict.person
                 if people and met is not None and (note or (not met) in verdict.votes):

@@ -51,10 +51,18 @@ def blind_votes(opinions: Sequence[Opinion]) -> list[bool]:
     return [label for label in labels.values() if label is not None]
 
 
+def is_bulk(opinion: Opinion) -> bool:
+    """Whether it was accepted without a look, here or in the session it was carried from."""
+    return first_given(opinion)[1] is How.BULK
+
+
+def considered(people: Iterable[Opinion]) -> list[Opinion]:
+    return [person for person in people if person.value is not None and not is_bulk(person)]
+
+
 def peoples_verdict(people: Sequence[Opinion]) -> bool | None:
     """An accept in bulk gives way to anyone who looked."""
-    looked = [p.value for p in people if p.value is not None and first_given(p)[1] is not How.BULK]
-    return majority(looked or (person.value for person in people))
+    return majority(person.value for person in considered(people) or people)
 
 
 def standing_judges(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import median, median_low
 from typing import Any
 
-from rubricate.domain.records import Answer, How, Opinion
+from rubricate.domain.records import Answer, Opinion
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import first_given, majority, standing_judges, standing_people
+from rubricate.grading.opinions import considered, majority, standing_judges, standing_people
 from rubricate.scorecards.conversations import thinking_mode, transcript
 from rubricate.scorecards.reply import nested, value_at
 from rubricate.scorecards.rubric import ASSESSABLE, FLAGS, SCORES, YES_OR_NO
@@ -151,11 +151,7 @@ def labelled_scores(graded: Graded) -> Iterator[tuple[Opinion, str, int]]:
     if (card := scorecard(graded)) is None:
         return
     for field in SCORES:
-        given = [
-            person.value
-            for person in card.entries[field].people
-            if person.value is not None and first_given(person)[1] is not How.BULK
-        ]
+        given = [person.value for person in considered(card.entries[field].people)]
         if given:
             yield from ((judge, field, median_low(given)) for judge in card.cards)
 
