@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rubricate.cli.main import run
 from tests.support.scripts import HAIKU, criteria_in, model_and_judge, verdicts
 from tests.support.server import Status, answer
 
@@ -81,3 +82,12 @@ def test_bad_usage_is_one_line(graded, cli, arguments):
 def test_a_final_slash_does_not_give_a_judge_a_second_vote(graded, cli, server, criteria):
     cli("judge", "-j", server.name("j") + "/")
     assert len(criteria()[0]["judges"]) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments", [("import", "-"), ("review", "--diff", "-", "-j", "cmd:codex")]
+)
+def test_a_closed_standard_input_is_an_empty_one(cli, monkeypatch, capsys, arguments):
+    empty = cli(*arguments)
+    monkeypatch.setattr("sys.stdin", None)
+    assert (run(list(arguments)), capsys.readouterr().err) == (2, empty.err)

@@ -106,10 +106,6 @@ def has_terminal() -> bool:
     )
 
 
-def standard_input() -> bytes:
-    return sys.stdin.buffer.read() if sys.stdin else b""
-
-
 def say(text: str) -> None:
     """Progress and errors."""
     print(visible(text), file=sys.stderr, flush=True)

@@ -6,6 +6,7 @@ import click
 
 from rubricate.cli import common
 from rubricate.exchange.importing import import_file
+from rubricate.host.stdin import standard_input
 from rubricate.views.outcome import status
 
 
@@ -31,6 +32,6 @@ def command(file: str) -> None:
 def _seekable(file: str) -> BinaryIO:
     """Telling the format takes more than one pass, and a pipe can be read only once."""
     if file == "-":
-        return io.BytesIO(common.standard_input())
+        return io.BytesIO(standard_input().read())
     path = Path(file)
     return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())

@@ -4,6 +4,7 @@ from rubricate.cli import common
 from rubricate.domain.decoding import decode
 from rubricate.domain.errors import UserError
 from rubricate.domain.text import counted
+from rubricate.host.stdin import standard_input
 from rubricate.session.claims import marks_for
 from rubricate.session.marking import Mark, write_marks
 from rubricate.store.connection import Connection
@@ -29,7 +30,7 @@ def command(claim: str, verdict: str | None, note: str | None) -> None:
     elif verdict:
         raise UserError("With -, each line gives its own verdict.")
     else:
-        lines = decode(common.standard_input(), "standard input").split("\n")
+        lines = decode(standard_input().read(), "standard input").split("\n")
         given = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
         for number, (first, *rest) in given:
             try:

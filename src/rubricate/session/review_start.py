@@ -1,6 +1,5 @@
 """From a repository or a patch file to a stored review."""
 
-import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from rubricate.domain.sessions import Kind, ReviewTarget, Session, Settings
 from rubricate.domain.suite import Test, Turn
 from rubricate.domain.text import counted, one_line
 from rubricate.host import git
+from rubricate.host.stdin import standard_input
 from rubricate.review.code import Code
 from rubricate.review.diff import MAX_CHARACTERS, FileDiff, parse_diff
 from rubricate.review.parts import split, unreviewable
@@ -72,7 +72,7 @@ def start_review(
 def _patch(path: Path) -> git.Change:
     piped = str(path) == "-"
     name = "standard input" if piped else path.name
-    with as_text(sys.stdin.buffer, name) if piped else open_text(path) as file:
+    with as_text(standard_input(), name) if piped else open_text(path) as file:
         return git.Change(file.read(MAX_CHARACTERS + 1), name)
 
 
