@@ -68,6 +68,7 @@ class Session:
 
     @property
     def has_criteria(self) -> bool:
+        """And so 0-5 scores, which a review or a scored file does not have."""
         return self.kind in (Kind.SUITE, Kind.IMPORT)
 
     def band(self, score: float) -> str | None:

@@ -34,7 +34,7 @@ def _result(model: str, graded: Graded, report: Report) -> dict[str, Any]:
     return {
         "title": graded.result.test.title,
         "model": model,
-        "score": format_score(graded.score) if report.is_graded else None,
+        "score": format_score(graded.score) if report.session.has_criteria else None,
         "flags": [f"{count} {name}" for name, count in counts.items() if count],
         "scorecard": _block(scorecard_table(graded)),
         "turns": [

@@ -23,7 +23,7 @@ class _Outcome(NamedTuple):
 
 
 def export_junit(report: Report) -> Iterator[str]:
-    if not report.is_graded:
+    if not report.session.has_criteria:
         raise UserError(f"JUnit needs 0–5 scores, which a {report.session.kind} session lacks.")
     db, session = report.workspace.db.reader, report.session
     names = report.model_names()

@@ -23,7 +23,7 @@ def export_markdown(report: Report) -> Iterator[str]:
             visible(fix.prompt) if fix.prompt else f"Suppressed. {_text(fix.note or '')}"
         ) + "\n\n"
     for model, graded in report.results():
-        score = f" · score {format_score(graded.score)}" * report.is_graded
+        score = f" · score {format_score(graded.score)}" * report.session.has_criteria
         yield f"## {_text(graded.result.test.title)} · {_text(model)}{score}\n\n"
         for turn in graded.turns:
             answer = turn.answer

@@ -27,15 +27,10 @@ class Report:
     session: Session
     fail_under: float | None = None
 
-    @property
-    def is_graded(self) -> bool:
-        """Whether it has criteria and 0-5 scores, as a review or a scored file does not."""
-        return self.session.has_criteria
-
     def overview(self) -> list[Block]:
         db, session = self.workspace.db.reader, self.session
         blocks = outcome(self.workspace, session)
-        if self.is_graded and (len(self.model_names()) > 1 or session.settings.repeat > 1):
+        if session.has_criteria and (len(self.model_names()) > 1 or session.settings.repeat > 1):
             blocks += comparison_report(comparison_of(db, [session]))
         return [*blocks, Heading("Calibration"), *calibration_report(calibrate(db, session))]
 

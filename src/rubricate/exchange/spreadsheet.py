@@ -31,7 +31,7 @@ def export_csv(report: Report) -> Iterator[str]:
 def _rows(report: Report) -> Iterator[dict[str, object]]:
     for model, graded in report.results():
         test = graded.result.test
-        if not report.is_graded:
+        if not report.session.has_criteria:
             yield {"test": test.id, "model": model, **scorecard_fields(graded)}
             continue
         for turn in graded.turns:

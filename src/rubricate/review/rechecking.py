@@ -33,16 +33,7 @@ def excerpt(file: CodeFile, line: int, budget: int) -> str:
 
 def still_there(member: Member, line: int, reports: Iterable[Report], code: Code) -> bool:
     """Whether an engine reported the same defect again, quoting code that is really there."""
-    for report in reports:
-        now, was = ground(report, code), member.ground
-        if now.file != was.file or not alike(report, member.report):
-            continue
-        if now.status is Grounding.NOT_NEAR and report.evidence == member.report.evidence:
-            return True
-        near = now.function == was.function if was.function else abs(now.line - line) <= NEAR
-        if now.status is Grounding.FOUND and (near or now.line == line):
-            return True
-    return False
+    return any(_is_repeat(member, line, report, ground(report, code)) for report in reports)
 
 
 def ground_if_new(report: Report, known: Iterable[Member], code: Code) -> Ground | None:
@@ -52,5 +43,15 @@ def ground_if_new(report: Report, known: Iterable[Member], code: Code) -> Ground
     if found.status not in (Grounding.FOUND, Grounding.NOT_NEAR) or not isinstance(file, CodeFile):
         return None
     nearby = (member for member in known if member.ground.file == found.file)
-    repeats = any(still_there(m, line_now(m, file), [report], code) for m in nearby)
+    repeats = any(_is_repeat(member, line_now(member, file), report, found) for member in nearby)
     return None if repeats else found
+
+
+def _is_repeat(member: Member, line: int, report: Report, now: Ground) -> bool:
+    was = member.ground
+    if now.file != was.file or not alike(report, member.report):
+        return False
+    if now.status is Grounding.NOT_NEAR:
+        return report.evidence == member.report.evidence
+    near = now.function == was.function if was.function else abs(now.line - line) <= NEAR
+    return now.status is Grounding.FOUND and (near or now.line == line)

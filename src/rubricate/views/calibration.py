@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rubricate.calibration.agreement import Agreement
 from rubricate.calibration.intervals import Interval
-from rubricate.calibration.labels import Basis
+from rubricate.calibration.labels import Basis, Label
 from rubricate.calibration.raters import Record
 from rubricate.domain.ids import short
 from rubricate.domain.text import counted
@@ -67,7 +67,7 @@ def headline(calibration: Calibration) -> str:
     return f"{who} {', and '.join(faults)}."
 
 
-def disagreement_rows(calibration: Calibration) -> list[list[str]]:
+def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list[list[str]]:
     """The panel's word, people's, the test and the criterion."""
     names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
     return [
@@ -77,7 +77,7 @@ def disagreement_rows(calibration: Calibration) -> list[list[str]]:
             f"{label.test} · {names[label.model]}" if len(names) > 1 else label.test,
             label.criterion,
         ]
-        for label in calibration.disagreements
+        for label in labels
     ]
 
 
@@ -89,7 +89,7 @@ def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Bl
     blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         more = len(calibration.disagreements) - len(disputed)
-        shown = zip(disputed, disagreement_rows(calibration), strict=False)
+        shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
         rows: list[list[Cell]] = [[short(label.claim_id), *cells] for label, cells in shown]
         blocks += [
             Heading("Disagreements"),

@@ -48,7 +48,7 @@ class CalibrationScreen(SessionPage):
     def _show(self, calibration: Calibration) -> None:
         self._report.show(calibration_report(calibration, listed=0))
         self._disputed = calibration.disagreements
-        self._rows = disagreement_rows(calibration)
+        self._rows = disagreement_rows(calibration, self._disputed)
         people = (row[1] for row in self._rows)
         self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
         self._list.display = bool(self._disputed)
