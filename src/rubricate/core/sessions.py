@@ -28,9 +28,11 @@ class ReviewTarget:
     """The repository, or None for a patch file read outside one."""
     revision: str | None = None
     """The commit that holds the new side, ":" for the index, or None for the working tree."""
+    base: str | None = None
+    """What a recheck holds the working tree against, to find the code that nobody has read."""
     audit_only: bool = False
     skipped: tuple[str, ...] = ()
-    """Changed files with no text to review, each with the reason."""
+    """Changed files that no engine is shown, each with the reason in brackets."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,8 @@
 """Reading a repository. Nothing here changes one, or runs a program that its config names."""
 
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rubricate.core.errors import UserError
@@ -10,9 +11,12 @@ from rubricate.core.text import one_line
 
 INDEX = ":"
 _MAX_FILE_BYTES = 20_000_000
+SNIFFED = 8000
+"""Git calls a file binary if this many bytes at its start hold a NUL."""
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
 _DIFF = (
-    *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--find-renames"),
-    *("--unified=3", "--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"),
+    *("diff", *_PLAIN, "--find-renames", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--submodule=short", "--ignore-submodules=none"),
 )
 
 
@@ -26,7 +30,10 @@ class GitChange:
     title: str
     revision: str | None = None
     """What holds the new side: a commit, INDEX, or None for the working tree."""
+    base: str | None = None
+    """The commit or tree that later work on this change will differ from."""
     untracked: tuple[str, ...] = ()
+    """New files that git does not ignore. They are not in `diff`."""
 
 
 def _git(folder: Path, *arguments: str, limit: int = _MAX_FILE_BYTES) -> str:
@@ -56,13 +63,18 @@ def find_root(folder: Path) -> Path | None:
         return None
 
 
-def _commit(root: Path, revision: str) -> str | None:
+def _resolve(root: Path, revision: str, kind: str = "commit") -> str | None:
     try:
         return _git(
-            root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+            root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"
         ).strip()
     except GitFailed:
         return None
+
+
+def head(root: Path) -> str:
+    """Before the first commit there is no HEAD, so everything is new against the empty tree."""
+    return _resolve(root, "HEAD") or _git(root, "hash-object", "-ttree", "--stdin").strip()
 
 
 def change(root: Path, revisions: str | None, *, staged: bool, limit: int) -> GitChange:
@@ -72,25 +84,43 @@ def change(root: Path, revisions: str | None, *, staged: bool, limit: int) -> Gi
     names = [name or "HEAD" for name in revisions.split(dots, 1)] if revisions else []
     commits = []
     for name in names:
-        if (commit := _commit(root, name)) is None:
+        if (commit := _resolve(root, name)) is None:
             raise UserError(f"'{name}' is not a revision of {root}.")
         commits.append(commit)
+    base = commits[-1] if commits else head(root)
     if len(commits) == 2:
-        diff = _git(root, *_DIFF, dots.join(commits), "--", limit=limit)
-        return GitChange(diff, f"{branch}, {revisions}", commits[1])
+        diff = _diff(root, [dots.join(commits)], base, limit)
+        return GitChange(diff, f"{branch}, {revisions}", base, base)
     if staged:
-        diff = _git(root, *_DIFF, "--cached", *commits, "--", limit=limit)
-        return GitChange(diff, f"{branch}, staged changes", INDEX)
-    # Before the first commit there is no HEAD, so everything is new against the empty tree.
-    base = commits or [
-        _commit(root, "HEAD") or _git(root, "hash-object", "-ttree", "--stdin").strip()
-    ]
-    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "--directory", "-z")
-    return GitChange(
-        _git(root, *_DIFF, *base, "--", limit=limit),
-        f"{branch}, since {revisions}" if revisions else f"{branch}, working tree",
-        untracked=tuple(filter(None, untracked.split("\0"))),
-    )
+        diff = _diff(root, ["--cached", base], INDEX, limit)
+        return GitChange(diff, f"{branch}, staged changes", INDEX, base)
+    title = f"{branch}, since {revisions}" if revisions else f"{branch}, working tree"
+    return replace(since(root, base, limit), title=title)
+
+
+def since(root: Path, base: str | None, limit: int) -> GitChange:
+    """How the working tree differs from `base`, or from HEAD where that is not known here."""
+    known = base if base and _resolve(root, base, "tree") else head(root)
+    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
+    diff = _diff(root, ["--end-of-options", known], None, limit)
+    return GitChange(diff, "working tree", None, known, tuple(untracked))
+
+
+def _diff(root: Path, sides: Sequence[str], revision: str | None, limit: int) -> str:
+    """The diff, with the lines of any text file that `.gitattributes` calls binary."""
+    counts = _git(root, "diff", "--numstat", "-z", "--no-renames", *_PLAIN, *sides, "--")
+    binaries = (row[4:] for row in counts.split("\0") if row.startswith("-\t-\t"))
+    hidden = [path for path in binaries if _is_text(read_file(root, revision, path))]
+    others = (f":(literal,exclude){path}" for path in hidden)
+    diff = _git(root, *_DIFF, *sides, "--", *others, limit=limit)
+    if hidden:
+        paths = (f":(literal){path}" for path in hidden)
+        diff += _git(root, *_DIFF, "--text", *sides, "--", *paths, limit=limit)
+    return diff
+
+
+def _is_text(read: str | Grounding) -> bool:
+    return not isinstance(read, Grounding) and {"\0", "\ufffd"}.isdisjoint(read[:SNIFFED])
 
 
 def read_file(root: Path | None, revision: str | None, path: str) -> str | Grounding:

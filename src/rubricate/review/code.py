@@ -124,14 +124,6 @@ def numbered(lines: Iterable[DiffLine]) -> list[str]:
     return [f"{'' if sign == '-' else number:>5} {sign} {text}" for sign, number, text in lines]
 
 
-def unreviewable(diff: Sequence[FileDiff]) -> list[str]:
-    return [
-        f"{file.path} ({'binary' if file.binary else 'no line changed'})"
-        for file in diff
-        if not file.hunks
-    ]
-
-
 def split(diff: Sequence[FileDiff], code: Code, budget: int) -> list[DiffPart]:
     """Parts of about `budget` characters, broken between hunks unless one alone is too long."""
     parts = [DiffPart()]

@@ -35,6 +35,7 @@ from rubricate.fixes.finding import CodeDefect, Finding, Voice
 from rubricate.fixes.misses import edit_of, notes_of
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import majority, standing_judges, standing_people
+from rubricate.review.coverage import unread_files
 
 V = TypeVar("V")
 
@@ -137,6 +138,15 @@ class Review:
             all(graded.turns[0].answer.status is not Status.COMPLETE for graded in part)
             for part in self.parts.values()
         )
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        return self.session.settings.review.skipped if self.session.settings.review else ()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether some engine has read every line of code in the change."""
+        return not (self.unread_parts() or unread_files(self.skipped))
 
     def peers(self, member: EngineReport) -> list[Graded]:
         """Every engine's result for the part that a report came from."""

@@ -1,7 +1,8 @@
 """Checks a review's findings against the working tree, and adds any that a fix brought in."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +16,11 @@ from rubricate.core.records import Purpose, Record
 from rubricate.core.sessions import ReviewTarget, Session
 from rubricate.core.templates import render
 from rubricate.fixes.verbs import stands
+from rubricate.host import git
 from rubricate.jobs.judge_call import Judge, load_judge, report_failure
 from rubricate.jobs.runner import Runner, sweep
 from rubricate.review.code import Code, CodeFile
+from rubricate.review.coverage import changed_unseen, unreviewable, with_new_files
 from rubricate.review.diff import parse_diff
 from rubricate.review.engines import load_engines, put_report, read_code
 from rubricate.review.findings import EngineReport, Review, lead_of
@@ -30,14 +33,39 @@ from rubricate.review.grounding import (
     version,
 )
 from rubricate.review.second_opinions import Cluster, Reader, ask_for_second_opinions
-from rubricate.review.start import budget_for, code_of, load_review
+from rubricate.review.start import DIFF_BYTES, budget_for, code_of, load_review
 from rubricate.store import sessions
 
 
 async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
     reviewed = load_review(runner.db.reader, runner.session)
     due = [c for c in reviewed.clusters if stands(replace(reviewed.finding(c), resolved=None))]
-    await Recheck(runner, reviewed, names).run(due)
+    look = Recheck(runner, reviewed, names)
+    # Until the engines have answered, all that has changed is unread.
+    await _record_unread(runner, {})
+    await look.run(due)
+    await _record_unread(runner, look.shown)
+
+
+async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
+    """A recheck speaks of the working tree, so it can't approve what was written since."""
+    target, source = (
+        runner.session.settings.review,
+        sessions.source(runner.db.reader, runner.session.id),
+    )
+    assert target
+    root = Path(working_tree(runner.session).root or "")
+
+    def skipped_now() -> tuple[str, ...]:
+        reviewed = parse_diff(source)
+        text, skipped = with_new_files(root, git.since(root, target.base, DIFF_BYTES))
+        current = parse_diff(text) if text else []
+        # The reviewed change may have been committed, and so be no part of the current one.
+        skipped += [*unreviewable([*reviewed, *current]), *changed_unseen(reviewed, current, shown)]
+        return tuple(dict.fromkeys(skipped))
+
+    skipped = await asyncio.to_thread(skipped_now)
+    await runner.change_settings(review=replace(target, skipped=skipped))
 
 
 def working_tree(session: Session) -> ReviewTarget:
@@ -61,6 +89,8 @@ class Recheck:
         """On whether each finding is still there, by its id."""
         self.unread: list[str] = []
         """Why an engine could not look for new defects."""
+        self.shown: dict[str, str] = defaultdict(str)
+        """The text that an engine has read, by the path of each file in it."""
 
     async def run(self, clusters: Iterable[Cluster]) -> None:
         # Findings that are shown the same code share each engine's reading of it.
@@ -99,11 +129,13 @@ class Recheck:
         diff = sessions.source(self._runner.db.reader, self._runner.session.id)
         return code_of(self._target, parse_diff(diff))
 
-    def _excerpt(self, members: Cluster) -> str:
+    def _files(self, members: Cluster) -> dict[str, CodeFile]:
         """The defect's file, and any other that an engine said its fix must change."""
-        lead = lead_of(members)
-        named = [lead.ground.file, *(path for m in members for path in files_named(m.report))]
-        files = {f.path: f for f in map(self._code.file, named) if isinstance(f, CodeFile)}
+        named = [lead_of(members).ground.file, *(p for m in members for p in files_named(m.report))]
+        return {f.path: f for f in map(self._code.file, named) if isinstance(f, CodeFile)}
+
+    def _excerpt(self, members: Cluster) -> str:
+        lead, files = lead_of(members), self._files(members)
         room = self._budget // max(1, len(files))
         return "\n\n".join(excerpt(file, line_now(lead, file), room) for file in files.values())
 
@@ -126,6 +158,9 @@ class Recheck:
         self._reported += [(first, engine, report) for report in reading.reports]
         if reading.error:
             self.unread.append(reading.error)
+        else:
+            for path in self._files(clusters[0]):
+                self.shown[path] += text
         engine = await load_judge(runner, engine.model.name, render("review-recheck.md"))
         for members in clusters:
             lead = lead_of(members)

@@ -8,6 +8,7 @@ from rubricate.core.text import counted, one_line
 from rubricate.fixes.finding import Finding
 from rubricate.fixes.verbs import stands
 from rubricate.render.blocks import Block, Cell, Paragraph, Table
+from rubricate.review.coverage import unread_files
 from rubricate.review.findings import Review
 
 
@@ -18,14 +19,14 @@ def overall_verdict(review: Review, findings: Sequence[Finding]) -> str:
         return "BLOCK"
     if Severity.NON_BLOCKING in standing:
         return "REQUEST CHANGES"
-    return "INCOMPLETE" if review.unread_parts() else "APPROVE"
+    return "APPROVE" if review.is_complete else "INCOMPLETE"
 
 
 def fails(review: Review, level: str) -> bool:
     """Whether it is at a level of --fail-on, or worse. Unread code passes neither level."""
     verdict = overall_verdict(review, review.findings())
     allowed = ("APPROVE", "REQUEST CHANGES") if level == "block" else ("APPROVE",)
-    return verdict not in allowed or bool(review.unread_parts())
+    return verdict not in allowed or not review.is_complete
 
 
 def engine_record(findings: Sequence[Finding], engine: str) -> tuple[int, int, int]:
@@ -47,8 +48,11 @@ def review_summary(review: Review) -> list[Block]:
         )
         for error in dict.fromkeys(answer.error for answer in answers if answer.error):
             blocks.append(Paragraph(f"{engine} failed: {error}", "miss"))
-    if session.settings.review and (skipped := session.settings.review.skipped):
-        blocks.append(Paragraph(f"Not reviewed: {one_line(', '.join(skipped), 2000)}", "warn"))
+    code = unread_files(review.skipped)
+    others = [entry for entry in review.skipped if entry not in code]
+    for lead, files, role in (("Unread code", code, "warn"), ("Not reviewed", others, "muted")):
+        if files:
+            blocks.append(Paragraph(f"{lead}: {one_line(', '.join(files), 2000)}", role))
     if unread := review.unread_parts():
         missing = f"{unread} of {counted(len(review.parts), 'part')}"
         blocks.append(

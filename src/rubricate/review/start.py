@@ -9,17 +9,19 @@ from rubricate.core.files import open_file, read_text
 from rubricate.core.models import Model
 from rubricate.core.sessions import Kind, ReviewTarget, Session, Settings
 from rubricate.core.suite import Test, Turn
-from rubricate.core.text import counted, one_line
+from rubricate.core.text import one_line
 from rubricate.host import git
 from rubricate.host.files import standard_input
 from rubricate.jobs.workspace import Workspace
-from rubricate.review.code import Code, split, unreviewable
+from rubricate.review.code import Code, split
+from rubricate.review.coverage import unreviewable, with_new_files
 from rubricate.review.diff import MAX_CHARACTERS, FileDiff, parse_diff
 from rubricate.review.findings import Review
 from rubricate.runs.start import model_names, store_session
-from rubricate.store import results
+from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
 
+DIFF_BYTES = 4 * MAX_CHARACTERS
 _BUDGET = 24_000
 _LOCAL_BUDGET = 8_000
 
@@ -50,12 +52,14 @@ def start_review(
 ) -> Session:
     names = model_names(workspace, engines)
     root = git.find_root(Path.cwd())
-    change = _patch(patch) if patch else _change(root, revisions, staged)
-    diff = parse_diff(change.diff, str(patch) if patch else "The diff")
-    skipped = [*unreviewable(diff), *(f"{path} (untracked)" for path in change.untracked)]
+    change = _patch(patch, root) if patch else _change(root, revisions, staged)
+    text, skipped = with_new_files(root, change) if root else (change.diff, [])
+    diff = parse_diff(text, str(patch) if patch else "The diff") if text or patch else []
+    skipped += unreviewable(diff)
     target = ReviewTarget(
         root=str(root) if root else None,
         revision=change.revision,
+        base=change.base,
         audit_only=audit_only,
         skipped=tuple(skipped),
     )
@@ -68,27 +72,27 @@ def start_review(
     ]
     settings = Settings(models=names, review=target, concurrency=concurrency)
     session = Session(kind=Kind.REVIEW, title=title or change.title, settings=settings)
-    return store_session(workspace, session, tests, change.diff)
+    return store_session(workspace, session, tests, text)
 
 
-def _patch(path: Path) -> git.GitChange:
+def _patch(path: Path, root: Path | None) -> git.GitChange:
     piped = str(path) == "-"
     name = "standard input" if piped else path.name
     with standard_input() if piped else open_file(path) as file:
         # A patch has its files' own bytes, in any encoding, as git's output does.
-        return git.GitChange(read_text(file, name, MAX_CHARACTERS, errors="replace"), name)
+        text = read_text(file, name, MAX_CHARACTERS, errors="replace")
+    return git.GitChange(text, name, base=git.head(root) if root else None)
 
 
 def _change(root: Path | None, revisions: str | None, staged: bool) -> git.GitChange:
     if root is None:
         raise UserError(f"{Path.cwd()} is not in a git repository. Go to one, or give --diff FILE.")
-    change = git.change(root, revisions, staged=staged, limit=4 * MAX_CHARACTERS)
-    if not change.diff:
-        new = counted(len(change.untracked), "untracked file")
-        hint = f" `git add -N` would bring in {new}." if change.untracked else ""
-        raise UserError(f"The diff is empty ({change.title}): there is nothing to review.{hint}")
+    change = git.change(root, revisions, staged=staged, limit=DIFF_BYTES)
+    if not (change.diff or change.untracked):
+        raise UserError(f"The diff is empty ({change.title}): there is nothing to review.")
     return change
 
 
 def load_review(db: Connection, session: Session) -> Review:
-    return Review(session, list(results.each(db, session.id)))
+    """The session is read again, since a recheck changes its list of unread files."""
+    return Review(sessions.find(db, session.id), list(results.each(db, session.id)))
