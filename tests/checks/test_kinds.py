@@ -45,6 +45,7 @@ def python(code):
         ({"sentences": 2}, "it rose. it fell.", True),
         ({"sentences": 2}, "潮が満ちた。船が出た。", True),
         ({"sentences": 2}, "น้ำขึ้นแล้ว เรือออกแล้ว", None),
+        ({"sentences": 2}, "Certainly! Boats rise with it.", True),
         ({"sentences": 2}, THREE, False),
         ({"paragraphs": 2}, "It rose.\n\nIt fell.", True),
         ({"paragraphs": 2}, "It rose.\r\n\r\nIt fell.\r\n", True),
@@ -54,7 +55,7 @@ def python(code):
         (
             {"lines": 3},
             "Grey water rising\nover the stones\n\nand then the long quiet of the ebb again",
-            None,
+            True,
         ),
         ({"lines": 3}, "New York\nLos Angeles\nSan Diego", True),
         ({"items": 2}, "1. salt\n   - fine\n   - coarse\n2. sand", True),
@@ -72,34 +73,93 @@ def test_counts(spec, answer, met):
 
 
 @pytest.mark.parametrize(
-    "answer",
+    ("answer", "words"),
     [
-        f"Here are three sentences:\n\n{THREE}",
-        f"Sure! {THREE}",
-        f"# Tides\n\n{THREE}",
-        f"The Turning Tide\n{THREE}",
-        f"{THREE}\n\nLet me know if you want more.",
-        f"{THREE} I hope this helps!",
-        f"{THREE}\n\n(11 words)",
-        f"{THREE}\n\n---\nI kept it short.",
+        (f"Sure! {THREE}", 12),
+        (f"# Tides\n\n{THREE}", 12),
+        (f"Hi Sam,\n\n{THREE}\n\nBest,\nMia", 15),
+        (f"{THREE}\n\nLet me know if you want more.", 18),
+        (f"{THREE} #tides #gulls", 13),
+        (f"{THREE}\n\n(11 words)", 13),
+        (f"Here are three sentences: {THREE}", 15),
+        (f"Sure!\nHere they are:\n{THREE}", 15),
     ],
 )
-def test_a_frame_around_the_answer_abstains_only_when_it_matters(answer):
-    assert verdict({"words": 11}, answer) is None
-    assert verdict({"sentences": 3}, answer) is None
-    assert verdict({"words": {"max": 40}}, answer) is True
-    assert verdict({"sentences": 9}, answer) is False
+def test_a_limit_counts_the_greeting_and_the_sign_off(answer, words):
+    assert verdict({"words": words}, answer) is True
+    assert verdict({"words": {"max": words - 1}}, answer) is False
 
 
-def test_a_lead_in_on_the_same_line_changes_the_words_but_not_the_sentences():
-    answer = f"Here are three sentences: {THREE}"
-    assert verdict({"words": 4, "sentence": 1}, answer) is None
-    assert verdict({"sentences": 3}, answer) is True
+@pytest.mark.parametrize(
+    "lead_in", ["Here you go:\n\n", "**Here you go:** 🌊\r\n", "# Here you go:\n"]
+)
+def test_a_first_line_that_ends_in_a_colon_abstains_only_where_it_matters(lead_in):
+    verdicts = [verdict({"words": {"max": most}}, lead_in + THREE) for most in (10, 11, 13, 14)]
+    assert verdicts == [False, None, None, True]
 
 
 def test_an_abstention_gives_both_measurements():
-    outcome = parse_check({"sentences": 3}).run(f"Sure! {THREE}")
-    assert outcome.detail == "4 sentences, needs 3; without the title or lead-in, 3 sentences"
+    outcome = parse_check({"words": 11}).run(f"Here you go:\n{THREE}")
+    assert outcome.detail == "14 words, needs 11; without the first line, 11 words"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Bergen (pop. 290,000) is wet.",
+        "Bergen, pop. 290,000, is wet.",
+        "The fee is ca. $40 a day.",
+        "The word (from Anglo-Norm. French) is old.",
+        "We sailed to Ste. Anne at dawn.",
+        "We saw *Help! It Sinks* twice.",
+    ],
+)
+def test_an_unknown_abbreviation_or_a_title_never_makes_two_sentences(sentence):
+    assert verdict({"sentences": 1}, sentence) is not False
+    assert verdict({"sentences": {"max": 2}}, sentence) is True
+
+
+def test_a_known_abbreviation_may_still_end_a_sentence():
+    assert verdict({"sentences": 1}, "We met on Elm Dr. It was shut.") is None
+
+
+@pytest.mark.parametrize(
+    ("spec", "answer", "detail"),
+    [
+        (
+            {"items": 3},
+            "Step 1: row\nStep 2: land\nStep 3: rest",
+            "has no list with bullets or numbers, needs exactly 3 list items",
+        ),
+        (
+            {"words": {"max": 4}},
+            "潮が満ちて船が出た。",
+            "has 9 characters of a script without spaces, needs at most 4 words",
+        ),
+        (
+            {"sentences": 2},
+            "น้ำขึ้นแล้ว เรือออกแล้ว",
+            "is in a script without full stops, needs exactly 2 sentences",
+        ),
+    ],
+)
+def test_what_cannot_be_counted_is_explained_and_given_no_range(spec, answer, detail):
+    outcome = parse_check(spec).run(answer)
+    assert (outcome.met, outcome.detail) == (None, detail)
+
+
+@pytest.mark.parametrize(
+    "money",
+    [r"$-\$7$", r"\(-\,\$7.00\)", r"$-\text{\$}7$", r"$-\pounds 7$", r"${-}7$", "−¥7", "-US$7"],
+)
+def test_a_minus_sign_holds_across_a_currency(money):
+    answer = f"The balance is {money}."
+    assert verdict({"number": -7}, answer) is True
+    assert verdict({"number": 7}, answer) is not True
+
+
+def test_an_accountants_brackets_may_be_a_minus_sign():
+    assert verdict({"number": -7}, "The balance is ($7).") is None
 
 
 @pytest.mark.parametrize(
@@ -115,6 +175,7 @@ def test_an_abstention_gives_both_measurements():
         ({"has": "5"}, "It is 5.2 or 15", False),
         ({"has": "潮"}, "満潮です", True),
         ({"lacks": ["bit", "AI"]}, "A qubit, he said.", True),
+        ({"lacks": "ear"}, "Near the pier.", True),
         ({"lacks": "TIDE"}, THREE, False),
         ({"lacks": "tide"}, "A tide-driven mill", False),
         ({"lacks": "gull"}, THREE, None),
@@ -124,7 +185,8 @@ def test_an_abstention_gives_both_measurements():
         ({"has": "tide", "times": 1}, "One tide, two tides", None),
         ({"starts_with": "the tide"}, f"**{THREE}**", True),
         ({"starts_with": "Gulls"}, THREE, False),
-        ({"starts_with": "The tide"}, f"Sure! {THREE}", None),
+        ({"starts_with": "The tide"}, f"Sure! {THREE}", False),
+        ({"starts_with": "The tide"}, f"# Tides\n{THREE}", None),
         ({"starts_with": "#"}, "# Tides", True),
         ({"ends_with": "OVER AND OUT"}, f"{THREE}\n\n**OVER AND OUT.**", True),
         ({"ends_with": "OVER AND OUT"}, f"{THREE} Over and out", None),

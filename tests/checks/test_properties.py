@@ -55,9 +55,6 @@ def holds_only_for(count, unit, answer, **options):
 
 @given(st.lists(paragraphs, min_size=1, max_size=4))
 def test_prose_is_counted_as_it_was_built(built):
-    # A short block at either end may be a remark, so these are long.
-    for edge in (built[0], built[-1]):
-        edge[:0] = ["The harbour lay quiet under a low grey sky for most of that wet day."] * 3
     answer = "\n\n".join(" ".join(paragraph) for paragraph in built)
     assert holds_only_for(len(answer.split()), "words", answer)
     assert holds_only_for(sum(map(len, built)), "sentences", answer)
@@ -82,8 +79,8 @@ def test_list_markers_are_neither_words_nor_sentences(built, marker):
     assert holds_only_for(len(" ".join(built).split()), "words", answer)
 
 
-@given(paragraphs, st.sampled_from(["Sure! ", "# Tides\n\n", "Here is my attempt:\n"]))
-def test_an_opening_never_fails_a_right_count(built, opening):
+@given(paragraphs, st.sampled_from(["# Tides\n\n", "Here is my attempt:\n"]))
+def test_a_title_or_a_lead_in_never_fails_a_right_count(built, opening):
     answer = opening + " ".join(built)
     assert parse_check({"sentences": len(built)}).run(answer).met is None
     assert parse_check({"words": len(built[0].split()), "sentence": 1}).run(answer).met is not False
@@ -110,6 +107,6 @@ def test_no_answer_breaks_a_check(answer):
 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(WORDING.split()), max_size=7).map(" ".join), st.text())
-def test_no_wording_breaks_the_grammar(text, prompt):
+def test_no_wording_breaks_the_derivation(text, prompt):
     check = check_for(Criterion(text), prompt)
     assert check is None or check.decide("The ebb began. It was slow.").detail

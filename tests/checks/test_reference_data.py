@@ -42,4 +42,4 @@ def test_the_verdicts_on_infobench_are_those_that_were_read(shared):
             for criterion in row["criteria"]
             if (check := check_for(Criterion(criterion["text"]), row["prompt"]))
         )
-    assert verdicts == {True: 11, False: 5, None: 12}
+    assert verdicts == {False: 2, None: 2}

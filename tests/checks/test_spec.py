@@ -70,6 +70,6 @@ def test_a_criterion_with_no_check_loads_nothing_heavy():
     program = (
         "import sys; from rubricate import checks;"
         "checks.check_for(checks.Criterion('Is polite'), '');"
-        "print({'pydantic', 'regex', 'rubricate.checks.english.rules'} & set(sys.modules))"
+        "print({'pydantic', 'regex'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from rubricate.checks.passage import Passage
-from rubricate.checks.readings import Weak, readings
+from rubricate.checks.passage import Passage, read_answer
 from rubricate.core.execution import Execute, SandboxFailed
 from rubricate.core.messages import Excerpt, Step
 from rubricate.core.text import Span, one_line
@@ -90,27 +89,21 @@ class SubmissionCheck(Check):
 
 
 class PassageCheck(Check):
-    """A check of prose. It decides only if every reading of the answer gives the same verdict."""
+    """A check of prose. It measures the whole answer, greeting and sign-off included.
 
-    @property
-    def overlooks(self) -> Weak:
-        """The cuts that it ignores, since with them it would seldom decide."""
-        return Weak.NONE
+    A first line that ends in a colon may only introduce the answer, so the check abstains where
+    leaving that line out would change the verdict.
+    """
 
     @abstractmethod
     def measure(self, passage: Passage) -> CheckResult: ...
 
     def decide(self, answer: str) -> CheckResult:
-        whole, *others = readings(answer)
-        outcome = self.measure(whole.passage)
-        overlooked = self.overlooks | Weak.FAINT if outcome.met else self.overlooks
-        for reading in others:
-            if reading.weak & overlooked:
-                continue
-            other = self.measure(reading.passage)
-            if other.met != outcome.met:
-                detail = f"{outcome.detail}; without {reading.left_out}, {other.detail}"
-                return CheckResult(None, detail, other.spans or outcome.spans)
+        whole = read_answer(answer)
+        outcome = self.measure(whole)
+        if (rest := whole.after_lead_in()) and (other := self.measure(rest)).met != outcome.met:
+            detail = f"{outcome.detail}; without the first line, {other.detail}"
+            return CheckResult(None, detail, other.spans or outcome.spans)
         return outcome
 
 

@@ -12,22 +12,22 @@ from enum import StrEnum
 
 from rubricate.checks import lists
 from rubricate.checks.base import CheckResult, PassageCheck
-from rubricate.checks.letters import is_greeting, is_signature
 from rubricate.checks.passage import MATHS, AnswerLine, LineKind, Passage
-from rubricate.checks.readings import Weak, readings
 from rubricate.checks.sentences import ends_a_sentence, fragments
 from rubricate.checks.tallies import Bounds, CountRange
 from rubricate.checks.things import Thing
+from rubricate.core.text import counted
 
 _UNPUNCTUATED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
 UNSPACED = f"{_UNPUNCTUATED}\u0f00-\u0fff\u3040-\u30ff\u3400-\u9fff"
 """For a character class: the scripts that put no space between words."""
 
 WORD = re.compile(r"(?<!\S)(?:[^\w\s]|_)*+[^\W_]\S*+")
-_HIDDEN_BREAK = re.compile(rf"(?<=\S)(?:[—–…]|--|\.\.\.)(?=[\"“*]?[^\W\d_])|[{UNSPACED}]| & ")
+_HIDDEN_BREAK = re.compile(
+    r"(?<=\S)(?:[—–…]|--|\.\.\.)(?=[\"“*]?[^\W\d_])|(?<=\S)—(?=[$€£]?\d)| & "
+)
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _UNPUNCTUATED_SCRIPT = re.compile(f"[{_UNPUNCTUATED}]")
-# A hashtag, or a source such as "(Lee et al., 2020)".
-_MAY_NOT_BE_WORDS = re.compile(r"(?<!\S)#\w++|[(\[][A-Z][^()\[\]\n]{1,60}? \d{4}[a-z]?[)\]]")
 _EMPHASIS = re.compile(r"[*_`]+")
 _SHORTEST_PARAGRAPH = 8  # words; anything shorter and unpunctuated may be a label or a greeting
 
@@ -53,10 +53,13 @@ def _words(passage: Passage) -> CountRange:
     words = _words_in(passage, passage.start, passage.end)
     code = (line for line in passage.lines if line.kind is LineKind.CODE)
     in_code = sum(_words_in(passage, line.start, line.end) for line in code)
-    hidden = sum(1 for _ in passage.find(_HIDDEN_BREAK))
-    asides = (*passage.find(MATHS), *passage.find(_MAY_NOT_BE_WORDS))
-    in_asides = sum(_words_in(passage, *aside.span()) for aside in asides)
-    return CountRange(max(0, words - in_code - in_asides) or min(words, in_code), words + hidden)
+    in_maths = sum(_words_in(passage, *maths.span()) for maths in passage.find(MATHS))
+    low = max(0, words - in_code - in_maths) or min(words, in_code)
+    high = words + sum(1 for _ in passage.find(_HIDDEN_BREAK))
+    if unspaced := sum(1 for _ in passage.find(UNSPACED_LETTER)):
+        remark = f"has {counted(unspaced, 'character')} of a script without spaces"
+        return CountRange(low, high + unspaced, remark=remark if unspaced > words else "")
+    return CountRange(low, high)
 
 
 def lacks_sentence_marks(passage: Passage) -> bool:
@@ -66,16 +69,15 @@ def lacks_sentence_marks(passage: Passage) -> bool:
 
 def _sentences(passage: Passage) -> CountRange:
     found = fragments(passage)
-    sure = sum(fragment.is_sure for fragment in found)
-    most = _words(passage).high if lacks_sentence_marks(passage) else len(found)
-    return CountRange(max(sure, int(bool(found))), most)
+    low = max(sum(fragment.is_sure for fragment in found), int(bool(found)))
+    if lacks_sentence_marks(passage):
+        return CountRange(low, _words(passage).high, remark="is in a script without full stops")
+    return CountRange(low, len(found))
 
 
 def paragraph_blocks(passage: Passage) -> list[list[AnswerLine]]:
-    """The blocks that may be paragraphs, which a heading, a greeting or a signature is not."""
+    """The blocks that may be paragraphs, which a heading is not."""
     blocks = passage.blocks
-    if len(blocks) > 1:
-        blocks = [b for b in blocks if not (is_greeting(passage, b) or is_signature(passage, b))]
     found = ([line for line in block if line.kind is not LineKind.HEADING] for block in blocks)
     return [block for block in found if block]
 
@@ -96,12 +98,9 @@ def _paragraphs(passage: Passage) -> CountRange:
 def _lines(passage: Passage) -> CountRange:
     kinds = Counter(line.kind for line in passage.lines)
     written = kinds.total() - kinds[LineKind.RULE] - kinds[LineKind.FENCE]
-    code = kinds[LineKind.CODE]
-    prose = (line for line in passage.lines if line.kind is LineKind.PROSE)
-    text = written - code - kinds[LineKind.HEADING] - kinds[LineKind.LABEL]
-    text -= sum(not WORD.search(passage.words_of(line)) for line in prose)
     hidden = passage.text.count(" / ") + passage.text.count("<br")  # verse, run together
-    return CountRange(min(code, text) or code or text, written + kinds[LineKind.RULE] + hidden)
+    dividers = sum(line.kind is LineKind.TABLE and line.is_markup for line in passage.lines)
+    return CountRange(written - dividers, written + kinds[LineKind.RULE] + hidden)
 
 
 def _characters(passage: Passage) -> CountRange:
@@ -130,43 +129,10 @@ _COUNTERS: dict[Unit, Callable[[Passage], CountRange]] = {
 class UnitCount(PassageCheck):
     unit: Unit | Thing
     bounds: Bounds
-    is_of_a_piece: bool = False
-    """It counts within a piece of writing, which a plain paragraph of commentary may follow."""
 
     @property
     def description(self) -> str:
         return self.bounds.of(str(self.unit))
 
-    @property
-    def overlooks(self) -> Weak:
-        if self.unit is Unit.PARAGRAPH and not self.is_of_a_piece:
-            return Weak.PEER
-        return Weak.EXCLAMATION | Weak.FAINT if isinstance(self.unit, Thing) else Weak.NONE
-
-    def decide(self, answer: str) -> CheckResult:
-        is_layout = isinstance(self.unit, Thing) and self.unit.is_layout
-        if is_layout or self.unit in (Unit.ITEM, Unit.BULLET):
-            return self.measure(readings(answer)[0].passage)
-        return super().decide(answer)
-
     def measure(self, passage: Passage) -> CheckResult:
-        tally = self.unit.tally(passage)
-        is_exact = 0 < self.bounds.least == self.bounds.most == tally.low
-        if self.unit is Unit.BULLET and is_exact and lists.items(passage).high == tally.low:
-            tally = CountRange(tally.low, tally.low)  # the rest are nested under these
-        return self.bounds.judge(tally, str(self.unit))
-
-
-@dataclass(frozen=True)
-class PartCount(UnitCount):
-    """A count of some part of the answer, of which only this is known: it is no larger."""
-
-    @property
-    def description(self) -> str:
-        return f"{super().description}, in some part of the answer"
-
-    def measure(self, passage: Passage) -> CheckResult:
-        tally = self.unit.tally(passage)
-        met = self.bounds.admit(CountRange(0, tally.high))
-        detail = f"the whole answer has {self.bounds.judge(tally, str(self.unit)).detail}"
-        return CheckResult(met, f"{detail}, but a part may be meant" if met is None else detail)
+        return self.bounds.judge(self.unit.tally(passage), str(self.unit))

@@ -1,27 +1,21 @@
-"""How an answer starts, ends or is wrapped, and replies that must be exactly some text."""
+"""How an answer starts or ends."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from rubricate.checks.base import CheckResult, PassageCheck, quoted
 from rubricate.checks.counts import UNSPACED
-from rubricate.checks.passage import DECORATION, Passage
-from rubricate.checks.readings import readings
-from rubricate.checks.sentences import CLOSERS, fragments
-from rubricate.checks.things import Thing
-from rubricate.checks.wording import uses
-from rubricate.core.text import Span
+from rubricate.checks.passage import DECORATION, AnswerLine, Passage
+from rubricate.checks.sentences import CLOSERS
 
 EdgeSide = Literal["starts", "ends"]
 
 _DASHES = "-–—"
-_SIGNATURE_LINES = 5
-_MOST_REMARKS = 8  # sentences
+_OUTER_LINES = 4
+_SECTION = 12  # lines
 _STRAIGHTENED = str.maketrans("‘’“”！？。", "''\"\"!?.", "*_`")
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_]+")
-_LABEL = re.compile(r"^[^\n:]{1,60}+(?=:)", re.MULTILINE)
 _SLACK = 200  # characters of markup and spacing that may surround the phrase at an edge
 
 
@@ -29,33 +23,28 @@ _SLACK = 200  # characters of markup and spacing that may surround the phrase at
 class Edge(PassageCheck):
     side: EdgeSide
     phrase: str
-    is_of_a_piece: bool = False
-    """It is the edge of a story or the like, which any words at all may stand outside."""
 
     @property
     def description(self) -> str:
         return f"{self.side} with {quoted([self.phrase])}"
 
-    def decide(self, answer: str) -> CheckResult:
-        # A required opening or sign-off looks just like one that could be left out.
-        whole = readings(answer)[0].passage
-        outcome = self.measure(whole)
-        if outcome.met:
-            return outcome
-        if any(self.measure(whole.part(*span)).met for span in self._may_be_the_edge(whole)):
-            return replace(outcome, met=None, detail=f"{outcome.detail}, which is further in")
-        return super().decide(answer)
-
-    def _may_be_the_edge(self, whole: Passage) -> Iterator[Span]:
-        if self.side == "ends":  # the phrase may name the last section
-            yield from [(line.start, line.end) for line in whole.lines if line.is_title][-1:]
-            yield from [label.span() for label in whole.find(_LABEL)][-1:]
-        if self.is_of_a_piece and any(map(str.isalpha, self.phrase)):
-            found = fragments(whole)
-            near = found[:_MOST_REMARKS] if self.side == "starts" else found[-_MOST_REMARKS:]
-            yield from ((each.start, each.end) for each in near)
-
     def measure(self, passage: Passage) -> CheckResult:
+        outcome = self._at_edge(passage)
+        if outcome.met is not False or not _TOKEN.search(self.phrase):
+            return outcome
+        # A title may stand over "Dear Sam", and a name under "Best regards".
+        lines = passage.lines
+        near = lines[1:_OUTER_LINES] if self.side == "starts" else lines[-_OUTER_LINES:-1]
+        is_near = self._is_on_any(passage, near)
+        if self.side == "ends":  # "TL;DR" may head the last section
+            is_near |= Edge("starts", self.phrase)._is_on_any(passage, lines[1:][-_SECTION:])
+        detail = f"{outcome.detail}, which is further in"
+        return replace(outcome, met=None, detail=detail) if is_near else outcome
+
+    def _is_on_any(self, passage: Passage, lines: list[AnswerLine]) -> bool:
+        return any(self._at_edge(passage.part(line.start, line.end)).met for line in lines)
+
+    def _at_edge(self, passage: Passage) -> CheckResult:
         start, end = passage.span
         reach = 2 * len(self.phrase) + _SLACK
         if self.side == "starts":
@@ -84,7 +73,7 @@ class Edge(PassageCheck):
         if self.side == "starts":
             bare = [text, text.lstrip("\"'(["), text[:1].lower() + text[1:]]
         else:
-            marks = ".!?" if phrase[-1].isalnum() else ""
+            marks = ".!?," if phrase[-1].isalnum() else ""
             bare = [text, text.rstrip(CLOSERS), text.rstrip(CLOSERS + marks)]
         if any(self._is_at_edge(candidate, phrase, whole=True) for candidate in bare):
             return True
@@ -106,108 +95,3 @@ class Edge(PassageCheck):
 
 def _normal(text: str) -> str:
     return " ".join(text.translate(_STRAIGHTENED).split())
-
-
-def _letters(text: str) -> str:
-    return "".join(_TOKEN.findall(text.casefold()))
-
-
-@dataclass(frozen=True)
-class ThingAtEdge(PassageCheck):
-    """Such as "starts with a capital letter" or "ends with an emoji"."""
-
-    side: EdgeSide
-    thing: Thing
-
-    @property
-    def description(self) -> str:
-        return f"{self.side} with some {self.thing}"
-
-    def measure(self, passage: Passage) -> CheckResult:
-        start, end = passage.span
-        opens = self.side == "starts"
-        start, end = (start, min(end, start + _SLACK)) if opens else (max(start, end - _SLACK), end)
-        # The edge is the outermost word, with whatever stands outside it.
-        words = list(_TOKEN.finditer(passage.plain, start, end))
-        if words:
-            start, end = (start, words[0].end()) if opens else (words[-1].start(), end)
-        found = self.thing.tally(passage.part(start, end))
-        detail = f"{self.side} with {quoted([passage.answer[start:end]])}"
-        outside = [
-            passage.plain[start:a] if opens else passage.plain[b:end] for a, b in found.spans
-        ]
-        met = None if found.high else False
-        if found.low and any(not text.strip(CLOSERS + " (“‘[") for text in outside):
-            met = True
-        elif found.low and all(text[:1].isalpha() or text[-1:].isalpha() for text in outside):
-            met = False
-        elif not (found.high or passage.answer[start if opens else end - 1].isalpha()):
-            met = False if self.thing.name == "emoji" else None
-        return CheckResult(met, detail, ((start, end),))
-
-
-@dataclass(frozen=True)
-class SignsOff(PassageCheck):
-    """A sign-off may have a name after it."""
-
-    phrase: str
-
-    @property
-    def description(self) -> str:
-        return f"signs off with {quoted([self.phrase])}"
-
-    def measure(self, passage: Passage) -> CheckResult:
-        for line in passage.lines[-_SIGNATURE_LINES:]:
-            is_first = line == passage.lines[0] and line != passage.lines[-1]
-            if _normal(passage.words_of(line)).rstrip(",.!") == self.phrase and not is_first:
-                return CheckResult(True, self.description, ((line.start, line.end),))
-        if (ending := Edge("ends", self.phrase).measure(passage)).met is not False:
-            return ending
-        if _letters(self.phrase) in _letters(passage.text):
-            return CheckResult(None, f"has {quoted([self.phrase])}, but not plainly as a sign-off")
-        return CheckResult(False, f"lacks {quoted([self.phrase])}")
-
-    def decide(self, answer: str) -> CheckResult:
-        return self.measure(readings(answer)[0].passage)
-
-
-@dataclass(frozen=True)
-class InQuotes(PassageCheck):
-    @property
-    def description(self) -> str:
-        return "wrapped in double quotes"
-
-    def measure(self, passage: Passage) -> CheckResult:
-        text = _normal(passage.plain[passage.start : passage.end])
-        if len(text) > 1 and text[0] == text[-1] == '"' and '"' not in text[1:-1]:
-            return CheckResult(True, f"is {self.description}")
-        margins = _TOKEN.split(text)
-        is_near = all(re.search("[\"'«»„]", margin) for margin in (margins[0], margins[-1]))
-        return CheckResult(None if is_near else False, f"is not plainly {self.description}")
-
-
-@dataclass(frozen=True)
-class Exactly(PassageCheck):
-    choices: tuple[str, ...]
-    allows_working: bool = False
-    """Whether "the answer" may mean the conclusion of a longer reply."""
-
-    @property
-    def description(self) -> str:
-        return f"is exactly {quoted(self.choices, ' or ')}"
-
-    def decide(self, answer: str) -> CheckResult:
-        return self.measure(readings(answer)[0].passage)
-
-    def measure(self, passage: Passage) -> CheckResult:
-        text = passage.text.strip()
-        if text in self.choices:
-            return CheckResult(True, f"is {quoted([text])}", (passage.span,))
-        shown = _letters(passage.plain[passage.start : passage.end])
-        is_near = shown in map(_letters, self.choices) or _letters(text) in map(
-            _letters, self.choices
-        )
-        if self.allows_working:
-            is_near = is_near or any(uses(passage, choice).all for choice in self.choices)
-        detail = f"is {quoted([text])}, needs {quoted(self.choices, ' or ')}"
-        return CheckResult(None if is_near else False, detail)

@@ -1,21 +1,19 @@
-"""The form of the writing: questions, acrostics, long words, case, layout and punctuation."""
+"""The form of the writing: questions, acrostics, long words, case, Markdown and punctuation."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
 from rubricate.checks.base import Check, CheckResult, PassageCheck, first_spans, quoted
-from rubricate.checks.counts import UNSPACED, WORD, Unit
-from rubricate.checks.passage import ALNUM, DECORATION, LineKind, Passage
-from rubricate.checks.readings import Weak, readings
+from rubricate.checks.counts import UNSPACED_LETTER, WORD, Unit
+from rubricate.checks.passage import ALNUM, DECORATION, Passage
 from rubricate.checks.sentences import ASKS, CLOSERS, fragments, sentences
 from rubricate.checks.tallies import Bounds
-from rubricate.checks.things import CAPITAL, LOWERCASE, Thing, mark
+from rubricate.checks.things import CAPITAL, LOWERCASE, mark
 from rubricate.core.text import Span, counted
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _LETTERS = re.compile(r"[^\W\d_]++")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKDOWN = re.compile(
     r"""
       ^[ ]{0,3}(?:\#{1,6}[ ]\S|```|~~~|\*[ ]\S|\|[ :]{0,3}-{3})
@@ -102,7 +100,7 @@ class LongWord(PassageCheck):
         return f"a word of at least {counted(self.letters, 'letter')}"
 
     def measure(self, passage: Passage) -> CheckResult:
-        if next(passage.find(_UNSPACED), None):
+        if next(passage.find(UNSPACED_LETTER), None):
             return CheckResult(None, "is in a script without spaces")
         for word in passage.find(_LETTERS):
             if len(word[0]) >= self.letters:
@@ -134,10 +132,6 @@ class NoPunctuation(PassageCheck):
     marks: str
 
     @property
-    def overlooks(self) -> Weak:
-        return Weak.EXCLAMATION | Weak.FAINT
-
-    @property
     def description(self) -> str:
         return f"no {quoted(self.marks, ' or ')}"
 
@@ -167,27 +161,3 @@ class InCase(PassageCheck):
             return CheckResult(None, "has no letters with a case")
         detail = Bounds(0, 0).judge(strays, str(other)).detail
         return CheckResult(False if strays.low else None, detail, strays.spans)
-
-
-@dataclass(frozen=True)
-class LaidOutAs(Check):
-    """The answer is a table, a list or a code block, with at most a few words around it."""
-
-    thing: Thing
-    kinds: tuple[LineKind, ...]
-    alone: bool = False
-
-    @property
-    def description(self) -> str:
-        return f"is a {self.thing}"
-
-    def decide(self, answer: str) -> CheckResult:
-        whole = readings(answer)[0].passage
-        found = self.thing.tally(whole)
-        if not found.low:
-            return CheckResult(None if found.high else False, f"has no plain {self.thing}")
-        others = [line for line in whole.lines if line.kind not in self.kinds]
-        outside = sum(line.end - line.start for line in others)
-        if outside > (0 if self.alone else len(answer) / 3):
-            return CheckResult(None, f"has a {self.thing}, and other text too")
-        return CheckResult(True, self.description)

@@ -33,11 +33,10 @@ class JsonCheck(Check):
 @dataclass(frozen=True)
 class JsonKeys(JsonCheck):
     keys: tuple[str, ...]
-    no_others: bool = False
 
     @property
     def description(self) -> str:
-        return f"JSON with {'only ' if self.no_others else ''}the keys {quoted(self.keys)}"
+        return f"JSON with the keys {quoted(self.keys)}"
 
     def measure(self, value: object) -> CheckResult:
         if isinstance(value, list) and value:
@@ -51,8 +50,6 @@ class JsonKeys(JsonCheck):
             if all(_loose(key.rpartition(".")[2]) in anywhere for key in missing):
                 return CheckResult(None, f"has {quoted(missing)} only nested or spelt otherwise")
             return CheckResult(False, f"lacks {quoted(missing)}")
-        if self.no_others and (extra := [key for key in own if key not in self.keys]):
-            return CheckResult(False, f"also has {quoted(extra)}")
         return CheckResult(True, f"has the keys {quoted(self.keys)}")
 
 

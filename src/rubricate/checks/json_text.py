@@ -25,8 +25,6 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_constant=_refuse)
 class ValidJson(Check):
     fenced: bool | None = None
     """Whether JSON in a code block will do. None leaves such an answer to the judge."""
-    alone: bool = False
-    """Whether text around it is plainly a miss."""
 
     @property
     def description(self) -> str:
@@ -42,10 +40,7 @@ class ValidJson(Check):
             return whole
         if blocks := _parse_json_blocks(answer):
             inside = agreed(*blocks)
-            outside = _outside_json_blocks(answer)
-            if self.alone and outside.strip():
-                return CheckResult(False, "has text besides the JSON")
-            if inside.met is False and _may_have_json(outside):
+            if inside.met is False and has_json_outside_blocks(answer):
                 return CheckResult(None, f"{inside.detail}, but there is JSON outside that block")
             if inside.met and not self.fenced:
                 return CheckResult(None, "valid JSON, but inside a code block")
@@ -53,7 +48,7 @@ class ValidJson(Check):
         is_bare = answer.strip()[0] in "{[" and (
             answer.strip()[-1] in "}]" or "Extra data" not in whole.detail
         )
-        if not (is_bare or self.alone) and _may_have_json(answer):
+        if not is_bare and _may_have_json(answer):
             return CheckResult(None, "has JSON, but with text around it")
         return whole
 

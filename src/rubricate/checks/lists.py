@@ -1,19 +1,13 @@
-"""Counts of lists and their items."""
+"""Counts of a list's items."""
 
 import re
-from itertools import pairwise
+import sys
 
-from rubricate.checks.passage import MATHS, AnswerLine, LineKind, Passage, blanked
+from rubricate.checks.passage import AnswerLine, LineKind, Passage
 from rubricate.checks.tallies import CountRange
 
 _LIST_NUMBER = re.compile(r"\d+")
 _INLINE_MARKER = re.compile(r" (?:[-*•]|\d{1,3}[.)]) ")
-_OTHER_BULLET = re.compile(r"""\s*+(?:[^\w\s"'“‘«(\[*_#>|`$\\{}<¿¡]|\*[^*]*+$|<li)""")
-_OTHER_NUMBER = re.compile(
-    r"^\W{0,6}(?:(?:[a-z]{3,6} )?\d{1,3}(?!\w)|(?:[a-z]|[ivx]{2,4})[.)] )|(?<!\w)1[.)] "
-    r"|[①➀]|^\W?[一１]、",
-    re.IGNORECASE,
-)
 _FOOTNOTE_STAR = re.compile(r"^[^*\n]++(?<=\S)\*[^*\n]*+$", re.MULTILINE)
 _LONGEST_NAME = 100  # characters, as of who said a quotation
 
@@ -38,7 +32,7 @@ def items(passage: Passage) -> CountRange:
     outer = outer_items(lines)
     if not outer or (len(outer) == 1 and _is_a_dash(passage, outer[0])):
         # A list needs no markers: it may be a line each, or run on with commas.
-        return CountRange(0, len(passage.text))
+        return CountRange(0, sys.maxsize, remark="has no list with bullets or numbers")
     if len(outer) == 1:
         # A whole list may be run together on one line, or hang from one item.
         inline = len(_INLINE_MARKER.findall(passage.plain, outer[0].start, outer[0].end))
@@ -83,49 +77,8 @@ def _is_signed(passage: Passage, outer: list[AnswerLine]) -> bool:
 
 
 def bullets(passage: Passage) -> CountRange:
-    lines = [line for line in passage.lines if line.kind is not LineKind.CODE]
-    marked = [line for line in lines if line.kind is LineKind.ITEM]
-    others = sum(
-        line.kind is LineKind.PROSE
-        and (_OTHER_BULLET.match(passage.answer[line.start : line.end]) is not None)
-        for line in lines
-    )
-    hidden = passage.text.count("•") + sum(
-        passage.words_of(line).startswith(("- ", "* "))
-        for line in passage.lines
-        if line.kind is LineKind.CODE
-    )
-    if not marked:
-        inline = sum(len(_INLINE_MARKER.findall(passage.words_of(line))) for line in lines)
-        return CountRange(0, others + hidden + (inline + 1 if inline > 1 else 0))
-    unmathed = blanked(MATHS, passage.text)
-    plain = [
-        line
-        for line in marked
-        if not (is_numbered(line) or "–" in line.marker)
-        and unmathed[line.start - passage.start : line.end - passage.start].strip()
-    ]
-    in_a_row = any(a.kind is b.kind is LineKind.ITEM for a, b in pairwise(lines))
-    is_bulleted = (in_a_row and len(plain) > 1) or any(not _is_a_dash(passage, x) for x in plain)
-    inline = len(_INLINE_MARKER.findall(passage.words_of(marked[0]))) if len(marked) == 1 else 0
-    low = min(items(passage).low, len(plain)) if is_bulleted else 0
-    return CountRange(low, len(marked) + inline + others)
-
-
-def numbered_items(passage: Passage) -> CountRange:
-    lines = passage.lines
-    sure = [line for line in lines if line.kind is LineKind.ITEM and is_numbered(line)]
-    if len(sure) > 1:
-        return CountRange(min(items(passage).low, len(sure)), sum(map(is_numbered, lines)))
-    may = any(_OTHER_NUMBER.search(passage.answer[line.start : line.end]) for line in lines)
-    return CountRange(0, len(passage.text) if may else 0)
-
-
-def any_items(passage: Passage) -> CountRange:
-    """As `items`, but a single line of prose with no commas is plainly no list."""
-    lines = passage.lines
-    is_prose = all(len(block) == 1 for block in passage.blocks) and not outer_items(lines)
-    if is_prose and not (bullets(passage).high or numbered_items(passage).high):
-        may_run_on = passage.text.count(",") + passage.text.count(";") or len(lines) > 2
-        return CountRange(0, len(passage.text) if may_run_on else 0)
-    return items(passage)
+    """As `items`, but a numbered item may be no bullet point, and a nested one may be one."""
+    found, lines = items(passage), passage.lines
+    marked = sum(line.kind is LineKind.ITEM for line in lines)
+    low = 0 if any(map(is_numbered, outer_items(lines))) else found.low
+    return found._replace(low=low, high=max(found.high, marked))

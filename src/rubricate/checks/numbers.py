@@ -7,12 +7,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rubricate.checks.base import Check, CheckResult
-from rubricate.checks.passage import URL, Passage, blanked
-from rubricate.checks.readings import readings
+from rubricate.checks.passage import URL, Passage, blanked, read_answer
 from rubricate.core.text import Span
 
+# What may stand between a minus sign and its digits: a currency, and LaTeX's braces and spaces.
+_AFTER_A_SIGN = (
+    r"(?:[{}]|\\[,;!]|\\(?:text|math)[a-z]{0,8}\{|(?:[A-Z]{0,2}\\?[$€£¥₹₩₽]|USD|EUR|GBP"
+    r"|\\(?:pounds|euro|yen|text(?:dollar|sterling|euro))(?![a-z]))[ ]?){0,6}+"
+)
 _DIGITS = re.compile(
-    r"(?P<minus>(?<![0-9A-Za-z)])[-−–－][$€£]?)?(?<![\d.])"
+    rf"(?P<minus>(?<![0-9A-Za-z)])[-−–－]{_AFTER_A_SIGN})?(?<![\d.])"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,10}(?!\d)|\d{1,40}+|(?=\.\d))(?:\.\d{1,40}+)?"
     r"(?:[eE][-+]?\d{1,3}+)?)(?!\d)"
 )
@@ -67,6 +71,8 @@ _NO_VALUE_AFTER = re.compile(r"(?:st|nd|rd|th|D)\b|[ -](?:decimal|significant|s\
 _YEAR_CITED = re.compile(r"(?<=[a-z.], |[a-z.] \()(?:19|20)\d\d(?=[a-z]?[);])")
 _INLINE_MARKER = re.compile(r"(?<![^\s(])(\d)(?=[.)] [^\W\d])")
 _LOSS = re.compile(r"\b(?:los[st]|deficit|debt|owe|decreas|declin|drop|fell|down|below|bc)", re.I)
+# A minus sign before markup of some other kind, or an accountant's "($3)".
+_MAY_BE_SIGNED = re.compile(r"[-−–][^\s\d]*+[ ]?$|\(\\?[$€£]$")
 _CURRENCY = re.compile(r"\b(?:USD|EUR|GBP|Rs)$")
 _MONEY = re.compile(r"[$€£] ?$")
 _MILLIONS = re.compile(r" ?(?:[mbk]|mm)\b", re.IGNORECASE)
@@ -113,7 +119,7 @@ def _figures(passage: Passage) -> Iterator[_Figure]:
         others = [value / 100] if _PERCENT.match(after) else []
         if _UNIT.match(after) or 0 < value < 1:  # the same amount in another unit
             others += [each for ratio in _CONVERSIONS for each in (value * ratio, value / ratio)]
-        if may_be_a_loss:
+        if may_be_a_loss or _MAY_BE_SIGNED.search(before):
             others.append(-value)
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):  # the marks swap roles in much of Europe
             others.append(sign * Decimal(digits.translate(str.maketrans(",", ".", "."))))
@@ -140,7 +146,7 @@ class Number(Check):
         return f"{self.value:,}" + (f" ± {self.tolerance:,}" if self.tolerance else "")
 
     def decide(self, answer: str) -> CheckResult:
-        figures = list(_figures(readings(answer)[0].passage))
+        figures = list(_figures(read_answer(answer)))
         values = [figure for figure in figures if figure.is_a_value or figure.is_part]
         if not values:
             return CheckResult(None, f"has no number in digits, needs {self._target}")

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rubricate.core.markdown import CodeBlock, code_blocks, new_parser
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 PICTOGRAPH = "\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u231a-\u23ff\ufe0f\u200d"
+"""For a character class: emoji, what joins them, and the symbols that are used like them."""
 DECORATION = re.compile(f"[{PICTOGRAPH}]")
 ALNUM = re.compile(r"[^\W_]")
-"""For a character class: emoji, what joins them, and the symbols that are used like them."""
 MATHS = re.compile(
     r"\\\((?:[^\\\n]|\\[^()\n]){1,500}+\\\)|\\\[(?:[^\\]|\\[^\[\]]){1,500}+\\\]"
     r"|\$\$[^$]{1,500}+\$\$|\$(?=\S)[^$\n]{1,300}+(?<=\S)\$"
@@ -89,12 +89,6 @@ class Passage:
     start: int
     end: int
 
-    @classmethod
-    def of(cls, answer: str) -> Self:
-        blocks = tuple(code_blocks(answer))
-        lines = tuple(_lines(answer, blocks))
-        return cls(answer, _without_markup(answer, lines), lines, blocks, 0, len(answer))
-
     def part(self, start: int, end: int) -> Self:
         return replace(self, start=start, end=end)
 
@@ -131,6 +125,14 @@ class Passage:
                 found[-1].append(line)
         return [block for block in found if block]
 
+    def after_lead_in(self) -> Self | None:
+        """What follows a first line that ends in a colon, if there is such a line."""
+        lines = self.lines
+        if len(lines) < 2 or not (lines[0].kind is LineKind.PROSE or lines[0].is_title):
+            return None
+        first = DECORATION.sub("", self.words_of(lines[0])).rstrip("*_ ")
+        return self.part(lines[1].start, self.end) if first.endswith((":", "：")) else None
+
     def words_of(self, line: AnswerLine) -> str:
         return self.plain[line.start : line.end].strip()
 
@@ -140,6 +142,13 @@ class Passage:
 
     def find_raw(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         return pattern.finditer(self.answer, self.start, self.end)
+
+
+@lru_cache(maxsize=2)  # every check of a turn reads the same answer
+def read_answer(answer: str) -> Passage:
+    blocks = tuple(code_blocks(answer))
+    lines = tuple(_lines(answer, blocks))
+    return Passage(answer, _without_markup(answer, lines), lines, blocks, 0, len(answer))
 
 
 @cache

@@ -6,10 +6,9 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from rubricate.checks.base import CheckResult, PassageCheck, agreed, first_spans
-from rubricate.checks.counts import WORD, Unit, lacks_sentence_marks, paragraph_blocks
+from rubricate.checks.counts import Unit, lacks_sentence_marks, paragraph_blocks
 from rubricate.checks.lists import outer_items
 from rubricate.checks.passage import AnswerLine, LineKind, Passage
-from rubricate.checks.readings import Weak
 from rubricate.checks.sentences import candidates, ends_a_sentence, fragments, sentences
 from rubricate.core.text import Span, counted
 
@@ -34,10 +33,6 @@ class Scoped(PassageCheck):
     @property
     def description(self) -> str:
         return f"{self.scope}: {self.check.description}"
-
-    @property
-    def overlooks(self) -> Weak:
-        return Weak.PEER if self.scope.unit is Unit.PARAGRAPH else Weak.NONE
 
     def measure(self, passage: Passage) -> CheckResult:
         unit, which = self.scope
@@ -104,10 +99,8 @@ def _divisions(passage: Passage, unit: Unit) -> Iterator[list[Span]]:
             yield _spans(lines)
             yield _spans([line for line in lines if not line.is_title])
             yield _spans([line for line in lines if line.kind is LineKind.CODE])
-        case Unit.ITEM | Unit.BULLET:
+        case Unit.ITEM:
             yield from _items(passage)
-        case Unit.WORD:
-            yield [word.span() for word in passage.find(WORD)]
 
 
 def _spans(lines: list[AnswerLine]) -> list[Span]:

@@ -24,6 +24,7 @@ _STOP = re.compile(
     r"|(?<!\S)[:;]-?[()DP](?!\S)|(?<=[ά-ώ])[;\u037e])"  # a typed face, or a Greek question mark
 )
 _ASIDE = re.compile(r"[(\[#@—–]|https?:")
+_STARS = re.compile(r"\*++")
 _NEXT_WORD = re.compile(r"[^\W_]{1,20}\.?")
 _DOTTED = re.compile(r"[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _LIST_NUMBER = re.compile(r"\d{1,2}|[IVX]{2,4}")
@@ -33,8 +34,8 @@ ASKS = re.compile(
     r"\W*+(?:who|what|why|how|where|which|is|are|do|does|did|can|could|would|will|should)\b",
     re.IGNORECASE,
 )
-_NEVER_ENDS = re.compile(r"Dr|Mrs?|Ms|Mx|Prof|Rev|Capt|Lt|Sgt|Mt|(?i:e\.g|i\.e|vs|cf|viz|approx)")
-_BEFORE_A_NUMBER = re.compile(r"no|figs?|vol|pp?|ch|sec|eq|art|ca?", re.IGNORECASE)
+_SELDOM_ENDS = re.compile(r"Dr|Mrs?|Ms|Mx|Prof|Rev|Capt|Lt|Sgt|Mt|(?i:e\.g|i\.e|vs|cf|viz|approx)")
+_SHORT_NAME = re.compile(r"[A-Z][a-z]{1,3}")
 _MAY_END = re.compile(
     r"etc|al|inc|ltd|pty|co|corp|jr|sr|st|ave|blvd|rd|dept|univ|est|ft|oz|lbs?|min|hrs?|gen|gov|sen|rep"
     r"|col|cmdr|hon|fr|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|\d"
@@ -42,6 +43,7 @@ _MAY_END = re.compile(
     r"|mon|tues?|wed|thur?s?|fri|calif|mass|fla|evtl|usw|inkl|env|ej|[b-df-hj-np-tv-xz]{2,5}",
     re.IGNORECASE,
 )
+_INTERJECTION = re.compile("Sure|Yes|No|Hi|Hello|Hey|Thanks|Sorry|Great|Wow|Absolutely|Certainly")
 _OPENS_A_SENTENCE = re.compile(
     r"The|This|That|These|Those|There|Then|They|It|Its|He|She|We|You|An?|In|But|And|However"
     r"|What|Why|How|When|If|Our|His|Her|Their|Here|I|My|Your|Please|Let"
@@ -148,7 +150,7 @@ def _split(
     # Quotation marks around all of it are a wrapper, not speech within a sentence.
     has_speech = _quotation_marks(run.strip()[1:-1]) > 0
     position = len(run) - len(run.lstrip())
-    quotation_marks = backticks = scanned = 0
+    quotation_marks = backticks = brackets = stars = scanned = 0
     last_word_end = len(run) - next(m.start() for m in ALNUM.finditer(run[::-1]))
     word = _NEXT_WORD.search(run)
     first_word = word
@@ -162,18 +164,23 @@ def _split(
             continue
         quotation_marks += _quotation_marks(run[scanned : stop.end()])
         backticks += run.count("`", scanned, stop.end())
+        brackets += run.count("(", scanned, stop.end()) - run.count(")", scanned, stop.end())
+        brackets = max(brackets, 0)  # "1)" and ":)" close nothing
+        stars += len(_STARS.findall(run, scanned, stop.end()))  # as around a title
         scanned = stop.end()
         certainty = _weigh(stop, first_word, word[0])
         if certainty is not _Stop.NONE:
             is_quoted = (has_speech and quotation_marks % 2 == 1) or backticks % 2 == 1
-            is_sure = certainty is _Stop.SURE and is_prose and not is_quoted
+            is_sure = (
+                certainty is _Stop.SURE and is_prose and not (is_quoted or brackets or stars % 2)
+            )
             yield Fragment(start + position, start + stop.end(), is_sure)
             position = word.start() - len(run[stop.end() : word.start()].lstrip())
             first_word = word
     ending = run[last_word_end:]
     is_stopped = any(mark in ending for mark in _MARKS + _WIDE_MARKS)
     # What trails a sentence unstopped may be a source, a hashtag or a signature.
-    is_aside = _ASIDE.match(run, position) or (position > 0 and len(run[position:].split()) < 4)
+    is_aside = _ASIDE.match(run, position) or len(run[position:].split()) < 4
     is_last = ends_passage and kind is LineKind.PROSE and not is_aside
     is_sure = is_prose and (is_stopped or is_last)
     yield Fragment(start + position, start + len(run), is_sure)
@@ -200,7 +207,8 @@ def _weigh(stop: re.Match[str], first_word: re.Match[str], next_word: str) -> _S
         return _Stop.NONE if goes_on else _sure_if_a_sentence_opens(next_word)
     before = stop.string[max(0, stop.start() - _LOOK_BACK) : stop.start()].rpartition(" ")[2]
     may_be_in_a_name = stop[0] == "!" or (stop[0] == "?" and not ASKS.match(first_word[0]))
-    if may_be_in_a_name and before[:1].isupper() and not goes_on:  # "Yahoo! Japan"
+    is_a_name = before[:1].isupper() and not _INTERJECTION.fullmatch(before)
+    if may_be_in_a_name and is_a_name and not goes_on:  # "Yahoo! Japan"
         return _sure_if_a_sentence_opens(next_word)
     return _Stop.DOUBTFUL if goes_on else _Stop.SURE
 
@@ -211,15 +219,26 @@ def _weigh_full_stop(
     before = stop.string[max(0, stop.start() - _LOOK_BACK) : stop.start()]
     word = re.split(r"[\s—]", before)[-1].lstrip("\"'“‘([*_")
     opens_the_sentence = first_word.end() == stop.start() + 1
-    if _NEVER_ENDS.fullmatch(word) or (opens_the_sentence and _LIST_NUMBER.fullmatch(word)):
+    if opens_the_sentence and _LIST_NUMBER.fullmatch(word):
         return _Stop.NONE
-    if _MAY_BE_AN_ORDINAL.search(before):
+    if _SELDOM_ENDS.fullmatch(word):  # "Dr. Lee", but also "on Elm Dr. It is shut"
+        return _Stop.DOUBTFUL if _OPENS_A_SENTENCE.fullmatch(next_word) else _Stop.NONE
+    # No list of abbreviations is whole, and they gather before numbers: "pop. 5,000".
+    if _MAY_BE_AN_ORDINAL.search(before) or _is_before_a_number(stop, next_word):
         return _Stop.DOUBTFUL
-    if _BEFORE_A_NUMBER.fullmatch(word) and next_word[0].isdigit():
-        return _Stop.NONE
     if _MAY_END.fullmatch(word) or _DOTTED.fullmatch(word):
         return _Stop.NONE if goes_on else _sure_if_a_sentence_opens(next_word)
-    return _Stop.DOUBTFUL if goes_on else _Stop.SURE
+    if goes_on:
+        return _Stop.DOUBTFUL
+    # A short word with a capital may be one too: "Ste. Anne".
+    return _sure_if_a_sentence_opens(next_word) if _SHORT_NAME.fullmatch(word) else _Stop.SURE
+
+
+def _is_before_a_number(stop: re.Match[str], next_word: str) -> bool:
+    is_a_list_number = next_word.endswith(".") and stop.string.startswith(
+        f" {next_word} ", stop.end()
+    )
+    return next_word[0].isdigit() and not is_a_list_number
 
 
 def _sure_if_a_sentence_opens(next_word: str) -> _Stop:

@@ -14,6 +14,8 @@ class CountRange(NamedTuple):
     low: int
     high: int
     spans: tuple[Span, ...] = ()
+    remark: str = ""
+    """Said in place of a range so wide that it would tell a person nothing."""
 
     @classmethod
     def of(cls, sure: Iterable[Span], doubtful: Iterable[Span] = ()) -> "CountRange":
@@ -46,6 +48,8 @@ class Bounds:
         found = counted(tally.high, noun)
         if tally.low != tally.high:
             found = f"{tally.low:,} to {found}, depending on what counts"
+        if tally.remark:
+            return CheckResult(met, f"{tally.remark}, needs {self.of(noun)}")
         return CheckResult(met, found if met else f"{found}, needs {self}", tally.spans)
 
     def __str__(self) -> str:

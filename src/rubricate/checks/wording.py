@@ -69,7 +69,7 @@ def uses(passage: Passage, term: str, *, as_spelt: bool = False) -> Uses:
             found.exact.extend(raw)
     # The term may be joined to other text, as in "Alice123" or "KeyError".
     if term.isalpha() and not found.all:
-        joined = re.compile(rf"(?:(?<![a-z])|(?=[A-Z]))(?i:{term})(?![a-z])")
+        joined = re.compile(rf"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{term})(?![a-z])")
         found.related.extend(m.span() for m in passage.find(joined) if _is_joined(m))
     return found
 

@@ -1,135 +1,105 @@
-"""Predicates about the form of the writing: case, layout, questions, acrostics and long words."""
+"""Reads wording about the form of an answer: its case, marks, sentences and syntax."""
 
 import re
 
-from rubricate.checks import things
 from rubricate.checks.base import Check
-from rubricate.checks.combined import Necessary, Not
-from rubricate.checks.counts import Unit, UnitCount
-from rubricate.checks.edges import Edge, InQuotes
-from rubricate.checks.english.amounts import read_bounds
-from rubricate.checks.english.clause import Clause, rule
-from rubricate.checks.english.nouns import NOUN, read_noun
-from rubricate.checks.english.quoting import NOTHING_ELSE
-from rubricate.checks.english.statement import QUOTE
-from rubricate.checks.english.verbs import HAS, IS_SHAPED, forms
-from rubricate.checks.form import Acrostic, InCase, LaidOutAs, LongWord, NoMarkdown, Question
-from rubricate.checks.passage import LineKind
-from rubricate.checks.tallies import Bounds
+from rubricate.checks.combined import AllOf, Necessary
+from rubricate.checks.counts import Unit
+from rubricate.checks.edges import Edge
+from rubricate.checks.english.clause import HAS, Clause
+from rubricate.checks.form import Acrostic, InCase, LongWord, NoMarkdown, NoPunctuation, Question
+from rubricate.checks.json_text import ValidJson
+from rubricate.checks.python import ValidPython
+from rubricate.checks.running import Runs
+from rubricate.checks.scopes import scoped
 
-_WHOLLY = r"(?:entirely|only|all|completely|fully|wholly|exclusively|solely|nothing but)"
-_WRAPPED = (
-    rf"{forms('wrap enclose put place surround')}(?: {_WHOLLY})? (?:in|within|inside|with|by)"
-)
-
-
-@rule(
-    rf"(?:{_WHOLLY} )?(?:(?:(?P<uses>{HAS})|{IS_SHAPED}|consists? of) )?(?:{_WHOLLY} )?"
-    rf"(?:(?:in|using|with) )?(?:{_WHOLLY}[ -])?"
-    r"(?:(?P<lower>lower[- ]?case|small(?= letters))|upper[- ]?case|capitals?|caps)"
-    rf"(?: letters| characters| text)?(?: {_WHOLLY}| throughout)?"
-)
-def case(match: re.Match[str], clause: Clause) -> Check | None:
-    is_whole = not match["uses"] or re.search(rf"\b(?:{_WHOLLY}|throughout)\b", match[0])
-    # "Does not use all caps" bans even one such word.
-    if clause.is_negated or not is_whole or clause.request.wants_code:
-        return None
-    return clause.place(InCase("lower" if match["lower"] else "upper"))
-
-
-_LIST_LINES = (LineKind.ITEM,)
-_LAYOUTS: dict[Unit | things.Thing | None, tuple[things.Thing, tuple[LineKind, ...]]] = {
-    things.TABLE: (things.TABLE, (LineKind.TABLE,)),
-    things.CODE_BLOCK: (things.CODE_BLOCK, (LineKind.CODE, LineKind.FENCE)),
-    things.NUMBERED_LIST: (things.NUMBERED_LIST, _LIST_LINES),
-    things.BULLETED_LIST: (things.BULLETED_LIST, _LIST_LINES),
-    Unit.BULLET: (things.BULLETED_LIST, _LIST_LINES),
+_MARKS = {
+    "exclamation mark": "!",
+    "exclamation point": "!",
+    "question mark": "?",
+    "comma": ",",
+    "semicolon": ";",
+    "em dash": "—",
 }
-
-
-@rule(
-    rf"(?:(?:{IS_SHAPED}|{HAS}(?= {_WHOLLY})|consists?|takes? the form) )?(?:{_WHOLLY} )?"
-    r"(?:the (?:steps|items|results|information|data) (?=as|in))?"
-    rf"(?:(?:{_WRAPPED}|in the form of|as|in|into|inside|of) )?(?:an? )?(?P<noun>{NOUN})"
-    rf"(?: format| form)?(?P<alone>{NOTHING_ELSE})?"
+_OTHER_LANGUAGE = re.compile(
+    r"\b(?:python ?2|java(?:script)?|typescript|ruby|rust|golang|(?:in|to) [cr]|(?:in|to) go|php"
+    r"|perl|bash|shell|kotlin|swift|scala|haskell|lua|matlab|julia|html|pseudo-?code)\b|c\+\+|c#"
 )
-def layout(match: re.Match[str], clause: Clause) -> Check | None:
-    known = _LAYOUTS.get(read_noun(match["noun"], among_code=clause.request.wants_code))
-    if not (known and clause.is_about_the_answer):
+
+
+def case(clause: Clause) -> Check | None:
+    if clause.bans(r"(?:capital|upper[- ]?case) letters"):
+        return scoped(InCase("lower"), clause.scope)
+    found = clause.asserts(
+        r"(?:(?:written |responds? |writes? )?(?:(?:entirely|all|only) (?:in )?|in (?:all )?)"
+        r"|uses? only )(?:(?P<lower>lower[- ]?case)|upper[- ]?case|capitals?|caps)(?: letters)?"
+    )
+    return scoped(InCase("lower" if found["lower"] else "upper"), clause.scope) if found else None
+
+
+def banned_marks(clause: Clause) -> Check | None:
+    found = clause.bans(rf"(?P<mark>{'|'.join(_MARKS)})e?s")
+    return scoped(NoPunctuation(_MARKS[found["mark"].lower()]), clause.scope) if found else None
+
+
+def markdown(clause: Clause) -> Check | None:
+    return NoMarkdown() if clause.bans("markdown(?: formatting)?") and not clause.scope else None
+
+
+def question(clause: Clause) -> Check | None:
+    if clause.scope is None:
         return None
-    alone = match["alone"] or re.search(rf"\b(?:{_WHOLLY}|{_WRAPPED})\b", match[0])
-    check = LaidOutAs(*known, alone=bool(alone))
-    return Not(check) if clause.is_negated else check
+    if clause.asserts(r"a question \(ends with \?\)|ends? with a question mark"):
+        return scoped(Edge("ends", "?"), clause.scope)
+    if clause.asserts("(?:a )?rhetorical question"):
+        return Necessary(scoped(Question(), clause.scope))
+    return scoped(Question(), clause.scope) if clause.asserts("a question") else None
 
 
-@rule(
-    rf"(?:(?:{IS_SHAPED}|{forms('wrap enclose place show')}) "
-    r"(?P<code>(?:the |its |your |all )?code )?)?"
-    rf"(?:in|inside|within) (?:an? )?(?P<noun>{NOUN})"
-)
-def fenced(match: re.Match[str], clause: Clause) -> Check | None:
-    block = read_noun(match["noun"])
-    is_of_code = clause.subject.is_code or (match["code"] and clause.is_about_the_answer)
-    if clause.is_negated or not (is_of_code and str(block).endswith("code block") and block):
+def long_word(clause: Clause) -> Check | None:
+    found = clause.asserts(
+        rf"{HAS} (?:a|at least one) word (?:of|with) "
+        r"(?:at least (\d\d?)|(\d\d?)(?:\+| or more)) letters"
+    )
+    return scoped(LongWord(int(found[1] or found[2])), clause.scope) if found else None
+
+
+def acrostic(clause: Clause) -> Check | None:
+    found = clause.asserts(
+        r"(?:the )?first letters?(?: of (?:the|each) (?P<unit>sentence|line)s?)? spells? "
+        r"""["'“]?(?P<word>(?-i:[A-Z]{2,}))["'”]?(?P<down> vertically)?"""
+    )
+    if found is None or clause.scope or not (found["unit"] or found["down"]):
         return None
-    return UnitCount(block, Bounds(1))
+    word, unit = found["word"], found["unit"]
+    return Acrostic(word, (Unit(unit.lower()),)) if unit else Acrostic(word)
 
 
-@rule(rf"(?:{_WHOLLY} )?{_WRAPPED} (?:double )?(?:quotes|quotation marks)")
-def in_quotes(_: re.Match[str], clause: Clause) -> Check | None:
-    return clause.assert_that(InQuotes())
-
-
-@rule(
-    r"(?:(?:phrased|written|posed) as )?(?:an? )?(?P<kind>rhetorical )?question"
-    rf"(?P<marked> \(?(?:ends|ending|that ends) (?:with|in) (?:\?|a question mark|{QUOTE})\)?)?"
-)
-def question(match: re.Match[str], clause: Clause) -> Check | None:
-    # As a whole answer, a question may be a task to solve, with no mark at all.
-    if clause.subject.scope is None or set(clause.quoted_in(match[0])) - {"?"}:
+def valid_json(clause: Clause) -> Check | None:
+    if clause.scope:
         return None
-    if match["kind"] and clause.is_negated:
+    if clause.asserts("(?:the )?json is (?:valid|well[- ]formed)"):
+        return ValidJson(fenced=True)
+    found = clause.asserts(
+        r"(?:(?:returns?|outputs?|produces?|(?:responds?|replies|reply) (?:with|in)) )?(?:only )?"
+        r"(?:(?:syntactically )?valid|well[- ]formed|parses? as(?: valid)?) json"
+        r"(?: only| and nothing else)?"
+    )
+    return ValidJson() if found else None
+
+
+def valid_python(clause: Clause) -> Check | None:
+    found = clause.asserts(
+        r"(?:(?:the )?(?:python )?code (?:is )?)?"
+        r"(?:(?P<parses>(?:syntactically (?:correct|valid)|valid(?= python))(?: python(?: code)?)?"
+        r"|(?:has|have) no syntax errors)(?P<also_runs> and (?:is )?runnable)?|runnable)"
+    )
+    if found is None or clause.scope:
         return None
-    check = clause.assert_that(Edge("ends", "?") if match["marked"] else Question())
-    return Necessary(check) if check and match["kind"] else check
-
-
-@rule(
-    r"(?:(?:the )?(?:first|initial) letters?(?: of (?:each|every|the|all) "
-    r"(?P<unit>sentence|line|paragraph|word)s?)? (?:must |should )?spells?(?: out)?"
-    r"|(?:forms? )?an acrostic (?:of|spelling|that spells))"
-    rf"(?: the word)? (?P<word>{QUOTE}|[a-z]+)(?: vertically| in order)?"
-)
-def acrostic(match: re.Match[str], clause: Clause) -> Check | None:
-    (word,) = clause.quoted_in(match["word"]) or (match["word"],)
-    is_named = match["word"] != word or clause.request.as_quoted(word)
-    if clause.is_negated or not (is_named and clause.is_about_the_answer):
+    wording, prompt = found[0].lower(), clause.prompt.lower()
+    asks_for_python = "python" in prompt and not _OTHER_LANGUAGE.search(prompt)
+    if not ("python" in wording or ("code" in wording and asks_for_python)):
         return None
-    if clause.request.wants_extras or clause.request.wants_several:
-        return None
-    if match["unit"]:
-        return Acrostic(word.upper(), (Unit(match["unit"]),))
-    return Acrostic(word.upper(), (Unit.SENTENCE, Unit.LINE, Unit.PARAGRAPH, Unit.WORD))
-
-
-@rule(
-    rf"{HAS} (?:at least (?:one|1)|an?) "
-    r"(?:word (?:with|of|that has) (?P<after>.+ letters.*)|(?P<before>.+[- ]letter) word)"
-)
-def long_word(match: re.Match[str], clause: Clause) -> Check | None:
-    bounds = read_bounds(re.sub("[- ]letters?", "", match["after"] or match["before"]))
-    if bounds is None or bounds.most is not None or not bounds.least:
-        return None
-    return clause.assert_that(LongWord(bounds.least))
-
-
-@rule(
-    rf"(?:(?:{HAS}|{IS_SHAPED} (?:in|as|with)) )?(?:any )?markdown(?: formatting| syntax| markup)?"
-    rf"|(?P<plain>(?:(?:{HAS}|{IS_SHAPED}) )?(?:only )?(?:in |as )?plain[ -]text(?: only)?"
-    r"(?:,? (?:with no|without(?: any)?|no) markdown(?: formatting)?)?)"
-)
-def markdown(match: re.Match[str], clause: Clause) -> Check | None:
-    if not clause.is_about_the_answer or clause.is_negated == bool(match["plain"]):
-        return None
-    # Plain text may rule out more than Markdown, such as HTML or LaTeX.
-    return NoMarkdown() if "markdown" in match[0] else Necessary(NoMarkdown())
+    if found["also_runs"]:
+        return AllOf((ValidPython(), Runs(is_derived=True)))
+    return ValidPython() if found["parses"] else Runs(is_derived=True)
