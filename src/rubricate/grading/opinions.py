@@ -129,7 +129,8 @@ def panels_verdict(judges: Sequence[Opinion[bool]]) -> bool | None:
 
 
 def standing_check(opinions: Sequence[Opinion[V]]) -> Opinion[V] | None:
-    return next((o for o in reversed(opinions) if o.source is Source.CHECK), None)
+    last = next((o for o in reversed(opinions) if o.source is Source.CHECK), None)
+    return None if last is None or last.how is How.UNDO else last
 
 
 def first_given(opinion: Opinion[V]) -> tuple[str, How | None]:

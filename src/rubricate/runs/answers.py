@@ -1,7 +1,7 @@
 """Gets one answer from a model, and stores it with its exact checks."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from rubricate.core.claims import Claim
 from rubricate.core.execution import Execute
 from rubricate.core.messages import Message, Part, text_parts
 from rubricate.core.models import Completion, Sampling, Started, StreamEvent, ToolDefinition
-from rubricate.core.opinions import Measured, Opinion, Source
+from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.reuse import carried, fingerprint
@@ -21,6 +21,8 @@ from rubricate.llm.failures import CallFailed
 from rubricate.runs.tool_calls import converse
 from rubricate.store import results, writes
 from rubricate.store.connection import Connection
+
+_AUTHOR = "check"
 
 
 async def answer_turn(runner: Runner, graded: Graded, turn: int) -> Graded:
@@ -133,7 +135,7 @@ async def run_checks(turn: GradedTurn, *, new_only: bool = False) -> list[Opinio
 def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Claim[bool], checks.Check]:
     """The exact checks that have not been run on this answer.
 
-    A stored answer is checked only for new criteria, so that an upgrade changes no old score.
+    A stored answer is checked only for new criteria, so that no new check overrules its judges.
     """
     return {
         verdict.claim: check
@@ -142,6 +144,32 @@ def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Claim[bool],
         and (verdict.reworded or verdict.added or not new_only)
         and (check := checks.check_for(verdict.criterion, turn.turn.prompt))
     }
+
+
+async def correct_checks(turn: GradedTurn) -> list[Opinion[bool]]:
+    """Replace or withdraw what an earlier version's checks said, where today's would differ.
+
+    Otherwise a check that was found to be wrong would outrank every judge that is asked later.
+    """
+    outdated = [
+        (verdict.criterion, old)
+        for verdict in turn.live
+        if (old := verdict.check)
+        and (old.author, old.how) == (_AUTHOR, None)
+        and old.version != checks.VERSION
+    ]
+
+    def corrections() -> Iterator[Opinion[bool]]:
+        for criterion, old in outdated:
+            check = checks.check_for(criterion, turn.turn.prompt)
+            if check is None:
+                yield _opinion(turn.answer, old.claim, how=How.UNDO, supersedes=old.id)
+            elif not check.runs_code:  # a run in the sandbox still stands
+                new = _checked(turn.answer, old.claim, check, None)
+                if new.value != old.value:
+                    yield new
+
+    return await asyncio.to_thread(lambda: list(corrections())) if outdated else []
 
 
 def checked_opinions(
@@ -154,12 +182,9 @@ def _checked(
     answer: Answer, claim: Claim[bool], check: checks.Check, execute: Execute | None
 ) -> Opinion[bool]:
     outcome = check.run(checks.Submission(answer.text, answer.steps, execute))
-    return Opinion(
-        answer_id=answer.id,
-        claim=claim,
-        source=Source.CHECK,
-        author="check",
-        version=checks.VERSION,
+    return _opinion(
+        answer,
+        claim,
         value=outcome.met,
         reason=outcome.detail,
         detail=Measured(
@@ -167,4 +192,15 @@ def _checked(
             check.is_syntax or outcome.is_syntax,
             outcome.output if execute else None,
         ),
+    )
+
+
+def _opinion(answer: Answer, claim: Claim[bool], **fields: Any) -> Opinion[bool]:
+    return Opinion(
+        answer_id=answer.id,
+        claim=claim,
+        source=Source.CHECK,
+        author=_AUTHOR,
+        version=checks.VERSION,
+        **fields,
     )

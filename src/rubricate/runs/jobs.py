@@ -11,7 +11,7 @@ from rubricate.core.models import Model
 from rubricate.grading.graded import Graded
 from rubricate.jobs.runner import Runner, sweep, together
 from rubricate.runs import queries
-from rubricate.runs.answers import answer_turn, revise, run_checks
+from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks
 from rubricate.runs.candidates import like
 from rubricate.runs.code import run_code
 from rubricate.runs.judging import judge_turn
@@ -178,6 +178,8 @@ async def _complete(runner: Runner, panel: Panel, graded: Graded) -> None:
 async def _check_and_judge(runner: Runner, panel: Panel, graded: Graded, turn: int) -> None:
     if not graded.turns[turn].answer.usable:
         return
+    if corrected := await correct_checks(graded.turns[turn]):
+        graded = await runner.save(graded.result, corrected)
     if checked := await run_checks(graded.turns[turn], new_only=True):
         graded = await runner.save(graded.result, checked)
     graded = await run_code(runner, graded, graded.turns[turn])
