@@ -71,7 +71,11 @@ def test_marks_are_worded_so_that_met_is_good_and_may_be_missing():
     assert read_reply(marked, 2).overall == {"no-critical-error": False, "excellent-context": True}
 
 
-@given(st.text().map(str.strip).filter(bool), st.booleans(), st.sampled_from(["", "Sure: "]))
+# No judge means a backspace or a form feed. They are the starts of \beta and \frac.
+REASONS = st.text(st.characters(codec="utf-8", exclude_characters="\b\f"))
+
+
+@given(REASONS.map(str.strip).filter(bool), st.booleans(), st.sampled_from(["", "Sure: "]))
 def test_valid_json_is_never_altered(reason, verdict, prose):
     reply = prose + json.dumps({"verdicts": {"1": {"reason": reason, "verdict": verdict}}})
     ruling = read_reply(reply, 1).rulings[1]

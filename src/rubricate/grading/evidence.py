@@ -173,6 +173,7 @@ def _fold(text: str) -> _Folded:
                 piece = "-"
             case _:
                 piece = token[0].casefold().replace("…", "...")
+                start -= text.endswith("\\", 0, start)  # a command of LaTeX begins at its backslash
         pieces.append(piece)
         starts.append(length)
         sources.append((start, end))

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from rubricate.grading.backslashes import doubled_if_plain
+
 _MAX_STARTS = 200
 _MAX_DEPTH = 32
 _OPENING = re.compile(r"[{\[]")
@@ -29,7 +31,8 @@ class UnreadableReply(ValueError):
 
 
 def find_values(text: str) -> list[Any]:
-    """Every object or list in a reply, whatever prose or fences stand around them."""
+    """Find every object or list in a reply, whatever prose or fences stand around them."""
+    text = doubled_if_plain(text)
     try:
         return [json.loads(text, object_pairs_hook=_object)]
     except (ValueError, RecursionError):
