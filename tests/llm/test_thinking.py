@@ -10,6 +10,15 @@ WITH_THINKING = [
     ("<think>\nWhy?\n</think>\n\nBecause.", "Because.", "Why?"),
     ("\n<thinking>Why?</thinking>Because.", "Because.", "Why?"),
     ("[unused16]Why?[unused17]Because.", "Because.", "Why?"),
+    ("<thought>Why?</thought>Because.", "Because.", "Why?"),
+    ("<|channel>thought\nWhy?<channel|>Because.", "Because.", "Why?"),
+    ("<seed:think>Why?</seed:think>Because.", "Because.", "Why?"),
+    ("◁think▷Why?◁/think▷Because.", "Because.", "Why?"),
+    (
+        "<|channel|>analysis<|message|>Why?<|end|><|start|>assistant<|channel|>final<|message|>So.",
+        "So.",
+        "Why?",
+    ),
     ("Why?\n</think>\nBecause.", "Because.", "Why?"),
     ("<think>\n\n</think>\n\nBecause.", "Because.", ""),
     ("<think>Cut off mid", "", "Cut off mid"),
@@ -24,6 +33,8 @@ WITHOUT_THINKING = [
     "Write ``a ` b </think>`` there.",
     "```xml\n<think>\nx\n</think>\n```\nLike so.",
     "~~~\n</think>\n",
+    "<diary>\n<thought>Rain again.</thought>\n</diary>",
+    "It ends with </thought> there.",
     "Put it between <think> and </think> tags.",
     "The opening tag is\n<think>\nand that is all.",
     '{"evidence": "it ends in </think>"}',
@@ -58,7 +69,7 @@ def test_a_mentioned_tag_changes_nothing(text):
     assert split_thinking(text) == (text, "")
 
 
-@pytest.mark.parametrize(("text", "answer", "thinking"), WITH_THINKING[:3])
+@pytest.mark.parametrize(("text", "answer", "thinking"), WITH_THINKING[:6])
 def test_tagged_thinking_is_never_shown_as_the_answer(text, answer, thinking):
     _, events = streamed(text)
     assert Started() not in events

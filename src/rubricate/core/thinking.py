@@ -8,7 +8,14 @@ CLOSING_TAGS = {
     "<thinking>": "</thinking>",
     "[unused16]": "[unused17]",
     "[THINK]": "[/THINK]",
+    "<thought>": "</thought>",
+    "<|channel>thought": "<channel|>",
+    "<seed:think>": "</seed:think>",
+    "◁think▷": "◁/think▷",
+    "<|channel|>analysis<|message|>": "<|end|><|start|>assistant<|channel|>final<|message|>",
 }
+_ORDINARY_XML = ("<thought>", "</thought>")
+"""These mark thinking only where they open the reply, since an answer's own XML may hold them."""
 TAGS = (*CLOSING_TAGS, *CLOSING_TAGS.values())
 TAG = re.compile("|".join(map(re.escape, TAGS)))
 
@@ -54,11 +61,14 @@ def split_so_far(text: str) -> Split:
         before = text[searched : tag.start()]
         is_first, follows_thinking = searched == 0, searched == taken
         searched = tag.end()
+        opens_reply = follows_thinking and not before.strip()
+        if tag[0] in _ORDINARY_XML and not opens_reply:
+            continue
         if tag[0] not in CLOSING_TAGS:
             if is_first:
                 thoughts.append(before)
                 taken = searched
-        elif before.rstrip(" \t").endswith("\n") or (follows_thinking and not before.strip()):
+        elif before.rstrip(" \t").endswith("\n") or opens_reply:
             answers.append(text[taken : tag.start()])
             close = _closing(text, tag)
             if close is None:
