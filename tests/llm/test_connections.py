@@ -9,6 +9,7 @@ import pytest
 import trustme
 
 from rubricate.host.config import Config
+from rubricate.llm import connections
 from rubricate.llm.failures import CallFailed
 from tests.support.server import DONE, Raw, ScriptedServer, Status, delta
 
@@ -71,6 +72,42 @@ async def test_another_host_is_reached_through_the_proxy(serve, ask, monkeypatch
     monkeypatch.setenv("no_proxy", "")
     assert (await ask(Config().model("openai:m@http://gpu.invalid/v1"))).text == "Yes."
     assert proxy.paths == ["http://gpu.invalid/v1/chat/completions"]
+
+
+@pytest.mark.parametrize("secret", [{"key_env": "GPU_KEY"}, {"headers": {"X-Token": "hush"}}])
+async def test_a_proxy_never_sees_a_key_in_plain_http(serve, ask, monkeypatch, secret):
+    proxy, _ = serve("From the proxy.")
+    _, model = serve("From the server.")
+    monkeypatch.setattr(connections, "_is_loopback", lambda host: False)
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("GPU_KEY", "secret-key")
+    assert (await ask(model)).text == "From the proxy."
+    assert (await ask(replace(model, **secret))).text == "From the server."
+
+
+@pytest.mark.parametrize("status", [301, 302, 307, 308])
+async def test_a_redirect_is_not_followed(serve, ask, status):
+    elsewhere, _ = serve("Yes.")
+    _, model = serve(Status(status, "", {"Location": elsewhere.url}), headers={"X-Token": "hush"})
+    with pytest.raises(CallFailed, match=f"answered {status}"):
+        await ask(model)
+    assert not elsewhere.connections
+
+
+@pytest.mark.parametrize(
+    "server", ["gpu.invalid", "gpu.invalid/v1", "gpu/v1", "https:/gpu.invalid", "[::1]:9/v1"]
+)
+def test_a_mistyped_url_does_not_mean_the_providers_own_server(server):
+    with pytest.raises(CallFailed, match="nothing was sent"):
+        connections.endpoint_for(Config().model(f"openai:m@{server}"))
+
+
+@pytest.mark.parametrize(
+    "name", ["m@20250514", "m@q4_k_m", "@cf/meta/m-3.1", "m@preset/x", "m@v1.5"]
+)
+def test_a_models_own_name_may_hold_an_at_sign(name):
+    assert connections.endpoint_for(Config().model(f"vllm:{name}")).model.model == name
 
 
 @pytest.fixture

@@ -141,15 +141,14 @@ def test_strict_mode_is_claimed_only_for_a_schema_that_meets_it():
     assert not is_strict({"type": "array", "items": SCHEMA})
 
 
-async def test_refused_fields_are_swapped_or_dropped_and_remembered(serve, ask, notices):
+async def test_a_tests_refused_settings_are_swapped_or_dropped_and_remembered(serve, ask, notices):
     server, model = serve(
         refusal("'max_tokens' is unsupported; use 'max_completion_tokens'"),
         refusal("'temperature' is unsupported"),
         "Yes.",
-        sampling=Sampling(temperature=0, max_tokens=5),
     )
-    await ask(model)
-    await ask(model)
+    for _ in range(2):
+        await ask(model, sampling=Sampling(temperature=0, max_tokens=5))
     assert len(server.requests) == 4
     assert server.requests[-1]["max_completion_tokens"] == 5
     assert not {"temperature", "max_tokens"} & set(server.requests[-1])

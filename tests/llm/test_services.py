@@ -156,6 +156,7 @@ def test_tokens_and_time_cover_the_same_span(monkeypatch, thinking_seconds, toke
         ({"cost": 0.25}, 10, 0.25),
         ({"cost": 0}, 10, 0),
         ({"prompt_tokens_details": {"cached_tokens": 80}}, 10, 128e-6),
+        ({"prompt_tokens_details": {"cached_tokens": 20, "cache_write_tokens": 40}}, 10, 192e-6),
     ],
 )
 async def test_cost(serve, ask, figures, written, cost):
@@ -164,6 +165,38 @@ async def test_cost(serve, ask, figures, written, cost):
     _, model = serve(Stream([delta("Yes."), STOP, counted]), **prices)
     spent = (await ask(model)).usage
     assert (spent.output_tokens, spent.cost) == (written, pytest.approx(cost))
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "dollars"),
+    [
+        ("responses", {"input_tokens_details": {"cache_write_tokens": 1000}}, 2500),
+        (
+            "responses",
+            {
+                "input_tokens_details": {
+                    "cache_write_tokens": 600,
+                    "cache_write_tokens_details": {"ttl_12h_tokens": 200, "ttl_30m_tokens": 400},
+                }
+            },
+            800 + 1000 + 1000,
+        ),
+        ("anthropic", {"cache_creation_input_tokens": 400}, 2000 + 1000),
+        (
+            "anthropic",
+            {
+                "cache_creation_input_tokens": 400,
+                "cache_creation": {"ephemeral_1h_input_tokens": 100},
+            },
+            2000 + 750 + 400,
+        ),
+    ],
+)
+async def test_writing_to_the_cache_costs_more(serve, ask, provider, reply, dollars):
+    ending = {"status": "completed", "output": [], "stop_reason": "end_turn", "content": []}
+    whole = Status(200, {**ending, "usage": {"input_tokens": 1000, "output_tokens": 1, **reply}})
+    _, model = serve(whole, provider=provider, input_price=2e6)
+    assert (await ask(model)).usage.cost == pytest.approx(dollars)
 
 
 @pytest.mark.parametrize(
@@ -192,10 +225,9 @@ async def test_a_model_that_has_only_the_responses_api_is_moved_to_it(serve, ask
     server, model = serve(
         error(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
         Status(200, {"status": "completed", "error": None, "output": [text]}),
-        sampling=Sampling(seed=1),
     )
     for _ in range(2):
-        assert (await ask(model)).text == "Yes."
+        assert (await ask(model, sampling=Sampling(seed=1))).text == "Yes."
     assert server.paths == ["/v1/chat/completions", "/v1/responses", "/v1/responses"]
     (notice,) = notices
     assert "seed" in notice
@@ -209,6 +241,85 @@ async def test_responses_says_how_it_ended(serve, ask):
     _, model = serve(ending("max_output_tokens"), ending("content_filter"), provider="responses")
     assert (await ask(model)).cut_off
     assert "content_filter" in str(await failure_of(ask(model)))
+
+
+def said(text, phase):
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "phase": phase, "content": content}
+
+
+def responses_stream(*items, phases_first=True):
+    events = []
+    for index, item in enumerate(items):
+        opening = {"type": item["type"], "phase": item.get("phase") if phases_first else None}
+        events.append(
+            {"type": "response.output_item.added", "output_index": index, "item": opening}
+        )
+        for part in item.get("content", ()):
+            events.append({"type": "response.output_text.delta", "delta": part["text"]})
+        events.append({"type": "response.output_item.done", "output_index": index, "item": item})
+    events.append({"type": "response.completed", "response": {"output": items}})
+    return Stream([*map(event, events)])
+
+
+PHASES = [said("Checking.", "commentary"), said("Lima", "final_answer")]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        responses_stream(*PHASES),
+        responses_stream(*PHASES, phases_first=False),
+        Status(200, {"status": "completed", "output": PHASES}),
+    ],
+)
+async def test_only_the_final_phase_is_the_answer_and_both_go_back(serve, client, reply):
+    server, model = serve(reply, provider="responses", reasoning="off")
+    question = Message.of("user", "Peru?")
+    first = await client.complete(model, [question])
+    assert (first.text, first.thinking) == ("Lima", "Checking.")
+    await client.complete(model, [question, Message("assistant", first.parts), question])
+    assert server.requests[1]["input"][1:3] == PHASES
+
+
+async def test_a_stored_answer_goes_back_as_final_unless_the_server_knows_no_phases(serve, client):
+    refusal = error(400, "Unknown parameter: 'input[1].phase'.")
+    two = responses_stream(said("One.", None), said("Two.", None))
+    server, model = serve(refusal, two, provider="responses")
+    history = [Message.of("user", "A"), Message.of("assistant", "B"), Message.of("user", "C")]
+    assert (await client.complete(model, history)).text == "One.\n\nTwo."
+    phases = [[item.get("phase") for item in body["input"]] for body in server.requests]
+    assert phases == [[None, "final_answer", None], [None] * 3]
+
+
+@pytest.mark.parametrize("encrypted", ["secret", None])
+async def test_responses_gets_a_round_of_calls_back_in_order(serve, client, encrypted):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": encrypted}
+    call = {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"}
+    items = [thought, PHASES[0], {**call, "id": "fc_1"}]
+    server, model = serve(responses_stream(*items), provider="responses")
+    reply = await client.complete(model, [Message.of("user", "Go")])
+    await client.complete(model, [Message.of("user", "Go"), Message("assistant", reply.parts)])
+    assert server.requests[1]["input"][1:-1] == (items if encrypted else [PHASES[0], call])
+
+
+@pytest.mark.parametrize(
+    "objection",
+    [
+        "This model is only supported in v1/responses and not in v1/chat/completions.",
+        "The chatCompletion operation does not work with the specified model, m.",
+    ],
+)
+async def test_azure_names_the_deployment_in_the_body_for_responses(serve, ask, client, objection):
+    server, _ = serve(error(400, objection), responses_stream(PHASES[1]))
+    base = server.url.removesuffix("/v1")
+    model = Config().model(f"openai:m@{base}/openai/deployments/prod?api-version=preview")
+    assert (await ask(model)).text == "Lima"
+    await client.list_models(model)
+    assert [path.removesuffix("?api-version=preview") for path in server.paths] == [
+        *("/openai/deployments/prod/chat/completions", "/openai/responses", "/openai/models")
+    ]
+    assert server.requests[1]["model"] == "prod"
 
 
 async def test_azure(serve, ask, monkeypatch):

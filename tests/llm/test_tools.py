@@ -78,6 +78,25 @@ async def test_anthropic_gets_its_signed_thinking_back_and_the_results_together(
     ]
 
 
+async def test_anthropic_gets_its_blocks_back_in_their_order(serve, client):
+    blocks = [
+        {"type": "thinking", "thinking": "First.", "signature": "s1"},
+        {"type": "text", "text": "One."},
+        {"type": "tool_use", "id": "c0", "name": "find_order", "input": {"id": "1"}},
+        {"type": "redacted_thinking", "data": "hidden"},
+        {"type": "thinking", "thinking": "Second.", "signature": "s2"},
+        {"type": "text", "text": "Two."},
+        {"type": "tool_use", "id": "c1", "name": "find_order", "input": {"id": "2"}},
+    ]
+    events = [event({"index": n, "content_block": block}) for n, block in enumerate(blocks)]
+    ending = event({"delta": {"stop_reason": "tool_use"}})
+    server, model = serve(Stream([*events, ending]), provider="anthropic")
+    reply = await client.complete(model, [QUESTION], tools=TOOLS)
+    assert reply.text == "One.\n\nTwo."
+    await client.complete(model, [QUESTION, Message("assistant", reply.parts)], tools=TOOLS)
+    assert server.requests[1]["messages"][1]["content"] == blocks
+
+
 async def test_ollama_gets_arguments_as_objects_and_results_by_name(round_trip):
     _, said, first, _ = (await round_trip("ollama"))["messages"]
     assert said["tool_calls"][0]["function"]["arguments"] == CALLS[0][1]

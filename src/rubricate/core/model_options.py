@@ -1,4 +1,4 @@
-"""Options written after a model's name, as in `openai:gpt-5+reasoning=high+extra.verbosity=low`.
+"""Options written after a model's name, as in `vllm:big+reasoning=high+temperature=0.2`.
 
 Being part of the name, they reach every command and screen, and tell two candidates apart.
 """
@@ -12,7 +12,14 @@ from typing import Any
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.models import REASONING_LEVELS, Model, Reasoning
 
-_OPTION = re.compile(r"\+(?=(?:reasoning|extra(?:\.[\w-]+)*)=)")
+_SAMPLING = {
+    "temperature": "a number from 0 up",
+    "top_p": "a number from 0 to 1",
+    "max_tokens": "a whole number above 0",
+    "seed": "a whole number",
+    "stop": "one word or a JSON list of texts",
+}
+_OPTION = re.compile(rf"\+(?=(?:{'|'.join(_SAMPLING)}|reasoning|extra(?:\.[\w-]+)*)=)")
 _OTHER_OPTION = re.compile(r"\+([\w.-]+)=")
 _WORD = re.compile(r"[\w.:/-]+")
 _OWN_FIELDS = {"model", "messages", "input"}
@@ -32,11 +39,14 @@ def renamed(name: str, key: str, value: str) -> str:
 
 
 def with_options(model: Model, options: list[str]) -> Model:
-    """`extra=` replaces the model's own fields, and `extra.FIELD=` sets one."""
+    """Apply options to a model. `extra=` replaces its own fields, and `extra.FIELD=` sets one."""
     for option in options:
         key, _, value = option.partition("=")
         if key == "reasoning":
             model = replace(model, reasoning=_level(value))
+        elif key in _SAMPLING:
+            sampling = replace(model.sampling, **{key: _setting(key, value)})
+            model = replace(model, sampling=sampling, named_settings=model.named_settings | {key})
         else:
             extra = _placed(model.extra, key.split(".")[1:], _value(key, value))
             if not isinstance(extra, dict):
@@ -60,16 +70,21 @@ def with_only(model: Model, written: str) -> Model:
 
 def refuse_other_options(name: str) -> None:
     if found := _OTHER_OPTION.search(name):
-        hint = near_miss(found[1], ["reasoning", "extra"])
+        hint = near_miss(found[1], [*_SAMPLING, "reasoning", "extra"])
         raise UserError(
-            f"'{found[1]}' can't follow a model's name. Write +reasoning=LEVEL or "
-            f"+extra.FIELD=VALUE.{hint}"
+            f"'{found[1]}' can't follow a model's name. Write one of {', '.join(_SAMPLING)} and "
+            f"reasoning, or +extra.FIELD=VALUE.{hint}"
         )
 
 
 def check_options(model: Model) -> None:
-    if model.provider in ("cmd", "app") and (model.reasoning or model.extra):
-        raise UserError("A program or an app takes no reasoning or extra. Use its command or body.")
+    has_options = model.reasoning or model.extra or model.named_settings
+    if model.provider in ("cmd", "app") and has_options:
+        raise UserError(
+            "A program or an app takes no reasoning, sampling or extra. Use its command or body."
+        )
+    if twice := sorted(model.named_settings & model.extra.keys()):
+        raise UserError(f"{twice[0]} is also in extra, which would take its place. Keep one.")
     check_extra(model.extra)
 
 
@@ -87,6 +102,25 @@ def _level(value: str) -> Reasoning:
         if value.lower() == level:
             return level
     raise UserError(f"reasoning is one of {', '.join(REASONING_LEVELS)}, not '{value}'.")
+
+
+def _setting(key: str, text: str) -> Any:
+    match key, _value(key, text):
+        case _, bool():
+            pass
+        case "temperature", (int() | float()) as number if 0 <= number < 2**63:
+            return float(number)
+        case "top_p", (int() | float()) as number if 0 <= number <= 1:
+            return float(number)
+        case "max_tokens", int(number) if number > 0:
+            return number
+        case "seed", int(number):
+            return number
+        case "stop", str(word):
+            return (word,)
+        case "stop", list(texts) if all(isinstance(each, str) for each in texts):
+            return tuple(texts)
+    raise UserError(f"{key} takes {_SAMPLING[key]}, not '{text}'.")
 
 
 def _value(key: str, text: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, get_args
 
 from rubricate.core.messages import Context, Part, ToolCall, text_parts
 
-Reasoning = Literal["off", "low", "medium", "high"]
+Reasoning = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 REASONING_LEVELS: tuple[Reasoning, ...] = get_args(Reasoning)
 
 
@@ -24,11 +24,13 @@ class Sampling:
     stop: tuple[str, ...] | None = None
 
     def overlaid(self, other: "Sampling | None") -> Self:
-        """These settings, with any that `other` sets taking their place."""
-        if other is None:
-            return self
-        given = {f.name: getattr(other, f.name) for f in fields(other)}
-        return replace(self, **{name: v for name, v in given.items() if v is not None})
+        """Return these settings, with any that `other` sets taking their place."""
+        return replace(self, **other.given()) if other else self
+
+    def given(self) -> dict[str, Any]:
+        """Return the settings that are set, by name."""
+        settings = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in settings.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +65,15 @@ class Model:
     """Further fields for the request's body."""
     cached_input_price: float | None = None
     requests_per_minute: float | None = None
-
+    named_settings: frozenset[str] = frozenset()
+    """The sampling settings that are written in its name."""
     judging: Literal["full", "quick"] = "full"
     """As a judge: a reason and a quote for each criterion, or one token read as a probability."""
+
+    def sampling_for(self, asked: Sampling | None) -> Sampling:
+        """Overlay the model's settings with a test's, except for those that its name promises."""
+        named = {name: getattr(self.sampling, name) for name in self.named_settings}
+        return self.sampling.overlaid(asked).overlaid(Sampling(**named))
 
     def judging_settings(self) -> dict[str, Any]:
         """What a judge's version is hashed from.

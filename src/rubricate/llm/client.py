@@ -82,11 +82,15 @@ class Client:
 
         `top_logprobs` asks for that many of the likeliest tokens at each place in the reply.
         """
-        if tools and model.provider in ("cmd", "app"):
-            raise CallFailed(f"{model.name} is a program or an app, so it can't be given tools.")
+        if model.provider in ("cmd", "app"):
+            unusable = ["tools"] if tools else list(model.sampling.given())
+            if unusable:
+                raise CallFailed(
+                    f"{model.name} is a program or an app, so it can't be given {unusable[0]}."
+                )
         usual = COMMAND_SECONDS if model.provider == "cmd" else PROGRESS_SECONDS
         patience = model.timeout or self._timeout or usual
-        settings = model.sampling.overlaid(sampling)
+        settings = model.sampling_for(sampling)
         request = ModelRequest(
             messages, settings, patience, on_event or _ignore, schema, tools, top_logprobs
         )

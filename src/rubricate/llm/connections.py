@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -37,12 +38,17 @@ _HTTP_ERRORS = (
     HttpProcessingError,
     OSError,
 )
+# After "@", a model's own name may have a version or a preset, but nothing like these.
+_MISTYPED_URL = re.compile(
+    r"@\s*(?:https?\b|\[|[\w.-]+/(?:v1|api)\b|[\w-]+(?:\.[\w-]+)*\.(?!gguf)[a-z]{2,}(?:[:/]|$))",
+    re.I,
+)
 _parsed = cache(httpx.URL)
 
 
 class Connections:
     def __init__(self) -> None:
-        self._pools: dict[str, httpx.AsyncClient] = {}
+        self._pools: dict[tuple[str, bool], httpx.AsyncClient] = {}
 
     async def aclose(self) -> None:
         while self._pools:
@@ -86,10 +92,11 @@ class Connections:
             raise CallFailed(message) from None
 
     async def _send(self, endpoint: Endpoint, request: httpx.Request) -> httpx.Response:
-        if endpoint.url not in self._pools:
-            self._pools[endpoint.url] = _new_pool(endpoint.url)
+        pool = (endpoint.url, _avoids_proxies(endpoint))
+        if pool not in self._pools:
+            self._pools[pool] = _new_pool(*pool)
         try:
-            return await self._pools[endpoint.url].send(request, stream=True)
+            return await self._pools[pool].send(request, stream=True)
         except ValueError as error:  # aiohttp will not send a header that holds a line break
             raise httpx.LocalProtocolError(str(error)) from error
 
@@ -111,18 +118,17 @@ def parsed_or_text(data: bytes) -> object:
         return str(garbled)
 
 
-def _new_pool(url: str) -> httpx.AsyncClient:
+def _new_pool(url: str, direct: bool) -> httpx.AsyncClient:
     parts = urlsplit(url)
     limits = httpx.Limits(max_connections=None)
     try:
         # Loading certificates is slow, so plain HTTP gets a context that trusts nobody.
         verify = _trust() if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        # Given a transport of its own, httpx ignores the proxy variables.
-        direct = AiohttpTransport(verify, limits=limits) if _is_loopback(parts.hostname) else None
         return HttpxAiohttpClient(
             verify=verify,
             limits=limits,
-            transport=direct,
+            # Given a transport of its own, httpx ignores the proxy variables.
+            transport=AiohttpTransport(verify, limits=limits) if direct else None,
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
         )
     except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
@@ -166,6 +172,13 @@ def _failure(endpoint: Endpoint, error: Exception, *, has_responded: bool) -> Ca
     return Transient(f"{message} Try again.") if has_responded else Unavailable(message)
 
 
+def _avoids_proxies(endpoint: Endpoint) -> bool:
+    """Say whether to go straight to the server. Over plain HTTP, a proxy would read any key."""
+    parts = urlsplit(endpoint.url)
+    has_secrets = bool(endpoint.key or endpoint.model.headers)
+    return _is_loopback(parts.hostname) or (has_secrets and parts.scheme == "http")
+
+
 def _is_loopback(host: str | None) -> bool:
     with suppress(ValueError):
         address = ip_address(host or "")
@@ -174,7 +187,13 @@ def _is_loopback(host: str | None) -> bool:
 
 
 def endpoint_for(model: Model) -> Endpoint:
-    """A provider's own key goes only to its usual server, unless the config names it."""
+    """Find a model's server and key. A provider's own key goes only to its usual server."""
+    if model.base_url is None and _MISTYPED_URL.search(model.model):
+        raise CallFailed(
+            f"{model.name} seems to name a server, but not as a URL, so nothing was sent. "
+            "Write PROVIDER:MODEL@https://HOST/v1.",
+            lasting=True,
+        )
     provider = PROVIDERS[model.provider]
     usual = usual_url(provider)
     url = model.base_url or usual

@@ -7,7 +7,7 @@ from typing import Self
 
 from rubricate.core.models import Model
 from rubricate.core.providers import PROVIDERS
-from rubricate.llm.protocols import Json, ModelRequest, WireFormat
+from rubricate.llm.protocols import Json, ModelRequest, WireFormat, given
 from rubricate.llm.protocols.anthropic import AnthropicMessages
 from rubricate.llm.protocols.chat import ChatCompletions
 from rubricate.llm.protocols.ollama import OllamaChat
@@ -19,10 +19,16 @@ _WIRE_FORMATS: Mapping[str, WireFormat] = {
     "ollama": OllamaChat(),
     "anthropic": AnthropicMessages(),
 }
-_SAMPLING_FIELDS = ("temperature", "top_p", "seed", "stop", "stop_sequences")
+_SAMPLING_FIELDS = {
+    **{name: name for name in ("temperature", "top_p", "seed", "stop")},
+    "stop_sequences": "stop",
+}
+"""The setting that each field of a request carries."""
 _LOGPROB_FIELDS = frozenset({"logprobs", "top_logprobs", "include"})
 _ABOUT_STREAMING = re.compile(r"\bstream(ing)?\b", re.I)
 _ABOUT_REASONING = re.compile(r"reasoning|think|effort", re.I)
+_ABOUT_JSON = re.compile(r"json|schema|format", re.I)
+_WANTS_RESPONSES = re.compile(r"v1/responses|chatCompletion operation does not work")
 _MODEST_MAX_TOKENS = 8192
 
 
@@ -64,26 +70,33 @@ class Dialect:
         return replace(self, format_step=self.format_step + 1)
 
     def avoiding(self, objection: str, model: Model, request: ModelRequest) -> Self | None:
-        """The dialect without what the server objected to. The user's `extra` is never dropped."""
+        """Reword what the server objected to. The model's own settings are never dropped."""
         sent = self._own_fields(model, request).keys()
         named = set(re.findall(r"\w+", objection))
         if named & (model.extra.keys() - sent) and not named & sent:
             return None
-        if self.protocol == "chat" and "v1/responses" in objection:
+        if self.protocol == "chat" and _WANTS_RESPONSES.search(objection):
             return type(self)("responses")
         if modest := self.asking_for_less(objection, model, request):
             return modest
         if "max_tokens" in sent and "max_completion_tokens" in named:
             return replace(self, max_tokens_field="max_completion_tokens")
+        own = model.sampling.given()
         for name in (*_SAMPLING_FIELDS, "stream_options"):
-            if name in named and name in sent:
+            if name in named and name in sent and _SAMPLING_FIELDS.get(name) not in own:
                 return replace(self, dropped=self.dropped | {name})
+        if "phase" in named - self.dropped and self.protocol == "responses":
+            return replace(self, dropped=self.dropped | {"phase"})
         if "logprobs" in objection.lower() and _LOGPROB_FIELDS & sent:
             return replace(self, dropped=self.dropped | _LOGPROB_FIELDS)
         if self.streams and _ABOUT_STREAMING.search(objection):
             return replace(self, streams=False, dropped=self.dropped | {"stream_options"})
-        if self._reasoning_format(model, request) and _ABOUT_REASONING.search(objection):
+        # Only a summary that nobody asked for can be done without.
+        last_step = len(self._reasoning_formats(model, request)) - bool(model.reasoning)
+        if self.reasoning_step < last_step and _ABOUT_REASONING.search(objection):
             return replace(self, reasoning_step=self.reasoning_step + 1)
+        if refused_setting(objection, model) and not _ABOUT_JSON.search(objection):
+            return None
         return self.with_plainer_format() if self.json_format(request) else None
 
     def asking_for_less(self, objection: str, model: Model, request: ModelRequest) -> Self | None:
@@ -93,13 +106,10 @@ class Dialect:
         is_high = self._own_fields(model, request).get("max_tokens", 0) > _MODEST_MAX_TOKENS
         return replace(self, modest=True) if is_high and not self.modest else None
 
-    def lost_settings(self, model: Model, request: ModelRequest) -> list[str]:
-        """The user's settings that the model runs without."""
-        lost = {name for name in _SAMPLING_FIELDS if name in self.dropped}
-        lost |= {name for name in self.wire.lacks if getattr(request.sampling, name) is not None}
-        if 0 < len(self._ways_to_set_reasoning(model, request)) <= self.reasoning_step:
-            lost.add(f'reasoning = "{model.reasoning}"')
-        return sorted(lost)
+    def unsent_settings(self, request: ModelRequest) -> list[str]:
+        """List the sampling settings of a request that this dialect leaves out."""
+        unsent = {*self.wire.lacks, *map(_SAMPLING_FIELDS.get, self.dropped)}
+        return [name for name in request.sampling.given() if name in unsent]
 
     def _own_fields(self, model: Model, request: ModelRequest) -> Json:
         if self.context:
@@ -107,7 +117,11 @@ class Dialect:
         if self.modest and not request.sampling.max_tokens:
             sampling = replace(request.sampling, max_tokens=_MODEST_MAX_TOKENS)
             request = replace(request, sampling=sampling)
-        fields = _merged(self.wire.body(model, request), self._reasoning_format(model, request))
+        fields = self.wire.body(model, request)
+        if "phase" in self.dropped:
+            fields["input"] = [given(**item | {"phase": None}) for item in fields["input"]]
+        if ways := self._reasoning_formats(model, request)[self.reasoning_step :]:
+            fields = _merged(fields, ways[0])
         fields = _merged(fields, {**self.json_format(request), "stream": self.streams})
         return {
             self.max_tokens_field if name == "max_tokens" else name: value
@@ -115,16 +129,22 @@ class Dialect:
             if name not in self.dropped
         }
 
-    def _ways_to_set_reasoning(self, model: Model, request: ModelRequest) -> list[Json]:
-        level = model.reasoning
-        return self.wire.reasoning_formats(model, level, request.sampling) if level else []
+    def _reasoning_formats(self, model: Model, request: ModelRequest) -> list[Json]:
+        if model.reasoning:
+            return self.wire.reasoning_formats(model, model.reasoning, request.sampling)
+        if "thinking" in model.extra:
+            return []
+        return self.wire.summary_formats(model, thinks=self.thinks)
 
-    def _reasoning_format(self, model: Model, request: ModelRequest) -> Json:
-        formats = self._ways_to_set_reasoning(model, request)
-        # A model that can't stop thinking should at least show its thinking.
-        if "thinking" not in model.extra:
-            formats += self.wire.summary_formats(model, thinks=self.thinks)
-        return formats[self.reasoning_step] if self.reasoning_step < len(formats) else {}
+
+def refused_setting(objection: str, model: Model) -> str | None:
+    """Name the setting of the model's own that a server's objection is about, if any."""
+    named = {_SAMPLING_FIELDS.get(word) for word in re.findall(r"\w+", objection)}
+    if refused := [name for name in model.sampling.given() if name in named]:
+        return refused[0]
+    if model.reasoning and _ABOUT_REASONING.search(objection):
+        return f"reasoning={model.reasoning}"
+    return None
 
 
 def _merged(fields: Mapping[str, object], further: Mapping[str, object]) -> Json:

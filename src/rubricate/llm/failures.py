@@ -52,9 +52,12 @@ class Silent(CallFailed):
 class Refused(CallFailed):
     """The server objects to the request, and may take it in another form."""
 
-    def __init__(self, message: str, *, objection: str) -> None:
+    def __init__(self, message: str, *, objection: str, said: str) -> None:
         super().__init__(message)
         self.objection = objection
+        """All of the server's error, which may echo a key."""
+        self.said = said
+        """The server's message, fit to show."""
 
 
 class Transient(CallFailed):
@@ -147,7 +150,8 @@ def diagnose(
         or _passing_failure(endpoint, status, evidence, said, headers or {})
         or _address_failure(endpoint, status, evidence, said)
     )
-    return failure or Refused(f"{name} refused the request ({status}): {said}.", objection=evidence)
+    message = f"{name} refused the request ({status}): {said}."
+    return failure or Refused(message, objection=evidence, said=said)
 
 
 def describe(endpoint: Endpoint, error: object) -> str:

@@ -7,16 +7,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from rubricate.core.messages import ToolCall
 from rubricate.core.models import Completion, Model, Wait
 from rubricate.core.providers import Endpoint, server_of
+from rubricate.core.thinking import TAG
 from rubricate.llm.connections import Connections
-from rubricate.llm.dialect import Dialect
-from rubricate.llm.failures import CallFailed, ContextOverflow, Refused, describe
+from rubricate.llm.cut_prompts import PromptCount
+from rubricate.llm.dialect import Dialect, refused_setting
+from rubricate.llm.failures import CallFailed, ContextOverflow, Refused, context_remedy, describe
 from rubricate.llm.own_app import ask_app
 from rubricate.llm.pacing import Pace
-from rubricate.llm.protocols import Json, ModelRequest, ollama
-from rubricate.llm.reply import Reply
+from rubricate.llm.protocols import ModelRequest, ollama
+from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 from rubricate.llm.streaming import receive
 
 T = TypeVar("T")
@@ -56,7 +57,8 @@ class Remote:
         self._connections = Connections()
         self._paces: dict[str, Pace] = {}
         self._dialects: dict[Model, Dialect] = {}
-        self._signatures: defaultdict[Model, dict[ToolCall, Json]] = defaultdict(dict)
+        self._originals: defaultdict[Model, dict[ReplyKey, Original]] = defaultdict(dict)
+        self._answered: set[Model] = set()
         self._swaps = SwapWatch()
 
     async def aclose(self) -> None:
@@ -68,12 +70,15 @@ class Remote:
         if model.provider == "app":
             ask = partial(ask_app, self._connections, endpoint, request)
             return (await self.paced(model, request, lambda _: ask())).completion()
-        request = replace(request, signatures=self._signatures[model])
+        request = replace(request, originals=self._originals[model])
         dialect = known = self._dialects.get(model) or Dialect.usual(model)
         while True:
+            if unsent := model.sampling.given().keys() & dialect.unsent_settings(request):
+                raise _without(model, min(unsent), "its API has no such setting", lasting=True)
             try_once = partial(self._try_once, endpoint, dialect, request)
             try:
                 reply = await self.paced(model, request, try_once)
+                await self._check_prompt_was_read(endpoint, dialect, request, reply)
             except (Refused, ContextOverflow) as failure:
                 if not (reworded := await self._after_failure(endpoint, dialect, request, failure)):
                     raise
@@ -86,11 +91,15 @@ class Remote:
                 ):
                     break
             dialect = reworded
+        _check_thinking_was_off(model, request, reply, completion)
         if dialect != known and not (completion.is_empty and not completion.cut_off):
             self._dialects[model] = dialect
-        self._signatures[model] |= reply.signatures()
-        for name in dialect.lost_settings(model, request):
-            self._notify(f"{model.name} does not accept {name}, so it runs without that setting.")
+        self._answered.add(model)
+        if original := reply.original():
+            key = reply_key(completion.text, completion.thinking, completion.tool_calls)
+            self._originals[model][key] = original
+        for name in dialect.unsent_settings(request):
+            self._notify(f"{model.name} does not accept a test's {name}, so it runs without it.")
         return completion
 
     async def list_models(self, endpoint: Endpoint, patience: float) -> list[str]:
@@ -157,11 +166,17 @@ class Remote:
     async def _after_failure(
         self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, failure: CallFailed
     ) -> Dialect | None:
-        """Another form of the request that may do better, if there is one."""
-        if isinstance(failure, Refused):
-            return dialect.avoiding(failure.objection, endpoint.model, request)
-        modest = dialect.asking_for_less(str(failure), endpoint.model, request)
-        return modest or await self._with_more_context(endpoint, dialect)
+        """Find another form of the request that may do better, if there is one."""
+        model = endpoint.model
+        if not isinstance(failure, Refused):
+            modest = dialect.asking_for_less(str(failure), model, request)
+            return modest or await self._with_more_context(endpoint, dialect)
+        reworded = dialect.avoiding(failure.objection, model, request)
+        if not reworded and (setting := refused_setting(failure.objection, model)):
+            # Once the model has answered, the objection can only be to this one request.
+            lasting = model not in self._answered
+            raise _without(model, setting, failure.said, lasting=lasting) from failure
+        return reworded
 
     async def _after_reply(
         self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, completion: Completion
@@ -176,23 +191,65 @@ class Remote:
         """Ollama's default context is small. It is raised only if it is seen to be in use."""
         if dialect.protocol != "ollama" or dialect.context or endpoint.model.context:
             return None
+        in_use = await self._ollamas_context(endpoint, dialect)
+        if in_use and in_use < ollama.LEAST_CONTEXT:
+            return replace(dialect, context=ollama.LEAST_CONTEXT)
+        return None
+
+    async def _ollamas_context(self, endpoint: Endpoint, dialect: Dialect) -> int | None:
         url, headers = ollama.loaded_models_url(endpoint), dialect.wire.headers(endpoint)
         with suppress(CallFailed):
             loaded = await self._connections.fetch(endpoint, url, headers, patience=_LOOKUP_SECONDS)
-            in_use = ollama.context_in_use(loaded, endpoint.model)
-            if in_use and in_use < ollama.LEAST_CONTEXT:
-                return replace(dialect, context=ollama.LEAST_CONTEXT)
+            return ollama.context_in_use(loaded, endpoint.model)
         return None
+
+    async def _check_prompt_was_read(
+        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, reply: Reply
+    ) -> None:
+        """Fail a reply whose server dropped part of the prompt and did not say so."""
+        if not (count := PromptCount.of(request.messages, reply)):
+            return
+        context = await self._ollamas_context(endpoint, dialect) if reply.is_from_ollama else None
+        if count.shows_a_cut(context):
+            model = endpoint.model
+            is_ollamas_v1 = reply.is_from_ollama and model.provider != "ollama"
+            remedy = "Use the ollama provider." if is_ollamas_v1 else context_remedy(model)
+            raise ContextOverflow(
+                f"The prompt is too long for {model.name}: its server read only {count.tokens:,} "
+                f"tokens of {count.characters:,} characters. {remedy}"
+            )
 
     def _advise(self, model: Model, reply: Reply) -> None:
         server = server_of(model)
         if self._swaps.is_reload(server, model.model, reply.load_seconds):
             self._notify(f"{server} keeps swapping models. --one-at-a-time would be faster.")
-        if reply.may_shorten_prompts:
+        if reply.is_from_ollama and model.provider != "ollama":
             self._notify(
                 f"{server} is Ollama, whose /v1 silently shortens long prompts. "
                 "The ollama provider prevents that."
             )
+
+
+def _without(model: Model, setting: str, why: str, *, lasting: bool) -> CallFailed:
+    """Word the failure of a call that could only go on under a name that would be untrue."""
+    return CallFailed(
+        f"{model.name} can't run with {setting}: {why}. Change that setting, or leave it out.",
+        lasting=lasting,
+    )
+
+
+def _check_thinking_was_off(
+    model: Model, request: ModelRequest, reply: Reply, completion: Completion
+) -> None:
+    """Fail a reply whose server took `reasoning = "off"` and ignored it."""
+    if model.reasoning != "off" or not completion.thinking:
+        return
+    # Notes on the way to an answer are kept as thinking too, as are tags that a prompt asks for.
+    has_notes = request.tools or completion.tool_calls or reply.has_commentary
+    if not has_notes and not any(TAG.search(message.text) for message in request.messages):
+        failure = _without(model, "reasoning=off", "it thought all the same", lasting=False)
+        reply.attach_to(failure)
+        raise failure
 
 
 def _short(server: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +24,22 @@ _GOOD_ENDINGS = {
 _TOKEN_LIMITS = {"length", "max_tokens", "max_output_tokens"}
 _CONTEXT_LIMITS = {"model_length", "model_context_window_exceeded"}
 _BREAKDOWNS = {"", "error", "failed", "abort", "insufficient_system_resource"}
+
+ReplyKey = tuple[str | ToolCall, ...]
+
+
+def reply_key(text: str, thinking: str, calls: Sequence[ToolCall]) -> ReplyKey:
+    """Identify a reply in a later request, which may have left out the thinking before a call."""
+    return (text, *calls) if calls else (text, thinking)
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """What a server wants back with a reply, and an answer's parts do not hold."""
+
+    blocks: Sequence[dict[str, Any]] = ()
+    """The reply's blocks or items in their order, with any signatures and phases."""
+    signatures: Mapping[ToolCall, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -60,7 +76,10 @@ class Reply:
         self.events = 0
         self.is_refusal = False
         self.load_seconds = 0.0
-        self.may_shorten_prompts = False
+        self.is_from_ollama = model.provider == "ollama"
+        self.is_in_commentary = False
+        self.has_commentary = False
+        """Whether some of what is kept as thinking was a remark on the way to the answer."""
         self.context: tuple[Context, ...] = ()
         self._model = model
         self._max_tokens = max_tokens
@@ -69,10 +88,11 @@ class Reply:
         self._new_arguments: dict[int, list[str]] = {}
         """By the place of their call."""
         self._new_characters = 0
-        self._has_flushed_text = False
+        self._has_flushed_text = self._has_content = False
+        self._gap = ""
         self._drafts: list[CallDraft] = []
         self._open_drafts: dict[str, CallDraft] = {}
-        self._thoughts: dict[Hashable, list[Mapping[str, Any]]] = {}
+        self._blocks: dict[Hashable, list[Mapping[str, Any]]] = {}
         self._odds: list[TokenOdds] = []
         self._emit = emit
         self._transcript = Transcript(emit)
@@ -105,8 +125,9 @@ class Reply:
         return (self.finish_reason or "").lower()
 
     def add_content(self, text: object) -> None:
-        if isinstance(text, str):
-            self._new_content.append(text)
+        if isinstance(text, str) and text:
+            self._new_content.append(self._gap + text)
+            self._has_content, self._gap = True, ""
 
     def add_thinking(self, text: object) -> None:
         if isinstance(text, str):
@@ -141,9 +162,22 @@ class Reply:
         if isinstance(text, str):
             self._new_characters += len(text)
 
-    def keep_thought(self, key: Hashable, piece: Mapping[str, Any]) -> None:
-        """Keep a piece of signed thinking, which goes back with any tool call that it led to."""
-        self._thoughts.setdefault(key, []).append(piece)
+    def keep_block(self, key: Hashable, piece: Mapping[str, Any]) -> None:
+        """Keep a piece of a block as the server sent it, to go back in a later request."""
+        self._blocks.setdefault(key, []).append(piece)
+
+    def start_paragraph(self) -> None:
+        """Part the answer's next text from any that came before it."""
+        if self._has_content:
+            self._gap = "\n\n"
+
+    def start_over(self) -> None:
+        """Discard the text so far, which is about to be read again."""
+        self.flush()
+        self._has_flushed_text = self._has_content = False
+        self._odds, self._gap = [], ""
+        self._transcript = Transcript(self._emit)
+        self._emit(Started())
 
     def add_odds(self, entries: Iterable[Mapping[str, Any]]) -> None:
         """Every protocol that has log-probabilities gives them in this one shape."""
@@ -194,11 +228,12 @@ class Reply:
             streamed=self.events > 1,
         )
 
-    def signatures(self) -> dict[ToolCall, dict[str, Any]]:
-        """What the server wants back with each of this reply's tool calls."""
-        if self._drafts and self._thoughts:
-            self._drafts[0].signature["thoughts"] = list(map(_joined, self._thoughts.values()))
-        return {draft.finished(): draft.signature for draft in self._drafts if draft.signature}
+    def original(self) -> Original | None:
+        """Return the reply as it came, if its text and calls alone would not do in a history."""
+        signed = {draft.finished(): draft.signature for draft in self._drafts if draft.signature}
+        if signed or (self._blocks and (self._drafts or self.has_commentary)):
+            return Original(list(map(_joined, self._blocks.values())), signed)
+        return None
 
     def attach_to(self, failure: CallFailed) -> None:
         failure.partial, failure.partial_thinking = map(mended, self._transcript.settle())
@@ -216,7 +251,7 @@ class Reply:
 
 
 def _joined(pieces: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """A block of thinking as it would have come without streaming."""
+    """Put a block together as it would have come without streaming."""
     block: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
     for piece in pieces:

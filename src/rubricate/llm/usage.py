@@ -9,6 +9,9 @@ from rubricate.core.text import one_line
 
 _MOST_TOKENS = 2**31
 _FEWEST_CHARACTERS_A_TOKEN = 2
+# What writing to the cache costs at OpenAI and Anthropic, as multiples of the input price.
+_CACHE_WRITE = 1.25
+_LONG_CACHE_WRITES = {"ephemeral_1h_input_tokens": 2.0, "ttl_12h_tokens": 2.5}
 
 
 class Meter:
@@ -21,8 +24,11 @@ class Meter:
         self.writing_seconds: float | None = None
         """As the server timed it."""
         self.progress_at = self._started_at = perf_counter()
+        self.cached_tokens = 0
         self._model = model
-        self._cached_tokens = 0
+        self._cache_writes = 0
+        self._long_cache_writes: dict[float, int] = {}
+        """Those of the writes that are kept for longer, by their multiple of the price."""
         self._reported_cost: float | None = None
         self._first_at: float | None = None
         self._first_characters = 0
@@ -46,12 +52,19 @@ class Meter:
         """Take whichever of a server's figures are believable."""
         self.input_tokens = _tokens(input_tokens) or self.input_tokens
         self.output_tokens = _tokens(output_tokens) or self.output_tokens
-        self._cached_tokens = _tokens(cached) or self._cached_tokens
+        self.cached_tokens = _tokens(cached) or self.cached_tokens
         self.saw_thinking |= _tokens(reasoning) > 0
         # Gemini counts thinking in the total alone, and bills it as output.
         written = _tokens(total) - (self.input_tokens or 0)
         if self.input_tokens and written > (self.output_tokens or 0):
             self.output_tokens, self.saw_thinking = written, True
+
+    def count_cache_writes(self, tokens: object, by_lifetime: Mapping[str, object]) -> None:
+        """Take the number of input tokens that the server wrote to its cache."""
+        self._cache_writes = _tokens(tokens) or self._cache_writes
+        for name, multiple in _LONG_CACHE_WRITES.items():
+            if kept := _tokens(by_lifetime.get(name)):
+                self._long_cache_writes[multiple] = kept
 
     def read_cost(self, usage: Mapping[str, Any]) -> None:
         """OpenRouter's. With the user's own key at the provider, `cost` is only its fee."""
@@ -98,8 +111,12 @@ class Meter:
             return None
         input_price = model.input_price or 0
         cached_price = input_price if model.cached_input_price is None else model.cached_input_price
-        cached = min(self._cached_tokens, self.input_tokens)
-        read = (self.input_tokens - cached) * input_price + cached * cached_price
+        cached = min(self.cached_tokens, self.input_tokens)
+        uncached = self.input_tokens - cached
+        surcharge = min(self._cache_writes, uncached) * (_CACHE_WRITE - 1) + sum(
+            kept * (multiple - _CACHE_WRITE) for multiple, kept in self._long_cache_writes.items()
+        )
+        read = (uncached + surcharge) * input_price + cached * cached_price
         return (read + self.output_tokens * (model.output_price or 0)) / 1e6
 
 

@@ -4,6 +4,7 @@ This module has the contract, `WireFormat`, and what the formats share. Each is 
 """
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, groupby
@@ -12,11 +13,15 @@ from typing import Any, Protocol
 from rubricate.core.messages import Context, Message, Part, Role, ToolCall, ToolResult
 from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent, ToolDefinition
 from rubricate.core.providers import Endpoint
-from rubricate.llm.reply import Reply
+from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 
 Json = dict[str, Any]
 Schema = Mapping[str, Any]
 
+AZURE_DEPLOYMENT = re.compile(r"(?<=/openai)/deployments/([^/?]+)")
+"""Azure has a deployment in the path for chat completions alone."""
+SWITCH_LEVELS = ("off", "high")
+"""The levels of reasoning that a model has if its thinking can only be switched off or on."""
 _NO_RESULT = "The call was not answered."
 
 
@@ -30,8 +35,12 @@ class ModelRequest:
     schema: Schema | None = None
     tools: Sequence[ToolDefinition] = ()
     top_logprobs: int | None = None
-    signatures: Mapping[ToolCall, Json] = field(default_factory=dict)
-    """The signed thinking that came with earlier tool calls, which their server wants back."""
+    originals: Mapping[ReplyKey, Original] = field(default_factory=dict)
+    """Earlier replies as their server sent them, which is how it wants them back."""
+
+    def original_of(self, message: "WireMessage") -> Original:
+        calls = [exchange.call for exchange in message.exchanges]
+        return self.originals.get(reply_key(message.text, message.thinking, calls), Original())
 
 
 class WireFormat(Protocol):
@@ -50,7 +59,7 @@ class WireFormat(Protocol):
         """The fields that ask for JSON, from the strictest way to the loosest."""
 
     def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
-        """The fields that ask for this much reasoning, in each way that is worth trying."""
+        """List the ways to ask for this much reasoning. None of them may mean another level."""
 
     def summary_formats(self, model: Model, *, thinks: bool) -> list[Json]:
         """The fields that show thinking which nobody asked for. `thinks` if some has been seen."""
@@ -147,6 +156,11 @@ def key_header(endpoint: Endpoint) -> dict[str, str]:
     if endpoint.is_azure:
         return {"api-key": endpoint.key}
     return {"authorization": f"Bearer {endpoint.key}"}
+
+
+def models_address(endpoint: Endpoint) -> str:
+    url = endpoint.address("/models", without=("/chat/completions", "/responses"))
+    return AZURE_DEPLOYMENT.sub("", url)
 
 
 def given(**fields: object) -> Json:

@@ -28,6 +28,8 @@ _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 
 
 class AnthropicMessages(WireFormat):
+    lacks = ("seed",)
+
     def chat_url(self, endpoint: Endpoint) -> str:
         return endpoint.address("/v1/messages", without=("/v1",))
 
@@ -58,13 +60,16 @@ class AnthropicMessages(WireFormat):
         return [{"output_config": {"format": {"type": "json_schema", "schema": plain}}}]
 
     def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
-        if level == "off":
-            return [{"thinking": {"type": "disabled"}}]
-        budget = _BUDGETS[level]  # for older models, which take no effort
+        if level == "off":  # some models have the second in place of the first
+            return [{"thinking": {"type": kind}} for kind in ("disabled", "between_tools")]
+        adaptive = {**_ADAPTIVE, "output_config": {"effort": level}}
+        if not (budget := _BUDGETS.get(level)):
+            return [adaptive]
+        # An older model takes a budget and no effort. Its token limit has to be above the budget.
         budgeted: Json = {"thinking": {"type": "enabled", "budget_tokens": budget}}
-        if sampling.max_tokens:  # the limit has to be above the budget
+        if sampling.max_tokens and sampling.max_tokens != model.sampling.max_tokens:
             budgeted["max_tokens"] = budget + sampling.max_tokens
-        return [{**_ADAPTIVE, "output_config": {"effort": level}}, budgeted]
+        return [adaptive, budgeted]
 
     def summary_formats(self, model: Model, *, thinks: bool) -> list[Json]:
         # Asking an older model for a summary would turn its thinking on.
@@ -93,13 +98,10 @@ class AnthropicMessages(WireFormat):
 def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:
     if not message.exchanges:
         return [{"role": message.role, "content": message.text}]
-    blocks = list(request.signatures.get(message.exchanges[0].call, {}).get("thoughts", ()))
-    if message.text.strip():
-        blocks.append({"type": "text", "text": message.text})
-    results = []
+    uses, results = [], []
     for exchange in message.exchanges:
         call = {"id": exchange.id, "name": exchange.call.name, "input": exchange.arguments}
-        blocks.append({"type": "tool_use", **call})
+        uses.append({"type": "tool_use", **call})
         result: Json = {
             "type": "tool_result",
             "tool_use_id": exchange.id,
@@ -108,19 +110,29 @@ def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:
         if exchange.result is None or exchange.result.failed:
             result["is_error"] = True
         results.append(result)
-    return [{"role": "assistant", "content": blocks}, {"role": "user", "content": results}]
+    said = request.original_of(message).blocks or [{"type": "text", "text": message.text}, *uses]
+    # Claude refuses thinking that has moved, and a text block that is blank.
+    blocks = [
+        uses.pop(0) if block.get("type") == "tool_use" else block
+        for block in said
+        if block.get("type") != "text" or str(block.get("text", "")).strip()
+    ]
+    return [{"role": "assistant", "content": blocks + uses}, {"role": "user", "content": results}]
 
 
 def _read_block(block: Json, index: object, reply: Reply) -> None:
+    reply.keep_block(str(index), block)
     match block.get("type"):
         case "tool_use":
             draft = reply.start_call(index)
             draft.identify(block.get("name"), block.get("id"))
             reply.add_arguments(draft, block.get("input") or None)  # a stream starts with {}
+            reply.start_paragraph()
         case "thinking" | "redacted_thinking":
             reply.meter.saw_thinking = True
+            reply.add_thinking("\n\n" if reply.has_text else None)
             reply.add_thinking(block.get("thinking"))
-            reply.keep_thought(str(index), block)
+            reply.start_paragraph()
         case _:
             reply.add_content(block.get("text"))
 
@@ -129,11 +141,12 @@ def _read_delta(delta: Json, index: object, reply: Reply) -> None:
     match delta:
         case {"text": text}:
             reply.add_content(text)
+            reply.keep_block(str(index), {"type": "text", "text": text})
         case {"thinking": text}:
             reply.add_thinking(text)
-            reply.keep_thought(str(index), {"type": "thinking", "thinking": text})
+            reply.keep_block(str(index), {"type": "thinking", "thinking": text})
         case {"signature": signature}:
-            reply.keep_thought(str(index), {"signature": signature})
+            reply.keep_block(str(index), {"signature": signature})
         case {"partial_json": text} if draft := reply.draft_at(index):
             reply.add_arguments(draft, text)
         case {"stop_reason": str(reason)}:
@@ -148,4 +161,7 @@ def _read_usage(usage: Json, reply: Reply) -> None:
         # A later event may repeat `input_tokens` without the cached ones.
         read = max(read, reply.meter.input_tokens or 0)
         reply.meter.count(read, usage.get("output_tokens"), cached=cached)
+        reply.meter.count_cache_writes(
+            usage.get("cache_creation_input_tokens"), inner(usage, "cache_creation")
+        )
         reply.meter.read_cost(usage)

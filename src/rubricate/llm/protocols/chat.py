@@ -6,6 +6,7 @@ from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
 from rubricate.llm.protocols import (
+    SWITCH_LEVELS,
     Json,
     ModelRequest,
     Schema,
@@ -15,6 +16,7 @@ from rubricate.llm.protocols import (
     inner,
     is_strict,
     key_header,
+    models_address,
     tools_and_logprobs,
     wire_messages,
 )
@@ -29,13 +31,15 @@ class ChatCompletions(WireFormat):
         return endpoint.address(_PATH)
 
     def models_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address("/models", without=(_PATH,))
+        return models_address(endpoint)
 
     def headers(self, endpoint: Endpoint) -> dict[str, str]:
         return key_header(endpoint)
 
     def body(self, model: Model, request: ModelRequest) -> Json:
         sampling = request.sampling
+        # OpenRouter would otherwise pass a setting to a provider that ignores it.
+        insists = model.provider == "openrouter" and (model.reasoning or model.sampling.given())
         return given(
             model=model.model,
             messages=chat_messages(model, request),
@@ -45,6 +49,7 @@ class ChatCompletions(WireFormat):
             max_tokens=sampling.max_tokens,
             seed=sampling.seed,
             stop=sampling.stop,
+            provider={"require_parameters": True} if insists else None,
             **tools_and_logprobs(request),
         )
 
@@ -64,7 +69,7 @@ class ChatCompletions(WireFormat):
             return [{"thinking": {"type": "disabled"}}]
         if model.provider in _USE_CHAT_TEMPLATES:  # most templates know only on and off
             switch = {"chat_template_kwargs": {"enable_thinking": level != "off"}}
-            return [{**usual, **switch}, switch]
+            return [{**usual, **switch}, *([switch] if level in SWITCH_LEVELS else [])]
         return [usual]
 
     def read(self, event: Json, reply: Reply) -> None:
@@ -80,7 +85,7 @@ class ChatCompletions(WireFormat):
                 reply.error = choice.get("error")
         if isinstance(usage := event.get("usage"), dict):
             _read_usage(usage, reply)
-            reply.may_shorten_prompts = event.get("system_fingerprint") == "fp_ollama"
+            reply.is_from_ollama = event.get("system_fingerprint") == "fp_ollama"
 
 
 def chat_messages(model: Model, request: ModelRequest) -> list[Json]:
@@ -92,17 +97,17 @@ def _messages(model: Model, request: ModelRequest, message: WireMessage) -> list
     said: Json = {"role": message.role, "content": message.text}
     if model.provider == "deepseek" and request.tools and message.role == "assistant":
         said["reasoning_content"] = message.thinking  # with tools, it refuses a history without
+    original = request.original_of(message)
     for exchange in message.exchanges:
-        signature = request.signatures.get(exchange.call, {})
         arguments = json.dumps(exchange.arguments, ensure_ascii=False)
         call = given(
             id=exchange.id,
             type="function",
             function={"name": exchange.call.name, "arguments": arguments},
-            extra_content=signature.get("extra_content"),
+            extra_content=original.signatures.get(exchange.call),
         )
         said.setdefault("tool_calls", []).append(call)
-        said |= given(reasoning_details=signature.get("thoughts"))
+        said |= given(reasoning_details=original.blocks or None)
     results = (
         {"role": "tool", "tool_call_id": exchange.id, "content": exchange.output}
         for exchange in message.exchanges
@@ -128,7 +133,7 @@ def _read_delta(delta: Json, reply: Reply) -> None:
     for call in objects(delta.get("tool_calls")):
         _read_call(call, reply)
     for detail in objects(delta.get("reasoning_details")):
-        reply.keep_thought((str(detail.get("type")), str(detail.get("index"))), detail)
+        reply.keep_block((str(detail.get("type")), str(detail.get("index"))), detail)
 
 
 def _read_call(piece: Json, reply: Reply) -> None:
@@ -141,16 +146,19 @@ def _read_call(piece: Json, reply: Reply) -> None:
     draft = draft or reply.start_call(index)
     draft.identify(called.get("name"), call_id)
     reply.add_arguments(draft, called.get("arguments"))
-    draft.signature |= given(extra_content=piece.get("extra_content"))
+    draft.signature |= inner(piece, "extra_content")
 
 
 def _read_usage(usage: Json, reply: Reply) -> None:
-    cached = inner(usage, "prompt_tokens_details").get("cached_tokens")
+    details = inner(usage, "prompt_tokens_details")
     reply.meter.count(
         usage.get("prompt_tokens"),
         usage.get("completion_tokens"),
         total=usage.get("total_tokens"),
-        cached=cached or usage.get("prompt_cache_hit_tokens"),
+        cached=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
         reasoning=inner(usage, "completion_tokens_details").get("reasoning_tokens"),
+    )
+    reply.meter.count_cache_writes(
+        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
     )
     reply.meter.read_cost(usage)

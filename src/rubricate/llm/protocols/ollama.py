@@ -4,6 +4,7 @@ from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
 from rubricate.llm.protocols import (
+    SWITCH_LEVELS,
     Json,
     ModelRequest,
     Schema,
@@ -55,7 +56,8 @@ class OllamaChat(WireFormat):
         return [{"format": dict(schema)}, {"format": "json"}]
 
     def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
-        return [{"think": False}] if level == "off" else [{"think": level}, {"think": True}]
+        by_name = [] if level == "off" else [{"think": level}]
+        return [*by_name, *([{"think": level != "off"}] if level in SWITCH_LEVELS else [])]
 
     def read(self, event: Json, reply: Reply) -> None:
         message = inner(event, "message")
@@ -68,7 +70,11 @@ class OllamaChat(WireFormat):
             reply.add_arguments(draft, called.get("arguments"))
         if event.get("done"):
             reply.finish_reason = str(event.get("done_reason") or "stop")
-            reply.meter.count(event.get("prompt_eval_count"), event.get("eval_count"))
+            reply.meter.count(
+                event.get("prompt_eval_count"),
+                event.get("eval_count"),
+                cached=event.get("prompt_eval_cached_count"),
+            )
             reply.meter.writing_seconds = _seconds(event.get("eval_duration"))
             reply.load_seconds = _seconds(event.get("load_duration"))
 

@@ -4,8 +4,9 @@ import json
 
 from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
-from rubricate.core.providers import Endpoint
+from rubricate.core.providers import PROVIDERS, Endpoint, usual_url
 from rubricate.llm.protocols import (
+    AZURE_DEPLOYMENT,
     Json,
     ModelRequest,
     Schema,
@@ -16,6 +17,7 @@ from rubricate.llm.protocols import (
     inner,
     is_strict,
     key_header,
+    models_address,
     wire_messages,
 )
 from rubricate.llm.reply import Reply
@@ -27,10 +29,12 @@ class Responses(WireFormat):
     lacks = ("seed", "stop")
 
     def chat_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address("/responses", without=("/chat/completions",))
+        return AZURE_DEPLOYMENT.sub(
+            "", endpoint.address("/responses", without=("/chat/completions",))
+        )
 
     def models_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address("/models", without=("/responses",))
+        return models_address(endpoint)
 
     def headers(self, endpoint: Endpoint) -> dict[str, str]:
         return key_header(endpoint)
@@ -39,13 +43,19 @@ class Responses(WireFormat):
         sampling = request.sampling
         # Left to itself the API makes a tool strict, which turns optional arguments into required.
         tools = [{"type": "function", **function(tool), "strict": False} for tool in request.tools]
+        url = model.base_url or usual_url(PROVIDERS[model.provider])
+        deployment = AZURE_DEPLOYMENT.search(url or "")
+        limit = sampling.max_tokens
+        if limit and limit != model.sampling.max_tokens:
+            limit = max(limit, _FEWEST_TOKENS)
+        messages = wire_messages(request.messages)
         return given(
-            model=model.model,
-            input=[item for message in wire_messages(request.messages) for item in _items(message)],
+            model=deployment[1] if deployment else model.model,
+            input=[item for message in messages for item in _items(request, message)],
             store=False,
             temperature=sampling.temperature,
             top_p=sampling.top_p,
-            max_output_tokens=sampling.max_tokens and max(sampling.max_tokens, _FEWEST_TOKENS),
+            max_output_tokens=limit,
             tools=tools or None,
             top_logprobs=request.top_logprobs,
             include=["message.output_text.logprobs"] if request.top_logprobs else None,
@@ -72,6 +82,10 @@ class Responses(WireFormat):
 
     def read(self, event: Json, reply: Reply) -> None:
         match event.get("type"):
+            case "response.output_item.added":
+                _begin_item(inner(event, "item"), reply)
+            case "response.output_text.delta" if reply.is_in_commentary:
+                reply.add_thinking(event.get("delta"))
             case "response.output_text.delta":
                 reply.add_content(event.get("delta"))
                 reply.add_odds(objects(event.get("logprobs")))
@@ -84,28 +98,59 @@ class Responses(WireFormat):
             case "response.function_call_arguments.delta":
                 reply.count_progress(event.get("delta"))  # the call is taken whole, at its end
             case "response.output_item.done":
-                _read_call(inner(event, "item"), reply)
+                _end_item(inner(event, "item"), event.get("output_index"), reply)
             case "response.completed" | "response.incomplete" | "response.failed" as kind:
                 _read_response(inner(event, "response"), kind.removeprefix("response."), reply)
             case None if "output" in event:
                 _read_response(event, "", reply)
 
 
-def _items(message: WireMessage) -> list[Json]:
-    items: list[Json] = []
-    if message.text or not message.exchanges:
-        items.append({"type": "message", "role": message.role, "content": message.text})
+def _items(request: ModelRequest, message: WireMessage) -> list[Json]:
+    calls, results = [], []
     for exchange in message.exchanges:
         arguments = json.dumps(exchange.arguments, ensure_ascii=False)
         call = {"call_id": exchange.id, "name": exchange.call.name, "arguments": arguments}
-        items.append({"type": "function_call", **call})
-    for exchange in message.exchanges:
+        calls.append({"type": "function_call", **call})
         result = {"call_id": exchange.id, "output": exchange.output}
-        items.append({"type": "function_call_output", **result})
-    return items
+        results.append({"type": "function_call_output", **result})
+    sent = [item for item in request.original_of(message).blocks if "type" in item]
+    if sent and sum(item["type"] == "function_call" for item in sent) == len(calls):
+        return [*_sent_back(sent, calls), *results]
+    phase = "commentary" if calls else "final_answer"
+    said = given(
+        type="message",
+        role=message.role,
+        content=message.text,
+        phase=phase if message.role == "assistant" else None,
+    )
+    return [said, *calls, *results] if message.text or not calls else [*calls, *results]
 
 
-def _read_call(item: Json, reply: Reply) -> None:
+def _sent_back(items: list[Json], calls: list[Json]) -> list[Json]:
+    """Return a reply's own items, with the ids and arguments that its calls have in a history."""
+    items = [item | calls.pop(0) if item["type"] == "function_call" else item for item in items]
+    if all(item.get("encrypted_content") for item in items if item["type"] == "reasoning"):
+        return items
+    # Nothing is stored, so the server can't look up such reasoning, or the ids that lead to it.
+    return [given(**item | {"id": None}) for item in items if item["type"] != "reasoning"]
+
+
+def _is_commentary(item: Json) -> bool:
+    return item.get("phase") == "commentary"
+
+
+def _begin_item(item: Json, reply: Reply) -> None:
+    reply.is_in_commentary = _is_commentary(item)
+    reply.has_commentary |= reply.is_in_commentary
+    if item.get("type") == "message" and not _is_commentary(item):
+        reply.start_paragraph()
+    elif reply.has_text:
+        reply.add_thinking("\n\n")
+
+
+def _end_item(item: Json, place: object, reply: Reply) -> None:
+    if isinstance(place, int):
+        reply.keep_block(place, item)
     key = str(item.get("call_id") or item.get("id"))
     if item.get("type") == "function_call" and not reply.draft_at(key):
         draft = reply.start_call(key)
@@ -114,10 +159,14 @@ def _read_call(item: Json, reply: Reply) -> None:
 
 
 def _read_response(response: Json, status: str, reply: Reply) -> None:
-    """The whole response. At the end of a stream, it repeats the text that came before it."""
+    """Read the whole response. At the end of a stream, it repeats the text that came before it."""
+    output = list(objects(response.get("output")))
+    # A stream may name a message's phase only after its text, which then passed for the answer.
+    if reply.has_text and not reply.has_commentary and any(map(_is_commentary, output)):
+        reply.start_over()
     has_streamed = reply.has_text
-    for item in objects(response.get("output")):
-        _read_call(item, reply)
+    for place, item in enumerate(output):
+        _end_item(item, place, reply)
         if item.get("type") == "reasoning":
             reply.meter.saw_thinking = True
         if not has_streamed:
@@ -128,11 +177,15 @@ def _read_response(response: Json, status: str, reply: Reply) -> None:
     if isinstance(name := response.get("model"), str):
         reply.served_by = name
     usage = inner(response, "usage")
+    details = inner(usage, "input_tokens_details")
     reply.meter.count(
         usage.get("input_tokens"),
         usage.get("output_tokens"),
-        cached=inner(usage, "input_tokens_details").get("cached_tokens"),
+        cached=details.get("cached_tokens"),
         reasoning=inner(usage, "output_tokens_details").get("reasoning_tokens"),
+    )
+    reply.meter.count_cache_writes(
+        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
     )
     reply.meter.read_cost(usage)
     if reply.finish_reason == "completed" and reply.reached_token_limit:
@@ -140,8 +193,9 @@ def _read_response(response: Json, status: str, reply: Reply) -> None:
 
 
 def _read_text(item: Json, reply: Reply) -> None:
+    _begin_item(item, reply)
     for part in (*objects(item.get("summary")), *objects(item.get("content"))):
-        if item.get("type") == "reasoning":
+        if item.get("type") == "reasoning" or _is_commentary(item):
             reply.add_thinking(part.get("text"))
         else:
             reply.add_content(part.get("text"))
