@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from rubricate.core.execution import Ending, Program, SandboxFailed
-from rubricate.host.confinement import MEGABYTE, MOST_DISK, MOST_MEMORY, MOST_PROCESSES
+from rubricate.host.confinement import MEGABYTE, MOST_DISK, MOST_MEMORY, MOST_PROCESSES, confinement
 from rubricate.host.sandbox import KEPT_OUTPUT, MOST_OUTPUT, Sandbox
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
@@ -171,3 +171,43 @@ def test_with_no_sandbox_nothing_runs(folder, monkeypatch):
     with pytest.raises(SandboxFailed, match="install bubblewrap"):
         run(f"open({str(folder / 'ran')!r}, 'w')")
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\nopen('fast.so', 'w').write('x')\nsys.path.append('/tmp')\nimport fast",
+        "raise ImportError('dlopen(_lzma.so, 0x0002): Library not loaded: liblzma.5.dylib')",
+        "raise OSError('Error loading shared library libz.so.1: No such file or directory')",
+        "import sys\nsys.platform = 'darwin'\nraise OSError(1, 'Operation not permitted')",
+    ],
+)
+def test_what_the_sandbox_cannot_give_is_not_the_codes_failure(code):
+    assert run(code).ending is Ending.NEEDS_PACKAGE
+
+
+@pytest.mark.parametrize(
+    "code", ["from math import squareroot", "assert [] is [], 'not one shared object'"]
+)
+def test_a_mistake_is_not_taken_for_a_missing_library(code):
+    assert run(code).ending is Ending.FAILED
+
+
+def test_an_interpreter_that_does_not_start_says_nothing_of_the_code(folder, monkeypatch):
+    python = folder / "python"
+    python.write_text(
+        "#!/bin/sh\necho 'dyld[7]: Library not loaded: libintl.8.dylib' >&2\nexit 134"
+    )
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "_base_executable", str(python))
+    with pytest.raises(SandboxFailed, match="did not start: dyld"):
+        run("print(1)")
+
+
+def test_on_macos_homebrews_libraries_can_be_read_but_not_its_data(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    with confinement() as confined:
+        readable = {word.partition("=")[2] for word in confined.command}
+    assert {"/opt/homebrew/opt", "/opt/homebrew/Cellar", "/usr/local/opt"} <= readable
+    assert not {"/opt/homebrew", "/opt/homebrew/var", "/opt/homebrew/etc"} & readable

@@ -24,6 +24,7 @@ class Ending(StrEnum):
     FAILED = "failed"
     """An error, a limit, or an exit before the test had run."""
     NEEDS_PACKAGE = "needs-package"
+    """A package, a system library or a facility that the sandbox can't give."""
     NEEDS_INPUT = "needs-input"
     NEEDS_OUTSIDE = "needs-outside"
     """An error over a file, a server, a variable or an argument, none of which a sandbox has."""

@@ -25,7 +25,13 @@ _LINUX_READABLE = (
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
 )
-_MACOS_READABLE = ("/usr/lib", "/usr/share", "/System/Library", "/private/var/db/timezone")
+_HOMEBREW_ROOTS = ("/opt/homebrew", "/usr/local")
+_MACOS_READABLE = (
+    *("/usr/lib", "/usr/share", "/System/Library", "/private/var/db/timezone"),
+    # Homebrew's Python loads libraries such as OpenSSL from opt/, which links into Cellar/.
+    *(f"{root}/{name}" for root in _HOMEBREW_ROOTS for name in ("opt", "Cellar", "lib")),
+    "/opt/local/lib",  # MacPorts
+)
 _SPARE_USERS = range(61_184, 65_520)  # the ids that systemd keeps for short-lived users
 
 

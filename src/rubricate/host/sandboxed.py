@@ -19,6 +19,7 @@ from contextlib import suppress
 from types import ModuleType
 
 TEST = "<test>"
+LOADER_COMPLAINTS = ("shared object", "shared library", "dlopen(", "Library not loaded")
 THREAD_STACK = 2**21  # the usual 8 MB would spend the memory limit on a hundred idle threads
 
 
@@ -71,10 +72,22 @@ def files_of(error: BaseException) -> list[str]:
     return files
 
 
+def is_unavailable(error: BaseException) -> bool:
+    """Whether the code asked for a module, a library or a process that this sandbox can't give."""
+    if isinstance(error, ImportError):
+        # The module of a misspelt name has loaded. One whose library is missing has not.
+        did_not_load = (error.path or "").endswith(".so") and error.name not in sys.modules
+        if did_not_load or isinstance(error, ModuleNotFoundError):
+            return True
+    if isinstance(error, OSError) and error.errno == errno.EPERM and sys.platform == "darwin":
+        return True  # what macOS's sandbox denies, such as starting a process
+    is_loading = isinstance(error, ImportError | OSError)
+    return is_loading and any(words in str(error) for words in LOADER_COMPLAINTS)
+
+
 def ending_of(error: BaseException) -> str:
     innermost = "".join(files_of(error)[-1:])
-    # A shared library that is missing names its file. A misspelt import does not.
-    if isinstance(error, ModuleNotFoundError) or "shared object" in str(error):
+    if is_unavailable(error):
         return "needs-package"
     if isinstance(error, EOFError):
         return "needs-input"
