@@ -84,17 +84,17 @@ PROVIDERS: Mapping[str, Provider] = {
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    """How a coding agent is run. `llm.agents` adds the flags that confine it."""
+    """A coding agent's program. `llm.agents` adds its arguments and confines it, or refuses it."""
 
     command: tuple[str, ...]
     reply_field: str | None = None
 
 
 COMMAND_PRESETS: Mapping[str, Preset] = {
-    "codex": Preset(("codex", "exec", "--sandbox", "read-only", "--skip-git-repo-check")),
-    "claude": Preset(("claude", "-p", "--output-format", "json"), "result"),
-    "gemini": Preset(("gemini", "--output-format", "json", "-p", "Reply now."), "response"),
-    "agy": Preset(("agy", "--mode", "plan", "--sandbox", "-p", PROMPT_PLACEHOLDER)),
+    "codex": Preset(("codex",)),
+    "claude": Preset(("claude",), "result"),
+    "gemini": Preset(("gemini",), "response"),
+    "agy": Preset(("agy",)),
 }
 
 

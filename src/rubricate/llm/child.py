@@ -7,6 +7,7 @@ system closes that pipe however we die, which is more than any exit handler can 
 import asyncio
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -130,6 +131,8 @@ def guard_program() -> int:
     when_parent_ends(lambda: _end_group(program.pid))
     program.communicate(orders["input"].encode())
     _end_group(program.pid)
+    if orders["scratch"]:
+        shutil.rmtree(orders["scratch"], ignore_errors=True)
     return program.returncode
 
 

@@ -7,13 +7,13 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rubricate.core.models import Completion, Model
 from rubricate.core.providers import COMMAND_PRESETS, PROMPT_PLACEHOLDER
 from rubricate.core.text import COLOUR_CODE, one_line, storable
-from rubricate.llm.agents import confined
+from rubricate.llm.agents import confined, refuse_if_too_old
 from rubricate.llm.child import CANNOT_START, Child
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.llm.own_app import FieldMissing, as_prompt, filled_body, read_fields
@@ -30,21 +30,20 @@ def installed_presets() -> list[str]:
 
 
 async def run_command(
-    model: Model, request: ModelRequest, *, repository: Path | None, notify: Callable[[str], None]
+    model: Model, request: ModelRequest, *, repository: Path | None, notify: object = None
 ) -> Completion:
     prompt = storable(as_prompt(request.messages))
     if model.body is not None:
         given = filled_body(model, request)
     else:
         given = "" if PROMPT_PLACEHOLDER in model.command else prompt
-    with confined(model, repository) as launch:
-        if launch.warning:
-            notify(f"Warning: {model.name} {launch.warning}. Give it only text that you trust.")
+    with confined(model, given, repository) as launch:
         orders = {
             "command": _command_line(model, launch.command, prompt),
-            "input": given,
+            "input": launch.input,
             "variables": launch.variables,
             "cwd": launch.folder and str(launch.folder),
+            "scratch": launch.scratch and str(launch.scratch),
         }
         reply = Reply(model, request.emit)
         child = await Child.start("rubricate.llm.child", orders)
@@ -98,6 +97,7 @@ async def _collect(model: Model, child: Child, reply: Reply, seconds: float) -> 
     document = _document(printed, model.reply_field) if model.reply_field or status else None
     complaint = _complaint(document)
     if status or complaint:
+        refuse_if_too_old(model, child.errors)
         complaint = complaint or _complaint(_document(child.errors, None)) or child.last_error_line
         reason = one_line(COLOUR_CODE.sub("", complaint) or f"exit code {status}", limit=400)
         raise CallFailed(
