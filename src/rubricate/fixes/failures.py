@@ -97,7 +97,7 @@ class Failures:
             edit_claim=claim if shared else None,
             verification=verifications[-1].value if verifications else None,
             failure=Failure(
-                tests=tuple(dict.fromkeys(row.test for row in rows)),
+                tests=_tests(rows),
                 out_of=criteria[rows[0].criterion_id].tests,
                 misses=len(rows),
                 reviewed=sum(row.reviewed for row in rows),
@@ -160,7 +160,7 @@ class Failures:
         return [*telling, *repeats][:EXAMPLES]
 
     def _wrong_key(self, rows: Sequence[WrongKeyRow]) -> Finding | None:
-        first, tests = rows[0], tuple(dict.fromkeys(row.test for row in rows))
+        first, tests = rows[0], _tests(rows)
         graded = self._result(results.of_test(self._db, self._session.id, first.position)[0])
         for _, found in wrong_keys(self._session, graded, graded.turns[first.turn]):
             if found.claims[0].claim == WrongKeyClaim(first.criterion):
@@ -191,6 +191,11 @@ def failure_by_id(db: Connection, finding_id: str) -> Finding | None:
     raise UserError(
         f"No failure has the id '{finding_id}'. `rubricate fixes --grouped` lists them."
     )
+
+
+def _tests(rows: Sequence[MissRow | WrongKeyRow]) -> tuple[str, ...]:
+    """One id for each test. Imported runs of one task are separate tests that share an id."""
+    return tuple({row.position: row.test for row in rows}.values())
 
 
 def _answer_id(row: MissRow) -> str:

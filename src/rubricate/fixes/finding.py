@@ -139,7 +139,7 @@ class Failure:
     """One criterion's misses, or one wrong key, wherever a session has them."""
 
     tests: tuple[str, ...]
-    """The ids of the tests that fail."""
+    """The id of each test that fails. Several may have the same id."""
     out_of: int
     """How many tests have the criterion."""
     misses: int = 0
