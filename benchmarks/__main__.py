@@ -18,6 +18,7 @@ IN_PAIRS = (
     "checks",
     "monkey",
     "learning",
+    "trust",
 )
 """These count, or measure CPU time or memory, so two can run at once. The longest come first."""
 ALONE = (

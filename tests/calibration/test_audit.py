@@ -63,6 +63,7 @@ def test_an_audit_aimed_at_a_criterion_leaves_the_overall_rate_alone(
 
 async def test_the_table_of_criteria_shows_a_corrected_rate_once_it_is_audited(load, cli, open_app):
     load([row(n, {"j": n % 9 > 0}, text="Is kind" if n % 2 else "Is short") for n in range(80)])
+    cli("audit", "--seed", 1, "--headless")
     async with open_app(size=(80, 24)) as app:
         await app.press("I")
         assert "True rate" not in app.text

@@ -149,7 +149,8 @@ def test_a_new_prompt_is_a_new_judge_tried_on_labelled_answers_without_a_vote(
 
 
 @pytest.mark.parametrize(
-    ("teachable", "outcome"), [(True, "a gain"), (False, "no measurable gain")]
+    ("teachable", "outcome"),
+    [(True, "closer to the labels that you picked"), (False, "no measurable gain.")],
 )
 def test_no_label_leaks_into_its_own_evaluation(load, cli, server, exported, teachable, outcome):
     rows = [row(n, {"j": True}) for n in range(14)]
@@ -173,7 +174,7 @@ def test_no_label_leaks_into_its_own_evaluation(load, cli, server, exported, tea
         judged = re.search(r"<answer-\w+>\n(.*)\n", message)[1]
         assert f"<secret of {judged}>" not in message
         assert f"Answer: {judged}\n" not in message
-    assert f"+learned: {outcome}." in ran.out
+    assert f"+learned: {outcome}" in ran.out
 
 
 def test_each_review_engine_has_a_precision_once_there_are_labels_enough(review, cli, calibration):

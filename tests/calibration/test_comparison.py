@@ -84,7 +84,7 @@ def two_models(contest):
 async def test_two_answers_are_graded_side_by_side(two_models, open_app, exported):
     async with open_app(size=(80, 24)) as app:
         await app.press("M")
-        assert "openai:strong is better" in app.text
+        assert "openai:strong leads by the judge" in app.text
         await app.press("enter", "m", "tab", "x")
     strong, weak = (result["turns"][0]["criteria"] for result in exported()[:2])
     assert (weak[0]["humans"][0]["met"], strong[1]["humans"][0]["met"]) == (True, False)
@@ -114,7 +114,8 @@ def test_the_audit_overrules_a_judge_that_favours_the_worse_model(favoured, cli,
         assert "plain is better. Corrected by 100 audit labels" in shown.out
 
 
-async def test_the_matrix_offers_an_audit_and_then_leads_with_it(favoured, open_app):
+async def test_the_matrix_offers_an_audit_and_then_leads_with_it(favoured, open_app, cli):
+    cli("audit", "--seed", 1, "--headless")
     async with open_app() as app:
         await app.press("M")
         assert "judge's word alone" in app.text
@@ -198,4 +199,4 @@ def test_tied_judges_give_each_model_a_range_over_the_same_tests(load, cli):
     (difference,) = compared["differences"]
     assert (difference["tests"], difference["winner"], difference["regressed"]) == (10, None, [])
     assert "3–5" in cli("compare").out
-    assert "3.00–5.00 over 10 tests" in cli("open").out
+    assert "Score 3.00–5.00 / 5" in cli("open").out

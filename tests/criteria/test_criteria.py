@@ -120,7 +120,7 @@ def test_a_broken_or_missing_suite_stops_only_taking_from_it(graded, cli, suite)
     [
         (Outcomes(999, 1), "99%"),
         (Outcomes(1, 999), "1%"),
-        (Outcomes(0, 3, 40), "0%?"),
+        (Outcomes(0, 3, 40), "0–93%"),
         (Outcomes(3), "100%"),
         (Outcomes(0, 0, 2), "–"),
     ],

@@ -44,7 +44,7 @@ def test_it_opens_with_the_decision_and_ends_with_the_answers(run_models, page, 
     run_models("poor", "good")
     text = words(page(form))
     parts = [
-        "openai:good is better than openai:poor",
+        "openai:good leads openai:poor by the judge",
         "is +5.00 against openai:poor. The 95% interval is +",
         "the judge's word alone",
         "24 tests, answered by",
@@ -62,7 +62,7 @@ def test_it_opens_with_the_decision_and_ends_with_the_answers(run_models, page, 
 def test_a_model_that_beats_only_some_is_no_winner(run_models, page):
     run_models("good1", "poor", "good2")
     text = words(page())
-    assert "No clear winner between openai:good1 and openai:good2 " in text
+    assert "No clear leader by the judge between openai:good1 and openai:good2 " in text
     assert "is +5.00 against openai:poor" in text
 
 

@@ -148,7 +148,7 @@ async def test_a_tie_and_a_partial_average_are_named_in_words(drinks, open_app, 
     assert "1 tied and 0 not judged" in cli("open").out
     assert cli("sessions", "--json").json[0]["unjudged"] == 2
     async with open_app(size=(80, 24)) as app:
-        assert "2 tied · average 5/5 (1 not scored)" in app.text.splitlines()[0]
+        assert "2 tied · average 4–5/5 (1 not scored)" in app.text.splitlines()[0]
 
 
 async def test_side_by_side_moves_through_the_matrix(drinks, open_app):

@@ -71,7 +71,7 @@ def test_the_threshold_is_fitted_with_no_further_calls(quick, server, cli, load,
     ran = cli("judge", "-j", quick)
     assert [c["judges"][0]["met"] for c in criteria()] == [truth(n) for n in range(80)]
     assert len(server.requests) == 80
-    assert f"On {sum(map(held_out, range(80)))} held-out labels: 100% right" in ran.out
+    assert f"On {sum(map(held_out, range(80)))} held-out labels: 100% (91–100) right" in ran.out
     assert "from a probability of 0.25" in ran.out
 
 
@@ -79,7 +79,7 @@ def test_held_out_labels_never_move_the_threshold(quick, cli, load):
     load([row(n, {}, {"first": truth(n) != held_out(n)}) for n in range(80)])
     out = cli("judge", "-j", quick, "--labelled").out
     assert "from a probability of 0.25" in out
-    assert re.search(r"held-out labels: 0% right", out)
+    assert re.search(r"held-out labels: 0% \(0–\d+\) right", out)
 
 
 async def test_one_key_asks_for_the_reason_and_keeps_the_vote(quick, load, cli, open_app, criteria):

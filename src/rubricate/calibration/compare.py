@@ -13,6 +13,7 @@ from rubricate.core.ids import short
 from rubricate.core.records import Result
 from rubricate.core.sessions import ScoreRange, Session
 from rubricate.render.names import model_labels
+from rubricate.runs.identities import model_identities
 from rubricate.store import results, sessions, tallies
 from rubricate.store.connection import Connection
 
@@ -46,6 +47,7 @@ def _columns(db: Connection, session: Session, chosen: Sequence[Session]) -> lis
         raise UserError(f"{short(session.id)} is a {session.kind} session, with no 0–5 scores.")
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
+    identities = model_identities(db, session)
     prefix = f"{short(session.id)} " if len(chosen) > 1 else ""
     return [
         ComparedModel(
@@ -54,6 +56,7 @@ def _columns(db: Connection, session: Session, chosen: Sequence[Session]) -> lis
             model,
             tally,
             tallies.by_group(db, session.id, model, "category"),
+            identities.get(model),
         )
         for model, tally in by_model.items()
     ]

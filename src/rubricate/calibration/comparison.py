@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rubricate.calibration.estimates import corrected_difference
 from rubricate.calibration.population import BlindLabels, Member, PassRate, pass_rate
@@ -23,6 +23,8 @@ class ComparedModel:
     model: str
     tally: Tally
     categories: Mapping[str, Tally]
+    identity: str | None = None
+    """Which model and settings it is, where its label does not say."""
 
 
 @dataclass(slots=True)
@@ -91,12 +93,21 @@ class Difference:
     unreviewed: int
     """Verdicts that rest on a judge or a derived check alone, out of `verdicts`."""
     verdicts: int
+    judged: bool
+    """Some of those rest on a judge."""
     improved: list[str]
     regressed: list[str]
     criteria: list[CriterionChange]
     """The greatest fall first."""
     systems: tuple[str, str] | None
     """The two system prompts, on the first test where they differ."""
+
+    @property
+    def rests_on(self) -> Literal["labels", "judge", "checks"]:
+        """Only labels make a winner. A check written in the suite is as good as a label."""
+        if self.corrected or not self.unreviewed:
+            return "labels"
+        return "judge" if self.judged else "checks"
 
     @property
     def winner(self) -> ComparedModel | None:
@@ -149,9 +160,25 @@ class Comparison:
             groups[row.category or "(none)"].append(row.cells)
         return {name: list(map(_average, zip(*rows, strict=True))) for name, rows in groups.items()}
 
+    @property
+    def why_unranked(self) -> str | None:
+        """Averages over different tests say nothing of which model is ahead."""
+        scored = sum(standing.score is not None for standing in self.standings)
+        if scored < 2:
+            return "only one model has a score" if scored else "no answer has a score"
+        if self.shared:
+            return None
+        return f"no test has a score from {'both models' if scored == 2 else 'every model'}"
+
+    @property
+    def is_audited(self) -> bool:
+        return all(each.corrected for each in self.standings if each.score)
+
     def ranking(self) -> list[int]:
-        """Best first: by the audit if it has a figure for every model that has a score."""
-        audited = all(each.corrected for each in self.standings if each.score)
+        """The highest first, by the audit if it covers every model. Unranked, they stay put."""
+        if self.why_unranked:
+            return list(range(len(self.columns)))
+        audited = self.is_audited
 
         def merit(index: int) -> float:
             score, corrected, _ = self.standings[index]
@@ -168,6 +195,11 @@ class Comparison:
         pairs = [(0, other) for other in others]
         pairs += [(other, best) for other in others if best not in (0, other)]
         return [self.difference(*pair) for pair in pairs]
+
+    def contests(self) -> tuple[ComparedModel, list[Difference]]:
+        """The model that is first, and its difference from each of the others."""
+        first = self.columns[self.ranking()[0]]
+        return first, [each for each in self.differences() if first in (each.base, each.other)]
 
     def difference(self, base: int, other: int) -> Difference:
         if (base, other) not in self._differences:
@@ -190,6 +222,9 @@ class Comparison:
                 rates[0].sample, rates[1].sample, by_chance(pairs, self.labels)
             )
         members = [member for pair in pairs for runs in pair for member in runs.criteria]
+        unchecked = [
+            m.stratum for m in members if m.stratum and not m.reviewed and m.machine is not None
+        ]
         systems = (
             (a.system or "", b.system or "") for a, b in cells if a.result_ids and b.result_ids
         )
@@ -201,8 +236,9 @@ class Comparison:
             corrected=corrected,
             reason=reason,
             audited=sum(rate.audited for rate in rates),
-            unreviewed=sum(m.stratum is not None and not m.reviewed for m in members),
+            unreviewed=len(unchecked),
             verdicts=len(members),
+            judged=not all(stratum.checked for stratum in unchecked),
             improved=[test for test, least, _ in changes if least > 0],
             regressed=[test for test, _, most in changes if most < 0],
             criteria=self._criteria(pairs),

@@ -9,22 +9,49 @@ from rubricate.calibration.comparison import ComparedRuns, Comparison, Differenc
 from rubricate.calibration.statistics import Interval
 from rubricate.calibration.wording import percent_range
 from rubricate.core.ids import short
-from rubricate.core.sessions import ScoreRange
-from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, format_score, one_line
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, number
 from rubricate.render.lines import Piece
-from rubricate.runs.report import coverage
+from rubricate.render.names import score_text
+from rubricate.runs.report import coverage, score_bar
 
 _LISTED_CHARACTERS = 600
 _MOST_CRITERIA, _MOST_DIFF_LINES = 20, 200
 _FIGURES = ("score", "tokens_per_second", "first_token_seconds", "output_tokens", "cost", "cut_off")
 
 
+def _on_whose_word(differences: Sequence[Difference], joint: str = " by") -> str:
+    """Empty where labels back every one of them."""
+    bases = {difference.rests_on for difference in differences}
+    return next((f"{joint} the {basis}" for basis in ("judge", "checks") if basis in bases), "")
+
+
+def decision(comparison: Comparison) -> str:
+    """A model is called better only if labels show that it beats each of the others."""
+    if reason := comparison.why_unranked:
+        return f"No ranking: {reason}"
+    first, contests = comparison.contests()
+    others = [(each.other if each.base is first else each.base).label for each in contests]
+    level = [name for name, each in zip(others, contests, strict=True) if each.winner is not first]
+    by = _on_whose_word(contests)
+    if level:
+        return (
+            f"No clear {'leader' if by else 'winner'}{by} between {in_words([first.label, *level])}"
+        )
+    return f"{first.label} {'leads' if by else 'is better than'} {in_words(others)}{by}"
+
+
+def in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def conclusion(difference: Difference) -> str:
     pair = f"{difference.other.label} against {difference.base.label}"
     tests, scores = counted(difference.tests, "test"), difference.interval
-    outcome = f"{difference.winner.label} is better" if difference.winner else "too close to call"
+    by = _on_whose_word([difference])
+    outcome = f"too close to call{by}"
+    if difference.winner:
+        outcome = f"{difference.winner.label} {f'leads{by}' if by else 'is better'}"
     if corrected := difference.corrected:
         return (
             f"{pair}: {outcome}. Corrected by {counted(difference.audited, 'audit label')}, the "
@@ -35,7 +62,7 @@ def conclusion(difference: Difference) -> str:
         return f"{pair}: no result, since no test has a score from both."
     if scores is None:
         return f"{pair}: too close to call, with a score from both on only {tests}."
-    return f"{pair}: {outcome}. The difference is {_points(scores)} over {tests}."
+    return f"{pair}: {outcome}. The difference in score is {_points(scores)} over {tests}."
 
 
 def grounds(difference: Difference, how_to_audit: str | None = None) -> Piece | None:
@@ -51,24 +78,20 @@ def grounds(difference: Difference, how_to_audit: str | None = None) -> Piece | 
         return (f"{said} The audit points the other way.", "warn") if misled else (said, "muted")
     if not difference.unreviewed:
         return None
-    said = "This is the judge's word alone"
+    whose = "judge's" if difference.judged else "checks'"
+    said = f"This is the {whose} word alone"
     if difference.unreviewed < difference.verdicts:
         said += f" on {difference.unreviewed:,} of {counted(difference.verdicts, 'verdict')}"
     if difference.audited:
         said += f": {difference.reason}"
     sessions = dict.fromkeys(each.session_id for each in (difference.base, difference.other))
     commands = " and ".join(f"`rubricate audit {short(session)}`" for session in sessions)
-    return f"{said}. A judge can favour one model: check with {how_to_audit or commands}.", "warn"
+    risk = f"A {'judge' if difference.judged else 'check'} can favour one model"
+    return f"{said}. {risk}, so naming a winner takes {how_to_audit or commands}.", "warn"
 
 
 def _points(interval: Interval) -> str:
     return f"{interval.value:+.2f} (95% interval {interval.low:+.2f} to {interval.high:+.2f})"
-
-
-def score_text(score: ScoreRange | None) -> str:
-    if score is None or score.low == score.high:
-        return format_score(score.low if score else None)
-    return f"{format_score(score.low)}–{format_score(score.high)}"
 
 
 def runs_cell(runs: ComparedRuns, base: ComparedRuns) -> Piece:
@@ -85,6 +108,12 @@ def runs_cell(runs: ComparedRuns, base: ComparedRuns) -> Piece:
 def scope_notes(comparison: Comparison) -> list[str]:
     """What the averages leave out, or leave open."""
     notes = []
+    if (
+        len(comparison.columns) > 1
+        and not comparison.shared
+        and any(s.score for s in comparison.standings)
+    ):
+        notes.append("Each average is over that model's own tests, so they can't be compared.")
     if 0 < len(comparison.shared) < len(comparison.rows):
         notes.append(
             f"Averages are over the {counted(len(comparison.shared), 'test')}, of "
@@ -104,6 +133,8 @@ def comparison_report(comparison: Comparison, *, most_tests: int = 200) -> list[
     columns = comparison.columns
     labels = [column.label for column in columns]
     blocks: list[Block] = []
+    if len(columns) > 2 or (len(columns) == 2 and comparison.why_unranked):
+        blocks.append(Paragraph(f"{decision(comparison)}.", "bold"))
     for difference in comparison.differences():
         blocks.append(Paragraph(conclusion(difference), "bold"))
         blocks += [Paragraph(*said)] if (said := grounds(difference)) else []
@@ -114,6 +145,7 @@ def comparison_report(comparison: Comparison, *, most_tests: int = 200) -> list[
         flaky = [row.test for row in comparison.rows if row.cells[index].flaky]
         blocks += _listed(f"Flaky for {column.label}", flaky, "warn")
     blocks += [Paragraph(f"{c.label}: {coverage(c.tally)}", "muted") for c in columns]
+    blocks += [Paragraph(c.identity, "muted") for c in columns if c.identity]
     for difference in comparison.differences():
         blocks += changes_report(difference)
     if categories := comparison.by_category():
@@ -130,8 +162,14 @@ def comparison_report(comparison: Comparison, *, most_tests: int = 200) -> list[
 
 
 def ranking_report(comparison: Comparison) -> list[Block]:
+    if comparison.why_unranked:
+        order = ", not ranked" if len(comparison.columns) > 1 else ""
+    elif comparison.is_audited:
+        order = ", by true pass rate"
+    else:
+        order = f", by score{_on_whose_word(comparison.differences(), ' from')}"
     notes = (Paragraph(note, "warn") for note in scope_notes(comparison))
-    return [Heading("Models, best first"), _ranking(comparison), *notes]
+    return [Heading(f"Models{order}"), _ranking(comparison), *notes]
 
 
 def changes_report(difference: Difference) -> list[Block]:
@@ -198,7 +236,7 @@ def _ranking(comparison: Comparison) -> Table:
                 column.label,
                 percent_range(corrected) if corrected else "",
                 score_text(score),
-                Bar(score.middle / TOP_SCORE) if score else "",
+                score_bar(score) if comparison.shared else "",
                 number(tally.tokens_per_second, ",.0f") if tally.timed else "",
                 f"{number(tally.first_token_seconds, '.2f')} s" if tally.started else "",
                 f"{tally.output_tokens:,}" if tally.output_tokens else "",
@@ -215,6 +253,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return {
         "models": [_model_json(comparison, index) for index in comparison.ranking()],
         "differences": [difference_json(each) for each in comparison.differences()],
+        "ranked": not comparison.why_unranked,
         "notes": scope_notes(comparison),
         "tests": [
             {
@@ -254,6 +293,7 @@ def difference_json(difference: Difference) -> dict[str, Any]:
         "reason": difference.reason,
         "audited": difference.audited,
         "winner": difference.winner and difference.winner.label,
+        "rests_on": difference.rests_on if difference.interval else None,
         "summary": conclusion(difference) + (f" {said[0]}" if said else ""),
         "improved": difference.improved,
         "regressed": difference.regressed,

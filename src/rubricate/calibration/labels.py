@@ -1,11 +1,10 @@
 """People's verdicts as evidence, and the agreement of judges and people that they show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import combinations
-from typing import Literal
 
 from rubricate.calibration.statistics import (
     FEWEST_LABELS,
@@ -14,9 +13,8 @@ from rubricate.calibration.statistics import (
     Pair,
     agreement,
     paired,
-    share_right,
-    too_few,
 )
+from rubricate.calibration.trust import Catch, catch_of
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import (
@@ -56,8 +54,8 @@ class Label:
     origin: frozenset[str]
     """The opinions that it began as, so that a carried label counts once."""
     people: Mapping[str, bool]
-    judges: Mapping[tuple[str, str], bool]
-    """By name and version."""
+    judges: Mapping[tuple[str, str], bool | None]
+    """By name and version. None where a judge was asked and failed."""
     panel: bool | None
     first: Mapping[str, bool] = field(default_factory=dict)
     """What each grader said before hearing another."""
@@ -110,8 +108,9 @@ def _label(
         people={person.author: bool(person.value) for person in people},
         judges={
             (o.author, o.version or ""): o.value
-            for o in verdict.opinions
-            if o.source is Source.JUDGE and o.value is not None
+            # A failure never displaces a verdict, so the failures go in first.
+            for o in sorted(verdict.opinions, key=lambda o: o.value is not None)
+            if o.source is Source.JUDGE and o.how is not How.UNDO
         },
         panel=verdict.panel,
         first=first_labels(verdict.opinions),
@@ -126,10 +125,25 @@ def _label(
     )
 
 
-Vote = Callable[[Label], bool | None]
-Trust = Literal["trustworthy", "needs review", "untrustworthy", "unknown"]
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """Reads one judge's verdict from a label. With no judge, it reads the panel's."""
 
-GOOD_KAPPA, POOR_KAPPA = 0.6, 0.4
+    judge: tuple[str, str] | None = None
+    held_out_only: bool = False
+
+    def __call__(self, label: Label) -> bool | None:
+        if not self.was_asked(label):
+            return None
+        return label.judges[self.judge] if self.judge else label.panel
+
+    def was_asked(self, label: Label) -> bool:
+        asked = self.judge in label.judges if self.judge else bool(label.voters)
+        return asked and (label.held_out or not self.held_out_only)
+
+
+def vote_of(name: str, version: str, *, held_out_only: bool = False) -> Vote:
+    return Vote((name, version), held_out_only)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,25 +151,9 @@ class AgreementRecord:
     basis: Basis
     figures: Agreement
     by_category: dict[str, Agreement]
+    caught: Catch
     tied: int = 0
     """Labels that are left out because the graders are tied on them."""
-
-    @property
-    def trust(self) -> Trust:
-        """Only an interval that lies wholly on one side settles it, and picked labels never do."""
-        kappa = self.figures.kappa
-        if kappa is None or self.basis is Basis.PICKED:
-            return "unknown"
-        if kappa.high < POOR_KAPPA:
-            return "untrustworthy"
-        return "trustworthy" if kappa.low >= GOOD_KAPPA else "needs review"
-
-
-def vote_of(name: str, version: str, *, held_out_only: bool = False) -> Vote:
-    def vote(label: Label) -> bool | None:
-        return label.judges.get((name, version)) if label.held_out or not held_out_only else None
-
-    return vote
 
 
 def soundest(labels: Sequence[Label]) -> list[Label]:
@@ -167,7 +165,8 @@ def soundest(labels: Sequence[Label]) -> list[Label]:
 
 
 def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
-    chosen = soundest([label for label in labels if vote(label) is not None])
+    asked = [label for label in labels if vote.was_asked(label)]
+    chosen = soundest([label for label in asked if vote(label) is not None])
     everything, by_category = [], defaultdict(list)
     for label in chosen:
         if label.truth is not None:
@@ -178,48 +177,30 @@ def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
         chosen[0].basis if chosen else Basis.PICKED,
         agreement(everything),
         {name: agreement(pairs) for name, pairs in by_category.items() if name},
+        _caught(asked, vote),
         sum(label.truth is None for label in chosen),
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Catch:
-    """The shares of people's passes, and of their misses, to which the panel gives that verdict."""
-
-    basis: Basis
-    passes: Interval | None
-    misses: Interval | None
-    reason: str | None
-    """Why these labels can show nothing."""
-
-    def reaches(self, share: float) -> bool:
-        ends = (self.passes, self.misses)
-        return self.reason is None and all(end and end.low >= share for end in ends)
-
-
-def caught(labels: Sequence[Label]) -> Catch:
-    """A criterion on which the panel is tied, or failed, is not caught."""
-    chosen = soundest([label for label in labels if label.voters])
-    pairs = [
-        Pair(
-            not each.truth if each.panel is None else each.panel,
-            each.truth,
-            each.weight,
-            each.unwanted,
-        )
-        for each in chosen
-        if each.truth is not None
-    ]
-    passes = share_right([pair for pair in pairs if pair.truth != pair.unwanted])
-    misses = share_right([pair for pair in pairs if pair.truth == pair.unwanted])
-    basis = chosen[0].basis if chosen else Basis.PICKED
-    if reason := too_few(len(pairs)):
-        return Catch(basis, None, None, reason)
-    if basis is Basis.PICKED:
-        reason = "the labels were picked with the verdict in view, and not drawn by an audit"
-    elif not (passes and misses):
-        reason = f"no label is a {'miss' if passes else 'pass'}"
-    return Catch(basis, passes, misses, reason)
+def _caught(asked: Sequence[Label], vote: Vote) -> Catch:
+    """A criterion on which the judge failed, or the panel is tied, is not caught."""
+    fair = soundest([label for label in asked if label.basis is not Basis.PICKED])
+    caught = catch_of(
+        [
+            Pair(
+                not each.truth if (said := vote(each)) is None else said,
+                each.truth,
+                each.weight,
+                each.unwanted,
+            )
+            for each in fair
+            if each.truth is not None
+        ]
+    )
+    if asked and not fair:
+        picked = "the labels were picked with the verdict in view, and not drawn by an audit"
+        return replace(caught, reason=picked)
+    return caught
 
 
 def counted_once(labels: Iterable[Label]) -> list[Label]:

@@ -9,10 +9,9 @@ from rubricate.calibration.audit import Audit
 from rubricate.calibration.labels import (
     AgreementRecord,
     Basis,
-    Catch,
     Label,
+    Vote,
     between_people,
-    caught,
     counted_once,
     gain,
     labels_of,
@@ -85,7 +84,6 @@ class Calibration:
     panel: AgreementRecord
     voters: frozenset[tuple[str, str]]
     """The judges whose votes make `panel`, by name and version. Others were tried or replaced."""
-    caught: Catch
     wrong: WrongVerdicts
     people: dict[tuple[str, str], Agreement]
     pass_rates: dict[str | None, PassRate]
@@ -106,9 +104,8 @@ def calibrate(db: Connection, session: Session) -> Calibration:
         session=session,
         tallies=tallies.by_model(db, session.id),
         judges=judges,
-        panel=record(unseen, lambda label: label.panel),
+        panel=record(unseen, Vote()),
         voters=frozenset(voter for label in labels for voter in label.voters),
-        caught=caught(unseen),
         wrong=audit.wrong_verdicts(db),
         people=between_people(labels),
         pass_rates=audit.pass_rates(db),
@@ -165,7 +162,7 @@ def _judges(db: Connection, session: Session, labels: list[Label]) -> list[Judge
         ids = queries.labelled_sessions(db, version)
         everywhere = None
         if set(ids) - {session.id}:
-            ruled = (each for one in ids for each in labels_in(one) if vote(each) is not None)
+            ruled = (each for one in ids for each in labels_in(one) if vote.was_asked(each))
             everywhere = record(counted_once(ruled), vote)
         before = [each for each in versions if each[0] + LEARNED == name]
         seconds = [usage.seconds for usage in usages[version] if usage.seconds is not None]

@@ -18,6 +18,7 @@ from rubricate.calibration.estimates import (
 )
 from rubricate.calibration.sampling import FIRST_DESIGN, Stratum, fair_count
 from rubricate.calibration.statistics import Interval
+from rubricate.criteria.rates import Outcomes
 
 BlindLabels = Mapping[str, bool | None]
 """By claim id. None where the grader could not tell, or the graders are tied."""
@@ -43,8 +44,8 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PassRate:
-    judged: float | None
-    """The share that checks and judges passed, of those that they decided."""
+    machine: Outcomes
+    """What the checks and judges said."""
     sample: Sample
     waiting: int = 0
     """Blind labels that will count once the draws before them are answered."""
@@ -198,9 +199,8 @@ def _pass_rate(
         else:
             known[cell.passed] += size
     passes = [(m, None if met is None else met != m.bad_outcome) for m, met in labels]
-    decided = judged[True] + judged[False]
     return PassRate(
-        judged[True] / decided if decided else None,
+        Outcomes(judged[True], judged[False], judged[None]),
         Sample(_counts(sizes, passes), Known(known.total(), known[True])),
     )
 

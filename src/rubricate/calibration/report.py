@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from rubricate.calibration.labels import AgreementRecord, Basis, Catch, Label
+from rubricate.calibration.labels import AgreementRecord, Basis, Label
 from rubricate.calibration.measure import Calibration, JudgeRecord
 from rubricate.calibration.statistics import Agreement
-from rubricate.calibration.wording import percent_range, uncounted_notes, wrong_verdicts_note
+from rubricate.calibration.trust import TRUSTED_SHARE, Catch
+from rubricate.calibration.wording import (
+    kappa_range,
+    percent_range,
+    uncounted_notes,
+    wrong_verdicts_note,
+)
 from rubricate.core.ids import short
 from rubricate.core.text import counted
+from rubricate.criteria.rates import rate_text
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.verdicts import verdict_word
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
@@ -25,6 +32,10 @@ _TRUST = {
     "untrustworthy": ("It is untrustworthy: do not rely on its verdicts.", "miss"),
     "unknown": ("A blind audit will tell whether it can be left alone.", "muted"),
 }
+_PICKED_SCORES = (
+    "These scores were given with the judge's in view, which sways them. They show what you "
+    "changed, and not whether the judge can be trusted."
+)
 _PROBABILITY = {
     True: ("its probability predicts your labels, so triage ranks by it.", "muted"),
     False: (
@@ -37,11 +48,6 @@ _PROBABILITY = {
     ),
 }
 _CHART = 25
-
-
-def _kappa(figures: Agreement) -> str:
-    kappa = figures.kappa
-    return f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "–"
 
 
 def _in_ten(share: float) -> str:
@@ -67,17 +73,17 @@ def headline(calibration: Calibration, graders: str = "you") -> str:
         return f"There is no figure for the judges: {figures.reason}."
     faults = []
     if figures.passes_a_miss is not None:
-        faults.append(f"passes {_in_ten(figures.passes_a_miss)} answers that {graders} fail")
+        faults.append(f"passes {_in_ten(figures.passes_a_miss.value)} answers that {graders} fail")
     if figures.fails_a_hit is not None:
-        faults.append(f"fails {_in_ten(figures.fails_a_hit)} answers that {graders} pass")
+        faults.append(f"fails {_in_ten(figures.fails_a_hit.value)} answers that {graders} pass")
     return f"{_who_votes(calibration)} {', and '.join(faults)}."
 
 
-def trust(calibration: Calibration) -> Paragraph:
-    panel = calibration.panel
-    if panel.figures.accuracy and not panel.figures.kappa:
-        return Paragraph(f"Trust is unknown: {panel.figures.reason}.", "muted")
-    return Paragraph(*_TRUST[panel.trust])
+def trust(calibration: Calibration) -> list[Paragraph]:
+    """Whether the judges can be left alone, by the test that `--fail-under 0.9` makes."""
+    caught = calibration.panel.caught
+    verdict = Paragraph(*_TRUST[caught.trust])
+    return [verdict, Paragraph(gate(caught, TRUSTED_SHARE))] if calibration.voters else [verdict]
 
 
 def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list[list[str]]:
@@ -103,15 +109,25 @@ def _people_said(label: Label) -> str:
 
 
 def gate(catch: Catch, share: float) -> str:
-    """Whether the judges are shown to catch this share, and why."""
+    """Whether the judges are shown to catch this share, and what it would take to show it."""
     shown = "shown" if catch.reaches(share) else "not shown"
     said = f"The judge is {shown} to catch {share * 100:g}% of both passes and misses"
     if catch.reason:
-        return f"{said}: {catch.reason}."
-    return (
-        f"{said}. It catches {percent_range(catch.passes)} of passes and "
-        f"{percent_range(catch.misses)} of misses, and each interval's lower end must reach it."
-    )
+        said += f": {catch.reason}."
+    else:
+        said += (
+            f". It catches {percent_range(catch.passes.interval)} of passes and "
+            f"{percent_range(catch.misses.interval)} of misses, and each interval's lower end "
+            "must reach it."
+        )
+    passes, misses = catch.passes.labels_needed(share), catch.misses.labels_needed(share)
+    if not (passes or misses) or share == 1:
+        return said
+    if catch.falls_under(share):
+        return f"{said} It falls short, so it needs improving rather than more labels."
+    kinds = (passes, "more pass", "more passes"), (misses, "more miss", "more misses")
+    wanted = " and ".join(counted(*kind) for kind in kinds if kind[0])
+    return f"{said} That takes audit labels on {wanted}, if it gets them all right."
 
 
 def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
@@ -139,7 +155,7 @@ def judge_summary(calibration: Calibration) -> list[Block]:
 
 def _lead(calibration: Calibration) -> list[Block]:
     panel = calibration.panel
-    blocks: list[Block] = [Paragraph(headline(calibration), "bold"), trust(calibration)]
+    blocks: list[Block] = [Paragraph(headline(calibration), "bold"), *trust(calibration)]
     if panel.figures.accuracy:
         source = f"From {counted(panel.figures.n, 'label')} {_BASES[panel.basis]}."
         blocks.append(Paragraph(f"{source} Ranges are 95% intervals.", "muted"))
@@ -160,12 +176,13 @@ def _pass_rates(calibration: Calibration) -> list[Block]:
     for model in [*names, None] if len(names) > 1 else [*names]:
         if (rate := calibration.pass_rates.get(model)) is None:
             continue
-        judged = "" if rate.judged is None else Bar(rate.judged, (rate.judged, rate.judged), _CHART)
+        said = rate.machine
+        judged = "" if said.rate is None else Bar(said.rate, said.bounds, _CHART)
         true: Cell = (rate.reason or "", "muted")
         if rate.corrected:
             true = Bar(rate.corrected.value, (rate.corrected.low, rate.corrected.high), _CHART)
         rows += [
-            [names[model] if model else "all", "as judged", percent(rate.judged), judged],
+            [names[model] if model else "all", "as judged", rate_text(said), judged],
             [
                 (counted(rate.audited, "audit label"), "muted"),
                 "true rate",
@@ -186,7 +203,7 @@ def _judges(calibration: Calibration) -> list[Block]:
     if len(calibration.voters) > 1:
         records["the panel"] = calibration.panel
     blocks: list[Block] = [
-        Heading("Judges, best first"),
+        Heading("Judges, by agreement with you"),
         Table(
             ["Judge", "n", "Accuracy", "κ", "Verdict"], [_row(*item) for item in records.items()]
         ),
@@ -211,7 +228,13 @@ def _judges(calibration: Calibration) -> list[Block]:
             Table(["Judge", "n", "Accuracy", "κ", "Verdict"], everywhere),
         ]
     if by_category := [
-        [category, name, f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
+        [
+            category,
+            name,
+            f"{figures.n:,}",
+            percent_range(figures.accuracy),
+            kappa_range(figures.kappa),
+        ]
         for name, record in records.items()
         for category, figures in record.by_category.items()
     ]:
@@ -239,22 +262,26 @@ def _judge_names(judges: Sequence[JudgeRecord]) -> list[str]:
 
 
 def _row(name: str, record: AgreementRecord) -> list[Cell]:
-    figures = record.figures
-    verdict = record.trust if record.trust != "unknown" else figures.reason or "picked labels"
-    cells = [name, f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
-    return [*cells, (verdict, _TRUST[record.trust][1])]
+    figures, caught = record.figures, record.caught
+    verdict = caught.reason or caught.trust
+    if caught.reason and figures.n and record.basis is Basis.PICKED:
+        verdict = "picked labels"
+    cells = [name, f"{figures.n:,}", percent_range(figures.accuracy), kappa_range(figures.kappa)]
+    return [*cells, (verdict, _TRUST[caught.trust][1])]
 
 
 def _matrix_row(name: str, figures: Agreement) -> list[Cell]:
-    counts = (figures.tp, figures.fp, figures.fn, figures.tn)
-    shares = (figures.baseline, figures.passes_a_miss, figures.fails_a_hit)
-    return [name, *(f"{count:,.0f}" for count in counts), *map(percent, shares)]
+    counts = (f"{count:,.0f}" for count in (figures.tp, figures.fp, figures.fn, figures.tn))
+    wrong = map(percent_range, (figures.passes_a_miss, figures.fails_a_hit))
+    return [name, *counts, percent(figures.baseline), *wrong]
 
 
 def _gain(name: str, judge: JudgeRecord) -> Paragraph:
     if (gain := judge.gain) is None:
         return Paragraph(f"{name}: no measurable gain, with too few labels to compare.", "bold")
     outcome = "a gain" if gain.low > 0 else "worse" if gain.high < 0 else "no measurable gain"
+    if gain.low > 0 and judge.here.basis is Basis.PICKED:
+        outcome = "closer to the labels that you picked, though only an audit can show a gain"
     change = f"{gain.value * 100:+.0f} points ({gain.low * 100:+.0f} to {gain.high * 100:+.0f})"
     return Paragraph(
         f"{name}: {outcome}. Accuracy {change}, on labels that it was not shown.", "bold"
@@ -263,7 +290,12 @@ def _gain(name: str, judge: JudgeRecord) -> Paragraph:
 
 def _people(calibration: Calibration) -> list[Block]:
     rows: list[list[Cell]] = [
-        [" and ".join(names), f"{figures.n:,}", percent_range(figures.accuracy), _kappa(figures)]
+        [
+            " and ".join(names),
+            f"{figures.n:,}",
+            percent_range(figures.accuracy),
+            kappa_range(figures.kappa),
+        ]
         for names, figures in calibration.people.items()
     ]
     table = Table(["People", "n", "Agree", "κ"], rows[:10])
@@ -277,13 +309,13 @@ def _people(calibration: Calibration) -> list[Block]:
 def _scores(calibration: Calibration) -> list[Block]:
     rows: list[list[Cell]] = [
         [
-            *(judge, dimension, f"{s.n:,}", number(s.weighted_kappa, ".2f")),
-            *(number(s.error, ".1f"), number(s.bias, "+.1f"), (s.reason or "", "muted")),
+            *(judge, dimension, f"{s.n:,}", f"{s.changed:,}"),
+            *(number(s.error, ".1f"), number(s.bias, "+.1f"), ("picked labels", "muted")),
         ]
         for (judge, dimension), s in calibration.scores.items()
     ]
-    table = Table(["Judge", "Score", "n", "Weighted κ", "Error", "Bias", ""], rows)
-    return [Heading("Scorecards"), table] if rows else []
+    table = Table(["Judge", "Score", "n", "Changed", "Error", "Bias", "Verdict"], rows)
+    return [Heading("Scorecards"), table, Paragraph(_PICKED_SCORES, "muted")] if rows else []
 
 
 def _engines(calibration: Calibration) -> list[Block]:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from rubricate.calibration.labels import AgreementRecord
+from rubricate.calibration.labels import AgreementRecord, Basis
 from rubricate.calibration.measure import Calibration
 from rubricate.calibration.population import PassRate
 from rubricate.calibration.report import headline
 from rubricate.calibration.statistics import Agreement, Interval
+from rubricate.calibration.trust import TRUSTED_SHARE
 from rubricate.core.codec import plain
 
 
@@ -24,9 +25,7 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
             | {"all_sessions": judge.everywhere and _record(judge.everywhere)}
             for judge in calibration.judges
         ],
-        "panel": _record(calibration.panel)
-        | _spread("catches_passes", calibration.caught.passes)
-        | _spread("catches_misses", calibration.caught.misses),
+        "panel": _record(calibration.panel),
         "unreviewed": {"verdicts": wrong.unreviewed, "reason": wrong.reason}
         | _spread("wrong", wrong.count),
         "pass_rate": _rate(rates[None]),
@@ -46,7 +45,7 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
             for label in calibration.disagreements
         ],
         "scorecards": [
-            {"name": judge, "dimension": dimension} | plain(figures)
+            {"name": judge, "dimension": dimension, "basis": Basis.PICKED} | plain(figures)
             for (judge, dimension), figures in calibration.scores.items()
         ],
         "engines": [
@@ -66,23 +65,33 @@ def _spread(name: str, interval: Interval | None) -> dict[str, float | None]:
 
 
 def _figures(figures: Agreement) -> dict[str, Any]:
-    return plain(figures) | _spread("accuracy", figures.accuracy) | _spread("kappa", figures.kappa)
+    found = plain(figures)
+    for name in ("accuracy", "kappa", "passes_a_miss", "fails_a_hit"):
+        found |= _spread(name, found[name])
+    return found
 
 
 def _record(record: AgreementRecord) -> dict[str, Any]:
-    categories = {name: _figures(figures) for name, figures in record.by_category.items()}
-    return _figures(record.figures) | {
+    passes, misses = record.caught.passes, record.caught.misses
+    return {
+        **_figures(record.figures),
         "basis": record.basis,
-        "trust": record.trust,
+        "trust": record.caught.trust,
+        **_spread("catches_passes", passes.interval),
+        **_spread("catches_misses", misses.interval),
+        "labels_needed": {
+            "passes": passes.labels_needed(TRUSTED_SHARE),
+            "misses": misses.labels_needed(TRUSTED_SHARE),
+        },
         "tied": record.tied,
-        "categories": categories,
+        "categories": {name: _figures(figures) for name, figures in record.by_category.items()},
     }
 
 
 def _rate(rate: PassRate) -> dict[str, Any]:
     corrected = rate.corrected
     return {
-        "judged": rate.judged,
+        "judged": rate.machine.rate,
         "estimate": corrected and corrected.value,
         "low": corrected and corrected.low,
         "high": corrected and corrected.high,

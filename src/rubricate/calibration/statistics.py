@@ -109,8 +109,8 @@ class Agreement:
     baseline: float | None = None
     """The accuracy of always giving the commonest label."""
     kappa: Interval | None = None
-    passes_a_miss: float | None = None
-    fails_a_hit: float | None = None
+    passes_a_miss: Interval | None = None
+    fails_a_hit: Interval | None = None
     reason: str | None = None
 
 
@@ -124,12 +124,11 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
     counts = Agreement(n, _tidy(tp * n), _tidy(fp * n), _tidy(fn * n), _tidy(tn * n))
     if reason := too_few(len(pairs)):
         return replace(counts, reason=reason)
-    # Uneven weights tell less than even ones: this is Kish's effective sample size.
-    effective = total**2 / sum(pair.weight**2 for pair in pairs)
+    right, effective = weighted_share(pairs, right=True)
     both = bool(tp + fn and fp + tn)
     return replace(
         counts,
-        accuracy=wilson(min(1.0, tp + tn), effective),
+        accuracy=wilson(right, effective),
         baseline=max(tp + fn, fp + tn),
         kappa=_kappa_interval(shares, effective) if both else None,
         passes_a_miss=_share_wrong([pair for pair in pairs if pair.truth == pair.unwanted]),
@@ -138,17 +137,18 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
     )
 
 
-def share_right(pairs: Sequence[Pair]) -> Interval | None:
-    if not pairs:
-        return None
+def weighted_share(pairs: Sequence[Pair], *, right: bool) -> tuple[float, float]:
+    """The share that is right, or wrong, and Kish's effective sample size.
+
+    That size is under the count where weights are uneven, since they tell less than even ones.
+    """
     total = sum(pair.weight for pair in pairs)
-    right = sum(pair.weight for pair in pairs if pair.said == pair.truth)
-    return wilson(min(1.0, right / total), total**2 / sum(pair.weight**2 for pair in pairs))
+    chosen = sum(pair.weight for pair in pairs if (pair.said == pair.truth) is right)
+    return min(1.0, chosen / total), total**2 / sum(pair.weight**2 for pair in pairs)
 
 
-def _share_wrong(pairs: Sequence[Pair]) -> float | None:
-    wrong = sum(pair.weight for pair in pairs if pair.said != pair.truth)
-    return wrong / sum(pair.weight for pair in pairs) if pairs else None
+def _share_wrong(pairs: Sequence[Pair]) -> Interval | None:
+    return wilson(*weighted_share(pairs, right=False)) if pairs else None
 
 
 def _tidy(count: float) -> float:
@@ -183,6 +183,8 @@ def _kappa_interval(shares: Sequence[float], count: float) -> Interval:
 @dataclass(frozen=True, slots=True)
 class ScoreAgreement:
     n: int
+    changed: int = 0
+    """How many of the person's scores differ from the judge's."""
     weighted_kappa: float | None = None
     """With quadratic weights."""
     error: float | None = None
@@ -194,15 +196,16 @@ class ScoreAgreement:
 
 def score_agreement(pairs: Sequence[tuple[int, int]]) -> ScoreAgreement:
     """For 1-10 scores, each given as the judge's and then the person's."""
-    count = len(pairs)
+    count, changed = len(pairs), sum(a != b for a, b in pairs)
     if reason := too_few(count):
-        return ScoreAgreement(count, reason=reason)
+        return ScoreAgreement(count, changed, reason=reason)
     said, true = (sum(column) / count for column in zip(*pairs, strict=True))
     by_chance = sum(a**2 + b**2 for a, b in pairs) / count - 2 * said * true
     seen = sum((a - b) ** 2 for a, b in pairs) / count
     varied = len({b for _, b in pairs}) > 1
     return ScoreAgreement(
         count,
+        changed,
         weighted_kappa=1 - seen / by_chance if varied else None,
         error=sum(abs(a - b) for a, b in pairs) / count,
         bias=said - true,

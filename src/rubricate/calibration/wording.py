@@ -18,6 +18,10 @@ def percent_range(interval: Interval | None) -> str:
     return f"{interval.value:.0%} ({interval.low * 100:.0f}–{interval.high * 100:.0f})"
 
 
+def kappa_range(kappa: Interval | None) -> str:
+    return f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "–"
+
+
 def uncounted_notes(rate: PassRate) -> list[Block]:
     notes = {
         "Not counted until the skipped draws are answered: "

@@ -116,8 +116,8 @@ def calibrate_command(session_id: str | None, as_json: bool, share: float | None
         common.show_blocks(calibration_report(measured))
     if share is None:
         return 0
-    common.say(gate(measured.caught, share))
-    return 0 if measured.caught.reaches(share) else common.EXIT_ERRORS_LEFT
+    common.say(gate(measured.panel.caught, share))
+    return 0 if measured.panel.caught.reaches(share) else common.EXIT_ERRORS_LEFT
 
 
 @click.command("compare")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rubricate.core.ids import new_id, now
 from rubricate.core.judges import JudgeSetup
-from rubricate.core.suite import Band
+from rubricate.core.suite import TOP_SCORE, Band
 
 UNNAMED_MODEL = "unnamed"
 """Who answered in a conversation that does not say."""
@@ -49,6 +49,8 @@ class Settings:
     """The judge that is asked only about verdicts in doubt."""
     options: dict[str, str] = field(default_factory=dict, hash=False)
     """Each candidate's `reasoning` and `extra`, as they are written after a model's name."""
+    identities: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """The real model and settings behind each candidate. There are more if the config changed."""
     scorers: tuple[str, ...] = ()
     """The judges that give scorecards."""
     dropped: tuple[str, ...] = ()
@@ -155,13 +157,14 @@ class Tally(NamedTuple):
 
     @property
     def score_range(self) -> ScoreRange | None:
-        """The average with the ranged results in it. None where there are none."""
-        if not self.ranged:
+        """The least and the most that the average can be, once every verdict is in."""
+        if not (count := self.scored + self.ranged):
             return None
-        count = self.scored + self.ranged
-        return ScoreRange(
-            *((self.score_sum + end) / count for end in (self.low_sum, self.high_sum))
-        )
+        # An answer that nobody has judged may get any score. One with no criteria never gets one.
+        unjudged = min(self.answered - count, self.unjudged - self.ranged)
+        low, high = self.low_sum, self.high_sum + TOP_SCORE * unjudged
+        ends = ((self.score_sum + end) / (count + unjudged) for end in (low, high))
+        return ScoreRange(*(round(end, 9) + 0.0 for end in ends))
 
     @property
     def cost(self) -> float | None:

@@ -21,9 +21,10 @@ class Outcomes(NamedTuple):
         return self.passed + self.missed
 
     @property
-    def is_tentative(self) -> bool:
-        """Most answers have no verdict, and the few that do may have been picked as misses."""
-        return 0 < self.decided < self.undecided
+    def bounds(self) -> tuple[float, float] | None:
+        """The pass rate if every undecided answer misses, and if every one passes."""
+        total = self.decided + self.undecided
+        return (self.passed / total, 1 - self.missed / total) if total else None
 
     @property
     def rate(self) -> float | None:
@@ -61,11 +62,16 @@ class CriterionRates:
 
 
 def rate_text(counts: Outcomes) -> str:
-    """Never 100% while an answer misses, nor 0% while one passes."""
-    if counts.rate is None:
+    """The pass rate, or its range where verdicts are missing, since those are no random sample."""
+    if counts.bounds is None or not counts.decided:
         return "–"
-    least, most = 0.01 if counts.passed else 0, 0.99 if counts.missed else 1
-    return f"{min(max(counts.rate, least), most):.0%}{'?' if counts.is_tentative else ''}"
+    low, high = map(_percent, counts.bounds)
+    return f"{low}%" if low == high else f"{low}–{high}%"
+
+
+def _percent(share: float) -> int:
+    """Only all is 100, and only none is 0."""
+    return round(share * 100) if share in (0, 1) else min(max(round(share * 100), 1), 99)
 
 
 def worst_first(criteria: Iterable[CriterionRates]) -> list[CriterionRates]:

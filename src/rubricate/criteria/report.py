@@ -44,7 +44,9 @@ def unanswered(total: Tally) -> str:
 def _cells(counts: Outcomes) -> list[Cell]:
     return [
         rate_text(counts),
-        "" if counts.rate is None else Bar(counts.rate),
+        ""
+        if counts.rate is None
+        else Bar(counts.rate, counts.bounds if counts.undecided else None),
         f"{counts.passed:,}",
         (f"{counts.missed:,}", "miss" if counts.missed else ""),
         (f"{counts.undecided:,}", "warn" if counts.undecided else ""),

@@ -9,7 +9,7 @@ from rubricate.render.lines import Line, Piece, fit, length, paragraph, spread
 
 _LEAST_WORDING, _MOST_WORDING = 30, 90
 _COUNTS = {"Missed": 8, "Undecided": 11}
-_RATE, _BAR, _CORRECTED = 8, 12, 14
+_RATE, _BAR, _CORRECTED = 9, 12, 14
 _NARROWEST_MODEL, _WIDEST_MODEL = 9, 26
 _WIDTH_FOR_BAR = 100
 _MOST_IN_DETAIL = 6
@@ -51,7 +51,7 @@ def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> 
     """The whole wording, and each candidate's counts."""
     lines = paragraph(criterion.text, "bold", width, "  ", most=3)
     shown = [model for model in labels if model in criterion.by_model]
-    room = min(max(len(labels[model]) for model in shown), max(12, width - 58)) + 4
+    room = min(max(len(labels[model]) for model in shown), max(12, width - 61)) + 4
     for model in shown[:_MOST_IN_DETAIL]:
         counts = criterion.by_model[model]
         told = f"  {counts.passed:,} passed, {counts.missed:,} missed"
@@ -59,9 +59,11 @@ def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> 
         if corrected := criterion.corrected.get(model):
             told = f"  true rate {corrected},{told[1:]}"
         name = spread([(f"  {labels[model]}", "")], [], room)
-        lines.append(spread([*name, *_bar(counts), _rate(counts, 6), (told, "muted")], [], width))
-    if criterion.counts.is_tentative:
-        told = "Most answers are undecided, so the rate says little. R judges them."
+        lines.append(
+            spread([*name, *_bar(counts), _rate(counts, _RATE), (told, "muted")], [], width)
+        )
+    if criterion.counts.undecided:
+        told = "A range allows for the undecided answers either way. R judges them."
         lines += paragraph(told, "warn", width, "  ", most=2)
     if rest := shown[_MOST_IN_DETAIL:]:
         lines.append([(f"  and {len(rest)} more, which `rubricate criteria` lists", "muted")])
@@ -96,9 +98,11 @@ def _bar_room(labels: Mapping[str, str], width: int) -> int:
 
 
 def _bar(counts: Outcomes) -> Line:
-    return [(" " * _BAR, "")] if counts.rate is None else drawn(Bar(counts.rate, cells=_BAR))
+    if counts.rate is None:
+        return [(" " * _BAR, "")]
+    return drawn(Bar(counts.rate, counts.bounds if counts.undecided else None, _BAR))
 
 
 def _rate(counts: Outcomes, cells: int, emphasis: str = "") -> Piece:
-    role = "miss" if counts.missed else "met" if counts.passed else "muted"
-    return rate_text(counts).rjust(cells), "muted" if counts.is_tentative else role + emphasis
+    role = "miss" if counts.missed else "met" if counts.passed and not counts.undecided else "muted"
+    return rate_text(counts).rjust(cells), role + emphasis

@@ -11,6 +11,7 @@ from rubricate.core.sessions import Tally
 from rubricate.core.text import format_score, visible
 from rubricate.exporters.report import SessionReport, all_note_lines, reasons
 from rubricate.grading.graded import Graded
+from rubricate.runs.identities import judge_identities, model_identities
 from rubricate.runs.report import coverage
 from rubricate.store import results, tallies
 
@@ -27,6 +28,7 @@ def export_junit(report: SessionReport) -> Iterator[str]:
         raise UserError(f"JUnit needs 0–5 scores, which a {report.session.kind} session lacks.")
     db, session = report.db, report.session
     names = report.model_names()
+    identities, judges = model_identities(db, session), judge_identities(db, session)
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_attributes(name=session.title)}>\n'
     for model, tally in tallies.by_model(db, session.id).items():
         kinds = Counter(
@@ -41,7 +43,8 @@ def export_junit(report: SessionReport) -> Iterator[str]:
         yield f"<testsuite{_attributes(name=names[model], tests=tally.tests, **counts)}>\n"
         for result_id in results.ids(db, session.id, [model]):
             yield _case(results.get(db, result_id), names[model], report)
-        yield f"<system-out>{_text(coverage(tally))}</system-out>\n</testsuite>\n"
+        said = "\n".join(filter(None, [coverage(tally), identities.get(model), *judges]))
+        yield f"<system-out>{_text(said)}</system-out>\n</testsuite>\n"
     yield "</testsuites>\n"
 
 
@@ -49,6 +52,8 @@ def _outcome(tally: Tally, least: float | None) -> _Outcome:
     """A test passes at `least` or above. Without one, it passes if nothing is missed."""
     if tally.failed:
         return _Outcome("error", "The answer failed.")
+    if tally.score is None and _fails_anyway(tally, least):
+        return _Outcome("failure", f"{tally.missed} missed, and {tally.unjudged} undecided.")
     if tally.score is None and tally.judge_failures:
         return _Outcome("error", "A judge failed, so there is no score.")
     if tally.score is None:
@@ -57,6 +62,13 @@ def _outcome(tally: Tally, least: float | None) -> _Outcome:
     if tally.missed if least is None else tally.score < least:
         return _Outcome("failure", f"Score {format_score(tally.score)}, {tally.missed} missed.")
     return _Outcome(None)
+
+
+def _fails_anyway(tally: Tally, least: float | None) -> bool:
+    """Whether no verdict on the undecided criteria could make it pass."""
+    if least is None:
+        return bool(tally.missed)
+    return tally.score_range is not None and tally.score_range.high < least
 
 
 def _case(graded: Graded, model: str, report: SessionReport) -> str:

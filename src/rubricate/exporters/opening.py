@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from rubricate.calibration.comparison import ComparedModel, Comparison, Difference
-from rubricate.calibration.comparison_report import grounds
+from rubricate.calibration.comparison_report import decision, grounds, in_words
 from rubricate.calibration.measure import Calibration
 from rubricate.calibration.report import headline, trust
 from rubricate.core.ids import short
@@ -19,6 +19,7 @@ from rubricate.render.blocks import Paragraph
 from rubricate.render.names import brief_names, model_labels
 from rubricate.review.findings import Review
 from rubricate.review.report import overall_verdict
+from rubricate.runs.identities import judge_identities, model_identities
 from rubricate.runs.report import average
 from rubricate.store.connection import Connection
 
@@ -31,24 +32,12 @@ class ReportDecision:
 
 
 def between_models(comparison: Comparison) -> ReportDecision:
-    """A model is named best only if it is shown to beat each of the others."""
-    if not any(standing.score for standing in comparison.standings):
-        return ReportDecision("No decision yet: no answer has a score", [])
-    best = comparison.columns[comparison.ranking()[0]]
-    contests = [each for each in comparison.differences() if best in (each.base, each.other)]
-    level = [
-        (each.other if each.base is best else each.base).label
-        for each in contests
-        if each.winner is not best
-    ]
-    if level:
-        text = f"No clear winner between {_listed([best.label, *level])}"
-    else:
-        beaten = [column.label for column in comparison.columns if column is not best]
-        text = f"{best.label} is better than {_listed(beaten)}"
+    if comparison.why_unranked:
+        return ReportDecision(decision(comparison), [])
+    best, contests = comparison.contests()
     said = [Paragraph(_margin(each, best)) for each in contests]
     said += [Paragraph(*piece) for each in contests if (piece := grounds(each, "a blind audit"))]
-    return ReportDecision(text, list(dict.fromkeys(said)))
+    return ReportDecision(decision(comparison), list(dict.fromkeys(said)))
 
 
 def _margin(difference: Difference, best: ComparedModel) -> str:
@@ -73,7 +62,7 @@ def _margin(difference: Difference, best: ComparedModel) -> str:
 
 def on_one_model(calibration: Calibration) -> ReportDecision:
     session, total = calibration.session, Tally.total(calibration.tallies.values())
-    outcomes = Outcomes(total.passed, total.missed)
+    outcomes = Outcomes(total.passed, total.missed, total.unjudged)
     if not outcomes.decided:
         lacks = "verdict" if total.criteria else "criterion"
         return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
@@ -90,13 +79,14 @@ def on_one_model(calibration: Calibration) -> ReportDecision:
     said = [Paragraph(counts)]
     if total.unjudged:
         left_out = counted(total.unjudged, "criterion", "criteria")
-        said.append(Paragraph(f"That leaves out {left_out} with no verdict.", "warn"))
+        said.append(Paragraph(f"The range allows for {left_out} with no verdict.", "warn"))
     if not calibration.judges:
         said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
     elif total.reviewed < outcomes.decided:
         why = rate.reason if rate and rate.audited else "there has been no blind audit"
         said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
-    return ReportDecision(f"The answers pass {rate_text(outcomes)} of criteria", said)
+    by = ", by the judge" if calibration.judges and total.reviewed < outcomes.decided else ""
+    return ReportDecision(f"The answers pass {rate_text(outcomes)} of criteria{by}", said)
 
 
 def on_review(review: Review) -> ReportDecision:
@@ -114,18 +104,22 @@ def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
     found = {
         "Date": f"{started:%Y-%m-%d %H:%M %Z}, session {short(session.id)}",
         "Run": _run(db, session, calibration.tallies),
+        "Models": " ".join(model_identities(db, session).values()),
         "Gaps": ", ".join(_gaps(total)),
-        "Judged by": _listed([*brief_names(judges).values()]),
+        "Judged by": in_words([*brief_names(judges).values()]),
+        "Judges": " ".join(judge_identities(db, session)),
     }
     if session.has_criteria:
         found["Checked by"] = _checked_by(db, calibration, total)
     if calibration.panel.figures.accuracy:
-        found["Trust"] = f"{headline(calibration, 'people')} {trust(calibration).text}"
+        found["Trust"] = " ".join(
+            [headline(calibration, "people"), *(said.text for said in trust(calibration))]
+        )
     return {label: text for label, text in found.items() if text}
 
 
 def _run(db: Connection, session: Session, by_model: dict[str, Tally]) -> str:
-    models = _listed([*model_labels(by_model, session.settings.hide_models).values()])
+    models = in_words([*model_labels(by_model, session.settings.hide_models).values()])
     count = queries.count_tests(db, session.id)
     if session.kind is Kind.REVIEW:
         return f"A diff in {counted(count, 'part')}, read by {models}"
@@ -149,12 +143,8 @@ def _gaps(total: Tally) -> list[str]:
 def _checked_by(db: Connection, calibration: Calibration, total: Tally) -> str:
     if not total.reviewed:
         return "No person has reviewed a verdict"
-    people = _listed(queries.authors(db, calibration.session.id, Source.PERSON))
+    people = in_words(queries.authors(db, calibration.session.id, Source.PERSON))
     said = f"{people}: reviewed {total.reviewed:,} of {counted(total.criteria, 'verdict')}"
     if (rate := calibration.pass_rates.get(None)) and rate.audited:
         said += f", {rate.audited:,} of them in a blind audit"
     return f"{said}, and overrode {total.overridden:,}" if total.overridden else said
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from rubricate.core.sessions import UNNAMED_MODEL, Kind, Listing, Tally
+from rubricate.core.sessions import UNNAMED_MODEL, Kind, Listing, ScoreRange, Tally
 from rubricate.core.text import counted, format_score
 
 
@@ -30,6 +30,11 @@ def model_labels(tallies: Mapping[str, Tally], hide: bool) -> dict[str, str]:
     return brief_names(tallies)
 
 
+def score_text(score: ScoreRange | None) -> str:
+    ends = map(format_score, score or [None])
+    return "–".join(dict.fromkeys(ends))
+
+
 def started(listing: Listing) -> str:
     return f"{datetime.fromisoformat(listing.created_at).astimezone():%Y-%m-%d %H:%M}"
 
@@ -46,6 +51,6 @@ def state(listing: Listing) -> str:
         return counted(tally.tests, "conversation")
     if listing.kind is Kind.REVIEW:
         return f"review · {tally.answered}/{tally.tests} replies"
-    scores = " and ".join(format_score(each.score) for each in listing.by_model.values())
-    score = [] if tally.score is None else [f"average {scores} of 5"]
+    scores = " and ".join(score_text(each.score_range) for each in listing.by_model.values())
+    score = [] if tally.score_range is None else [f"average {scores} of 5"]
     return " · ".join(tally.progress() + score)

@@ -61,8 +61,9 @@ def _row(
     change, notes = "", tally.gaps()
     if before:
         earlier, was = before
-        if tally.score is not None and was.score is not None:
-            change = f"{tally.score - was.score:+.2f}"
+        if (now := tally.score_range) and (then := was.score_range):
+            ends = (now.low - then.high, now.high - then.low)
+            change = " to ".join(dict.fromkeys(f"{end:+.2f}" for end in ends))
         if tally.tests != was.tests:
             notes.append(f"{counted(tally.tests, 'test')}, not {was.tests:,}")
         elif sessions.source(db, listing.id) != sessions.source(db, earlier.id):

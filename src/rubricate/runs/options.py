@@ -1,7 +1,12 @@
-"""Keeps each model's `reasoning` and `extra` with its session, so that its answers are alike."""
+"""Keeps each model's `reasoning` and `extra` with its session, so that its answers are alike.
+
+It also records which model each name stood for, since an alias can change.
+"""
 
 from rubricate.core.model_options import options_of
+from rubricate.core.sessions import Tally
 from rubricate.jobs.runner import Notice, Runner
+from rubricate.runs.identities import identity
 from rubricate.store import sessions, tallies
 
 
@@ -23,3 +28,11 @@ async def keep_options(runner: Runner) -> None:
     kept = {name: options for name, options in kept.items() if options}
     if kept != session.settings.options:
         await runner.change_settings(options=kept)
+    identities = dict(session.settings.identities)
+    for name in session.settings.models:
+        tally = counts.get(name, Tally())
+        if tally.answered < tally.tests or not tally.answered:
+            earlier = identities.get(name, ()) if tally.answered else ()
+            identities[name] = tuple(dict.fromkeys((*earlier, identity(runner.model(name)))))
+    if identities != session.settings.identities:
+        await runner.change_settings(identities=identities)

@@ -1,7 +1,10 @@
 """The SQL for finding one's way through a session without loading it."""
 
+import json
+from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from rubricate.core.codec import dump
 from rubricate.core.opinions import How
@@ -118,3 +121,37 @@ def second_opinions(db: Connection, session_id: str) -> tuple[int, int]:
         *(How.ESCALATED, session_id, How.TRIAL),
     )[0]
     return asked, judged
+
+
+def served_by(db: Connection, session_id: str) -> defaultdict[str, list[str]]:
+    """For each candidate, the models that its server said had answered."""
+    served = defaultdict(list)
+    for name, model in db.rows(
+        "SELECT DISTINCT model, json_extract(usage, '$.served_by') AS named FROM results "
+        "CROSS JOIN answers ON result_id = results.id "
+        "WHERE session_id = ? AND named IS NOT NULL ORDER BY named",
+        session_id,
+    ):
+        served[name].append(model)
+    return served
+
+
+def samplings(db: Connection, session_id: str, most: int) -> list[dict[str, Any]]:
+    """The different sampling settings that a session's tests have."""
+    written = db.column(
+        "SELECT DISTINCT ifnull(json_extract(spec, '$.sampling'), '{}') FROM tests "
+        "WHERE session_id = ? LIMIT ?",
+        *(session_id, most),
+    )
+    return [json.loads(text) for text in written]
+
+
+def judges_called(db: Connection, session_id: str) -> list[tuple[str, dict[str, Any]]]:
+    """The name and settings of each version of a judge that a session has called."""
+    rows = db.rows(
+        "SELECT name, settings FROM judges WHERE id IN (SELECT version FROM results "
+        "CROSS JOIN answers ON result_id = results.id CROSS JOIN calls ON answer_id = answers.id "
+        "WHERE session_id = ?) ORDER BY rowid",
+        session_id,
+    )
+    return [(name, json.loads(settings)) for name, settings in rows]

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 from rubricate.core.ids import short
 from rubricate.core.records import Result
-from rubricate.core.sessions import Session, Tally
+from rubricate.core.sessions import ScoreRange, Session, Tally
 from rubricate.core.suite import TOP_SCORE
-from rubricate.core.text import counted, format_score, one_line
+from rubricate.core.text import counted, one_line
 from rubricate.llm.local.catalog import find_choice
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
 from rubricate.render.lines import Line, Piece, fit, length, spread
-from rubricate.render.names import model_labels
+from rubricate.render.names import model_labels, score_text
 from rubricate.runs import queries
+from rubricate.runs.identities import model_identities
 from rubricate.runs.second_opinion import savings
 from rubricate.store import tallies
 from rubricate.store.connection import Connection
@@ -28,10 +29,19 @@ def cautions(session: Session) -> list[str]:
     """What anyone who reads this session's verdicts should know first."""
     judges = dict.fromkeys((*session.settings.judges, *session.settings.scorers))
     return ([SAMPLE] if session.settings.sample else []) + [
-        f"{name} is too small to trust as a judge. Check its verdicts yourself."
+        f"{name} is {doubt}. Check its verdicts yourself."
         for name in judges
-        if (choice := find_choice(name)) and not choice.trusted_judge
+        if (doubt := doubt_about_judge(name))
     ]
+
+
+def doubt_about_judge(name: str) -> str | None:
+    """No built-in model has met the standard of trust, so none is offered as if it had."""
+    if (choice := find_choice(name)) is None:
+        return None
+    return (
+        "offered untested as a judge" if choice.trusted_judge else "too small to trust as a judge"
+    )
 
 
 def coverage(tally: Tally) -> str:
@@ -46,21 +56,30 @@ def coverage(tally: Tally) -> str:
 
 
 def average(session: Session, tally: Tally) -> str:
+    """The score, or its range where verdicts are missing, since those are no random sample."""
     gaps = f" ({', '.join(tally.gaps())})" if tally.gaps() else ""
-    if possible := tally.score_range:
-        ends, tests = f"{possible.low:.2f}–{possible.high:.2f}", tally.scored + tally.ranged
-        gaps += f". With undecided criteria either way, {ends} over {counted(tests, 'test')}"
-    if tally.score is None:
+    if (score := tally.score_range) is None:
         return f"No score yet{gaps}"
-    band = session.band(tally.score)
+    if score.low != score.high:
+        ends = f"{score.low:.2f}–{score.high:.2f}"
+        return f"Score {ends} / {TOP_SCORE}, however the missing verdicts go{gaps}"
+    band = session.band(score.low)
     return (
-        f"Score {tally.score:.2f} / {TOP_SCORE}{f' ({band})' if band else ''} "
-        f"over {counted(tally.scored, 'test')}{gaps}"
+        f"Score {score.low:.2f} / {TOP_SCORE}{f' ({band})' if band else ''} "
+        f"over {counted(tally.scored + tally.ranged, 'test')}{gaps}"
     )
 
 
 def score_cells(tally: Tally) -> list[Cell]:
-    return [format_score(tally.score), "" if tally.score is None else Bar(tally.score / TOP_SCORE)]
+    score = tally.score_range
+    return [score_text(score), score_bar(score)]
+
+
+def score_bar(score: ScoreRange | None) -> Cell:
+    if score is None:
+        return ""
+    ends = (score.low / TOP_SCORE, score.high / TOP_SCORE)
+    return Bar(score.middle / TOP_SCORE, ends if score.low != score.high else None)
 
 
 def summary(db: Connection, session: Session) -> list[Block]:
@@ -68,12 +87,14 @@ def summary(db: Connection, session: Session) -> list[Block]:
     labels = model_labels(by_model, session.settings.hide_models)
     blocks: list[Block] = [Paragraph(f"{session.title} · session {short(session.id)}", "bold")]
     blocks += [Paragraph(caution, "warn") for caution in cautions(session)]
+    identities = model_identities(db, session)
     for model, tally in by_model.items():
         blocks += [
             Heading(labels[model]),
             Paragraph(average(session, tally), "bold"),
             Paragraph(coverage(tally)),
             *_asides(tally),
+            *([Paragraph(identities[model], "muted")] if model in identities else []),
         ]
         for column in ("category", "difficulty"):
             if groups := tallies.by_group(db, session.id, model, column):
@@ -120,9 +141,9 @@ def run_title(
         model += f" run {result.repeat}"
     total, own = Tally.total(by_model.values()), by_model[result.model]
     score: Line = []
-    if own.score is not None:
+    if own.score_range:
         gaps = f" ({', '.join(own.gaps())})" if own.gaps() else ""
-        score = [(f"average {format_score(own.score)}/{TOP_SCORE}", "bold"), (gaps, "muted")]
+        score = [(f"average {score_text(own.score_range)}/{TOP_SCORE}", "bold"), (gaps, "muted")]
     whose = (f" · {model}", "")
     parts = total.progress()
     if width < 100 and not total.pending:

@@ -47,9 +47,13 @@ class Figures:
     unmapped: Mapping[str, int]
 
     def mean(self, dimension: str) -> str:
-        scores = self.distributions[dimension]
-        total = sum(score * count for score, count in scores.items())
-        return f"{total / scores.total():.1f}" if scores else "–"
+        """Where conversations have no score, it is the range that any scores for them allow."""
+        if not (scores := self.distributions[dimension]):
+            return "–"
+        count = self.progress.conversations
+        total, missing = sum(score * n for score, n in scores.items()), count - scores.total()
+        ends = (f"{(total + missing * end) / count:.1f}" for end in (min(SCALE), max(SCALE)))
+        return "–".join(dict.fromkeys(ends))
 
     def histogram(self, dimension: str) -> list[int]:
         """A count for each point of the scale. A median of 7.5 counts under 7."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from rubricate.calibration.labels import AgreementRecord, Basis
 from rubricate.calibration.statistics import Interval
+from rubricate.calibration.wording import kappa_range, percent_range
 from rubricate.core.ids import now, short
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.text import counted
@@ -32,9 +33,7 @@ def findings(trial: Trial) -> list[Paragraph]:
     if trial.probability_predicts is False:
         said.append(Paragraph(_NO_USE, "warn"))
     if trial.record.basis is Basis.PICKED and trial.record.figures.accuracy:
-        picked = (
-            "You chose which verdicts to label, so other answers may differ. An audit is fairer."
-        )
+        picked = "You chose which verdicts to label, so only an audit can show how good it is."
         said.append(Paragraph(picked, "muted"))
     return said
 
@@ -50,7 +49,10 @@ def _gain(trial: Trial) -> Paragraph:
         why = trial.record.figures.reason or "it has too few of the same verdicts"
         return Paragraph(f"No comparison with {base} on the held-out tests: {why}.", "warn")
     lead, role = f"No clear difference from {base}", "bold"
-    if gain.low > 0:
+    if trial.record.basis is Basis.PICKED and not gain.low <= 0 <= gain.high:
+        # People pick the verdicts that look wrong, and on those even a random judge does better.
+        lead = f"{'Closer to' if gain.low > 0 else 'Further from'} your picked labels than {base}"
+    elif gain.low > 0:
         lead, role = f"Better than {base}", "met bold"
     elif gain.high < 0:
         lead, role = f"Worse than {base}", "miss bold"
@@ -72,7 +74,7 @@ def _figures(record: AgreementRecord) -> str:
     accuracy, kappa = record.figures.accuracy, record.figures.kappa
     if accuracy is None:
         return "no figure"
-    return f"{accuracy.value:.0%} right" + (f", κ {kappa.value:.2f}" if kappa else "")
+    return f"{percent_range(accuracy)} right" + (f", κ {kappa_range(kappa)}" if kappa else "")
 
 
 def measured_record(trial: Trial) -> dict[str, Any]:

@@ -14,12 +14,12 @@ from rubricate.calibration.comparison_report import (
     grounds,
     runs_cell,
     scope_notes,
-    score_text,
 )
 from rubricate.calibration.wording import percent_range
 from rubricate.core.errors import UserError
 from rubricate.jobs.runner import Runner
 from rubricate.render.lines import Line, Piece, paragraph, spread
+from rubricate.render.names import score_text
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.screens.audit import AuditScreen
@@ -49,7 +49,7 @@ class MatrixScreen(SessionPage):
         yield self._rows
 
     def title_row(self, width: int) -> Line:
-        return titled("Compare", width, "▲ better  ▼ worse  ~ flaky")
+        return titled("Compare", width, "▲ higher  ▼ lower  ~ flaky")
 
     def reload(self) -> None:
         self._outdated = True

@@ -21,6 +21,7 @@ from rubricate.core.sessions import Session, Settings
 from rubricate.host.files import recall_choices, remember_choices
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
+from rubricate.runs.report import doubt_about_judge
 from rubricate.tui import keys
 from rubricate.tui.page import Page, titled
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog
@@ -244,6 +245,7 @@ class NewSessionScreen(Page):
 def _about(name: str, field: str) -> Piece:
     if (choice := find_choice(name)) is None:
         return "", ""
-    if field == "judges" and not choice.trusted_judge:
-        return "  too small to trust as a judge", "warn"
-    return f"  {choice.size} download" if needs_download(name) else "  downloaded", "muted"
+    state = f"{choice.size} download" if needs_download(name) else "downloaded"
+    if field == "judges":
+        return f"  {doubt_about_judge(name)} · {state}", "warn"
+    return f"  {state}", "muted"

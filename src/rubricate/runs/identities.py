@@ -1,0 +1,76 @@
+"""Which model, with which settings, is behind each name in a session."""
+
+import json
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from rubricate.core.codec import plain
+from rubricate.core.models import Model
+from rubricate.core.sessions import Session
+from rubricate.render.names import brief, is_graded
+from rubricate.runs import queries
+from rubricate.store import tallies
+from rubricate.store.connection import Connection
+
+_SETTINGS = ("temperature", "top_p", "max_tokens", "seed", "stop", "reasoning", "extra", "judging")
+
+
+def identity(model: Model) -> str:
+    """It leaves out addresses, headers and arguments, which may hold a key."""
+    if model.provider in ("cmd", "app"):
+        return f"the program {PurePath(model.command[0]).name}" if model.command else "an app"
+    return _described(plain(model) | plain(model.sampling) | {"judging": None})
+
+
+def _settings(fields: Mapping[str, Any]) -> list[str]:
+    given = ((name, fields.get(name)) for name in _SETTINGS)
+    return [
+        f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in given
+        if value not in (None, {})
+    ]
+
+
+def _described(fields: Mapping[str, Any]) -> str:
+    return " ".join([f"{fields['provider']}:{fields['model']}", *_settings(fields)])
+
+
+def model_identities(db: Connection, session: Session) -> dict[str, str]:
+    """A sentence for each candidate whose name does not say it all. Hidden models get none."""
+    by_model, settings = tallies.by_model(db, session.id), session.settings
+    if settings.sample or (settings.hide_models and not is_graded(by_model.values())):
+        return {}
+    served = queries.served_by(db, session.id)
+    overrides = _overrides(db, session) if settings.models else []
+    found = {}
+    for name in by_model:
+        called = ", then ".join(settings.identities.get(name, ()))
+        parts = [f"is {called}"] if called not in ("", brief(name)) else []
+        known = {word.partition(":")[2] for word in (*called.split(), brief(name))} | {name}
+        if not known.issuperset(served[name]):
+            parts.append(f"was served as {', '.join(served[name])}")
+        parts += overrides if name in settings.models else []
+        if parts:
+            found[name] = f"{brief(name)} {', and '.join(parts)}."
+    return found
+
+
+def _overrides(db: Connection, session: Session) -> list[str]:
+    """What the suite and the command line set, over each model's own settings."""
+    written = queries.samplings(db, session.id, most=2)
+    shared = written[0] if len(written) == 1 else {}
+    if session.settings.max_tokens:
+        shared["max_tokens"] = session.settings.max_tokens
+    said = [f"was run with {' '.join(given)}"] if (given := _settings(shared)) else []
+    return [*said, "had settings that vary by test"] if len(written) > 1 else said
+
+
+def judge_identities(db: Connection, session: Session) -> list[str]:
+    """A sentence for each judge or engine that was called, unless its name says it all."""
+    real = (
+        (brief(name), _described(fields))
+        for name, fields in queries.judges_called(db, session.id)
+        if fields.get("provider") not in (None, "cmd", "app", "sample")
+    )
+    return [f"{name} is {called}." for name, called in dict.fromkeys(real) if called != name]
