@@ -41,7 +41,7 @@ CUT = {
 }
 WHOLE = {
     "prose": ("ollama", 32768, [PROSE], 7510),
-    "that happens to be a power of two": ("ollama", None, [PROSE], 8192),
+    "of one phrase in Japanese": ("ollama", None, ["ありがとうございます" * 3000], 3008),
     "with its prefix cached": ("ollama", 32768, [PROSE], 1400),
     "cached, with no word of the context": ("ollama", None, [PROSE], 30),
     "with earlier turns cached": ("ollama", 32768, [PROSE, "I see.", "When?"], 12),
@@ -62,6 +62,15 @@ async def test_a_cut_prompt_fails(send, case):
 @pytest.mark.parametrize("case", WHOLE)
 async def test_a_whole_prompt_is_answered(send, case):
     assert (await send(*WHOLE[case])).text == "Yes."
+
+
+async def test_a_count_that_could_be_a_limit_is_cleared_if_a_longer_prompt_counts_more(
+    serve, client
+):
+    server, model = serve(counting("ollama", 8192), counting("ollama", 8221), provider="ollama")
+    reply = await client.complete(model, [Message.of("user", PROSE)])
+    assert (reply.text, reply.usage.input_tokens) == ("Yes.", 8192)
+    assert server.requests[1]["options"] == {"num_predict": 1}
 
 
 async def test_a_gateway_may_count_cached_tokens_apart(send):

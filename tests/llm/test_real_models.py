@@ -135,6 +135,18 @@ async def test_too_long_a_prompt_is_refused_rather_than_shortened(client, model)
         await client.complete(replace(model, context=256), [Message.of("user", "word " * 3000)])
 
 
+@pytest.mark.parametrize("provider", ["openai", "responses", "anthropic"])
+async def test_a_prompt_that_ollama_silently_cuts_gets_no_answer(client, ollama_url, provider):
+    narrow = {"model": "narrow", "from": "smol", "parameters": {"num_ctx": 1024}, "stream": False}
+    httpx.post(f"{ollama_url}/api/create", json=narrow, trust_env=False).raise_for_status()
+    model = Config().model(f"{provider}:narrow@{ollama_url}/v1+max_tokens=16")
+    sentence = "The ferry, which is slow, leaves at noon. "
+    for _ in range(2):  # the second time, the prompt is cached
+        assert (await client.complete(model, [Message.of("user", sentence * 60)])).text
+    with pytest.raises(ContextOverflow, match="read only"):
+        await client.complete(model, [Message.of("user", sentence * 110)])
+
+
 @through("ollama", "openai", "anthropic")
 async def test_an_unknown_model(client, model):
     with pytest.raises(CallFailed, match="has no model 'absent'"):

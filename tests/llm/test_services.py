@@ -322,6 +322,13 @@ async def test_azure_names_the_deployment_in_the_body_for_responses(serve, ask, 
     assert server.requests[1]["model"] == "prod"
 
 
+async def test_claudes_last_count_stands_and_keeps_the_cached_tokens(serve, ask):
+    first = {"message": {"usage": {"input_tokens": 90, "cache_read_input_tokens": 500}}}
+    last = {"delta": {"stop_reason": "end_turn"}, "usage": {"input_tokens": 70}}
+    _, model = serve(Stream([event(first), event(last)]), provider="anthropic")
+    assert (await ask(model)).usage.input_tokens == 570
+
+
 async def test_azure(serve, ask, monkeypatch):
     monkeypatch.setenv("AZURE_KEY", "secret-key")
     server, _ = serve("Yes.")

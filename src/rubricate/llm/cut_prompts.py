@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from rubricate.core.messages import Message
-from rubricate.llm.protocols import wire_messages
+from rubricate.llm.protocols import ModelRequest, wire_messages
 from rubricate.llm.reply import Reply
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
 _LEAST_LEFT = _SMALLEST_DEFAULT_CONTEXT // 2
 """A server that cuts into a message leaves half its context, or all of it."""
-_SURPRISING_CHARACTERS_A_TOKEN = 8
 _LIKELY_TOKENS_A_PIECE = 1.25
 # From Thai to Burmese, Khmer, and Chinese and Japanese, which put no spaces between words.
-_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff"
+_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff"
 _NO_LETTER = rf"\s{_UNSPACED}!-&(-@\[-`{{-~"
 # Each piece takes a token or more. Punctuation and spaces may take next to none, so are left out.
-_PIECE = re.compile(rf"[{_UNSPACED}]{{1,8}}|[0-9]{{1,3}}|(?!')[^{_NO_LETTER}]{{1,32}}")
+_PIECE = re.compile(rf"[{_UNSPACED}]{{1,10}}|[0-9]{{1,3}}|(?!')[^{_NO_LETTER}]{{1,32}}")
 
 
 def fewest_tokens(text: str) -> int:
@@ -50,21 +49,33 @@ class PromptCount:
         count = cls(tokens, fewest_tokens(text), len(text), reply.is_from_ollama and has_history)
         return count if tokens < count.fewest or tokens >= _LEAST_LEFT else None
 
+    @property
+    def is_believable(self) -> bool:
+        """Say whether the text could take so many tokens. A stub may give one count for all."""
+        return self.tokens <= self.characters
+
     def shows_a_cut(self, context: int | None) -> bool:
         """Decide, given the model's context in tokens if the server tells it."""
         if context and context - 1 <= self.tokens <= context:
             return True
         is_short = self.tokens < self.fewest
-        is_dense = self.characters > self.tokens * _SURPRISING_CHARACTERS_A_TOKEN
-        if (is_short or is_dense) and self._is_at_a_limit(context):
-            return True
         # Some releases of Ollama leave a cached prefix uncounted, so a prompt that fits is whole.
         may_overflow = self.fewest * _LIKELY_TOKENS_A_PIECE > (context or _SMALLEST_DEFAULT_CONTEXT)
         is_explained = bool(context) or self.may_drop_turns or self.tokens >= _LEAST_LEFT
         return is_short and may_overflow and is_explained
 
-    def _is_at_a_limit(self, context: int | None) -> bool:
-        """Say whether the count is half a context or a power of two, give or take a few."""
+    def is_at_a_limit(self, context: int | None) -> bool:
+        """Say whether a cut could have left this count, being half a context or a power of two."""
         power = 2 ** ((self.tokens + 1).bit_length() - 1)
         limits = (power, (context or 0) // 2)
         return any(limit >= 128 and -1 <= self.tokens - limit <= 5 for limit in limits)
+
+
+def lengthened(request: ModelRequest) -> ModelRequest:
+    """Make a request for one token whose prompt is longer, unless both are cut to one length."""
+    return replace(
+        request,
+        messages=[Message.of("system", "Read on. " * 8), *request.messages],
+        sampling=replace(request.sampling, max_tokens=1),
+        emit=lambda event: None,
+    )

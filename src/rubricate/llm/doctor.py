@@ -43,7 +43,8 @@ _Verdict = tuple[bool, str]
 class Doctor:
     def __init__(self, client: Client, model: Model) -> None:
         self._client = client
-        self._model = model
+        # Its calls stay short, whatever limit the model's name gives.
+        self._model = replace(model, named_settings=model.named_settings - {"max_tokens"})
         self._tokens = _FEW_TOKENS
 
     async def examine(self) -> AsyncIterator[Diagnosis]:

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from rubricate.core.models import Completion, Model, Wait
 from rubricate.core.providers import Endpoint, server_of
-from rubricate.core.thinking import TAG
 from rubricate.llm.connections import Connections
-from rubricate.llm.cut_prompts import PromptCount
+from rubricate.llm.cut_prompts import PromptCount, lengthened
 from rubricate.llm.dialect import Dialect, refused_setting
 from rubricate.llm.failures import CallFailed, ContextOverflow, Refused, context_remedy, describe
 from rubricate.llm.own_app import ask_app
+from rubricate.llm.own_settings import cannot_run_with, check_thinking_was_off
 from rubricate.llm.pacing import Pace
 from rubricate.llm.protocols import ModelRequest, ollama
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
@@ -74,7 +74,9 @@ class Remote:
         dialect = known = self._dialects.get(model) or Dialect.usual(model)
         while True:
             if unsent := model.sampling.given().keys() & dialect.unsent_settings(request):
-                raise _without(model, min(unsent), "its API has no such setting", lasting=True)
+                raise cannot_run_with(
+                    model, min(unsent), "its API has no such setting", lasting=True
+                )
             try_once = partial(self._try_once, endpoint, dialect, request)
             try:
                 reply = await self.paced(model, request, try_once)
@@ -91,7 +93,7 @@ class Remote:
                 ):
                     break
             dialect = reworded
-        _check_thinking_was_off(model, request, reply, completion)
+        check_thinking_was_off(model, request, reply, completion)
         if dialect != known and not (completion.is_empty and not completion.cut_off):
             self._dialects[model] = dialect
         self._answered.add(model)
@@ -175,7 +177,7 @@ class Remote:
         if not reworded and (setting := refused_setting(failure.objection, model)):
             # Once the model has answered, the objection can only be to this one request.
             lasting = model not in self._answered
-            raise _without(model, setting, failure.said, lasting=lasting) from failure
+            raise cannot_run_with(model, setting, failure.said, lasting=lasting) from failure
         return reworded
 
     async def _after_reply(
@@ -209,9 +211,17 @@ class Remote:
         """Fail a reply whose server dropped part of the prompt and did not say so."""
         if not (count := PromptCount.of(request.messages, reply)):
             return
+        model = endpoint.model
         context = await self._ollamas_context(endpoint, dialect) if reply.is_from_ollama else None
-        if count.shows_a_cut(context):
-            model = endpoint.model
+        is_cut = count.shows_a_cut(context)
+        # Ollama's other APIs don't give its name. A server that wants no key sends no bill.
+        may_recount = reply.is_from_ollama or (not endpoint.key and count.is_believable)
+        if not is_cut and may_recount and count.is_at_a_limit(context):
+            with suppress(CallFailed):
+                longer = partial(self._try_once, endpoint, dialect, lengthened(request))
+                recount = (await self.paced(model, request, longer)).meter.input_tokens
+                is_cut = recount == reply.meter.input_tokens
+        if is_cut:
             is_ollamas_v1 = reply.is_from_ollama and model.provider != "ollama"
             remedy = "Use the ollama provider." if is_ollamas_v1 else context_remedy(model)
             raise ContextOverflow(
@@ -228,28 +238,6 @@ class Remote:
                 f"{server} is Ollama, whose /v1 silently shortens long prompts. "
                 "The ollama provider prevents that."
             )
-
-
-def _without(model: Model, setting: str, why: str, *, lasting: bool) -> CallFailed:
-    """Word the failure of a call that could only go on under a name that would be untrue."""
-    return CallFailed(
-        f"{model.name} can't run with {setting}: {why}. Change that setting, or leave it out.",
-        lasting=lasting,
-    )
-
-
-def _check_thinking_was_off(
-    model: Model, request: ModelRequest, reply: Reply, completion: Completion
-) -> None:
-    """Fail a reply whose server took `reasoning = "off"` and ignored it."""
-    if model.reasoning != "off" or not completion.thinking:
-        return
-    # Notes on the way to an answer are kept as thinking too, as are tags that a prompt asks for.
-    has_notes = request.tools or completion.tool_calls or reply.has_commentary
-    if not has_notes and not any(TAG.search(message.text) for message in request.messages):
-        failure = _without(model, "reasoning=off", "it thought all the same", lasting=False)
-        reply.attach_to(failure)
-        raise failure
 
 
 def _short(server: str) -> str:

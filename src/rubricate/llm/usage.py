@@ -25,8 +25,8 @@ class Meter:
         """As the server timed it."""
         self.progress_at = self._started_at = perf_counter()
         self.cached_tokens = 0
+        self.cache_writes = 0
         self._model = model
-        self._cache_writes = 0
         self._long_cache_writes: dict[float, int] = {}
         """Those of the writes that are kept for longer, by their multiple of the price."""
         self._reported_cost: float | None = None
@@ -61,7 +61,7 @@ class Meter:
 
     def count_cache_writes(self, tokens: object, by_lifetime: Mapping[str, object]) -> None:
         """Take the number of input tokens that the server wrote to its cache."""
-        self._cache_writes = _tokens(tokens) or self._cache_writes
+        self.cache_writes = _tokens(tokens) or self.cache_writes
         for name, multiple in _LONG_CACHE_WRITES.items():
             if kept := _tokens(by_lifetime.get(name)):
                 self._long_cache_writes[multiple] = kept
@@ -113,7 +113,7 @@ class Meter:
         cached_price = input_price if model.cached_input_price is None else model.cached_input_price
         cached = min(self.cached_tokens, self.input_tokens)
         uncached = self.input_tokens - cached
-        surcharge = min(self._cache_writes, uncached) * (_CACHE_WRITE - 1) + sum(
+        surcharge = min(self.cache_writes, uncached) * (_CACHE_WRITE - 1) + sum(
             kept * (multiple - _CACHE_WRITE) for multiple, kept in self._long_cache_writes.items()
         )
         read = (uncached + surcharge) * input_price + cached * cached_price

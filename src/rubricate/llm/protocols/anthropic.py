@@ -24,7 +24,6 @@ _MAX_TOKENS = 64_000
 _ADAPTIVE = {"thinking": {"type": "adaptive", "display": "summarized"}}
 _BUDGETS = {"low": 2048, "medium": 8192, "high": 16_384}
 _THINKS_UNASKED = re.compile(r"claude-(?![123]|instant|[a-z]+-4)")
-_INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class AnthropicMessages(WireFormat):
@@ -155,13 +154,12 @@ def _read_delta(delta: Json, index: object, reply: Reply) -> None:
 
 
 def _read_usage(usage: Json, reply: Reply) -> None:
-    if usage:
-        read = sum(count for name in _INPUT_COUNTS if isinstance(count := usage.get(name), int))
-        cached = usage.get("cache_read_input_tokens")
-        # A later event may repeat `input_tokens` without the cached ones.
-        read = max(read, reply.meter.input_tokens or 0)
-        reply.meter.count(read, usage.get("output_tokens"), cached=cached)
-        reply.meter.count_cache_writes(
-            usage.get("cache_creation_input_tokens"), inner(usage, "cache_creation")
-        )
-        reply.meter.read_cost(usage)
+    """Take each figure's latest value, since Ollama's first is a guess and some come only once."""
+    if not usage:
+        return
+    meter, writes = reply.meter, usage.get("cache_creation_input_tokens")
+    meter.count(None, usage.get("output_tokens"), cached=usage.get("cache_read_input_tokens"))
+    meter.count_cache_writes(writes, inner(usage, "cache_creation"))
+    if isinstance(fresh := usage.get("input_tokens"), int) and (fresh or not meter.input_tokens):
+        meter.count(fresh + meter.cached_tokens + meter.cache_writes, None)
+    meter.read_cost(usage)
