@@ -45,6 +45,11 @@ def test_a_few_perfect_labels_get_intervals_and_a_count_of_those_needed(load, cl
     assert "0% (0–39) 0% (0–24)" in report
 
 
+def test_with_no_labels_the_report_says_how_many_it_takes(load, cli):
+    load(matrix(5, 0, 0, 5, labelled=False))
+    assert "audit labels on 35 more passes and 35 more misses" in said(cli("calibrate"))
+
+
 def test_a_high_kappa_does_not_excuse_passing_many_misses(load, cli, calibration):
     load(matrix(200, 18, 0, 82))
     assert calibration()["panel"]["kappa_low"] > 0.75

@@ -65,9 +65,14 @@ def _who_votes(calibration: Calibration) -> str:
     return f"The judge {voting[0]}" if len(voting) == 1 else "This panel"
 
 
+def _has_only_trials(calibration: Calibration) -> bool:
+    measured = any(judge.here.figures.n for judge in calibration.judges)
+    return measured and not calibration.panel.figures.n
+
+
 def headline(calibration: Calibration, graders: str = "you") -> str:
     figures = calibration.panel.figures
-    if not figures.n and any(judge.here.figures.n for judge in calibration.judges):
+    if _has_only_trials(calibration):
         return "No judge has a vote yet. Those below were only tried on your labels."
     if figures.accuracy is None:
         return f"There is no figure for the judges: {figures.reason}."
@@ -83,7 +88,9 @@ def trust(calibration: Calibration) -> list[Paragraph]:
     """Whether the judges can be left alone, by the test that `--fail-under 0.9` makes."""
     caught = calibration.panel.caught
     verdict = Paragraph(*_TRUST[caught.trust])
-    return [verdict, Paragraph(gate(caught, TRUSTED_SHARE))] if calibration.voters else [verdict]
+    if not calibration.judges or _has_only_trials(calibration):
+        return [verdict]
+    return [verdict, Paragraph(gate(caught, TRUSTED_SHARE))]
 
 
 def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list[list[str]]:
