@@ -20,7 +20,7 @@ from rubricate.host import git
 from rubricate.jobs.judge_call import Judge, load_judge, report_failure
 from rubricate.jobs.runner import Runner, sweep
 from rubricate.review.code import Code, CodeFile
-from rubricate.review.coverage import changed_unseen, unreviewable, with_new_files
+from rubricate.review.coverage import changed_unseen, unreviewable
 from rubricate.review.diff import parse_diff
 from rubricate.review.engines import load_engines, put_report, read_code
 from rubricate.review.findings import EngineReport, Review, lead_of
@@ -32,6 +32,7 @@ from rubricate.review.grounding import (
     still_there,
     version,
 )
+from rubricate.review.new_files import with_new_files
 from rubricate.review.second_opinions import Cluster, Reader, ask_for_second_opinions
 from rubricate.review.start import DIFF_BYTES, budget_for, code_of, load_review
 from rubricate.store import sessions

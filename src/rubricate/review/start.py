@@ -14,9 +14,10 @@ from rubricate.host import git
 from rubricate.host.files import standard_input
 from rubricate.jobs.workspace import Workspace
 from rubricate.review.code import Code, split
-from rubricate.review.coverage import unreviewable, with_new_files
+from rubricate.review.coverage import unreviewable
 from rubricate.review.diff import MAX_CHARACTERS, FileDiff, parse_diff
 from rubricate.review.findings import Review
+from rubricate.review.new_files import with_new_files
 from rubricate.runs.start import model_names, store_session
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
