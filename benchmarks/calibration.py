@@ -49,7 +49,7 @@ class Replay:
     def __init__(self, workspace: Workspace, path: Path, judge: str | None) -> None:
         self.workspace, self.db = workspace, workspace.db.reader
         blinded, truths = _blinded(path, judge)
-        self.session = workspace.db.submit(lambda db: store_import(db, path.stem, blinded)).result()
+        self.session = store_import(workspace.db, path.stem, blinded)
         self.verdicts, self.truth = {}, {}
         for graded in results.each(self.db, self.session.id):
             result = graded.result

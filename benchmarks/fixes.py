@@ -48,7 +48,7 @@ def _session(tests: int, criteria: int = 1, turns: int = 1, text: str = _SHORT) 
         TemporaryDirectory() as home,
         closing(open_workspace(Path(home, "rubricate.db"))) as opened,
     ):
-        opened.db.submit(lambda db: store_import(db, "orders", results)).result()
+        store_import(opened.db, "orders", results)
         yield runs.new_runner(opened, find_session(opened))
 
 

@@ -115,4 +115,4 @@ def _store_verdicts(path: Path, count: int) -> None:
         answer = Answer(turn=0, status=Status.COMPLETE, parts=text_parts("Some words here. " * 25))
         results.append(ImportedResult(Test(f"t{start}", (turn,)), "m", [answer], labels))
     with closing(open_workspace(path)) as workspace:
-        workspace.db.submit(lambda db: store_import(db, "large", results)).result()
+        store_import(workspace.db, "large", results)

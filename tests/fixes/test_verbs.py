@@ -16,7 +16,6 @@ from rubricate.core.findings import (
     Severity,
     Verb,
 )
-from rubricate.core.text import mask
 from rubricate.fixes.finding import CodeDefect, Finding, Voice
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.fixes.verbs import consensus_line
@@ -201,8 +200,3 @@ def test_secrets_in_quoted_code_are_masked(template):
     secret = "Zq81hunter2Zq81hunter2"
     code = template.format(secret)
     assert secret not in WRITER.fix(finding(subject=replace(DEFECT, code=code))).prompt
-
-
-@pytest.mark.parametrize("code", ["token = next(tokens)", 'password = os.environ["PASSWORD"]'])
-def test_ordinary_code_is_not_masked(code):
-    assert mask(code) == code

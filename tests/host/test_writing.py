@@ -12,7 +12,7 @@ def pieces():
     yield "half"
     os.kill(os.getpid(), 9)
 
-write_whole(Path(sys.argv[1]), pieces(), sparing=Path("none"))
+write_whole(Path(sys.argv[1]), pieces())
 """
 
 
@@ -21,15 +21,15 @@ def test_the_next_file_written_clears_what_a_kill_left(tmp_path):
     (folder / ".download.part").write_text("Another program's")
     subprocess.run([sys.executable, "-c", KILLED_WRITER, folder / "first.csv"], timeout=60)
     assert len(list(folder.glob("*.part"))) == 2
-    write_whole(folder / "second.csv", ["whole"], sparing=tmp_path)
+    write_whole(folder / "second.csv", ["whole"])
     assert sorted(path.name for path in folder.iterdir()) == [".download.part", "second.csv"]
 
 
 def test_a_file_that_is_still_being_written_is_left_alone(tmp_path):
     def pieces():
         yield "one "
-        write_whole(tmp_path / "other.csv", ["other"], sparing=tmp_path)
+        write_whole(tmp_path / "other.csv", ["other"])
         yield "two"
 
-    write_whole(tmp_path / "slow.csv", pieces(), sparing=tmp_path)
+    write_whole(tmp_path / "slow.csv", pieces())
     assert (tmp_path / "slow.csv").read_text() == "one two"

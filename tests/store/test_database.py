@@ -77,7 +77,7 @@ def test_a_migration_makes_a_backup_first_and_is_all_or_nothing(graded, cli, hom
 
     with pytest.raises(sqlite3.OperationalError) if fails else nullcontext():
         migrate(path, derived_tables, later)
-    assert cli("export", "--db", f"{path}.v2.backup").out == before
+    assert cli("export", "--db", f"{path}.v3.backup").out == before
     assert (cli("export").out == before) is fails
 
 

@@ -85,7 +85,7 @@ def test_parts_and_a_candidates_prompt_are_stored_and_travel(workspace, cli, exp
         result = writes.add_result(db, session.id, 0, results.test_at(db, session.id, 0), candidate)
         return writes.append(db, result, [Answer(turn=0, status=Status.COMPLETE, parts=TRACE)])
 
-    result = workspace.db.submit(store).result().result
+    result = workspace.db.write_now(store).result
     assert (result.answers[0].parts, result.candidate) == (TRACE, candidate)
     assert result.conversation(0)[0] == Message.of("system", "Be brief.")
     assert copied(cli, tmp_path) == exported()
@@ -96,7 +96,7 @@ def test_an_added_criterion_is_shared_and_disturbs_no_verdict(
 ):
     session, before = sessions.find(workspace.db.reader), criteria()
     added = AddedCriterion(criterion=Criterion("Is polite"), turn=0, author="grader")
-    workspace.db.submit(lambda db: writes.add_criterion(db, session.id, added)).result()
+    workspace.db.write_now(lambda db: writes.add_criteria(db, session.id, [added]))
     new = [each for each in criteria() if each not in before]
     assert len(criteria()) == len(before) + len(new)
     assert [each["id"].partition("-")[2] for each in new] == [added.criterion.id] * len(exported())
@@ -114,7 +114,7 @@ def test_format_1_is_backed_up_whole_before_it_is_migrated(cli, home):
     with closing(sqlite3.connect(home / "rubricate.db.v1.backup")) as backup:
         assert list(backup.iterdump()) == before
     with closing(sqlite3.connect(home / "rubricate.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
 
 

@@ -11,9 +11,15 @@ from textual.events import MouseDown, MouseUp
 from rubricate.api.sessions import find_session
 from rubricate.core.errors import UserError
 from rubricate.kinds import finish
+from rubricate.store import connection
 from rubricate.tui.page import Page
+from rubricate.tui.screens import criterion_changes
 from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.screens.pickers import choose_model
 from rubricate.tui.widgets.rows import Rows
+from tests.scorecards.cards import reply
+from tests.support.labelled import matrix
+from tests.support.repository import THREE_ENGINES
 from tests.support.scripts import HAIKU, criteria_in, verdicts
 from tests.support.server import Status
 from tests.support.terminal import RUBRICATE, Terminal
@@ -167,3 +173,67 @@ def test_one_write_to_a_real_terminal_loses_no_key(graded, criteria):
         terminal.send("nIn one write\r\r\rx\x10\x1b[6~next test\rmq")
         assert terminal.wait() == 0
     assert people(criteria) == [[(False, "In one write")], [], [], [(True, None)], []]
+
+
+async def test_moving_on_keeps_an_override(graded, open_app, criteria):
+    async with open_app() as app:
+        await app.press("o", "enter")
+        assert app.app.page.verdict.criterion.text == "Mentions thunder"
+        await app.press("k", "A")
+    assert people(criteria)[:2] == [[(False, None)], [(False, None)]]
+
+
+async def test_moving_on_keeps_a_rejected_finding_rejected(review, open_app, cli):
+    await asyncio.to_thread(review, THREE_ENGINES)
+    async with open_app() as app:
+        await app.press("o", "enter")
+    assert [each["accepted"] for each in cli("fixes", "--json").json].count(False) == 1
+
+
+async def test_moving_on_keeps_a_typed_score(load, cli, server, open_app, exported):
+    load(matrix(1, 0, 0, 0))
+    server.respond = lambda body: reply()
+    await asyncio.to_thread(cli, "score", "-j", server.name("j"))
+    async with open_app() as app:
+        await app.app.run_action("call('answers.scorecard')", app.app.page)
+        await app.settle()
+        await app.press("1", "enter")
+    assert [each["value"] for each in exported()[0]["scorecard"]["humans"]] == [1]
+
+
+async def test_keys_behind_a_verdict_that_is_not_saved_are_dropped(
+    graded, open_app, criteria, monkeypatch
+):
+    monkeypatch.setattr(connection, "BUSY_SECONDS", 0.3)
+    async with open_app() as app:
+        with closing(sqlite3.connect(app.app.workspace.db.path)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            app.burst(*"x]x")
+            await app.sees("Not saved")
+        await app.settle()
+        assert "Ignored 2 keys" in app.app.page.message
+        assert app.app.page.verdict.criterion.text == "Mentions rain"
+    assert not any(people(criteria))
+
+
+async def test_text_typed_while_a_dialog_is_on_its_way_reaches_it(
+    unjudged, open_app, server, cli, monkeypatch
+):
+    async def slowly(*arguments, **options):
+        await asyncio.sleep(0.3)
+        return await choose_model(*arguments, **options)
+
+    monkeypatch.setattr(criterion_changes, "choose_model", slowly)
+    async with open_app() as app:
+        app.burst("G", *"Is polite", "enter", *server.name("j"), "enter")
+        await app.sees("Judging the answers")
+    assert cli("sessions", "--json").json[0]["judges"] == [server.name("j")]
+
+
+async def test_escape_gives_up_a_dialog_that_never_comes(unjudged, open_app, criteria, monkeypatch):
+    monkeypatch.setattr(criterion_changes, "choose_model", lambda *_, **__: asyncio.sleep(600))
+    async with open_app() as app:
+        app.burst("G", *"Is polite", "enter", *"xxx", "escape")
+        await app.settle()
+        await app.press("m")
+    assert [said for said in people(criteria) if said] == [[(True, None)]]

@@ -27,7 +27,6 @@ from rubricate.jobs.runner import Runner
 from rubricate.jobs.workspace import Workspace
 from rubricate.render.blocks import Block
 from rubricate.runs import jobs
-from rubricate.runs.marks import save
 from rubricate.runs.recording import recording
 from rubricate.store import results
 from rubricate.store.writes import Progress as Progress
@@ -83,7 +82,7 @@ async def add(
         category=reach.category,
         author=workspace.grader,
     )
-    return await save(workspace, lambda db: changes.add(db, session.id, added, progress))
+    return await changes.add(workspace, session.id, added, progress)
 
 
 def can_judge(session: Session, criterion: Criterion | None = None) -> bool:
@@ -140,10 +139,6 @@ async def reword_everywhere(
 async def _amend(
     runner: Runner, criterion_id: str, progress: Progress, *, void: bool, **given: str | None
 ) -> AmendedEverywhere:
-    session_id, grader = runner.session.id, runner.workspace.grader
-    return await save(
-        runner.workspace,
-        lambda db: changes.amend_everywhere(
-            db, session_id, criterion_id, grader, progress, void=void, **given
-        ),
+    return await changes.amend_everywhere(
+        runner.workspace, runner.session.id, criterion_id, progress, void=void, **given
     )

@@ -11,6 +11,7 @@ from rubricate.exporters.html import export_html
 from rubricate.exporters.json_export import export_json
 from rubricate.exporters.junit import export_junit
 from rubricate.exporters.markdown import export_markdown
+from rubricate.exporters.overwriting import require_not_a_source, require_replaceable
 from rubricate.exporters.report import SessionReport
 from rubricate.exporters.spreadsheet import export_csv
 from rubricate.exporters.suite import export_suite
@@ -45,19 +46,26 @@ def export_session(
     progress: Progress = unwatched,
     *,
     bom: bool = False,
-) -> None:
-    """With no `form`, a path's ending chooses one, and otherwise it is JSON."""
-    ending = output.suffix.lower() if isinstance(output, Path) else ""
-    exporter = EXPORTERS[form or _ENDINGS.get(ending, "json")]
-    if bom and exporter is not export_csv:
+    confirmed: bool = False,
+) -> str:
+    """Write the export, and say how many secrets were masked in it, if any were.
+
+    With no `form`, a path's ending chooses one, and otherwise it is JSON. `confirmed` says that
+    the person has agreed to replace the file, which may then be of any kind.
+    """
+    path = output if isinstance(output, Path) else None
+    form = form or _ENDINGS.get(path.suffix.lower() if path else "", "json")
+    if bom and form != "csv":
         raise UserError("--bom is only for CSV. Add --format csv.")
+    masking = workspace.masking()
     with (db := workspace.db.reader).snapshot():
-        path = output if isinstance(output, Path) else None
-        report = SessionReport(
-            db, session, prompt_writer(workspace, to_share=True), fail_under, path, progress
-        )
-        pieces = chain(["\ufeff"] if bom else [], exporter(report))
+        if path:
+            require_not_a_source(db, path) if confirmed else require_replaceable(db, path, form)
+        writer = prompt_writer(workspace, masking, to_share=True)
+        report = SessionReport(db, session, writer, fail_under, path, progress, masking)
+        pieces = chain(["\ufeff"] if bom else [], EXPORTERS[form](report))
         if isinstance(output, Path):
-            write_whole(output, pieces, sparing=workspace.db.path)
+            write_whole(output, pieces)
         else:
             output.writelines(piece.encode() for piece in pieces)
+    return "" if form == "json" else masking.report()

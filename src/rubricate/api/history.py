@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,16 +13,21 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Session
 from rubricate.core.text import visible
-from rubricate.exporters.merging import check_size
 from rubricate.host.files import default_database
 from rubricate.jobs.workspace import Workspace
 from rubricate.render.blocks import Block
 from rubricate.runs import history
 from rubricate.runs.history import run_again as run_again
 from rubricate.store import sessions
-from rubricate.store.connection import Connection
+from rubricate.store.connection import Connection, StoreError
 from rubricate.store.database import SessionBusyError, lock_session
-from rubricate.store.housekeeping import delete_session, rename_session
+from rubricate.store.housekeeping import (
+    bookmark,
+    clear_if_hidden,
+    hide,
+    may_have_grown,
+    rename_session,
+)
 from rubricate.store.writes import Progress, unwatched
 
 _LONGEST_TITLE = 200
@@ -32,7 +38,7 @@ def rename(workspace: Workspace, session: Session, title: str) -> Session:
         raise UserError("A title can't be empty.")
     if len(title) > _LONGEST_TITLE:
         raise UserError(f"A title can have {_LONGEST_TITLE} characters, not {len(title):,}.")
-    workspace.db.submit(lambda db: rename_session(db, session.id, title)).result()
+    workspace.db.write_now(lambda db: rename_session(db, session.id, title))
     return replace(session, title=title)
 
 
@@ -46,30 +52,41 @@ def delete(workspace: Workspace, session: Session, progress: Progress = unwatche
     """Save an export, and only then delete. Gives the command that brings the session back."""
     database = workspace.db.path.absolute()
     when = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
-    saved = Path(f"{database}.deleted") / f"{file_name(session)}-{when}.json"
-
-    # In one transaction, so that no verdict can be stored between the export and the deletion.
-    def save_and_delete(db: Connection) -> None:
-        current = sessions.find(db, session.id)
-        try:
-            saved.parent.mkdir(exist_ok=True)
-            export_session(workspace, current, saved, progress=progress)
-            with saved.open("r+b") as file:
-                check_size(file, str(saved))  # or `import` could not bring it back
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise UserError(f"Can't write {saved}: {error.strerror}.") from error
-        delete_session(db, session.id)
+    saved = workspace.db.backups / f"{file_name(session)}-{when}.json"
 
     try:
         with lock_session(workspace.db.path, session.id):
-            workspace.db.submit_deletion(save_and_delete).result()
+            _save_and_hide(workspace, session.id, saved, progress)
+            with suppress(StoreError), workspace.db.long_writer() as db:  # the next process can
+                clear_if_hidden(db, session.id)
     except SessionBusyError:
         raise UserError(f"Session {short(session.id)} is running, so it was not deleted.") from None
     except UserError as error:
         raise UserError(f"{error} Nothing was deleted.") from error
     elsewhere = [] if database == default_database().absolute() else ["--db", str(database)]
     return shlex.join(["rubricate", "import", str(saved), *elsewhere])
+
+
+def _save_and_hide(workspace: Workspace, session_id: str, saved: Path, progress: Progress) -> None:
+    """Export again for as long as another process adds to the session, so that nothing is lost."""
+
+    def hide_unless_grown(db: Connection) -> bool:
+        if is_whole := not may_have_grown(db, session_id, exported_up_to):
+            hide(db, session_id)
+        return is_whole
+
+    while True:
+        exported_up_to = bookmark(workspace.db.reader)
+        try:
+            saved.parent.mkdir(parents=True, exist_ok=True)
+            current = sessions.find(workspace.db.reader, session_id)
+            export_session(workspace, current, saved, progress=progress)
+            with saved.open("r+b") as file:
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise UserError(f"Can't write {saved}: {error.strerror}.") from error
+        if workspace.db.write_now(hide_unless_grown):
+            return
 
 
 def scores_over_time(workspace: Workspace, session: Session) -> list[Block]:

@@ -4,17 +4,19 @@ The readers are slow to load, so they are imported by `run`, which the app calls
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
-from rubricate.core.files import open_file
+from rubricate.core.files import files_in, open_file
 from rubricate.core.sessions import Session
 from rubricate.importers.errors import UnknownColumns as UnknownColumns
 from rubricate.jobs.workspace import Workspace
-from rubricate.store.connection import Connection
+
+if TYPE_CHECKING:
+    from rubricate.exporters.export_file import ExportFile
 
 T = TypeVar("T")
 
@@ -27,7 +29,7 @@ class Stopped(Exception):
 
 
 class Import:
-    """It is one transaction, so an import that fails or is stopped stores nothing."""
+    """An import that fails or is stopped stores nothing."""
 
     def __init__(
         self, workspace: Workspace, source: Path | BinaryIO, name: str, columns: Iterable[str] = ()
@@ -42,21 +44,26 @@ class Import:
         """How many have been read so far."""
 
     def run(self) -> Imported:
-        """Blocks. Raises Stopped if `stop` is called from another thread in time."""
-        stored = None
-        try:
-            stored = self._db.submit(self._prepared())
-            return stored.result()
-        except KeyboardInterrupt:
-            self.stop()
-            # If it was already being committed, the person must learn that it is there.
-            if stored and stored.exception() is None:
-                return stored.result()
-            raise
+        """Block until it is stored, or raise Stopped if another thread calls `stop` in time."""
+        from rubricate.exporters.merging import merge
+        from rubricate.importers.columns import column_choices
+        from rubricate.importers.formats import Reading
+        from rubricate.runs.importing import store_import
+
+        chosen = column_choices(self._columns)
+        with self._export() as export:
+            if export:
+                return merge(self._db, export, self._check_stopped, is_backup=self._is_backup())
+        reading = Reading(self._source, self._name, chosen, self._check_stopped)
+        results = self._counted(reading.results())
+        first = next(results)  # which settles the title
+        session = store_import(self._db, reading.title, chain([first], results), self._files())
+        return session, reading.notes
 
     def is_export(self) -> bool:
-        """Whether the source is a Rubricate export, which keeps its session's id and history."""
-        return self._export is not None
+        """Say whether the source is an export, which keeps its session's id and history."""
+        with self._export() as export:
+            return export is not None
 
     def stop(self) -> None:
         self._stopped.set()
@@ -65,31 +72,25 @@ class Import:
         if self._stopped.is_set():
             raise Stopped
 
-    def _prepared(self) -> Callable[[Connection], Imported]:
-        """Read as far as the first answer before the database is locked."""
-        from rubricate.exporters import merging
-        from rubricate.importers.columns import column_choices
-        from rubricate.importers.formats import Reading
-        from rubricate.runs.importing import store_import
+    @contextmanager
+    def _export(self) -> Iterator["ExportFile | None"]:
+        from rubricate.exporters.export_file import read_export
 
-        chosen = column_choices(self._columns)
-        if (export := self._export) is not None:
-            return lambda db: merging.merge(db, export, self._name, self._check_stopped)
-        reading = Reading(self._source, self._name, chosen, self._check_stopped)
-        results = self._counted(reading.results())
-        every = chain([next(results)], results)
-        return lambda db: (store_import(db, reading.title, every), reading.notes)
+        source = self._source
+        if isinstance(source, Path) and source.is_dir():
+            yield None
+            return
+        with open_file(source) if isinstance(source, Path) else nullcontext(source) as file:
+            yield read_export(file, self._name, self._check_stopped)
 
-    @cached_property
-    def _export(self) -> dict[str, Any] | None:
-        from rubricate.exporters.merging import read_export
-
+    def _files(self) -> list[Path]:
         if not isinstance(self._source, Path):
-            return read_export(self._source, self._name)
-        if self._source.is_dir():
-            return None
-        with open_file(self._source) as file:
-            return read_export(file, self._name)
+            return []
+        return files_in(self._source) if self._source.is_dir() else [self._source]
+
+    def _is_backup(self) -> bool:
+        folder = self._db.backups.resolve()
+        return isinstance(self._source, Path) and self._source.resolve().parent == folder
 
     def _counted(self, results: Iterable[T]) -> Iterator[T]:
         for result in results:

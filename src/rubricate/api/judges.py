@@ -10,6 +10,7 @@ from rubricate.core.judges import JudgeSetup
 from rubricate.core.sessions import Session
 from rubricate.core.templates import render
 from rubricate.core.text import one_line
+from rubricate.exporters.overwriting import require_replaceable
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.host.writing import write_whole
@@ -235,6 +236,7 @@ def _require_savable(runner: Runner, own: JudgeSetup, path: Path) -> None:
         raise UserError(f"A judge's file is named NAME{JUDGE_FILE_ENDING}, so that -j knows it.")
     if not path.absolute().parent.is_dir():
         raise UserError(f"There is no folder {path.parent}.")
+    require_replaceable(runner.db.reader, path, "judge")
     require_savable(runner.model(own.model))
 
 
@@ -247,7 +249,7 @@ def save(runner: Runner, name: str, path: Path) -> None:
     trial = measure(runner, name)
     own = replace(own, tuned=trial.is_tuned)
     text = judge_file_text(trial.judge.model, own, measured_record(trial))
-    write_whole(path, [text], sparing=runner.db.path)
+    write_whole(path, [text])
 
 
 def explain(runner: Runner, graded: Graded, verdict: Verdict) -> None:

@@ -17,7 +17,7 @@ from rubricate.notes.changes import Made as Made
 from rubricate.notes.groups import group_named
 from rubricate.notes.jobs import propose as propose
 from rubricate.notes.note import Note, notes_on
-from rubricate.runs.marks import Change, Mark, record, save
+from rubricate.runs.marks import Change, Mark, record
 from rubricate.store.writes import Progress, unwatched
 
 
@@ -78,7 +78,4 @@ async def make_criterion(
     session = runner.session
     require_criteria(session)
     added = AddedCriterion(criterion=criterion, author=runner.workspace.grader)
-    return await save(
-        runner.workspace,
-        lambda db: changes.make_criterion(db, session.id, notes, added, progress),
-    )
+    return await changes.make_criterion(runner.workspace, session.id, notes, added, progress)

@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rubricate.core.errors import UserError
+from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import JudgeVersion, Result
 from rubricate.core.sessions import Session, Settings
+from rubricate.exporters.overwriting import require_not_a_source, require_replaceable
 from rubricate.grading.graded import Graded
 from rubricate.jobs.runner import Job, Runner
 from rubricate.jobs.workspace import Workspace
 from rubricate.render.blocks import Block
-from rubricate.runs.marks import Change, Mark, record
+from rubricate.runs.marks import Change, Mark, has_word, is_own_word, record
 from rubricate.runs.start import model_names
 from rubricate.scorecards import queries, report
 from rubricate.scorecards.card import Entry, Scorecard, scorecard
@@ -83,16 +84,19 @@ def judge_version(workspace: Workspace, version: str) -> JudgeVersion:
     return results.judge_version(workspace.db.reader, version)
 
 
-async def accept(workspace: Workspace, graded: Graded, entry: Entry) -> Change:
+async def accept(workspace: Workspace, graded: Graded, entry: Entry) -> Change | None:
+    """Take the judges' value, unless the grader has given one of their own."""
+    if is_own_word(entry.said_by(workspace.grader), entry.machine):
+        return None
     if not entry.acceptable:
         cause = "The judges are split here." if entry.votes else "No judge has scored this."
-        raise UserError(f"{cause} {'Type a score.' if entry.is_score else 'o toggles it.'}")
+        raise NotSaved(f"{cause} {'Type a score.' if entry.is_score else 'o toggles it.'}")
     return await record(workspace, [_mark(graded, entry, value=entry.machine)])
 
 
 async def accept_rest(workspace: Workspace, graded: Graded) -> tuple[Change | None, list[Entry]]:
     """Accept what nobody has reviewed. Also gives the entries that had nothing to accept."""
-    rest = [entry for entry in card_of(graded).entries.values() if entry.person is None]
+    rest = [entry for entry in card_of(graded).entries.values() if not has_word(entry.people)]
     marks = [_mark(graded, e, value=e.machine, how=How.BULK) for e in rest if e.acceptable]
     change = await record(workspace, marks) if marks else None
     return change, [entry for entry in rest if not entry.acceptable]
@@ -135,11 +139,15 @@ def line(workspace: Workspace, result_id: str) -> CardLine:
     return queries.line(workspace.db.reader, result_id)
 
 
+def require_writable(workspace: Workspace, path: Path) -> None:
+    require_replaceable(workspace.db.reader, path, "scored rows")
+
+
 def export_rows(
     workspace: Workspace, session: Session, path: Path, result_ids: Iterable[str] | None = None
 ) -> None:
-    """The given conversations with their scores, or all of them."""
-    db = workspace.db.reader
+    """Write the given conversations with their scores, or all of them."""
+    require_not_a_source(db := workspace.db.reader, path)
     write_rows(db, session, results.ids(db, session.id) if result_ids is None else result_ids, path)
 
 

@@ -12,6 +12,7 @@ from rubricate.render.names import model_labels, models, started
 from rubricate.store import sessions, tallies
 from rubricate.store.connection import DerivedTable, StoreError, connect
 from rubricate.store.database import Database
+from rubricate.store.housekeeping import recover
 
 
 def open_workspace(
@@ -27,6 +28,7 @@ def open_workspace(
         except StoreError:
             workspace.close()
             raise
+    recover(db)
     return workspace
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rubricate.calibration.reviewing import most_doubtful_in
 from rubricate.core.claims import Claim, ClaimAddress, ScoreClaim
-from rubricate.core.errors import UserError
+from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, JudgeCall, Purpose
 from rubricate.core.suite import TOP_SCORE
@@ -17,7 +17,16 @@ from rubricate.jobs.workspace import Workspace
 from rubricate.kinds import kind_of
 from rubricate.runs import queries
 from rubricate.runs.jobs import judge_test
-from rubricate.runs.marks import KEEP, NO_ANSWER, amend, record, require_gradable, write_marks
+from rubricate.runs.marks import (
+    KEEP,
+    NO_ANSWER,
+    amend,
+    as_opinions,
+    has_word,
+    is_own_word,
+    record,
+    require_gradable,
+)
 from rubricate.runs.marks import Change as Change
 from rubricate.runs.marks import Mark as Mark
 from rubricate.runs.marks import criterion_ref as criterion_ref
@@ -64,7 +73,7 @@ def gradable(runner: Runner, graded: Graded, answer: Answer, verdict: Verdict | 
     stream = runner.streams.get(graded.result.id)
     replacing = stream and not stream.revising and stream.turn == answer.turn
     if replacing or not answer.usable:
-        raise UserError(NO_ANSWER)
+        raise NotSaved(NO_ANSWER)
     if verdict is None:
         raise UserError("This turn has no criteria. S gives the test your own score.")
     require_gradable(verdict)
@@ -76,7 +85,10 @@ async def mark(runner: Runner, graded: Graded, verdict: Verdict, met: bool) -> C
     return await record(runner.workspace, [_mark(graded, verdict, value=met)])
 
 
-async def accept(runner: Runner, graded: Graded, verdict: Verdict) -> Change:
+async def accept(runner: Runner, graded: Graded, verdict: Verdict) -> Change | None:
+    """Take the machine's verdict, unless the grader has given one of their own."""
+    if is_own_word(verdict.said_by(runner.workspace.grader), verdict.machine):
+        return None
     return await mark(runner, graded, verdict, _machine_verdict(verdict))
 
 
@@ -88,7 +100,7 @@ async def accept_rest(
     runner: Runner, graded: Graded, turn: GradedTurn
 ) -> tuple[Change | None, list[Verdict]]:
     """Accept what nobody has reviewed. Also gives the verdicts that had nothing to accept."""
-    rest = [v for v in graded.shown(turn) if not v.void and v.person is None]
+    rest = [v for v in graded.shown(turn) if not v.void and not has_word(v.people)]
     marks = [_mark(graded, v, value=v.machine, how=How.BULK) for v in rest if v.machine is not None]
     change = await record(runner.workspace, marks) if marks else None
     return change, [verdict for verdict in rest if verdict.machine is None]
@@ -145,7 +157,7 @@ def marks_by_id(
 
 def store_marks(workspace: Workspace, marks: Sequence[Mark]) -> None:
     """All of them, or none."""
-    workspace.db.submit(lambda db: write_marks(db, workspace.grader, marks)).result()
+    workspace.db.write_now(as_opinions(workspace.db.reader, workspace.grader, marks).store)
 
 
 def _mark(graded: Graded, verdict: Verdict, **change: Any) -> Mark:
@@ -154,5 +166,5 @@ def _mark(graded: Graded, verdict: Verdict, **change: Any) -> Mark:
 
 def _machine_verdict(verdict: Verdict) -> bool:
     if verdict.machine is None:
-        raise UserError("There is no verdict here. m marks it MET, and x NOT MET.")
+        raise NotSaved("There is no verdict here. m marks it MET, and x NOT MET.")
     return verdict.machine

@@ -65,7 +65,7 @@ class Runs(SubmissionCheck):
             case Ending.FINISHED:
                 met, detail = True, "passed the test" if self.test else "ran without an error"
             case Ending.NEEDS_PACKAGE:
-                met, detail = None, f"needs a package that is not there: {execution.cause}"
+                met, detail = None, f"needs what the sandbox can't give: {execution.cause}"
             case Ending.NEEDS_INPUT:
                 met, detail = None, "waits for input"
             case Ending.NEEDS_OUTSIDE if self.is_derived:

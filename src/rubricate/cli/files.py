@@ -91,7 +91,9 @@ def export_command(
         raise UserError(f"'{session_id}' is not a session's id. To write that file, put -o first.")
     workspace = common.workspace()
     session = common.session(workspace, session_id)
-    files.export_session(workspace, session, output or sys.stdout.buffer, form, fail_under, bom=bom)
+    target = output or sys.stdout.buffer
+    if masked := files.export_session(workspace, session, target, form, fail_under, bom=bom):
+        common.say(masked)
     return int(falls_short(workspace, session, fail_under))
 
 
@@ -130,6 +132,8 @@ def score_command(
     lacks, from its earlier scorers if -j names none.
     """
     workspace = common.workspace()
+    if output:
+        scorecards.require_writable(workspace, output)
     if source and _names_a_file(source):
         settings = Settings(scorers=judges, budget=budget, concurrency=concurrency)
         session = _start_scoring(workspace, Path(source), settings, columns, output)

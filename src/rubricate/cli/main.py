@@ -117,7 +117,8 @@ def main() -> None:
     os.environ.setdefault("TEXTUAL_FPS", FRAMES_A_SECOND)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a legacy code page lacks most characters
+            # A terminal's legacy code page lacks most characters, but a file or a pipe need not.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         code = run()
         sys.stdout.flush()

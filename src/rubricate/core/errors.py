@@ -8,6 +8,10 @@ class UserError(Exception):
     """Its message names the cause, the place and, where there is one, the remedy."""
 
 
+class NotSaved(UserError):
+    """What a person said could not be stored."""
+
+
 def near_miss(word: str, known: Iterable[str]) -> str:
     """A sentence to append to an error about a misspelt name, or nothing."""
     matches = get_close_matches(word, list(known), n=1)

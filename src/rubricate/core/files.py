@@ -66,8 +66,9 @@ def open_file(path: Path) -> BinaryIO:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """At any depth, without hidden files or the lock files that Office leaves."""
-    found = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    """List files at any depth, less hidden ones, Office's lock files, and links that lead out."""
+    root, listed = folder.resolve(), sorted(folder.rglob("*"))
+    found = (path for path in listed if path.is_file() and path.resolve().is_relative_to(root))
     return [
         path
         for path in found

@@ -22,11 +22,13 @@ MAX_ROW_CHARACTERS = 256_000_000
 MAX_ROW_MARKS = 8_000_000
 """Commas and opening brackets. Counting them is instant, where parsing them takes gigabytes."""
 
+_EXPORT_ROOM = 4
 _LARGE_ROW = 2**20
 _LOOKAHEAD = 2**16
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"
 _NOT_FINITE = "holds NaN, Infinity or a number too large to keep"
+_SPACE = re.compile(r"\s*+")
 _BETWEEN_ROWS = re.compile(r"[\s,\]]*+")
 _DECODER = json.JSONDecoder()
 _NAN_AS_NULL = json.JSONDecoder(parse_constant=lambda _: None)
@@ -76,8 +78,8 @@ class RowTooLarge(Exception):
 class RowSize:
     """Measures text that would be parsed in one piece, before it is."""
 
-    times: int = 1
-    """How many times the usual limits it may reach."""
+    in_export: bool = False
+    """An export holds each text several times, escaped, and whatever was stored must come back."""
     characters: int = 0
     marks: int = 0
 
@@ -89,9 +91,9 @@ class RowSize:
     @property
     def excess(self) -> str | None:
         """The limit that it is over."""
-        if self.characters > (limit := MAX_ROW_CHARACTERS * self.times):
-            return f"{limit:,} characters"
-        if self.marks > (limit := MAX_ROW_MARKS * self.times):
+        if self.characters > MAX_ROW_CHARACTERS and not self.in_export:
+            return f"{MAX_ROW_CHARACTERS:,} characters"
+        if self.marks > (limit := MAX_ROW_MARKS * (_EXPORT_ROOM if self.in_export else 1)):
             return f"{limit:,} commas and brackets"
         return None
 
@@ -122,6 +124,45 @@ def rows_in(chunks: Iterable[str], *, nan_as_null: bool = False) -> Iterator[Fil
             yield BadRow(place, problem, value) if problem else FileRow(place, value)
 
 
+def export_members(chunks: Iterable[str], listed: str) -> Iterator[tuple[str, Any]]:
+    """Yield each name and value of one JSON object, and the list `listed` an item at a time.
+
+    It raises ValueError where the text is not such an object, and RowTooLarge past the limits.
+    """
+    window = _Window(iter(chunks), _DECODER, in_export=True)
+    for _ in _entries(window, "{", "}"):
+        name = _next_value(window, None)
+        _pass_mark(window, ":")
+        if name == listed:
+            yield from ((name, _next_value(window, "\n")) for _ in _entries(window, "[", "]"))
+        else:
+            yield str(name), _next_value(window, "\n")
+    window.skip(_SPACE)
+    if window.start < len(window.text):
+        raise ValueError(f"there is more after its end, on line {window.line}")
+
+
+def _entries(window: "_Window", opening: str, closing: str) -> Iterator[None]:
+    """Stop at the start of each entry of a list or an object, for the caller to read it."""
+    _pass_mark(window, opening)
+    if window.text.startswith(closing, window.start):
+        _pass_mark(window, closing)
+        return
+    yield
+    while _pass_mark(window, "," + closing) == ",":
+        yield
+
+
+def _pass_mark(window: "_Window", marks: str) -> str:
+    window.skip(_SPACE)
+    mark = window.text[window.start : window.start + 1]
+    if not mark or mark not in marks:
+        raise ValueError(f"'{marks[-1]}' is missing on line {window.line}")
+    window.advance(window.start + 1)
+    window.skip(_SPACE)
+    return mark
+
+
 def bounded_lines(chunks: Iterable[str]) -> Iterator[str]:
     """Each line. Raises RowTooLarge before a line past the limits is held whole."""
 
@@ -139,7 +180,10 @@ def bounded_lines(chunks: Iterable[str]) -> Iterator[str]:
 class _Window:
     """The part of a long text that is being read. It lets go of what lies before `start`."""
 
-    def __init__(self, chunks: Iterator[str], decoder: json.JSONDecoder) -> None:
+    def __init__(
+        self, chunks: Iterator[str], decoder: json.JSONDecoder, *, in_export: bool = False
+    ) -> None:
+        self.in_export = in_export
         self.chunks = chunks
         self.decoder = decoder
         self.text = ""
@@ -152,7 +196,7 @@ class _Window:
         A large row is read on to `row_end`, so that one past the limits is never parsed.
         """
         pieces = [self.text[self.start :]]
-        size = RowSize().add(pieces[0])
+        size = RowSize(self.in_export).add(pieces[0])
         size.check()
         wanted = max(_LOOKAHEAD, size.characters)
         awaited = row_end if size.characters > _LARGE_ROW else None
@@ -221,7 +265,7 @@ def _line_values(window: _Window) -> Iterator[tuple[int, Any]]:
 
 
 def _document_values(window: _Window) -> Iterator[tuple[int, Any]]:
-    window.skip(re.compile(r"\s*"))
+    window.skip(_SPACE)
     if in_list := window.text.startswith("[", window.start):
         window.advance(window.start + 1)
     while True:

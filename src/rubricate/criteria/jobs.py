@@ -11,7 +11,6 @@ from rubricate.jobs.runner import Notice, Runner
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.marks import save
 from rubricate.store import results, sessions, tallies, writes
-from rubricate.store.connection import Connection
 
 
 async def tell_file_changes(runner: Runner) -> None:
@@ -25,12 +24,7 @@ async def take_new_criteria(runner: Runner) -> None:
     if (path := _suite_path(session)) is None:
         raise UserError("This session was not run from a suite file, so it has none to read.")
     changes = await asyncio.to_thread(_changes, runner, path)
-
-    def store(db: Connection) -> None:
-        for added in changes.gained:
-            writes.add_criterion(db, session.id, added)
-
-    await save(runner.workspace, store)
+    await save(runner.workspace, lambda db: writes.add_criteria(db, session.id, changes.gained))
     runner.emit(Notice(f"Took {changes.new_criteria} from {path.name}."))
 
 

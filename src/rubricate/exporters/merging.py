@@ -1,219 +1,147 @@
-"""Reading a JSON export. Its records are merged as a union, so twice is the same as once."""
+"""Stores a JSON export. Its records are merged as a union, so twice is the same as once."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
-from typing import Annotated, Any, BinaryIO
 
-from pydantic import BeforeValidator, FailFast, ValidationError
+from pydantic import ValidationError
 
 from rubricate.calibration import queries
-from rubricate.calibration.queries import AuditRecord
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import convert
 from rubricate.core.errors import UserError
-from rubricate.core.files import text_chunks
-from rubricate.core.opinions import Opinion, typed_fields
-from rubricate.core.records import (
-    AddedCriterion,
-    Amendment,
-    Answer,
-    JudgeCall,
-    JudgeVersion,
-    Record,
-)
-from rubricate.core.rows import RowSize
 from rubricate.core.sessions import Session
 from rubricate.core.suite import Test
 from rubricate.core.text import counted, one_line
+from rubricate.exporters import foreign
+from rubricate.exporters.export_file import (
+    ID,
+    ExportedResult,
+    ExportFile,
+    Head,
+    History,
+    check,
+    has_verdicts_outside_history,
+    require,
+)
 from rubricate.exporters.json_export import FORMAT, export_json
 from rubricate.exporters.report import SessionReport
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import last_words
 from rubricate.kinds import kind_of
-from rubricate.runs.panel import setup_of
 from rubricate.runs.start import is_scratch
 from rubricate.store import results, sessions, writes
 from rubricate.store.connection import Connection
-
-ID = re.compile(r"[0-9a-f]{8,64}")
-
-_ROOM = 4
-"""An export is parsed whole, and may be this many times the size of any other file's row."""
-_OPENING_BYTES = 2**16
-# Another program may have sorted its keys, which puts one of the others first.
-_OPENING = re.compile(
-    rb'\A[^{\[]{0,99}\{\s*"(?:format"\s*:\s*"?\d|session"\s*:\s*\{|results"\s*:\s*\['
-    rb'|(?:added_criteria|audit|judge_versions)")'
-)
-
-
-@dataclass(frozen=True)
-class History:
-    position: int
-    test: Test
-    answers: list[Answer]
-    opinions: list[Annotated[Opinion[Any], BeforeValidator(typed_fields)]]
-    calls: list[JudgeCall]
-    amendments: list[Amendment]
-    candidate: Candidate | None = None
-    """Format 1 had none."""
-
-
-@dataclass(frozen=True)
-class _Human:
-    name: str
-    met: bool | None = None
-
-
-@dataclass(frozen=True)
-class _Criterion:
-    humans: tuple[_Human, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Turn:
-    criteria: tuple[_Criterion, ...] = ()
-
-
-@dataclass(frozen=True)
-class ExportedResult:
-    model: str
-    repeat: int
-    history: History
-    turns: tuple[_Turn, ...] = ()
-
-
-@dataclass(frozen=True)
-class Export:
-    session: Session
-    results: Annotated[list[ExportedResult], FailFast()]
-    judge_versions: list[JudgeVersion] = field(default_factory=list)
-    added_criteria: list[AddedCriterion] = field(default_factory=list)
-    audit: AuditRecord | None = None
-
-
-def require(condition: object, problem: str) -> None:
-    if not condition:
-        raise ValueError(problem)
-
-
-def check(history: History) -> None:
-    turns, answers = history.test.turns, {answer.id for answer in history.answers}
-    require(turns, "the test has no turns")
-    dated: tuple[Record | Amendment, ...] = (
-        *history.answers,
-        *history.opinions,
-        *history.amendments,
-    )
-    for record in dated:
-        datetime.fromisoformat(record.created_at)  # records are ordered by it
-    for answer in history.answers:
-        require(ID.fullmatch(answer.id) and 0 <= answer.turn < len(turns), "an answer has no turn")
-    for opinion in history.opinions:
-        require(opinion.answer_id in answers, "an opinion is about an answer that is not there")
-
-
-def has_verdicts_outside_history(result: ExportedResult) -> bool:
-    recorded = {(o.author, o.value) for o in result.history.opinions if isinstance(o.value, bool)}
-    return any(
-        human.met is not None and (human.name, human.met) not in recorded
-        for turn in result.turns
-        for criterion in turn.criteria
-        for human in criterion.humans
-    )
-
-
-def check_size(file: BinaryIO, name: str) -> None:
-    size = RowSize(_ROOM)
-    for chunk in text_chunks(file, name):
-        if excess := size.add(chunk).excess:
-            raise UserError(f"{name}: is an export over the limit of {excess}.")
-
-
-def read_export(file: BinaryIO, name: str) -> dict[str, Any] | None:
-    """The JSON of a seekable file that is an export, and None for any other."""
-    file.seek(0)
-    if not _OPENING.search(file.read(_OPENING_BYTES).replace(b"\0", b"")):
-        return None
-    file.seek(0)
-    check_size(file, name)
-    file.seek(0)
-    try:
-        data = json.loads("".join(text_chunks(file, name)))
-    except (ValueError, RecursionError):
-        return None
-    is_export = isinstance(data, dict) and {"format", "session", "results"} <= data.keys()
-    return data if is_export else None
+from rubricate.store.database import Database
+from rubricate.store.housekeeping import new_session
+from rubricate.store.turns import write_in_turns
 
 
 def merge(
-    db: Connection, data: dict[str, Any], name: str, on_result: Callable[[], None]
+    database: Database, export: ExportFile, on_result: Callable[[], None], *, is_backup: bool
 ) -> tuple[Session, list[str]]:
-    """The session, and what the person should be told about the merge."""
-    if data["format"] not in range(1, FORMAT + 1):
+    """Give the session, and what the person should be told about the merge.
+
+    A backup is an export that this database saved of one of the user's own sessions.
+    """
+    if (given := export.head["format"]) not in range(1, FORMAT + 1):
         raise UserError(
-            f"{name} is in export format {one_line(repr(data['format']), 20)}, and this Rubricate "
+            f"{export.name} is in export format {one_line(repr(given), 20)}, and this Rubricate "
             f"reads up to format {FORMAT}. Upgrade to import it."
         )
-    place = "session"
+    merging = _Merge(export, on_result)
     try:
-        export = convert(Export, data)
-        notes = [] if sessions.get(db, export.session.id) else _reach(export)
-        session = _merge_session(db, export, str(data["session"].get("source") or ""))
-        clashes = Counter[str]()
-        for index, result in enumerate(export.results):
-            on_result()
-            place = f"results.{index}"
-            clashes.update(_clashing_authors(_merge_result(db, session, result), result.history))
-        place = "results"
-        _read_back(db, session, on_result)
+        return merging.into(database, is_backup=is_backup), merging.notes()
     except ValidationError as error:
         first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        raise UserError(f"{name}: {one_line(problem)}. Nothing was stored.") from None
+        problem = f"{'.'.join(map(str, (*merging.place, *first['loc'])))}: {first['msg']}"
+        raise UserError(f"{export.name}: {one_line(problem)}. Nothing was stored.") from None
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-        raise UserError(f"{name}: {place}: {one_line(str(error))}. Nothing was stored.") from error
-    if any(map(has_verdicts_outside_history, export.results)):
-        notes.append("Not carried over: verdicts under `humans` that are not in `history`.")
-    return session, notes + [
-        f"The two copies differ on {counted(count, 'verdict')} by '{one_line(author)}', and the "
-        "later one stands. If that is two people, each needs a name of their own with --grader."
-        for author, count in clashes.items()
-    ]
+        problem = f"{'.'.join(merging.place) or 'session'}: {one_line(str(error))}"
+        raise UserError(f"{export.name}: {problem}. Nothing was stored.") from error
 
 
-def _reach(export: Export) -> list[str]:
-    """The models that a session would call and the files that it would read, by their real names.
+class _Merge:
+    def __init__(self, export: ExportFile, on_result: Callable[[], None]) -> None:
+        self._export, self._on_result = export, on_result
+        self._clashes = Counter[str]()
+        self._has_edits = False
+        self.place: tuple[str, ...] = ()
+        """The part of the file that is being read, for an error to name."""
 
-    A candidate or a judge may go by a name that is not its model's.
-    """
-    settings = export.session.settings
-    candidates = {r.model: r.history.candidate for r in export.results if r.history.candidate}
-    judges = filter(None, (*settings.judges, settings.escalate, *settings.scorers))
-    models = [
-        *(candidates.get(name, Candidate.of(name)).model for name in settings.models),
-        *(setup_of(settings, name).model for name in judges),
-    ]
-    files = [each.system_file for each in candidates.values() if each.system_file]
-    said = {
-        "If you resume it, this session calls": models,
-        "Its fix prompts and `verify` read the system prompt from": files,
-    }
-    return [
-        f"{opening} {one_line(', '.join(dict.fromkeys(names)), 1000)}."
-        for opening, names in said.items()
-        if names and not settings.sample
-    ]
+    def into(self, database: Database, *, is_backup: bool) -> Session:
+        head = convert(Head, self._export.head)
+        require(ID.fullmatch(head.session.id) and self._export.count, "it has no id, or no results")
+        datetime.fromisoformat(head.session.created_at)
+        if (session := sessions.get(database.reader, head.session.id)) is None:
+            return self._as_new(database, head, is_backup=is_backup)
+        # The turns of a merge can't be taken back, so the file is first proved sound and fitting.
+        with database.scratch() as scratch:
+            self._as_new(scratch, head, is_backup=False)
+        for _, incoming in self._results():
+            _require_fit(database.reader, session, incoming.history)
+        self._on_result = lambda: None
+        # A session that is already here keeps its settings, so a file adds no server to call.
+        with database.long_writer() as db:
+            self._store(db, session, head, foreign.without_paths_or_servers)
+        database.finish_refreshing()
+        return session
+
+    def _as_new(self, database: Database, head: Head, *, is_backup: bool) -> Session:
+        session = foreign.as_imported(head.session, is_backup=is_backup)
+        source = str(self._export.head["session"].get("source") or "")
+        with new_session(database, session, source) as db:
+            self._store(db, session, head, lambda incoming: incoming)
+            self.place = ("results",)
+            # Whatever would fail when the session is next shown fails now, and undoes the import.
+            exported = export_json(SessionReport(db, session, PromptWriter({})))
+            for _ in chain(kind_of(session).findings(db, session), exported):
+                self._on_result()
+        return session
+
+    def _results(self) -> Iterator[tuple[int, ExportedResult]]:
+        for index, fields in enumerate(self._export.results()):
+            self._on_result()
+            self.place = ("results", str(index))
+            incoming = convert(ExportedResult, fields)
+            check(incoming.history)
+            self._has_edits |= has_verdicts_outside_history(incoming)
+            yield index, incoming
+
+    def _store(
+        self,
+        db: Connection,
+        session: Session,
+        head: Head,
+        admit: Callable[[ExportedResult], ExportedResult],
+    ) -> None:
+        def store(numbered: tuple[int, ExportedResult]) -> None:
+            index, incoming = numbered
+            self.place = ("results", str(index))
+            merged = _merge_result(db, session, admit(incoming))
+            self._clashes.update(_clashing_authors(merged, incoming.history))
+
+        self.place = ()
+        self._clashes.clear()
+        with db.transaction():
+            _merge_head(db, session, head)
+        write_in_turns(db, self._results(), store)
+
+    def notes(self) -> list[str]:
+        edits = "Not carried over: verdicts under `humans` that are not in `history`."
+        return [edits] * self._has_edits + [
+            f"The two copies differ on {counted(count, 'verdict')} by '{one_line(author)}', and "
+            "the later one stands. If that is two people, each needs a name of their own with "
+            "--grader."
+            for author, count in self._clashes.items()
+        ]
 
 
 def _clashing_authors(merged: Graded, history: History) -> Iterator[str]:
-    """One name with two last words on a claim, neither of which knew of the other."""
+    """Yield a grader's name for each claim on which the two copies have different verdicts."""
     incoming = {opinion.id for opinion in history.opinions}
     for opinions in merged.opinions.groups.values():
         words = last_words(opinions)
@@ -222,32 +150,20 @@ def _clashing_authors(merged: Graded, history: History) -> Iterator[str]:
         yield from (o.author for o in ours if theirs.get(o.author, o.value) != o.value)
 
 
-def _merge_session(db: Connection, export: Export, source: str) -> Session:
-    """A session that is already here keeps its settings, so a file adds no server to call."""
-    theirs = export.session
-    require(ID.fullmatch(theirs.id) and export.results, "it has no id, or no results")
-    datetime.fromisoformat(theirs.created_at)
-    if (session := sessions.get(db, theirs.id)) is None:
-        # Only the user may ask for code to be run, and a provisional session would be cleared away.
-        settings = replace(theirs.settings, run_code=False, provisional=False)
-        session = replace(theirs, settings=settings)
-        sessions.add(db, session, source)
-    for judge in export.judge_versions:
+def _merge_head(db: Connection, session: Session, head: Head) -> None:
+    for judge in head.judge_versions:
         writes.add_judge(db, judge)
-    for added in export.added_criteria:
-        writes.add_criterion(db, session.id, added)
-    if audit := export.audit:
+    writes.add_criteria(db, session.id, head.added_criteria)
+    if audit := head.audit:
         require(
             all(0 <= draw.stratum < len(audit.strata) for draw in audit.draws),
             "a draw has no stratum",
         )
         queries.restore(db, session.id, audit)
-    return session
 
 
 def _merge_result(db: Connection, session: Session, incoming: ExportedResult) -> Graded:
     history = incoming.history
-    check(history)
     position, test = _merge_test(db, session, history.position, history.test.asked_with(None))
     candidate = replace(history.candidate or Candidate.of(incoming.model), name=incoming.model)
     result = writes.add_result(db, session.id, position, test, candidate, incoming.repeat)
@@ -270,16 +186,24 @@ def _merge_test(db: Connection, session: Session, position: int, test: Test) -> 
             writes.put_test(db, session.id, place, test)
             return place, test
         ours = results.test_at(db, session.id, place)
-        shorter, longer = sorted((ours, test), key=lambda each: len(each.turns))
-        if shorter == replace(longer, turns=longer.turns[: len(shorter.turns)]):
+        if longer := _longer(ours, test):
             if longer != ours:
                 writes.extend_test(db, session.id, place, longer)
             return place, longer
     raise ValueError(f"the test '{test.id}' differs from the one stored here")
 
 
-def _read_back(db: Connection, session: Session, on_result: Callable[[], None]) -> None:
-    """Whatever would fail when the session is next shown fails now, and undoes the import."""
-    exported = export_json(SessionReport(db, session, PromptWriter({})))
-    for _ in chain(kind_of(session).findings(db, session), exported):
-        on_result()
+def _longer(ours: Test, theirs: Test) -> Test | None:
+    """Give the longer of two copies of one test, or None if they are different tests."""
+    shorter, longer = sorted((ours, theirs), key=lambda each: len(each.turns))
+    return longer if shorter == replace(longer, turns=longer.turns[: len(shorter.turns)]) else None
+
+
+def _require_fit(db: Connection, session: Session, history: History) -> None:
+    """Raise whatever merging this result into the session would."""
+    test = history.test.asked_with(None)
+    if not is_scratch(session) and history.position < results.count_tests(db, session.id):
+        ours = results.test_at(db, session.id, history.position)
+        require(_longer(ours, test), f"the test '{test.id}' differs from the one stored here")
+    owners = results.sessions_of(db, [answer.id for answer in history.answers])
+    require(owners <= {session.id}, "an answer is already in another session")

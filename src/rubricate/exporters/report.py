@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -19,9 +19,11 @@ from rubricate.criteria.report import criteria_report
 from rubricate.exporters import opening
 from rubricate.exporters.matrix import Matrix, every_test, worst_criteria
 from rubricate.fixes.prompts import Fix, PromptWriter
-from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.graded import Graded, GradedTurn, grade
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.kinds import outcome
+from rubricate.masking.results import masked_result, secrets_of
+from rubricate.masking.secrets import Masking, Secrets
 from rubricate.notes import queries as notes
 from rubricate.notes.note import Note, notes_on
 from rubricate.notes.report import groups_report, note_line
@@ -52,6 +54,17 @@ class SessionReport:
     output: Path | None = None
     """The file that is being written, if it is one."""
     progress: Progress = unwatched
+    masking: Masking = field(default_factory=Masking)
+    """It masks all that this class gives, but for `each_result`."""
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        """Those of every conversation, for the parts of a report that draw on them all."""
+        secrets = self.masking.secrets()
+        for graded in results.each(self.db, self.session.id) if self.masking.is_on else ():
+            self.progress(0)
+            secrets_of(self.masking, graded.result).after(secrets)
+        return secrets
 
     @cached_property
     def review(self) -> Review | None:
@@ -74,13 +87,13 @@ class SessionReport:
 
     @cached_property
     def _notes(self) -> list[Note]:
-        return notes.of_session(self.db, self.session.id)
+        return self.secrets.masked(notes.of_session(self.db, self.session.id))
 
     @cached_property
     def decision(self) -> opening.ReportDecision | None:
         """A file of scorecards decides nothing."""
         if self.review:
-            return opening.on_review(self.review)
+            return self.secrets.masked(opening.on_review(self.review))
         if self._comparison and len(self._comparison.columns) > 1:
             return opening.between_models(self._comparison)
         return opening.on_one_model(self._calibration) if self.session.has_criteria else None
@@ -102,7 +115,10 @@ class SessionReport:
         db, session_id, labels = self.db, self.session.id, self.model_names()
         worst = worst_criteria(db, session_id, self._criteria, labels)
         tests = every_test(db, session_id, labels, Counter(note.result_id for note in self._notes))
-        return [worst, tests] if worst else [tests]
+        return [
+            each._replace(rows=((self.secrets.mask(name), cells) for name, cells in each.rows))
+            for each in ([worst, tests] if worst else [tests])
+        ]
 
     def details(self) -> list[Block]:
         """Every other figure, less what the opening has said."""
@@ -115,7 +131,7 @@ class SessionReport:
             blocks += [Heading("Comparison"), *comparison_report(self._comparison, most_tests=0)]
         blocks += [Heading("Calibration"), *calibration_report(self._calibration)]
         said = [*self._heading, *self.summary]
-        return [block for block in blocks if block not in said]
+        return [block for block in self.secrets.masked(blocks) if block not in said]
 
     @cached_property
     def _heading(self) -> list[Block]:
@@ -124,7 +140,8 @@ class SessionReport:
         return [title, *(Paragraph(caution, "warn") for caution in cautions(self.session))]
 
     def _outcome(self) -> list[Block]:
-        return [block for block in outcome(self.db, self.session) if block not in self._heading]
+        blocks = outcome(self.db, self.session)
+        return self.secrets.masked([block for block in blocks if block not in self._heading])
 
     def model_names(self) -> dict[str, str]:
         by_model = tallies.by_model(self.db, self.session.id)
@@ -141,7 +158,22 @@ class SessionReport:
         names = self.model_names()
         if self.review is None:
             for graded in self.each_result():
-                yield names[graded.result.model], graded
+                yield names[graded.result.model], self.masked(graded)
+
+    def masked(self, graded: Graded) -> Graded:
+        result = graded.result
+        secrets = secrets_of(self.masking, result)
+        said = (text for o in result.opinions for text in (o.reason, o.value) if type(text) is str)
+        wordings = (verdict.criterion.text for turn in graded.turns for verdict in turn.criteria)
+        for text in (*said, *wordings, *(answer.error or "" for answer in result.answers)):
+            secrets.learn(text)
+        if not secrets:
+            return graded
+        graded = grade(masked_result(secrets, result))
+        for verdict in (verdict for turn in graded.turns for verdict in turn.criteria):
+            verdict.criterion = secrets.masked(verdict.criterion)
+            verdict.amendment = secrets.masked(verdict.amendment)
+        return graded
 
     def fixes(self) -> Iterator[Fix]:
         return map(self.writer.fix, self.review.findings() if self.review else ())

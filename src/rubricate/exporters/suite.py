@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from rubricate.core.errors import UserError
@@ -11,6 +12,7 @@ from rubricate.exporters.report import SessionReport
 from rubricate.runs.start import as_amended
 from rubricate.store import results, sessions
 
+SUITE_HEADING = "# Exported by Rubricate. Remove this line, and no export will replace the file.\n"
 _NO_PROMPT = "(This turn had no prompt.)"
 
 
@@ -33,15 +35,15 @@ def export_suite(report: SessionReport) -> Iterator[str]:
         bands=session.settings.bands,
         fix_target=None if is_prompt else target,
         criteria=criteria,
-        system=system,
+        system=system and report.secrets.mask(system),
     )
-    return suite_text(head, _tests(report), file)
+    return chain([SUITE_HEADING], suite_text(head, _tests(report), file))
 
 
 def _tests(report: SessionReport) -> Iterator[Test]:
     db, session_id = report.db, report.session.id
     for graded in results.first_of_each(db, session_id, results.positions(db, session_id)):
-        test = as_amended(graded)
+        test = as_amended(report.masked(graded))
         # A log can hold an answer to nothing, and a suite can't ask that.
         turns = (t if t.prompt.strip() else replace(t, prompt=_NO_PROMPT) for t in test.turns)
         yield replace(test, turns=tuple(turns))

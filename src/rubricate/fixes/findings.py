@@ -16,18 +16,30 @@ from rubricate.fixes.target import find_target
 from rubricate.grading.graded import Graded
 from rubricate.host.files import default_database
 from rubricate.jobs.workspace import Workspace
+from rubricate.masking.results import secrets_of
+from rubricate.masking.secrets import Masking, Secrets
 from rubricate.runs.marks import KEEP, Keep, Mark
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
 
-def prompt_writer(workspace: Workspace, *, to_share: bool = False) -> PromptWriter:
+def prompt_writer(
+    workspace: Workspace, masking: Masking | None = None, *, to_share: bool = False
+) -> PromptWriter:
     """Prompts that are shared, as in an export, don't name the database on this machine."""
     config, database = workspace.config, workspace.db.path.absolute()
+    masking = masking or workspace.masking()
+
+    def find_secrets(finding: Finding) -> Secrets:
+        quoted = finding.failure.examples if finding.failure else [finding]
+        ids = dict.fromkeys(claim.result_id for each in quoted for claim in each.claims)
+        return secrets_of(masking, *(results.get(workspace.db.reader, each).result for each in ids))
+
     return PromptWriter(
         config.agents,
         config.templates.get("fix"),
         find_target=partial(find_target, config),
+        find_secrets=find_secrets,
         database=None if to_share or database == default_database().absolute() else database,
     )
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from rubricate.core.ids import short
 from rubricate.core.templates import render
-from rubricate.core.text import fenced, mask
+from rubricate.core.text import fenced
 from rubricate.fixes.finding import CodeDefect, Finding, MissedCriterion, Place, Target, WrongKey
 from rubricate.fixes.quoting import clipped, recent
 from rubricate.fixes.verbs import Decision, agent_names, consensus, consensus_line, decide
+from rubricate.masking.secrets import Masking, Secrets
 from rubricate.render.names import brief
 
 _SOURCES = {MissedCriterion: "answer", CodeDefect: "diff", WrongKey: "suite"}
@@ -21,13 +22,15 @@ _JOINED_CHARACTERS = 90_000
 
 @dataclass(frozen=True, slots=True)
 class Fix:
+    """A finding with its prompt or its note, all with their secrets masked."""
+
     finding: Finding
     decision: Decision
     prompt: str | None
 
     @property
     def note(self) -> str | None:
-        return None if self.decision.verb else mask(self.decision.rule)
+        return None if self.decision.verb else self.decision.rule
 
     def as_json(self) -> dict[str, Any]:
         finding, subject = self.finding, self.finding.subject
@@ -41,7 +44,7 @@ class Fix:
         return {
             "id": finding.id,
             "source": _SOURCES[type(subject)],
-            "title": mask(finding.title),
+            "title": finding.title,
             **place,
             "severity": finding.severity,
             "classification": finding.classification,
@@ -77,31 +80,48 @@ class PromptWriter:
         template: Path | None = None,
         *,
         find_target: Callable[[MissedCriterion], Target] = lambda _: Target(Place.UNKNOWN),
+        find_secrets: Callable[[Finding], Secrets] = lambda _: Masking().secrets(),
         database: Path | None = None,
     ) -> None:
         """`database` is named in commands, if it is not the usual one."""
         self._agents = agent_names(agents)
         self._template = template
         self._find_target = find_target
+        self._find_secrets = find_secrets
         self._database = database
 
     def decide(self, finding: Finding) -> Decision:
         return decide(finding, self._agents)
 
     def fix(self, finding: Finding) -> Fix:
-        decision = self.decide(finding)
-        return Fix(finding, decision, _wrapped(self.body(finding)) if decision.verb else None)
+        decision, secrets = self.decide(finding), self._find_secrets(finding)
+        secrets.learn(finding.title)
+        prompt = _wrapped(self._body(finding, secrets)) if decision.verb else None
+        shown = secrets.masked(finding) if secrets else finding
+        return Fix(shown, secrets.masked(decision), prompt)
 
-    def body(self, finding: Finding, *, with_task: bool = True, with_target: bool = True) -> str:
-        """A prompt without its heading and fence: the part that a person may rewrite."""
+    def body(self, finding: Finding) -> str:
+        """Write a prompt without its heading and fence, which is what a person may rewrite."""
+        return self._body(finding, self._find_secrets(finding))
+
+    def _body(
+        self,
+        finding: Finding,
+        secrets: Secrets,
+        *,
+        with_task: bool = True,
+        with_target: bool = True,
+    ) -> str:
         if finding.edit.text:
-            return finding.edit.text
+            return secrets.mask(finding.edit.text)
         decision, subject, target = self.decide(finding), finding.subject, None
         if isinstance(subject, MissedCriterion):
             # One miss with no target asks for a corrected answer, which changes no file.
             target = self._find_target(subject) if finding.failure or subject.fix_target else None
             subject = replace(subject, rerun=self._command(finding, target))
-        return render(
+        if target and target.text:
+            secrets.learn(target.text)  # before it is clipped, which could cut a secret in two
+        text = render(
             "fix.md",
             self._template,
             finding=finding,
@@ -123,20 +143,23 @@ class PromptWriter:
             clipped=clipped,
             recent=recent,
         )
+        return secrets.mask(text)
 
     def joined(self, findings: Iterable[Finding]) -> Joined | None:
         """As many prompts as a clipboard takes. They share one copy of a task or a target."""
         bodies: list[str] = []
         tasks: set[str] = set()
         targets: set[str | None] = set()
-        room = _JOINED_CHARACTERS
+        room, secrets = _JOINED_CHARACTERS, None
         for finding in findings:
             if not self.decide(finding).verb:
                 continue
             task = finding.id if finding.failure else finding.claims[0].answer_id
             miss = finding.subject if isinstance(finding.subject, MissedCriterion) else None
             told = bool(miss and miss.fix_target and miss.fix_target in targets)
-            body = self.body(finding, with_task=task not in tasks, with_target=not told)
+            # In one text, two conversations' secrets must not share a label.
+            secrets = self._find_secrets(finding).after(secrets)
+            body = self._body(finding, secrets, with_task=task not in tasks, with_target=not told)
             room -= len(body)
             if bodies and room < 0:
                 return _joined(bodies, complete=False)
@@ -169,4 +192,4 @@ def _joined(bodies: Sequence[str], *, complete: bool) -> Joined:
 
 
 def _wrapped(body: str) -> str:
-    return "## LLM Fix Prompt\n\n" + fenced(mask(body), "text")
+    return "## LLM Fix Prompt\n\n" + fenced(body, "text")

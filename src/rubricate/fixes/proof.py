@@ -8,7 +8,7 @@ from typing import Any
 
 from rubricate.core.ids import digest, short
 from rubricate.core.records import Answer
-from rubricate.core.text import mask, one_line
+from rubricate.core.text import one_line
 from rubricate.fixes.quoting import clipped, transcript
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
@@ -161,7 +161,7 @@ class Baseline:
                 continue
             said = clipped(transcript(answer), 500) if state is not OutcomeKind.UNDECIDED else None
             test, criterion = rerun.result.test.id, verdict.criterion.text
-            found[key] = Outcome(state, test, model, criterion, mask(brief(reason)), said)
+            found[key] = Outcome(state, test, model, criterion, brief(reason), said)
         return found
 
 

@@ -1,12 +1,10 @@
-"""How an answer, a trace or a file is quoted in a prompt: as text, masked, and of bounded size."""
+"""How an answer, a trace or a file is quoted in a prompt: as text, and of bounded size."""
 
 from collections.abc import Sequence
 
 from rubricate.core.messages import HasParts, Step, Text, ToolCall, ToolResult, step_text
-from rubricate.core.text import mask
 
 GAP = "[…]"
-_LONGEST_SECRET = 4_000
 _LONGEST_RESULT = 300
 _PER_MESSAGE = 40
 """About what a message's label and fence take."""
@@ -41,13 +39,6 @@ def _label(step: Step) -> str:
 def clipped(text: str, budget: int, quotes: Sequence[str] = ()) -> str:
     """About `budget` characters: the start, the end, and the first quote in its surroundings."""
     focus = quotes[0][:200] if quotes else ""
-    # A secret that is cut in two would no longer be recognised, and masking all of a long text
-    # is slow. So it is cut with room to spare, masked, and cut again.
-    roomy = _cut(text, budget + 4 * _LONGEST_SECRET, focus)
-    return _cut(mask(roomy), budget, focus)
-
-
-def _cut(text: str, budget: int, focus: str) -> str:
     if len(text) <= budget:
         return text
     edge, at = budget // 4, text.find(focus) if focus else -1

@@ -29,7 +29,7 @@ from rubricate.runs.start import as_amended, open_suite, open_system_file
 from rubricate.store import results, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.database import Database, SessionBusyError, lock_session
-from rubricate.store.housekeeping import delete_session, provisional_sessions
+from rubricate.store.housekeeping import clear_if_hidden, hide, provisional_sessions
 
 _TESTS_A_WRITE = 100
 """A person's verdict waits for the write that is under way."""
@@ -121,7 +121,7 @@ class FailureVerifier:
 
     async def run(self, runner: Runner) -> None:
         reruns = await asyncio.to_thread(self._plan)
-        await _clear_abandoned(runner.db)
+        await asyncio.to_thread(_clear_abandoned, runner.db)
         stored = await self._store(runner, reruns)
         await answer_and_judge(runner)
         settings, outcomes = self.session.settings, dict[int, list[Outcome]]()
@@ -244,17 +244,19 @@ class FailureVerifier:
         ]
 
 
-async def _clear_abandoned(database: Database) -> None:
+def _clear_abandoned(database: Database) -> None:
     """An interrupted `verify` is never carried on, since the fix may have changed meanwhile."""
     for session_id in provisional_sessions(database.reader):
-        with suppress(SessionBusyError), lock_session(database.path, session_id):
-            await asyncio.wrap_future(database.submit_deletion(partial(_delete, session_id)))
-
-
-def _delete(session_id: str, db: Connection) -> None:
-    # The run may have finished before the lock was taken.
-    if session_id in provisional_sessions(db):
-        delete_session(db, session_id)
+        with (
+            suppress(SessionBusyError),
+            lock_session(database.path, session_id),
+            database.long_writer() as db,
+        ):
+            with db.transaction():
+                # The run may have finished before the lock was taken.
+                if session_id in provisional_sessions(db):
+                    hide(db, session_id)
+            clear_if_hidden(db, session_id)
 
 
 async def _compare(

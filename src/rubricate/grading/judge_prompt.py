@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rubricate.core.ids import digest
@@ -40,6 +40,8 @@ class Lesson:
     criterion: str
     met: bool
     note: str | None
+    source: Result = field(repr=False, compare=False)
+    """The conversation that it comes from, which shows what in it is secret."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,9 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from rubricate.core.text import visible
+from rubricate.core.text import counted, visible
 from rubricate.host.files import home
+from rubricate.masking.secrets import count_labels
 
 OSC52_BYTES = 100_000
 """Terminals and tmux drop longer sequences without a word."""
@@ -27,7 +28,15 @@ sys.exit(1)
 
 
 def copy(text: str, write_to_terminal: Callable[[str], object] | None) -> str:
-    """Copy text, and say in a sentence or two where it went. This blocks for a moment."""
+    """Copy text, and say in a sentence or two where it went. This blocks for a moment.
+
+    The caller has masked it, since only the caller knows the conversation that it comes from.
+    """
+    outcome, secrets = _send(text, write_to_terminal), count_labels(text)
+    return f"Masked {counted(secrets, 'secret')}. {outcome}" if secrets else outcome
+
+
+def _send(text: str, write_to_terminal: Callable[[str], object] | None) -> str:
     data = visible(text.replace("\r\n", "\n")).encode()
     sent = False
     if write_to_terminal and len(data) <= OSC52_BYTES:

@@ -48,6 +48,7 @@ class Config:
     agents: Mapping[str, str] = field(default_factory=dict)
     templates: Mapping[str, Path] = field(default_factory=dict)
     aliases: Mapping[str, Model] = field(default_factory=dict)
+    mask_secrets: bool = True
     run_code: bool = False
     code_timeout: float = DEFAULT_SECONDS
 
@@ -172,6 +173,7 @@ class _File:
 
     grader: str | None = None
     theme: str | None = None
+    mask_secrets: bool = True
     run_code: bool = False
     code_timeout: float = DEFAULT_SECONDS
     keys: dict[str, str] = field(default_factory=dict)
@@ -218,6 +220,7 @@ def _build(file: _File, folder: Path) -> Config:
     return Config(
         grader=file.grader,
         theme=file.theme,
+        mask_secrets=file.mask_secrets,
         run_code=file.run_code,
         code_timeout=file.code_timeout,
         keys=file.keys,
@@ -291,7 +294,7 @@ def _alias(alias: str, table: _ModelTable) -> Model:
         name=alias,
         key_env=table.key_env,
         headers=table.headers,
-        sampling=Sampling(table.temperature, table.top_p, table.max_tokens, table.seed, table.stop),
+        sampling=model.sampling.overlaid(Sampling(table.temperature, table.top_p, table.max_tokens, table.seed, table.stop)),
         context=table.context,
         input_price=table.input_price,
         output_price=table.output_price,

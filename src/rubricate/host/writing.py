@@ -10,8 +10,8 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id
 
 
-def write_whole(path: Path, pieces: Iterable[str], *, sparing: Path) -> None:
-    """Replace a file only once all of the new one is written. `sparing` is never replaced."""
+def write_whole(path: Path, pieces: Iterable[str]) -> None:
+    """Replace a file only once all of the new one is written."""
     data = (piece.encode() for piece in pieces)
     try:
         if path.exists() and not path.is_file():  # a pipe or a device can't be swapped
@@ -19,8 +19,6 @@ def write_whole(path: Path, pieces: Iterable[str], *, sparing: Path) -> None:
                 device.writelines(data)
             return
         target = path.resolve()
-        if target == sparing.resolve():
-            raise UserError(f"{path} is the database itself. Name another file.")
         _remove_abandoned_drafts(target.parent.resolve(strict=True))  # a lock would create it
         draft = target.with_name(f".{new_id()}.rubricate.part")
         lock = draft.with_suffix(".lock")

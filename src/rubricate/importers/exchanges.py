@@ -17,7 +17,6 @@ from rubricate.core.loose import first_of, mapping, objects, parsed
 from rubricate.core.messages import Message, Step, ToolCall
 from rubricate.core.models import Usage
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.core.text import mask
 from rubricate.importers.contract import ImportedResult, InputFile
 from rubricate.importers.conversations import LoggedChat, as_columns, attempt
 from rubricate.importers.messages import (
@@ -32,6 +31,7 @@ from rubricate.importers.messages import (
     system_messages,
     turns_field,
 )
+from rubricate.masking.secrets import Masking
 
 NAME = "a log of requests and responses"
 
@@ -175,6 +175,7 @@ def _columns(row: dict[str, Any]) -> dict[str, str]:
     """A proxy's record may hold the caller's key, in a header or a field of its own."""
     used = ("id", "messages", "input", "contents", "tools", *_REQUESTS, *_RESPONSES)
     columns = as_columns({name: value for name, value in row.items() if name not in used})
+    mask = Masking().secrets().mask
     return {name: mask(text) for name, text in columns.items() if not _CREDENTIAL.search(name)}
 
 

@@ -13,11 +13,13 @@ from rubricate.core.messages import Message
 from rubricate.core.models import Model, Sampling
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.records import JudgeCall, JudgeVersion, Purpose
+from rubricate.grading.backslashes import doubled_as_in
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.probability import USUAL_THRESHOLD, probability_of_yes
 from rubricate.jobs.runner import Changed, Runner
 from rubricate.llm.failures import CallFailed, ContextOverflow
+from rubricate.masking.secrets import Secrets
 from rubricate.store import writes
 
 T = TypeVar("T")
@@ -126,6 +128,13 @@ def _judging(runner: Runner, result_id: str) -> Iterator[None]:
             del runner.judging[result_id]
 
 
+def _masked(runner: Runner, judge: Judge, message: str, known: Secrets | None) -> tuple[str, str]:
+    """Give the judge's instructions and the message, as they may be sent."""
+    secrets = runner.masking.secrets() if known is None else known
+    message = secrets.mask(message)
+    return secrets.mask(judge.version.instructions), message
+
+
 async def ask(
     runner: Runner,
     judge: Judge,
@@ -136,9 +145,14 @@ async def ask(
     message: str,
     schema: Mapping[str, Any],
     read: Callable[[str], T],
+    secrets: Secrets | None = None,
 ) -> Asked[T]:
-    """Ask until `read` accepts a reply. It raises UnreadableReply to have it asked again."""
+    """Ask until `read` accepts a reply. It raises UnreadableReply to have it asked again.
+
+    The message is masked, with any `secrets` that are known from the rest of its conversation.
+    """
     asked = Asked[T]()
+    instructions, message = _masked(runner, judge, message, secrets)
     with _judging(runner, result_id):
         for _ in range(TRIES):
             # At temperature 0 the same question would get the same reply.
@@ -150,10 +164,7 @@ async def ask(
                 version=judge.version.id,
                 sent=message + retry if purpose is Purpose.SCORECARD else None,
             )
-            messages = [
-                Message.of("system", judge.version.instructions),
-                Message.of("user", message + retry),
-            ]
+            messages = [Message.of("system", instructions), Message.of("user", message + retry)]
             try:
                 reply = await runner.complete(judge.model, messages, schema=schema)
             except CallFailed as failure:
@@ -164,7 +175,7 @@ async def ask(
                 if reply.cut_off:
                     cause = reply.full_context or "the reply was cut off by the token limit"
                     raise UnreadableReply(cause.removesuffix("."))
-                asked.value, asked.error = read(reply.text), None
+                asked.value, asked.error = read(doubled_as_in(message, reply.text)), None
             except UnreadableReply as problem:
                 asked.error = f"{problem}."
             asked.calls.append(
@@ -176,13 +187,14 @@ async def ask(
 
 
 async def ask_yes_or_no(
-    runner: Runner, judge: Judge, result_id: str, answer_id: str, message: str
+    runner: Runner, judge: Judge, result_id: str, answer_id: str, message: str, secrets: Secrets
 ) -> Asked[float]:
     """The probability that the judge's first token is Yes rather than No."""
     call = JudgeCall(
         answer_id=answer_id, purpose=Purpose.CRITERIA, judge=judge.name, version=judge.version.id
     )
-    messages = [Message.of("system", judge.version.instructions), Message.of("user", message)]
+    instructions, message = _masked(runner, judge, message, secrets)
+    messages = [Message.of("system", instructions), Message.of("user", message)]
     try:
         with _judging(runner, result_id):
             reply = await runner.complete(

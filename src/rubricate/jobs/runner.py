@@ -104,6 +104,8 @@ class Runner:
         """How often each thing went wrong since the runner was last idle."""
         self.waits: dict[str, Wait] = {}
         """Why calls are held back just now, by server."""
+        self.masking = workspace.masking()
+        """It masks all that judges are sent."""
         self._jobs = 0
         self._background: set[asyncio.Task[None]] = set()
         self._held = ExitStack()
@@ -184,6 +186,9 @@ class Runner:
         try:
             self.emit(Changed(None))
             await job(self)
+            if self._jobs == 1 and (masked := self.masking.report(" in what the judges were sent")):
+                self.masking.masked.clear()
+                self.emit(Notice(masked))
         finally:
             self._jobs -= 1
             if not self.busy:
@@ -196,7 +201,7 @@ class Runner:
         async def load_then_work(runner: Runner) -> None:
             if self._client is None:
                 await import_client()
-            # The grammar of exact checks would freeze a screen while it compiled.
+            # Loading the exact checks would freeze a screen.
             await asyncio.to_thread(import_module, "rubricate.checks.english")
             await job(runner)
 
@@ -234,11 +239,14 @@ class Runner:
         if self.has_given_up(model):
             raise CallFailed(self._given_up[model.name])
         try:
-            return await self.client.complete(model, messages, **options)
+            return await self.call(model, messages, **options)
         except CallFailed as failure:
             if failure.lasting:
                 self.give_up(model, str(failure))
             raise
+
+    async def call(self, model: Model, messages: Sequence[Message], **options: Any) -> Completion:
+        return await self.client.complete(model, messages, **options)
 
     async def save(self, result: Result, records: Iterable[Record]) -> Graded:
         """Store what a machine said. It can be had again, so it need not wait for the disk."""

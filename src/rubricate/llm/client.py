@@ -117,7 +117,7 @@ class Client:
 
     async def _dispatch(self, model: Model, request: ModelRequest) -> Completion:
         if model.provider == "cmd":
-            run = partial(run_command, model, request, repository=self._cwd, notify=self._notify)
+            run = partial(run_command, model, request, repository=self._cwd)
             return await self._remote.paced(model, request, lambda _: run())
         if model.provider == "local":
             call = partial(self._remote.complete, request=request)

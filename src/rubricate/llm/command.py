@@ -30,7 +30,7 @@ def installed_presets() -> list[str]:
 
 
 async def run_command(
-    model: Model, request: ModelRequest, *, repository: Path | None, notify: object = None
+    model: Model, request: ModelRequest, *, repository: Path | None
 ) -> Completion:
     prompt = storable(as_prompt(request.messages))
     if model.body is not None:

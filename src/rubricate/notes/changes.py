@@ -7,8 +7,9 @@ from rubricate.core.claims import Group, GroupClaim
 from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion
 from rubricate.criteria import changes as criteria
+from rubricate.jobs.workspace import Workspace
 from rubricate.notes.note import Note
-from rubricate.runs.marks import Mark, write_marks
+from rubricate.runs.marks import Mark, record
 from rubricate.store import results
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress
@@ -28,22 +29,22 @@ def group_marks(notes: Sequence[Note]) -> list[Mark]:
     return [Mark(n.result_id, n.answer_id, GroupClaim(n.claim), n.group) for n in places]
 
 
-def make_criterion(
-    db: Connection,
+async def make_criterion(
+    workspace: Workspace,
     session_id: str,
     notes: Sequence[Note],
     added: AddedCriterion,
     progress: Progress,
 ) -> Made:
     """Add the criterion, and mark each answer that is noted in the group as missing it."""
-    is_new = criteria.add(db, session_id, added, progress)
-    labels = list(_labels(db, notes, added.criterion, added.author))
+    is_new = await criteria.add(workspace, session_id, added, progress)
+    labels = list(_labels(workspace.db.reader, notes, added.criterion, added.author))
     regrouped = [
         replace(note, group=Group(note.group.name, added.criterion.text, made=True))
         for note in notes
         if note.group
     ]
-    write_marks(db, added.author, [*labels, *group_marks(regrouped)])
+    await record(workspace, [*labels, *group_marks(regrouped)])
     return Made(is_new, len(labels))
 
 

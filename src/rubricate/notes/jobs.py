@@ -8,9 +8,11 @@ from rubricate.core.models import Model
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.jobs.runner import Runner
 from rubricate.llm.failures import CallFailed
+from rubricate.masking.results import secrets_of
 from rubricate.notes.groups import grouped
 from rubricate.notes.note import Note
 from rubricate.notes.proposal import BATCH, SCHEMA, Proposal, read_proposal, request
+from rubricate.store import results
 from rubricate.store.writes import Progress
 
 
@@ -43,7 +45,9 @@ async def propose(
 async def _ask(
     runner: Runner, model: Model, notes: Sequence[Note], known: Sequence[Group]
 ) -> Proposal:
-    reply = await runner.client.complete(model, request(notes, known), schema=SCHEMA)
+    noted = (results.get(runner.db.reader, note.result_id).result for note in notes)
+    messages = secrets_of(runner.masking, *noted).masked(request(notes, known))
+    reply = await runner.call(model, messages, schema=SCHEMA)
     if reply.cut_off:
         raise UnreadableReply("the reply was cut off")
     return read_proposal(reply.text, notes, known)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rubricate.core.candidates import Candidate
@@ -17,25 +18,35 @@ from rubricate.runs.answers import carry_labels, checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
 from rubricate.store import results, sessions, writes
 from rubricate.store.connection import Connection
+from rubricate.store.database import Database
+from rubricate.store.housekeeping import new_session
 from rubricate.store.placing import Placer
+from rubricate.store.turns import write_in_turns
 from rubricate.suite.tidying import GroupSpellings
 
 _REMEMBERED = 100_000
 
 
-def store_import(db: Connection, title: str, imported: Iterable[ImportedResult]) -> Session:
+def store_import(
+    database: Database, title: str, imported: Iterable[ImportedResult], files: Iterable[Path] = ()
+) -> Session:
     session = Session(kind=Kind.IMPORT, title=title)
-    sessions.add(db, session)
-    placer, groups, most_repeats = Placer(db, session.id), GroupSpellings(), 1
-    ungraded: set[str] = set()
-    for each in imported:
-        candidate = under_prompt(Candidate.of(each.model), each.prompt)
-        position, test, repeat = placer.place(groups.settled(each.test), candidate.name)
-        result = writes.add_result(db, session.id, position, test, candidate, repeat)
-        _store(db, result, each, ungraded)
-        most_repeats = max(most_repeats, repeat)
-    session = replace(session, settings=replace(session.settings, repeat=most_repeats))
-    sessions.save_settings(db, session)
+    groups, ungraded, repeats = GroupSpellings(), set[str](), {1}
+    with new_session(database, session) as db:
+        placer = Placer(db, session.id)
+
+        def store(each: ImportedResult) -> None:
+            candidate = under_prompt(Candidate.of(each.model), each.prompt)
+            position, test, repeat = placer.place(groups.settled(each.test), candidate.name)
+            result = writes.add_result(db, session.id, position, test, candidate, repeat)
+            _store(db, result, each, ungraded)
+            repeats.add(repeat)
+
+        write_in_turns(db, imported, store)
+        session = replace(session, settings=replace(session.settings, repeat=max(repeats)))
+        with db.transaction():
+            sessions.save_settings(db, session)
+            sessions.add_source_files(db, session.id, files)
     return session
 
 

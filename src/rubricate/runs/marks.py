@@ -7,17 +7,18 @@ from itertools import groupby
 from typing import Any, Protocol, TypeVar
 
 from rubricate.core.claims import Claim, CriterionClaim
-from rubricate.core.errors import UserError
+from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Amendment
 from rubricate.core.suite import CriterionRef
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import standing_people
+from rubricate.grading.opinions import is_bulk, standing_people
 from rubricate.grading.verdicts import Verdict
 from rubricate.jobs.workspace import Workspace
 from rubricate.store import results, writes
 from rubricate.store.connection import Connection, StoreError
+from rubricate.store.turns import Progress, unwatched
 
 T = TypeVar("T")
 
@@ -48,6 +49,12 @@ class Marked:
 
     opinions: Sequence[tuple[str, Opinion[Any]]]
 
+    def store(self, db: Connection) -> "Marked":
+        if not results.are_shown(db, {result_id for result_id, _ in self.opinions}):
+            raise StoreError("Another program has deleted the session.")
+        writes.append_opinions(db, self.opinions)
+        return self
+
     async def undo(self, workspace: Workspace) -> None:
         taken_back = [
             (
@@ -64,11 +71,7 @@ class Marked:
             for result_id, o in self.opinions
         ]
 
-        def store(db: Connection) -> None:
-            for result_id, pairs in groupby(taken_back, lambda pair: pair[0]):
-                writes.append(db, results.get(db, result_id).result, [o for _, o in pairs])
-
-        await workspace.db.write(store)
+        await save(workspace, Marked(taken_back).store)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +82,7 @@ class Amended:
 
     async def undo(self, workspace: Workspace) -> None:
         restored = replace(self.before, id=new_id(), author=workspace.grader, created_at=now())
-        await workspace.db.write(
-            lambda db: writes.amend(db, self.session_id, self.position, restored)
-        )
+        await save(workspace, lambda db: writes.amend(db, self.session_id, self.position, restored))
 
 
 class Change(Protocol):
@@ -92,10 +93,11 @@ class Change(Protocol):
 
 async def record(workspace: Workspace, marks: Sequence[Mark]) -> Marked:
     """Store all of the marks, or none."""
-    return await save(workspace, lambda db: write_marks(db, workspace.grader, marks))
+    return await save(workspace, lambda db: as_opinions(db, workspace.grader, marks).store(db))
 
 
-def write_marks(db: Connection, grader: str, marks: Sequence[Mark]) -> Marked:
+def as_opinions(db: Connection, grader: str, marks: Sequence[Mark]) -> Marked:
+    """Work out what the marks would store, each on top of what the grader said before."""
     written = []
     for result_id, run in groupby(marks, lambda mark: mark.result_id):
         graded, opinions = results.get(db, result_id), []
@@ -104,9 +106,20 @@ def write_marks(db: Connection, grader: str, marks: Sequence[Mark]) -> Marked:
             earlier = said.setdefault((mark.answer_id, mark.claim), [])
             earlier.append(_opinion(earlier, grader, mark))
             opinions.append(earlier[-1])
-        writes.append(db, graded.result, opinions)
         written += [(result_id, opinion) for opinion in opinions]
     return Marked(written)
+
+
+def has_word(people: Sequence[Opinion[Any]]) -> bool:
+    """Say whether anyone has given a value, even one that another grader's ties with."""
+    return any(person.value is not None for person in people)
+
+
+def is_own_word(said: Opinion[Any] | None, machine: object) -> bool:
+    """Say whether accepting must leave this as it is. Only a like accept in bulk gives way."""
+    if said is None or said.value is None:
+        return False
+    return said.value != machine or not is_bulk(said)
 
 
 def _opinion(earlier: Sequence[Opinion[Any]], grader: str, mark: Mark) -> Opinion[Any]:
@@ -146,11 +159,13 @@ def amendment_of(verdict: Verdict, author: str) -> Amendment:
     return verdict.amendment or Amendment(turn=verdict.answer.turn, criterion=ref, author=author)
 
 
-async def save(workspace: Workspace, change: Callable[[Connection], T]) -> T:
+async def save(
+    workspace: Workspace, change: Callable[[Connection], T], progress: Progress = unwatched
+) -> T:
     try:
-        return await workspace.db.write(change)
+        return await workspace.db.write(change, progress=progress)
     except StoreError as error:
-        raise StoreError(f"Not saved. {error}") from error
+        raise NotSaved(f"Not saved. {error}") from error
 
 
 def criterion_ref(verdict: Verdict | None) -> CriterionRef:
@@ -162,6 +177,6 @@ def criterion_ref(verdict: Verdict | None) -> CriterionRef:
 def require_gradable(verdict: Verdict, *, clearing: bool = False) -> None:
     """The one rule for whether a person's verdict may be stored."""
     if not verdict.answer.usable:
-        raise UserError(NO_ANSWER)
+        raise NotSaved(NO_ANSWER)
     if verdict.void and not clearing:
-        raise UserError("This criterion is void, so a verdict would not count. v restores it.")
+        raise NotSaved("This criterion is void, so a verdict would not count. v restores it.")

@@ -1,7 +1,7 @@
 """Asks one judge about some criteria of one answer, in full or quickly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from rubricate.core.claims import Quality
@@ -19,6 +19,8 @@ from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.verdicts import Verdict
 from rubricate.jobs.judge_call import Judge, ask, ask_yes_or_no
 from rubricate.jobs.runner import Runner
+from rubricate.masking.results import masked_result, secrets_of
+from rubricate.masking.secrets import Secrets
 
 
 @dataclass(slots=True)
@@ -43,10 +45,16 @@ async def rulings_on(
 ) -> Ruled:
     """Ask, and ask again with half as much for as long as the judge's context is too small."""
     ruled = Ruled()
-    put = partial(_quickly if judge.is_quick else _in_full, runner, judge, graded.result.id, due)
+    result, answer = graded.result, turn.answer
+    secrets = secrets_of(runner.masking, result, *(lesson.source for lesson in lessons))
+    if secrets:  # before anything is shortened, which could cut a secret in two
+        result = masked_result(secrets, result)
+        turn = replace(turn, turn=result.test.turns[answer.turn], answer=result.answer(answer.id))
+    method = _quickly if judge.is_quick else _in_full
+    put = partial(method, runner, judge, result.id, due, secrets)
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:
-        shown = material(graded.result, turn, lessons, room, brief=judge.is_quick)
+        shown = material(result, turn, lessons, room, brief=judge.is_quick)
         ruled.error, ruled.omitted = None, shown.omitted
         too_long = await put(shown.text, ruled)
         size = min(room or len(shown.text), len(shown.text))
@@ -56,14 +64,24 @@ async def rulings_on(
 
 
 async def _in_full(
-    runner: Runner, judge: Judge, result_id: str, due: Sequence[Verdict], text: str, ruled: Ruled
+    runner: Runner,
+    judge: Judge,
+    result_id: str,
+    due: Sequence[Verdict],
+    secrets: Secrets,
+    text: str,
+    ruled: Ruled,
 ) -> bool:
     """One call for all the criteria. Gives whether it was too long for the judge."""
 
     def read(reply_text: str) -> None:
         """Keep what each try settles, so that one bad verdict does not cost the others."""
         reply = read_reply(reply_text, len(due))
-        ruled.rulings, ruled.overall = reply.rulings | ruled.rulings, reply.overall | ruled.overall
+        rulings = {
+            number: replace(each, evidence=each.evidence and secrets.unmask(each.evidence))
+            for number, each in reply.rulings.items()
+        }
+        ruled.rulings, ruled.overall = rulings | ruled.rulings, reply.overall | ruled.overall
         if missing := [str(n) for n in range(1, len(due) + 1) if n not in ruled.rulings]:
             raise UnreadableReply(f"the reply has no clear verdict for id {', '.join(missing)}")
 
@@ -76,6 +94,7 @@ async def _in_full(
         message=f"{text}\n\n{criteria_list(due)}",
         schema=reply_schema(len(due)),
         read=read,
+        secrets=secrets,
     )
     ruled.calls += asked.calls
     ruled.error = asked.error
@@ -83,7 +102,13 @@ async def _in_full(
 
 
 async def _quickly(
-    runner: Runner, judge: Judge, result_id: str, due: Sequence[Verdict], text: str, ruled: Ruled
+    runner: Runner,
+    judge: Judge,
+    result_id: str,
+    due: Sequence[Verdict],
+    secrets: Secrets,
+    text: str,
+    ruled: Ruled,
 ) -> bool:
     """One token for each criterion, in turn, so that the server reads the answer only once."""
     for number, verdict in enumerate(due, 1):
@@ -92,7 +117,9 @@ async def _quickly(
         probability = judge.probability_in(verdict.opinions)
         if probability is None:
             message = f"{text}\n{quick_question(verdict)}"
-            asked = await ask_yes_or_no(runner, judge, result_id, verdict.answer.id, message)
+            asked = await ask_yes_or_no(
+                runner, judge, result_id, verdict.answer.id, message, secrets
+            )
             ruled.calls += asked.calls
             if asked.value is None:
                 ruled.error = asked.error

@@ -8,6 +8,7 @@ import os
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rubricate.core.candidates import Candidate
@@ -23,7 +24,8 @@ from rubricate.jobs.workspace import Workspace
 from rubricate.runs.candidates import SystemFile, candidates_for
 from rubricate.runs.panel import named_judge
 from rubricate.store import results, sessions, writes
-from rubricate.store.connection import Connection
+from rubricate.store.housekeeping import new_session
+from rubricate.store.turns import write_in_turns
 
 
 def bundled_suites() -> dict[str, Path]:
@@ -106,13 +108,9 @@ def store_session(
     source: str,
     candidates: Sequence[Candidate] = (),
 ) -> Session:
-    def store(db: Connection) -> None:
-        sessions.add(db, session, source)
-        for candidate in candidates:
-            sessions.add_candidate(db, session.id, candidate)
-        writes.add_tests(db, session, tests)
-
-    workspace.db.submit(store).result()
+    with new_session(workspace.db, session, source) as db:
+        write_in_turns(db, candidates, partial(sessions.add_candidate, db, session.id))
+        write_in_turns(db, tests, lambda test: writes.add_tests(db, session, [test]))
     return session
 
 

@@ -153,11 +153,10 @@ def spare_source(source: str | Path | None, output: Path) -> None:
 
 def write_rows(db: Connection, session: Session, result_ids: Iterable[str], path: Path) -> None:
     """A JSON list where the name ends in .json, and otherwise JSON Lines."""
-    spare_source(session.settings.path, path)
     with db.snapshot():
         rows = (dump(_row(results.get(db, result_id))) for result_id in result_ids)
         pieces = _listed(rows) if path.suffix.lower() == ".json" else (f"{row}\n" for row in rows)
-        write_whole(path, pieces, sparing=db.path)
+        write_whole(path, pieces)
 
 
 def _listed(rows: Iterable[str]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from rubricate.core.sessions import Session
 from rubricate.core.templates import render
 from rubricate.jobs.judge_call import Judge, ask, load_judge, report_failure
 from rubricate.jobs.runner import Notice, Runner, sweep, together
+from rubricate.masking.results import secrets_of
 from rubricate.scorecards.card import scorecard
 from rubricate.scorecards.conversations import tags_of, transcript
 from rubricate.scorecards.files import store_missing
@@ -78,9 +79,10 @@ class _Scoring:
 
     async def _ask_judge(self, judge: Judge, result: Result, answer: Answer) -> None:
         """Ask, and ask again with half as much for as long as the judge's context is too small."""
+        secrets = secrets_of(self._runner.masking, result)
         message_within = partial(
             scoring_message,
-            transcript(result, answer),
+            secrets.masked(transcript(result, answer)),
             tags_of(result.test),
             tools=result.test.tools or (),
         )
@@ -97,6 +99,7 @@ class _Scoring:
                 message=message,
                 schema=CARD_SCHEMA,
                 read=read_card,
+                secrets=secrets,
             )
             calls += asked.calls
             if not asked.too_long or min(budget, len(message)) <= LEAST_BUDGET:

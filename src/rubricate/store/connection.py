@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     from rubricate.grading.graded import Graded
 
 APPLICATION_ID = 0x52554252  # "RUBR"
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 BUSY_SECONDS = 60
+POLL_SECONDS = 0.002
+"""How often a writer asks for the lock. SQLite's own waits grow to 0.1 s, and miss short gaps."""
 _OLDEST_SQLITE = (3, 35)  # for RETURNING, and ON CONFLICT with no target
 
 DAMAGED = "the database is damaged. It was left untouched: restore a backup"
@@ -37,9 +40,14 @@ class StoreError(UserError):
     """The database could not be read or written."""
 
 
+class _Locked(StoreError):
+    """Another connection is writing."""
+
+
 def explained(error: sqlite3.Error, path: Path) -> StoreError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return StoreError(f"{path}: {_CAUSES.get(code, error)}.")
+    kind = _Locked if code == sqlite3.SQLITE_BUSY else StoreError
+    return kind(f"{path}: {_CAUSES.get(code, error)}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +73,10 @@ class Connection(sqlite3.Connection):
         super().__init__(*arguments, **options)
         # Reentrant, since garbage collection can end a generator's snapshot during a statement.
         self._in_use = threading.RLock()
+        self.waiting_since: float | None = None
+        """When it asked for the write lock, while another connection holds that."""
+        self.left_stale = False
+        """Whether its latest transaction marked any result as stale."""
 
     def close(self) -> None:
         """Wait for another thread's statement, since closing under one crashes Python."""
@@ -124,6 +136,35 @@ class Connection(sqlite3.Connection):
         finally:
             with self._in_use:
                 self.rollback()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Hold the write lock, and store all that is written meanwhile or none of it."""
+        self._take_write_lock()
+        self.left_stale = False
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self.in_transaction:
+                self.rows("ROLLBACK")
+
+    def _take_write_lock(self) -> None:
+        self.waiting_since = time.monotonic()
+        self.rows("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    # Immediate, because a deferred read-then-write fails if another wrote between.
+                    self.rows("BEGIN IMMEDIATE")
+                    return
+                except _Locked:
+                    if time.monotonic() - self.waiting_since > BUSY_SECONDS:
+                        raise
+                    time.sleep(POLL_SECONDS)
+        finally:
+            self.waiting_since = None
+            self.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]

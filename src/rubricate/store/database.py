@@ -5,10 +5,11 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from rubricate.core.errors import UserError
@@ -23,11 +24,14 @@ from rubricate.store.connection import (
     connect,
     explained,
 )
+from rubricate.store.turns import TURN_SECONDS, Progress, unwatched
 
 T = TypeVar("T")
 
 CHECKED_BYTES = 64 * 2**20
 """A file up to this size is checked whole before it is written to. A larger one takes seconds."""
+_REFRESHING = "refreshing"
+"""The lock of this name tells other processes that the stale results are being seen to."""
 
 
 class Database:
@@ -42,7 +46,6 @@ class Database:
         self._writer = self._thread.submit(self._open_writer)
         self._writing = threading.Lock()
         self._durable: bool | None = None
-        self._asked_at: float | None = None
         self.may_block_loop = False
         """With no screen to keep alive, `write` skips the thread, which costs a third of a run."""
 
@@ -58,9 +61,16 @@ class Database:
         return self._readers[thread]
 
     @property
+    def backups(self) -> Path:
+        """The folder in which a session's export is saved before the session is deleted."""
+        return Path(f"{self.path.absolute()}.deleted")
+
+    @property
     def is_waiting(self) -> bool:
         """Whether another process has kept a write waiting for long enough to be noticed."""
-        return (asked_at := self._asked_at) is not None and time.monotonic() - asked_at > 0.3
+        is_open = self._writer.done() and not self._writer.exception()
+        since = self._writer.result().waiting_since if is_open else None
+        return since is not None and time.monotonic() - since > 2 * TURN_SECONDS
 
     def check(self) -> None:
         """Wait for the integrity check, which otherwise runs while the app starts."""
@@ -70,27 +80,67 @@ class Database:
         """Changes whenever any process commits."""
         return int(self.reader.value("PRAGMA data_version"))
 
-    def submit(self, change: Callable[[Connection], T], *, durable: bool = True) -> Future[T]:
-        """Run `change` in one transaction. A durable one survives a power cut once it returns."""
-        return self._thread.submit(self._transact, change, durable)
+    def submit(self, change: Callable[[Connection], T]) -> Future[T]:
+        return self._thread.submit(self.write_now, change)
 
-    def submit_deletion(self, change: Callable[[Connection], T]) -> Future[T]:
-        """As `submit`, without the check of references: it scans a table for each deleted row."""
+    async def write(
+        self,
+        change: Callable[[Connection], T],
+        *,
+        durable: bool = True,
+        progress: Progress = unwatched,
+    ) -> T:
+        """Run `change` in one transaction. A durable one survives a power cut once it returns.
 
-        def unchecked() -> T:
-            self._writer.result().rows("PRAGMA foreign_keys = OFF")
-            try:
-                return self._transact(change, durable=True)
-            finally:
-                self._writer.result().rows("PRAGMA foreign_keys = ON")
-
-        return self._thread.submit(unchecked)
-
-    async def write(self, change: Callable[[Connection], T], *, durable: bool = True) -> T:
+        Any results that it marks as stale are then refreshed, which `progress` follows.
+        """
         if self.may_block_loop:
-            return self._transact(change, durable)
-        # Shielded: what has been handed over is stored even if its task is then cancelled.
-        return await asyncio.shield(asyncio.wrap_future(self.submit(change, durable=durable)))
+            outcome, left_stale = self._transact(change, durable)
+        else:
+            # Shielded: what has been handed over is stored even if its task is then cancelled.
+            handed_over = self._thread.submit(self._transact, change, durable)
+            outcome, left_stale = await asyncio.shield(asyncio.wrap_future(handed_over))
+        if left_stale:
+            await asyncio.to_thread(self._refresh_stale, progress)
+        return outcome
+
+    def write_now(self, change: Callable[[Connection], T]) -> T:
+        """Do as `write` does, and block until it is done."""
+        outcome, left_stale = self._transact(change, durable=True)
+        if left_stale:
+            self._refresh_stale(unwatched)
+        return outcome
+
+    @contextmanager
+    def long_writer(self) -> Iterator[Connection]:
+        """Open a connection for `write_in_turns`, so that other writes need not queue behind it."""
+        self.check()
+        with closing(connect(self.path, self._derived_tables)) as db:
+            db.rows("PRAGMA foreign_keys = ON")
+            yield db
+
+    @contextmanager
+    def scratch(self) -> Iterator["Database"]:
+        """Open an empty database to try a change on. It is kept on the same disk as this one."""
+        with (
+            TemporaryDirectory(dir=_lock_folder(self.path)) as folder,
+            closing(Database(Path(folder, "scratch.db"), self._derived_tables)) as database,
+        ):
+            yield database
+
+    def finish_refreshing(self) -> None:
+        """Refresh the results that a killed process left stale."""
+        if self.reader.value("SELECT 1 FROM stale LIMIT 1"):
+            with suppress(SessionBusyError), lock_session(self.path, _REFRESHING):
+                self._refresh_stale(unwatched)
+
+    def _refresh_stale(self, progress: Progress) -> None:
+        from rubricate.store.writes import refresh_stale  # slow to import
+
+        with ExitStack() as held, self.long_writer() as db:
+            with suppress(SessionBusyError):
+                held.enter_context(lock_session(self.path, _REFRESHING))
+            refresh_stale(db, progress)
 
     def close(self) -> None:
         """A read that goes on in another thread, such as one that was given up, then fails."""
@@ -110,25 +160,15 @@ class Database:
         writer.rows("PRAGMA foreign_keys = ON")
         return writer
 
-    def _transact(self, change: Callable[[Connection], T], durable: bool) -> T:
+    def _transact(self, change: Callable[[Connection], T], durable: bool) -> tuple[T, bool]:
+        """Give what `change` returns, and whether it left any result stale."""
         writer = self._writer.result()
         with self._writing:
             if durable is not self._durable:
                 writer.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 self._durable = durable
-            # Immediate, because a deferred read-then-write fails if another process wrote between.
-            self._asked_at = time.monotonic()
-            try:
-                writer.rows("BEGIN IMMEDIATE")
-            finally:
-                self._asked_at = None
-            try:
-                outcome = change(writer)
-                writer.rows("COMMIT")
-            finally:
-                if writer.in_transaction:
-                    writer.rows("ROLLBACK")
-        return outcome
+            with writer.transaction():
+                return change(writer), writer.left_stale
 
 
 def _check_integrity(path: Path) -> None:
@@ -180,14 +220,21 @@ class SessionBusyError(UserError):
     pass
 
 
+def _lock_folder(database: Path) -> Path:
+    folder = Path(f"{database.resolve()}.locks")
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"{folder}: {error.strerror}.") from error
+    return folder
+
+
 def lock_session(database: Path, session_id: str) -> AbstractContextManager[object]:
     """Take the lock now. The system drops it when the process dies, however it dies."""
     from filelock import FileLock, Timeout
 
-    folder = Path(f"{database.resolve()}.locks")
-    held = ExitStack()
+    folder, held = _lock_folder(database), ExitStack()
     try:
-        folder.mkdir(exist_ok=True)
         held.enter_context(FileLock(folder / digest(session_id), timeout=0, thread_local=False))
     except Timeout:
         raise SessionBusyError(

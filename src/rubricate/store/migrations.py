@@ -26,6 +26,11 @@ def add_parts_candidates_and_criteria(db: Database) -> None:
     _apply(db, 2)
 
 
+@migrations()
+def add_hidden_sessions_and_stale_results(db: Database) -> None:
+    _apply(db, 3)
+
+
 def _apply(db: Database, version: int) -> None:
     assert isinstance(db.conn, Connection)
     db.conn.script((Path(__file__).parent / f"format{version}.sql").read_text(encoding="utf-8"))

@@ -1,7 +1,7 @@
 """Reads a result whole, with its verdicts worked out."""
 
 import json
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -24,20 +24,23 @@ from rubricate.core.records import (
 )
 from rubricate.core.suite import Criterion, Test
 from rubricate.grading.graded import Graded, grade
-from rubricate.store.connection import Connection
+from rubricate.store.connection import Connection, StoreError
 
 _PAGE = 500
 _CONSTANTS = {None: None, "true": True, "false": False}
 
 
 def get(db: Connection, result_id: str) -> Graded:
-    session_id, position, repeat, spec, *who, from_suite, rival = db.rows(
+    rows = db.rows(
         "SELECT results.session_id, position, repeat, spec, name, candidates.model, system, "
         "system_file, from_suite, rival FROM results JOIN tests USING (session_id, position) "
         "JOIN candidates ON candidates.session_id = results.session_id AND name = results.model "
         "WHERE results.id = ?",
         result_id,
-    )[0]
+    )
+    if not rows:
+        raise StoreError("Another program has deleted the session.")
+    session_id, position, repeat, spec, *who, from_suite, rival = rows[0]
     name, model, system, system_file = who
     test, answers = _test(spec), _answers(db, result_id)
     result = Result(
@@ -85,12 +88,41 @@ def of_test(db: Connection, session_id: str, position: int) -> list[str]:
     )
 
 
+def of_tests(db: Connection, session_id: str, positions: Iterable[int]) -> list[str]:
+    return db.column(
+        "SELECT id FROM results WHERE session_id = ? "
+        "AND position IN (SELECT value FROM json_each(?)) ORDER BY position, rowid",
+        *(session_id, json.dumps([*positions])),
+    )
+
+
+def are_shown(db: Connection, result_ids: Collection[str]) -> bool:
+    """Say whether all of these results are in sessions that have not been deleted."""
+    shown = db.value(
+        "SELECT count(*) FROM results JOIN sessions ON sessions.id = session_id "
+        "WHERE results.id IN (SELECT value FROM json_each(?)) AND NOT hidden",
+        json.dumps([*result_ids]),
+    )
+    return bool(shown == len(result_ids))
+
+
+def sessions_of(db: Connection, answer_ids: Iterable[str]) -> set[str]:
+    return set(
+        db.column(
+            "SELECT session_id FROM answers JOIN results ON results.id = result_id "
+            "WHERE answers.id IN (SELECT value FROM json_each(?))",
+            json.dumps([*answer_ids]),
+        )
+    )
+
+
 def labelled_twins(db: Connection, answer_fingerprint: str, session_id: str) -> list[Graded]:
     """Other sessions' results in which a person graded this very answer."""
     twins = db.column(
         "SELECT DISTINCT result_id FROM answers "
         "JOIN results ON results.id = result_id JOIN sessions ON sessions.id = session_id "
-        "WHERE fingerprint = ? AND session_id != ? AND NOT json_extract(settings, '$.sample') "
+        "WHERE fingerprint = ? AND session_id != ? AND NOT hidden "
+        "AND NOT json_extract(settings, '$.sample') "
         "AND EXISTS (SELECT 1 FROM opinions WHERE answer_id = answers.id AND source = 'person')",
         *(answer_fingerprint, session_id),
     )

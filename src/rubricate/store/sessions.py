@@ -1,6 +1,8 @@
 """Adding, finding and listing sessions."""
 
 import json
+from collections.abc import Iterable
+from pathlib import Path
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, load, plain
@@ -10,8 +12,8 @@ from rubricate.store import tallies
 from rubricate.store.connection import Connection
 
 
-def add(db: Connection, session: Session, source: str = "") -> None:
-    db.insert("sessions", **plain(session) | {"settings": dump(session.settings)})
+def add(db: Connection, session: Session, source: str = "", *, hidden: bool = False) -> None:
+    db.insert("sessions", **plain(session) | {"settings": dump(session.settings)}, hidden=hidden)
     db.insert("sources", session_id=session.id, text=source)
 
 
@@ -44,7 +46,8 @@ def save_settings(db: Connection, session: Session) -> None:
 
 def get(db: Connection, session_id: str) -> Session | None:
     for kind, title, settings, created_at in db.rows(
-        "SELECT kind, title, settings, created_at FROM sessions WHERE id = ?", session_id
+        "SELECT kind, title, settings, created_at FROM sessions WHERE id = ? AND NOT hidden",
+        session_id,
     ):
         return Session(
             id=session_id,
@@ -60,6 +63,7 @@ def find(db: Connection, prefix: str | None = None, kind: Kind | None = None) ->
     """The session whose id starts so, or else the one added last, other than by `verify`."""
     ids = db.column(
         "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 AND kind = ifnull(?2, kind) "
+        "AND NOT hidden "
         "ORDER BY json_extract(settings, '$.verifies') IS NOT NULL, rowid DESC LIMIT 2",
         *((prefix or "").lower(), kind),
     )
@@ -77,7 +81,8 @@ def listing(db: Connection) -> list[Listing]:
     """Every session but the provisional ones, the one added last first."""
     listed = []
     for session_id, kind, title, text, created_at in db.rows(
-        "SELECT id, kind, title, settings, created_at FROM sessions ORDER BY rowid DESC"
+        "SELECT id, kind, title, settings, created_at FROM sessions WHERE NOT hidden "
+        "ORDER BY rowid DESC"
     ):
         if (settings := json.loads(text)).get("provisional"):
             continue
@@ -95,3 +100,16 @@ def titles(db: Connection) -> list[tuple[str, str]]:
 
 def source(db: Connection, session_id: str) -> str:
     return str(db.value("SELECT text FROM sources WHERE session_id = ?", session_id))
+
+
+def add_source_files(db: Connection, session_id: str, paths: Iterable[Path]) -> None:
+    for path in paths:
+        db.insert("source_files", session_id=session_id, path=str(path.resolve()))
+
+
+def source_files(db: Connection) -> list[str]:
+    """List the suites, system prompts and imported files that any session came from."""
+    return db.column(
+        "SELECT path FROM (SELECT path FROM source_files UNION SELECT system_file FROM candidates "
+        "UNION SELECT json_extract(settings, '$.path') FROM sessions) WHERE path IS NOT NULL"
+    )

@@ -1,11 +1,13 @@
-"""Appends to the record, and brings the derived tables up to date in the same transaction."""
+"""Appends to the record, and brings the derived tables up to date."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, plain
+from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
@@ -15,13 +17,11 @@ from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
 from rubricate.store import results, sessions, tallies
 from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.turns import Progress as Progress
+from rubricate.store.turns import unwatched as unwatched
+from rubricate.store.turns import write_in_turns
 
-Progress = Callable[[float], None]
-"""Told, on the writer's thread, what share is done. If it raises, nothing is stored."""
-
-
-def unwatched(share: float) -> None:
-    """The progress of work that nobody waits for."""
+_REFRESHED_AT_ONCE = 100
 
 
 def put_test(db: Connection, session_id: str, position: int, test: Test) -> None:
@@ -56,8 +56,19 @@ def extend_test(db: Connection, session_id: str, position: int, test: Test) -> N
 def add_candidates(db: Connection, session: Session, candidates: Sequence[Candidate]) -> None:
     """Store a session that has gained candidates, with their empty results."""
     sessions.save_settings(db, session)
-    for position in range(results.count_tests(db, session.id)):
-        _add_results(db, session, position, results.test_at(db, session.id, position), candidates)
+    for candidate in candidates:
+        sessions.add_candidate(db, session.id, candidate)
+    db.define("result_id", 4, _result_id)
+    names, repeats = [each.name for each in candidates], [*range(1, session.settings.repeat + 1)]
+    added = db.column(
+        "INSERT INTO results (id, session_id, position, model, repeat) "
+        "SELECT result_id(?1, position, names.value, repeats.value), ?1, position, names.value, "
+        "repeats.value FROM tests CROSS JOIN json_each(?2) AS names "
+        "CROSS JOIN json_each(?3) AS repeats WHERE session_id = ?1 "
+        "ORDER BY position, names.key, repeats.key ON CONFLICT DO NOTHING RETURNING id",
+        *(session.id, dump(names), dump(repeats)),
+    )
+    _refresh_soon(db, added)
 
 
 def _add_results(
@@ -78,7 +89,7 @@ def add_result(
 ) -> Result:
     """Add a result if it is not there. Its id follows from its place, so that copies merge."""
     result = Result(
-        id=digest(session_id, str(position), candidate.name, str(repeat)),
+        id=_result_id(session_id, position, candidate.name, repeat),
         session_id=session_id,
         position=position,
         test=test.asked_with(candidate.rival),
@@ -99,6 +110,10 @@ def add_result(
     return result
 
 
+def _result_id(session_id: str, position: int, model: str, repeat: int) -> str:
+    return digest(session_id, str(position), model, str(repeat))
+
+
 def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     """Add records to a result, passing over any that are already there."""
     added = list(records)
@@ -113,6 +128,13 @@ def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
         else:
             db.insert("calls", **plain(record) | {"usage": dump(record.usage)})
     return refresh(db, result.id)
+
+
+def append_opinions(db: Connection, opinions: Sequence[tuple[str, Opinion[Any]]]) -> None:
+    """Add opinions, each of which comes with its result's id."""
+    for _, opinion in opinions:
+        _add_opinion(db, opinion)
+    _refresh_soon(db, list(dict.fromkeys(result_id for result_id, _ in opinions)))
 
 
 def _add_answer(db: Connection, result: Result, answer: Answer, fingerprint: str | None) -> None:
@@ -148,27 +170,24 @@ def amend(db: Connection, session_id: str, position: int, amendment: Amendment) 
 
 
 def amend_many(
-    db: Connection,
-    session_id: str,
-    amendments: Iterable[tuple[int, Amendment]],
-    progress: Progress = unwatched,
+    db: Connection, session_id: str, amendments: Iterable[tuple[int, Amendment]]
 ) -> None:
-    """Each comes with its test's position."""
+    """Add amendments, each of which comes with its test's position."""
     changed = {
         position
         for position, amendment in amendments
         if db.insert("amendments", **plain(amendment), session_id=session_id, position=position)
     }
-    _refresh_tests(db, session_id, sorted(changed), progress)
+    _refresh_soon(db, results.of_tests(db, session_id, changed))
 
 
-def add_criterion(
-    db: Connection, session_id: str, added: AddedCriterion, progress: Progress = unwatched
-) -> None:
-    columns = plain(added) | {"criterion": dump(added.criterion)}
-    if db.insert("added_criteria", **columns, session_id=session_id):
-        positions = results.positions(db, session_id, added.position, added.category)
-        _refresh_tests(db, session_id, positions, progress)
+def add_criteria(db: Connection, session_id: str, criteria: Iterable[AddedCriterion]) -> None:
+    changed: set[int] = set()
+    for added in criteria:
+        columns = plain(added) | {"criterion": dump(added.criterion)}
+        if db.insert("added_criteria", **columns, session_id=session_id):
+            changed.update(results.positions(db, session_id, added.position, added.category))
+    _refresh_soon(db, results.of_tests(db, session_id, changed))
 
 
 def refresh(db: Connection, result_id: str) -> Graded:
@@ -186,12 +205,26 @@ def rebuild(db: Connection) -> None:
     _refresh_all(db, db.column("SELECT id FROM results ORDER BY rowid"))
 
 
-def _refresh_tests(
-    db: Connection, session_id: str, positions: Sequence[int], progress: Progress
-) -> None:
-    for done, position in enumerate(positions):
-        progress(done / len(positions))
-        _refresh_all(db, results.of_test(db, session_id, position))
+def _refresh_soon(db: Connection, result_ids: Sequence[str]) -> None:
+    """Refresh a few results now, or else mark them for `refresh_stale`, which takes turns."""
+    if len(result_ids) <= _REFRESHED_AT_ONCE:
+        _refresh_all(db, result_ids)
+    else:
+        db.rows("INSERT OR IGNORE INTO stale SELECT value FROM json_each(?)", dump(result_ids))
+        db.left_stale = True
+
+
+def refresh_stale(db: Connection, progress: Progress) -> None:
+    """The record has already changed, so `progress` can no longer stop the work."""
+    stale = db.column("SELECT result_id FROM stale ORDER BY rowid")
+
+    def refresh_one(done: int) -> None:
+        with suppress(UserError):
+            progress(done / len(stale))
+        if db.rows("DELETE FROM stale WHERE result_id = ? RETURNING 1", stale[done]):
+            refresh(db, stale[done])
+
+    write_in_turns(db, range(len(stale)), refresh_one)
 
 
 def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
@@ -13,10 +14,12 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
+from textual.worker import get_current_worker
 
 from rubricate.api import sessions
-from rubricate.core.errors import UserError
+from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.sessions import Session
+from rubricate.core.text import counted
 from rubricate.jobs.workspace import Workspace
 from rubricate.render.lines import Line, paragraph, spread
 from rubricate.tui import keys
@@ -27,6 +30,7 @@ from rubricate.tui.widgets.key_bar import KeyBar
 from rubricate.tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
+    from rubricate.core.records import Result
     from rubricate.jobs.runner import Event, Job, Runner
     from rubricate.tui.widgets.text_view import TextView
 
@@ -65,6 +69,10 @@ class Page(Screen[None], inherit_bindings=False):
     def title_row(self, width: int) -> Line:
         raise NotImplementedError
 
+    def results_in_view(self) -> "list[Result]":
+        """Give the conversations that text can be copied from, whose secrets are then masked."""
+        return []
+
     def on_mount(self) -> None:
         self.top.show(lambda width: [self.title_row(width)])
         self.set_interval(0.5, self._notice_waiting)
@@ -81,7 +89,7 @@ class Page(Screen[None], inherit_bindings=False):
     def before_action(self, action: str) -> None:
         """Raise if the screen no longer holds what the person pressed the key for."""
         if not action.startswith(_ONLY_LOOKING) and any(rows.lost for rows in self.query(Rows)):
-            raise UserError(
+            raise NotSaved(
                 "What you had selected has left the list, so nothing was done. Choose a row again."
             )
 
@@ -111,6 +119,18 @@ class Page(Screen[None], inherit_bindings=False):
                 await then(answer)
 
         self.app.push_screen(dialog, lambda answer: self.app.attempt(answered(answer)))
+
+    def begin(self, work: Awaitable[object], *, exclusive: bool = False) -> None:
+        """Start work that opens dialogs. Keys wait for each, and leaving the screen stops it."""
+
+        async def ask() -> None:
+            try:
+                await work
+            except UserError as error:
+                # Text that was typed for a dialog must not be taken for commands.
+                self.app.refuse(error, drop_keys=get_current_worker() in self.app.inputs.askers)
+
+        self.app.inputs.askers.add(self.run_worker(ask(), group="dialogs", exclusive=exclusive))
 
     def key_table(self) -> list[tuple[str, Binding]]:
         """Each action with its keys as they now are, remapped or not."""
@@ -248,7 +268,20 @@ class PageApp(App[None]):
         try:
             await work
         except UserError as error:
-            self.tell(str(error), failure=True)
+            self.refuse(error)
+
+    def refuse(self, error: UserError, *, drop_keys: bool = False) -> None:
+        """Keys that were typed behind an unsaved verdict would land on the wrong criteria."""
+        dropped = self.inputs.drop_all() if drop_keys or isinstance(error, NotSaved) else 0
+        aside = f" Ignored {counted(dropped, 'key')} typed after it." if dropped else ""
+        self.tell(f"{error}{aside}", failure=True)
+
+    @contextmanager
+    def keys_go_on(self) -> Iterator[None]:
+        """Let keys through during a long wait in work that `Page.begin` started."""
+        self.inputs.askers.discard(worker := get_current_worker())
+        yield
+        self.inputs.askers.add(worker)
 
     async def run_action(
         self, action: Any, default_namespace: Any = None, namespaces: Any = None
@@ -258,7 +291,7 @@ class PageApp(App[None]):
                 default_namespace.before_action(action)
             return await super().run_action(action, default_namespace, namespaces)
         except UserError as error:
-            self.tell(str(error), failure=True)
+            self.refuse(error)
             return True
 
     def runner_for(self, session: Session) -> "Runner":
@@ -287,8 +320,16 @@ class PageApp(App[None]):
 
     async def copy(self, text: str, what: str) -> None:
         from rubricate.host.clipboard import copy
+        from rubricate.masking.results import secrets_of
 
-        outcome = await asyncio.to_thread(copy, text, self._driver.write if self._driver else None)
+        pages = (screen for screen in self.screen_stack if isinstance(screen, Page))
+        in_view = [result for page in pages for result in page.results_in_view()]
+
+        def mask_and_copy() -> str:
+            masked = secrets_of(self.workspace.masking(), *in_view).mask(text)
+            return copy(masked, self._driver.write if self._driver else None)
+
+        outcome = await asyncio.to_thread(mask_and_copy)
         self.tell(f"{what}: {outcome[0].lower()}{outcome[1:]}")
 
 

@@ -44,6 +44,7 @@ def corrections_in(graded: Graded, version: str | None = None) -> Iterator[Corre
                 criterion=verdict.criterion.text,
                 met=met,
                 note=note,
+                source=graded.result,
             )
             yield Correction(verdict.id, graded.result.position, _gist(answer.text), lesson)
 

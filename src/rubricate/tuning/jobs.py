@@ -15,6 +15,7 @@ from rubricate.grading.probability import fit_threshold, predicts
 from rubricate.jobs.judge_call import Judge, record_judge
 from rubricate.jobs.runner import Notice, Runner
 from rubricate.llm.failures import CallFailed, ContextOverflow
+from rubricate.masking.results import secrets_of
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.panel import Panel, judge_from, load_judges, setup_of
 from rubricate.runs.second_opinion import scored_labels
@@ -109,7 +110,8 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
         )
     while True:
         try:
-            request = [Message.of("user", rules_request(shown))]
+            secrets = secrets_of(runner.masking, *(each.lesson.source for each in shown))
+            request = [Message.of("user", secrets.mask(rules_request(shown)))]
             reply = await runner.complete(judge.model, request, schema=RULES_SCHEMA)
             rules = read_rules(reply.text, shown)
             break

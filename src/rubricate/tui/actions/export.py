@@ -30,13 +30,13 @@ def this_session(screen: SessionPage) -> None:
 
 def ask_where(page: Page, session: Session) -> None:
     async def write(path: Path) -> None:
-        def work(progress: Progress) -> Awaitable[None]:
+        def work(progress: Progress) -> Awaitable[str]:
             form = "suite" if path.suffix.lower() in (".yaml", ".yml") else None
             export = partial(files.export_session, page.app.workspace, session, path, form)
-            return asyncio.to_thread(export, progress=progress)
+            return asyncio.to_thread(export, progress=progress, confirmed=True)
 
-        async def done(_: None) -> None:
-            page.tell(f"Exported to {path}")
+        async def done(masked: str) -> None:
+            page.tell(f"{masked} Exported to {path}".lstrip())
 
         await with_progress(page, "Exporting", work, done)
 

@@ -108,4 +108,4 @@ def add_model(home: HomeScreen) -> None:
         if picked and (name := await fetch(app, picked)):
             app.open_session(session, runs.resume(app.workspace, session, [name]))
 
-    home.run_worker(app.attempt(choose()))
+    home.begin(choose())

@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from rubricate.api import calibration, sessions, verdicts
 from rubricate.calibration.wording import DEFAULT_WIDTH, audit_status
 from rubricate.core.errors import UserError
+from rubricate.core.records import Result
 from rubricate.grading.form import is_about_form
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
@@ -71,6 +72,9 @@ class AuditScreen(SessionPage):
             ),
             self._result.show,
         )
+
+    def results_in_view(self) -> list[Result]:
+        return [self._question()[0].result] if self._asked else []
 
     def _show_question(self, graded: Graded, verdict: Verdict) -> None:
         self._answer.show_answer(graded.result, verdict.answer)

@@ -162,7 +162,8 @@ class FindingsScreen(SessionPage):
         await self._save(findings.edit(self.workspace, self.finding, **changes))
 
     async def action_accept(self) -> None:
-        await self.action_mark(True)
+        rejected = self.finding.real is False  # a key that moves on keeps a person's own word
+        self.action_move(1) if rejected else await self.action_mark(True)
 
     async def action_override(self) -> None:
         await self._save(findings.mark(self.workspace, self.finding, real=False))

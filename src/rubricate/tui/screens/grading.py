@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from rubricate.api import calibration, search, verdicts
-from rubricate.core.errors import UserError
+from rubricate.core.errors import NotSaved, UserError
+from rubricate.core.records import Result
 from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
@@ -53,6 +54,9 @@ class GradingScreen(SessionPage):
     @property
     def verdict(self) -> Verdict | None:
         return self.browser.verdict
+
+    def results_in_view(self) -> list[Result]:
+        return [self.graded.result]
 
     def title_row(self, width: int) -> Line:
         result, by_model = self.graded.result, self.browser.tallies
@@ -168,7 +172,7 @@ class GradingScreen(SessionPage):
 
     def gradable(self) -> tuple[Runner, Graded, Verdict]:
         if not self.browser.shows_criteria:
-            raise UserError("The criteria are out of sight, so nothing was marked. Esc shows them.")
+            raise NotSaved("The criteria are out of sight, so nothing was marked. Esc shows them.")
         answer = self.browser.turn.answer
         return (
             self.runner,

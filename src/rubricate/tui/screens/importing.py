@@ -42,7 +42,7 @@ def _typed(text: str) -> Option | None:
 
 
 def _start(page: Page, path: str, columns: list[str]) -> None:
-    page.run_worker(page.app.attempt(_import(page, path, columns)))
+    page.begin(_import(page, path, columns))
 
 
 async def _import(page: Page, path: str, columns: list[str]) -> None:

@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 
 from rubricate.api import notes, search, verdicts
 from rubricate.core.errors import UserError
-from rubricate.core.records import Answer, Status
+from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
 from rubricate.jobs.runner import Runner
@@ -83,6 +83,9 @@ class PairScreen(SessionPage):
     @property
     def verdict(self) -> Verdict | None:
         return self._rows[self._list.cursor][1][self._active]
+
+    def results_in_view(self) -> list[Result]:
+        return [graded.result for graded in self._graded]
 
     def title_row(self, width: int) -> Line:
         return titled(self._pairing.caption, width)
@@ -183,7 +186,7 @@ class PairScreen(SessionPage):
             raise UserError("There is nothing to grade on this side.")
         return self.runner, self._graded[self._active], verdict
 
-    def _saved(self, change: verdicts.Change, step: int) -> None:
+    def _saved(self, change: verdicts.Change | None, step: int) -> None:
         row = self._list.cursor
         self.remember(change, partial(self._go, self._pairing, row, self._active))
         self.reload(row + step)

@@ -141,7 +141,8 @@ async def fetch(app: PageApp, name: str) -> str | None:
             return None
         try:
             app.tell(f"Fetching {name}…")
-            await try_model(app.workspace.config.model(name), app.relay)
+            with app.keys_go_on():
+                await try_model(app.workspace.config.model(name), app.relay)
         except UserError as error:
             if (smaller := next_choice(name)) is None:
                 raise

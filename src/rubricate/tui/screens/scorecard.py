@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 
 from rubricate.api import scorecards, verdicts
 from rubricate.core.messages import Message
-from rubricate.core.records import Purpose
+from rubricate.core.records import Purpose, Result
 from rubricate.grading.graded import Graded
 from rubricate.jobs.runner import Runner
 from rubricate.jobs.workspace import Workspace
@@ -97,6 +97,9 @@ class ScorecardScreen(SessionPage):
     def on_mount(self) -> None:
         if self._score_at_once and self.card and not self.card.cards:
             self.action_scorecard()
+
+    def results_in_view(self) -> list[Result]:
+        return [self.graded.result]
 
     def title_row(self, width: int) -> Line:
         left = [(self.session.title, "bold"), (f" · {self.graded.result.test.id}", "")]
@@ -194,7 +197,7 @@ class ScorecardScreen(SessionPage):
         self.ask(TextDialog("Note", entry.field, (mine and mine.reason) or ""), note)
 
     def action_scorecard(self) -> None:
-        self.run_worker(self.app.attempt(self._score()))
+        self.begin(self._score())
 
     async def _score(self) -> None:
         graded, settings = self.graded, self.session.settings

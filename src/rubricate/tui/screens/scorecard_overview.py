@@ -193,7 +193,7 @@ class ScorecardOverview(SessionPage):
     def action_export_rows(self) -> None:
         if not self.in_view:
             raise UserError("There are no rows in view to export.")
-        self.run_worker(self.app.attempt(self._export(self.in_view)))
+        self.begin(self._export(self.in_view))
 
     async def _export(self, ids: list[str]) -> None:
         rows = counted(len(ids), "row")

@@ -1,8 +1,7 @@
 """Where a judge is changed, tried on the labelled answers, and promoted or saved."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -153,10 +152,6 @@ class WorkbenchScreen(SessionPage):
     def action_page(self, step: int) -> None:
         self._detail.scroll_pages(step)
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
-        """Dialogs are awaited in a worker, which leaving the screen cancels."""
-        self.run_worker(self.app.attempt(work), group="dialogs")
-
     def _put_on_bench(self, name: str) -> None:
         if name != self._judge:
             self._judge, self._items = name, []
@@ -188,7 +183,7 @@ class WorkbenchScreen(SessionPage):
             if name:
                 self._put_on_bench(name)
 
-        self._begin(choose())
+        self.begin(choose())
 
     def action_edit(self) -> None:
         async def edit() -> None:
@@ -198,7 +193,7 @@ class WorkbenchScreen(SessionPage):
                     await judges.edit_instructions(self.runner, self._judge, draft, text)
                     self._put_on_bench(draft)
 
-        self._begin(edit())
+        self.begin(edit())
 
     def action_quick(self) -> None:
         async def switch() -> None:
@@ -207,7 +202,7 @@ class WorkbenchScreen(SessionPage):
                 self._put_on_bench(draft)
                 self.tell(f"{draft} now judges {'quickly' if judging == 'quick' else 'in full'}.")
 
-        self._begin(switch())
+        self.begin(switch())
 
     def action_learn_rules(self) -> None:
         async def learn() -> None:
@@ -215,7 +210,7 @@ class WorkbenchScreen(SessionPage):
                 await judges.learn_rules(self.runner, self._judge, draft)
                 self._put_on_bench(draft)
 
-        self._begin(learn())
+        self.begin(learn())
 
     def action_open(self) -> None:
         if not self._items:
@@ -224,12 +219,12 @@ class WorkbenchScreen(SessionPage):
             selection = selection_of(item.graded, item.verdict.id)
             self.app.push_screen(GradingScreen(self.runner, selection))
         else:
-            self._begin(self._change_rule(self._list.cursor, TextDialog("Rule", value=item.text)))
+            self.begin(self._change_rule(self._list.cursor, TextDialog("Rule", value=item.text)))
 
     def action_strike_out(self) -> None:
         if not self._items or isinstance(self._items[self._list.cursor], Flip):
             raise UserError("Only a rule can be struck out. l learns some.")
-        self._begin(self._change_rule(self._list.cursor, None))
+        self.begin(self._change_rule(self._list.cursor, None))
 
     async def _change_rule(self, index: int, rewording: TextDialog | None) -> None:
         if not (draft := await self._draft()):

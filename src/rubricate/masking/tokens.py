@@ -1,0 +1,135 @@
+"""Finds the secrets that are known by their own shape, such as a service's API key."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+SHORTEST = 16
+_LONGEST = 200
+"""A longer run of random characters is data, such as an image."""
+_LEAST_RANDOM = 30
+_LEAST_CHANGES = 0.42
+"""Random text changes between capitals, small letters and digits at 0.62, and a name at 0.3."""
+
+_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+=?=?", re.ASCII)
+_JOINED = re.compile(r"(?:\d{6,12}:)?[\w+/-]++(?:[.~][\w+/-]++)*+=?=?", re.ASCII)
+_ESCAPE = re.compile(r"\\+[nrt]")
+_REST_OF_WORD = re.compile(r"[\w-]*+", re.ASCII)
+# These are the services' prefixes that the library lacks.
+_PREFIXED = re.compile(
+    r"""(?<![^\W_])(?:
+        (?: [sr]k | whsec | hf | gsk | xai | pplx | r8 | nvapi | tvly | pcsk | lsv2 | sbp | ntn
+          | gh[pousr] | github_pat | gl(?:pat|rt|dt|sa|c) | pypi | dckr_pat | do[por]_v1 | rubygems
+          | shp(?:at|ca|pa|ss) | lin_api | figd | sntry[su] | xapp | xox[a-z] | GOCSPX | PMAK
+          | pat-(?:na|eu)\d | sq0atp | key | AGE-SECRET-KEY )[-_]
+        | AIza | dapi | ATATT | ya29\. | hv[sb]\. | dp\.(?:pt|st|sa)\.
+    )(?=[\w.-]{0,80}[A-Z\d])[\w-]{16,}+(?:[.=][\w-]{8,}+)*+=*+""",
+    re.VERBOSE | re.ASCII,
+)
+# Many services put a short name before a long random run.
+_LABELLED = re.compile(
+    r"""(?<![\w./-]) (?:[A-Za-z][A-Za-z\d]{1,17}[._-]){1,3}
+    (?: [\da-f]{40,128} | (?![\da-f]+\b) (?=(?:[A-Za-z]*\d+[A-Za-z]){2}) [A-Za-z\d]{24,128} )
+    (?![\w/-]|\.\w)""",
+    re.VERBOSE | re.ASCII,
+)
+_NO_SECRET = re.compile(
+    r"(?:call|(?:srv)?toolu(?:se)?|msg|(?:chat)?cmpl|resp|req|run|step|thread|asst|file|fc|rs|sha\d+"
+    r"|pi|ch|pm|in|sub|evt|price|txn|user|org|proj|order|trace|span)[-_]|[\da-f-]+$|\D+$"
+)
+"""Services' ids, digests, and words with no digit."""
+
+
+def tokens_in(text: str) -> Iterator[str]:
+    for word in text.split():
+        if len(word) >= SHORTEST and not word.isalpha():
+            yield from _tokens_in_word(_ESCAPE.sub(" ", word))
+
+
+def _tokens_in_word(word: str) -> Iterator[str]:
+    yield from (found[0] for found in _PREFIXED.finditer(word) if not _is_words(found[0]))
+    yield from (found[0] for found in _LABELLED.finditer(word) if not _NO_SECRET.match(found[0]))
+    runs = [run for run in _RUN.findall(word) if not _NO_SECRET.match(run)]
+    if not runs or ";base64," in word:
+        return
+    for pattern in _library_patterns():
+        for found in pattern.finditer(word):
+            start, end = found.span()
+            if not word[start - 1 : start].isalnum() and (rest := _REST_OF_WORD.match(word, end)):
+                yield word[start : rest.end()].strip("\"'=:.")
+    if (
+        is_link := "://" in word
+    ):  # the random part of a link is an id, unless the link itself gives access
+        gives_access = "hook" in word or "/bot" in word
+        runs = [
+            part for run in runs for part in run.split("/") if gives_access or f"={run}" in word
+        ]
+    for run in runs:
+        if _is_random(run):  # with any other parts that dots or tildes join to it
+            joined = (each for each in _JOINED.findall(word) if run in each)
+            yield run if is_link else next(joined, run)
+        elif "PRIVATE KEY" in (decoded_text(run[:64]) or ""):
+            yield run
+
+
+@cache
+def _library_patterns() -> list[re.Pattern[str]]:
+    """The library takes a fifth of a second to import, so it waits for a word that needs it."""
+    from detect_secrets.plugins import (
+        artifactory,
+        aws,
+        azure_storage_key,
+        discord,
+        github_token,
+        jwt,
+        mailchimp,
+        npm,
+        sendgrid,
+        slack,
+        square_oauth,
+        stripe,
+        twilio,
+    )
+
+    detectors = (
+        artifactory.ArtifactoryDetector,
+        aws.AWSKeyDetector,
+        azure_storage_key.AzureStorageKeyDetector,
+        discord.DiscordBotTokenDetector,
+        github_token.GitHubTokenDetector,
+        jwt.JwtTokenDetector,
+        mailchimp.MailchimpDetector,
+        npm.NpmDetector,
+        sendgrid.SendGridDetector,
+        slack.SlackDetector,
+        square_oauth.SquareOAuthDetector,
+        stripe.StripeDetector,
+        twilio.TwilioKeyDetector,
+    )
+    # A pattern that reaches for the words around a token is left to `masking.settings`.
+    patterns = (pattern for detector in detectors for pattern in detector().denylist)
+    return [each for each in patterns if not re.search(r"\.[{*]", each.pattern.replace(r"\.", ""))]
+
+
+def _is_words(token: str) -> bool:
+    """Say whether it is a name such as key-takeaways-for-2024."""
+    return all(re.fullmatch(r"[A-Z]?[a-z]{0,14}\d{0,4}", part) for part in re.split("[-_]", token))
+
+
+def _is_random(run: str) -> bool:
+    if not _LEAST_RANDOM <= len(run) <= _LONGEST:
+        return False
+    kinds = [(each.isdigit(), each.isupper()) for each in run if each.isalnum()]
+    changes = sum(one != other for one, other in pairwise(kinds))
+    return len(set(kinds)) == 3 and changes >= _LEAST_CHANGES * len(run) and not decoded_text(run)
+
+
+def decoded_text(run: str) -> str | None:
+    """Give the plain text that a run of base64 stands for, which a judge may need to check."""
+    try:
+        text = base64.b64decode(run + "==").decode()
+    except ValueError:
+        return None
+    return text if "".join(text.split()).isprintable() else None
