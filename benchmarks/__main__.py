@@ -15,6 +15,7 @@ IN_PAIRS = (
     "kills",
     "importing",
     "comparisons",
+    "masking",
     "checks",
     "monkey",
     "learning",
@@ -24,6 +25,7 @@ IN_PAIRS = (
 ALONE = (
     "review",
     "scale",
+    "contention",
     "criteria",
     "screens",
     "streaming",

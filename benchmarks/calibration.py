@@ -32,7 +32,7 @@ from rubricate.importers.contract import ImportedResult
 from rubricate.importers.formats import Reading
 from rubricate.jobs.workspace import Workspace
 from rubricate.runs.importing import store_import
-from rubricate.runs.marks import Mark, write_marks
+from rubricate.runs.marks import Mark, as_opinions
 from rubricate.store import results
 
 REPLAYS, STORED_REPLAYS = 1000, 2
@@ -70,7 +70,7 @@ class Replay:
         return {claim: self.truth[claim] for claim in claims}
 
     def write(self, marks: Callable[..., list[Mark]]) -> None:
-        self.workspace.db.submit(lambda db: write_marks(db, "grader", marks(db))).result()
+        self.workspace.db.write_now(lambda db: as_opinions(db, "grader", marks(db)).store(db))
 
     def say(self, claims: list[str], how: How, value: Callable[[str], bool | None]) -> None:
         pairs = [(self.verdicts[claim], value(claim)) for claim in claims]
@@ -211,7 +211,7 @@ def mixed_row(path: Path) -> Row:
 
 
 def _answer(replay: Replay, claims: list[str]) -> None:
-    replay.workspace.db.submit(lambda db: queries.issue(db, claims)).result()
+    replay.workspace.db.write_now(lambda db: queries.issue(db, claims))
     replay.write(
         lambda db: [
             m for c in claims for m in marks_by_id(replay.workspace, c, replay.truth[c], None)

@@ -16,7 +16,7 @@ from rubricate.core.records import Answer, Status
 from rubricate.core.sessions import Kind, Session, Settings
 from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.jobs.workspace import Workspace
-from rubricate.runs.marks import Mark, write_marks
+from rubricate.runs.marks import Mark, as_opinions
 from rubricate.store import sessions, writes
 from rubricate.store.connection import Connection
 
@@ -82,14 +82,14 @@ def _audit(workspace: Workspace, session: Session) -> None:
         graded, verdict = calibration.question(workspace, claim_id)
         met = chance.random() < 0.75
         marks.append(Mark(graded.result.id, verdict.answer.id, verdict.claim, met, how=How.AUDIT))
-    workspace.db.submit(lambda db: write_marks(db, "ana", marks)).result()
+    workspace.db.write_now(as_opinions(workspace.db.reader, "ana", marks).store)
 
 
 def store_large_session(path: Path, tests: int = TESTS) -> None:
     settings = Settings(models=MODELS, judges=JUDGES, path="orders.yaml")
     session = Session(kind=Kind.SUITE, title="orders", settings=settings)
     with closing(open_workspace(path)) as workspace:
-        workspace.db.submit(lambda db: _store(db, session, tests)).result()
+        workspace.db.write_now(lambda db: _store(db, session, tests))
         _audit(workspace, session)
 
 

@@ -181,7 +181,7 @@ class Person:
                 for runner in app.runners.values():
                     runner.stop_jobs()
             await asyncio.sleep(0.02)
-        await asyncio.wrap_future(app.workspace.db.submit(lambda db: None, durable=False))
+        await app.workspace.db.write(lambda db: None, durable=False)
 
     def _is_working(self) -> bool:
         jobs = any(runner.busy for runner in self.app.runners.values())

@@ -121,7 +121,7 @@ class WatchedApp(Rubricate):
 
 
 def _watch_verdicts(app, outcome):
-    write = marks.write_marks
+    as_opinions = marks.as_opinions
 
     def watched(db, grader, given):
         for mark in given:
@@ -134,9 +134,9 @@ def _watch_verdicts(app, outcome):
                 outcome.verdicts += 1
                 if not any(sign in app.in_view for sign in signs):
                     outcome.astray.append((wording, app.in_view, list(app.trail)[-8:]))
-        return write(db, grader, given)
+        return as_opinions(db, grader, given)
 
-    return mock.patch.object(marks, "write_marks", watched)
+    return mock.patch.object(marks, "as_opinions", watched)
 
 
 def _only_on(server):

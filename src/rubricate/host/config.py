@@ -294,7 +294,9 @@ def _alias(alias: str, table: _ModelTable) -> Model:
         name=alias,
         key_env=table.key_env,
         headers=table.headers,
-        sampling=model.sampling.overlaid(Sampling(table.temperature, table.top_p, table.max_tokens, table.seed, table.stop)),
+        sampling=model.sampling.overlaid(
+            Sampling(table.temperature, table.top_p, table.max_tokens, table.seed, table.stop)
+        ),
         context=table.context,
         input_price=table.input_price,
         output_price=table.output_price,
