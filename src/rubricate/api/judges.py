@@ -237,7 +237,12 @@ def _require_savable(runner: Runner, own: JudgeSetup, path: Path) -> None:
     if not path.absolute().parent.is_dir():
         raise UserError(f"There is no folder {path.parent}.")
     require_replaceable(runner.db.reader, path, "judge")
-    require_savable(runner.model(own.model))
+    require_savable(model := runner.model(own.model))
+    if runner.workspace.masking().secrets(model.extra, own.settings):
+        raise UserError(
+            f"{model.name} can't be saved: its `extra` holds a secret, and a judge's file is made "
+            "to be shared. Give a key with `key_env` or `headers`."
+        )
 
 
 def save(runner: Runner, name: str, path: Path) -> None:

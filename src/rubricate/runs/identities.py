@@ -8,6 +8,7 @@ from typing import Any
 from rubricate.core.codec import plain
 from rubricate.core.models import Model
 from rubricate.core.sessions import Session
+from rubricate.masking.secrets import Masking
 from rubricate.render.names import brief, is_graded
 from rubricate.runs import queries
 from rubricate.store import tallies
@@ -24,12 +25,14 @@ def identity(model: Model) -> str:
 
 
 def _settings(fields: Mapping[str, Any]) -> list[str]:
+    """A server may take its key in `extra`, so secrets are masked."""
     given = ((name, fields.get(name)) for name in _SETTINGS)
-    return [
+    written = [
         f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in given
         if value not in (None, {})
     ]
+    return Masking().secrets().masked(written)
 
 
 def _described(fields: Mapping[str, Any]) -> str:
