@@ -1,15 +1,28 @@
+import compileall
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import rubricate
 from rubricate.core.providers import PROVIDERS
 
 pytest_plugins = ["tests.support.fixtures", "tests.support.real_models"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
+    compileall.compile_dir(Path(rubricate.__file__).parent, quiet=1)
+
+
+def pytest_collection_finish():
+    """The modules and the tests live to the end, so the collector need not walk them again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
