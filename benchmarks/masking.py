@@ -15,7 +15,7 @@ from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer
 from tests.support.terminal import RUBRICATE
 
-TESTS, ROUNDS = 300, 3
+TESTS, ROUNDS = 500, 3
 _PROSE = (
     "The key point is that order NUMBER passed its checks, so it ships today. You can follow it at "
     "https://shop.example/orders/NUMBER/tracking, and the courier will ask for a signature.\n\n"
@@ -51,11 +51,11 @@ def _cpu_seconds(commands: Sequence[Sequence[object]], *, masks: bool) -> float:
     return costs[-1].cpu_seconds
 
 
-def _added(work: str, *commands: Sequence[object]) -> Row:
+def _added(work: str, most: float, *commands: Sequence[object]) -> Row:
     rounds = [[_cpu_seconds(commands, masks=on) for on in (True, False)] for _ in range(ROUNDS)]
     on, off = map(median, zip(*rounds, strict=True))
     detail = f"{on:.2f} s against {off:.2f}"
-    return Row(f"CPU for {work} with masking, over without", on / off, 1.1, detail)
+    return Row(f"CPU for {work} with masking, over without", on / off, most, detail)
 
 
 def measure() -> Iterator[Row]:
@@ -69,10 +69,11 @@ def measure() -> Iterator[Row]:
     with TemporaryDirectory() as name, ScriptedServer(reply) as server:
         model, judge = (f"openai:{each}@{server.url}" for each in "mj")
         suite = write_suite(Path(name, "suite.yaml"), TESTS)
-        yield _added("a run", ["run", suite, "-m", model, "-j", judge])
+        yield _added("a run", 1.1, ["run", suite, "-m", model, "-j", judge])
         traces = Path(name, "traces.jsonl")
         traces.write_text("".join(f"{_trace(number)}\n" for number in range(TESTS)))
-        yield _added("judging traces", ["import", traces], ["judge", "-j", judge])
+        # With no answer to stream, and four times the text, masking has a larger share.
+        yield _added("judging traces", 1.25, ["import", traces], ["judge", "-j", judge])
 
 
 if __name__ == "__main__":

@@ -143,7 +143,7 @@ class Secrets:
         for piece in _PIECE.finditer(text):
             if whole := next((value for value in self._labels if piece[0] in value), None):
                 yield *piece.span(), whole
-        for cut in _CUT.finditer(text):
+        for cut in _CUT.finditer(text) if "…" in text else ():
             yield from (place for value in self._labels for place in _ends(text, cut, value))
 
 

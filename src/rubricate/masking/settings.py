@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rubricate.core.text import Span
-from rubricate.masking.tokens import decoded_text
+from rubricate.masking.tokens import decoded_text, words_with_a_run
 
 _CUES = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "sess", "psk")
 # JSON inside a JSON string, as in a tool's result, has its quotes and line ends escaped.
@@ -48,6 +48,7 @@ _TYPE = re.compile(r"(?:[A-Z][a-z]+)*(?:Str|String|Token|Key|Password|Secret)")
 _USER_AND_PASSWORD = (
     r"""(?i)(?:login|auth)=?\(\s*(?:\w+|\\?["'][^"'\n]*["']), ?\\?["']([^"'\n\\]{4,})"""
 )
+_LONG_RUN = re.compile(r"[A-Za-z\d]{24}")
 _AFTER_A_CUE = re.compile(
     r"(?i:\b|_)(?i:key|token|secret|log ?in|licen[cs]e|credentials?)\b[^\n\d]{1,30}?(?<![\w/-])"
     r"((?=[\w-]*\d)(?:[A-Za-z]{2,8}[_-]){0,2}[A-Za-z\d]{24,200})(?![\w/-])",
@@ -80,9 +81,8 @@ _BASIC = re.compile(r"\bBasic ([A-Za-z\d+/]{8,}=*)")
 
 def settings_in(text: str) -> Iterator[Span]:
     lowered = text.lower()
-    if any(cue in lowered for cue in _CUES):
-        yield from filter(None, (_secret_in(text, found) for found in _settings(text, lowered)))
-    if any(len(word) >= 24 for word in text.split()):
+    yield from filter(None, (_secret_in(text, found) for found in _settings(text, lowered)))
+    if any(map(_LONG_RUN.search, words_with_a_run(text, 24))):
         yield from (each.span(1) for each in _AFTER_A_CUE.finditer(text))
     for cue, pattern in _ELSEWHERE.items():
         if cue in lowered:

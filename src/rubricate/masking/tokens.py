@@ -2,8 +2,9 @@
 
 import base64
 import re
+import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 SHORTEST = 16
@@ -42,10 +43,35 @@ _NO_SECRET = re.compile(
 """Services' ids, digests, and words with no digit."""
 
 
+_IN_A_RUN = string.ascii_letters + string.digits + "_+/-"
+_SHAPES = bytes(
+    ord("x" if each in _IN_A_RUN else " " if each.isspace() else ".")
+    for each in map(chr, range(256))
+)
+
+
+def words_with_a_run(text: str, length: int) -> Iterator[str]:
+    """Yield the words that have this many of a token's characters in a row.
+
+    Few words do, and `find` passes over the rest many times as fast as a pattern would.
+    """
+    shape, run = text.encode("ascii", "replace").translate(_SHAPES) + b" ", b"x" * length
+    end = 0
+    while (at := shape.find(run, end)) >= 0:
+        start, end = shape.rfind(b" ", 0, at) + 1, shape.find(b" ", at)
+        yield from text[start:end].split()  # at any space that is not ASCII
+
+
 def tokens_in(text: str) -> Iterator[str]:
-    for word in text.split():
-        if len(word) >= SHORTEST and not word.isalpha():
-            yield from _tokens_in_word(_ESCAPE.sub(" ", word))
+    for word in words_with_a_run(text, SHORTEST):
+        if not word.isalpha():
+            yield from _remembered(word)
+
+
+@lru_cache(maxsize=1024)
+def _remembered(word: str) -> tuple[str, ...]:
+    """A word is met in its conversation, and again in the prompt that quotes it."""
+    return tuple(_tokens_in_word(_ESCAPE.sub(" ", word)))
 
 
 def _tokens_in_word(word: str) -> Iterator[str]:
