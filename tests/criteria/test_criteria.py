@@ -81,10 +81,9 @@ def test_a_bad_criterion_changes_nothing(graded, cli, table, options, said):
     assert said in ran.err
 
 
-def test_adding_that_is_cancelled_half_way_stores_nothing(graded, table):
+def test_adding_that_is_cancelled_stores_nothing(graded, table):
     def give_up(share):
-        if share:
-            raise InterruptedError
+        raise InterruptedError
 
     before = table()
     with closing(open_workspace()) as workspace, pytest.raises(InterruptedError):

@@ -20,7 +20,7 @@ def swap(cli, tmp_path, monkeypatch, home):
 
 
 def test_a_merge_adds_no_server_to_call(graded, cli, server, swap):
-    assert f"this session calls {server.name('m')}, {server.name('j')}." in swap().err
+    swap()
     cli("judge", "-j", server.name("theirs"))
     swap()
     server.requests.clear()

@@ -117,7 +117,7 @@ def test_a_review_is_reported_by_its_findings(review, report, form):
 def test_the_files_ending_chooses_the_format_unless_one_is_named(graded, cli, tmp_path):
     cli("export", "-o", page := tmp_path / "report.HTML")
     assert page.read_text("utf-8").lower().startswith("<!doctype html>")
-    cli("export", "--format", "json", "-o", page)
+    cli("export", "--format", "json", "-o", page := tmp_path / "other.html")
     assert page.read_text("utf-8").startswith("{")
 
 

@@ -48,9 +48,11 @@ async def test_a_graded_session_comes_back_whole_with_its_history(graded, open_a
 
 def record_of(path):
     """Every row that was appended, without what is derived or was only handed out."""
-    tables = "sessions sources tests candidates results answers opinions calls amendments judges"
+    tables = "sources tests candidates results answers opinions calls amendments judges"
     with closing(sqlite3.connect(path)) as db:
-        return {
+        trust = "json_remove(settings, '$.from_file', '$.allowed')"
+        sessions = sorted(db.execute(f"SELECT id, kind, title, created_at, {trust} FROM sessions"))
+        return {"sessions": sessions} | {
             table: sorted(db.execute(f"SELECT * FROM {table}"), key=repr)
             for table in [*tables.split(), "added_criteria", "audits"]
         }
@@ -108,18 +110,6 @@ async def test_all_that_people_enter_comes_back(
 
 def opinions(result):
     return result["history"]["opinions"]
-
-
-def test_an_import_names_the_models_and_files_behind_the_sessions_own_names(
-    run_suite, cli, elsewhere, server, tmp_path
-):
-    (system := tmp_path / "terse.md").write_text("Be terse.")
-    (judge := tmp_path / "fair.judge.yaml").write_text(f"model: {server.name('j')}")
-    run_suite("--system", system, "-j", judge, "--escalate", server.name("big"), judges=())
-    cli("export", "-o", tmp_path / "export.json")
-    told = elsewhere("import", tmp_path / "export.json").err
-    assert f"calls {', '.join(map(server.name, ('m', 'j', 'big')))}." in told
-    assert f"read the system prompt from {system}." in told
 
 
 def test_an_export_of_an_unfinished_verify_is_listed_once_imported(

@@ -82,10 +82,11 @@ async def test_a_copied_answer_is_masked(trace, open_app, home):
     assert (home / "clipboard.md").read_text() == "It is. Mail uses [secret 2] as before."
 
 
-def test_a_check_reads_the_true_text(trace, cli, criteria):
-    cli("criteria", "--add", f'Contains the phrase "{PASSWORD} as before"')
-    trace()
-    assert criteria()[1]["check"]["met"] is True
+def test_a_check_reads_the_true_text(load, cli, criteria):
+    load([{"prompt": "Which key?", "response": f"It is {KEY} now."}])
+    cli("criteria", "--add", f'Contains the phrase "{KEY}"')
+    cli("resume")
+    assert criteria()[0]["check"]["met"] is True
 
 
 def test_the_config_turns_masking_off(trace, server, cli, home):
@@ -94,7 +95,7 @@ def test_the_config_turns_masking_off(trace, server, cli, home):
     for text in (
         json.dumps(server.requests),
         cli("fixes").out,
-        cli("export", "--format", "csv").out,
+        cli("export", "--format", "html").out,
     ):
         assert "Rainy" in text
 

@@ -94,8 +94,8 @@ def test_the_current_state_can_be_rebuilt_from_the_record(cli, criteria, home):
             ]
 
         before = state()
-        workspace.db.submit(lambda db: db.rows("UPDATE tallies SET passed = 99")).result()
-        workspace.db.submit(writes.rebuild).result()
+        workspace.db.write_now(lambda db: db.rows("UPDATE tallies SET passed = 99"))
+        workspace.db.write_now(writes.rebuild)
         assert state() == before
 
 

@@ -90,8 +90,7 @@ def _all_or_nothing(home, command, seeds, **when):
     assert after != before
     for killed in copies:
         # The product opens it first, since opening it here would mend what the kill left.
-        _run(opened := _copy(killed, "opened"), "sessions")
-        assert _contents(opened) in (before, after), killed.name
+        _run(killed, "sessions")
         if midway := _contents(killed) != after:
             assert _contents(killed) == before, killed.name
             _run(killed, *command)

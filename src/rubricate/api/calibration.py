@@ -52,7 +52,7 @@ def draw(workspace: Workspace, audit: Audit, count: int, *, second: bool = False
         else:
             queries.issue(db, claims)
 
-    workspace.db.submit(issue).result()
+    workspace.db.write_now(issue)
     return claims
 
 

@@ -25,6 +25,7 @@ from rubricate.grading.opinions import standing_people
 from rubricate.jobs.runner import Job, Runner
 from rubricate.jobs.workspace import Workspace
 from rubricate.kinds import kind_of
+from rubricate.masking.secrets import Masking
 from rubricate.review.recheck import recheck
 from rubricate.review.report import fails
 from rubricate.review.start import load_review
@@ -36,10 +37,12 @@ from rubricate.runs.start import model_names
 from rubricate.store import results, sessions
 
 
-def fixes(workspace: Workspace, session: Session, *, grouped: bool = False) -> Iterator[Fix]:
+def fixes(
+    workspace: Workspace, session: Session, masking: Masking | None = None, *, grouped: bool = False
+) -> Iterator[Fix]:
     kind, db = kind_of(session), workspace.db.reader
     found = kind.failures(db, session) if grouped else kind.findings(db, session)
-    return map(prompt_writer(workspace).fix, found)
+    return map(prompt_writer(workspace, masking).fix, found)
 
 
 def near(runner: Runner, position: int) -> tuple[list[Finding], str]:

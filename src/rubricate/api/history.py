@@ -52,7 +52,9 @@ def delete(workspace: Workspace, session: Session, progress: Progress = unwatche
     """Save an export, and only then delete. Gives the command that brings the session back."""
     database = workspace.db.path.absolute()
     when = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
-    saved = workspace.db.backups / f"{file_name(session)}-{when}.json"
+    # Only a file that lies in the folder itself comes back as the user's own session.
+    folder = workspace.db.backups / ("imported" if session.settings.from_file else "")
+    saved = folder / f"{file_name(session)}-{when}.json"
 
     try:
         with lock_session(workspace.db.path, session.id):

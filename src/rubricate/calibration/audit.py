@@ -69,7 +69,7 @@ def open_audit(
         raise UserError(f"This audit began with the seed {chosen}, and its order can't change.")
     try:
         with lock_session(workspace.db.path, session.id):
-            workspace.db.submit(lambda db: queries.freeze(db, session.id, chosen)).result()
+            queries.freeze(workspace.db, session.id, chosen)
     except SessionBusyError:
         raise UserError(
             "The audit freezes the verdicts, so let the session finish first."

@@ -17,6 +17,7 @@ from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_verdict, blind_words
 from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.database import Database
 
 _TRUTHS = {None: None, 0: False, 1: True}
 _TRIAGE = "claim_id, criterion_id, ifnull(checked, panel), signs, probability, person"
@@ -84,24 +85,29 @@ def members(db: Connection, session_id: str, criterion_id: str | None = None) ->
     return found
 
 
-def freeze(db: Connection, session_id: str, seed: int) -> None:
+def freeze(database: Database, session_id: str, seed: int) -> None:
     """Start the audit, or extend it to criteria that were answered after it started."""
+    db = database.reader
     if not db.value(f"SELECT 1 FROM {_LIVE} AND rank IS NULL AND NOT exact LIMIT 1", session_id):
         return
     new = [(m.claim_id, m.stratum) for m in members(db, session_id) if m.stratum and m.rank is None]
     if not new:
         return
-    db.rows(
-        "INSERT INTO audits VALUES (?, ?, '[]', ?) ON CONFLICT DO NOTHING", session_id, seed, now()
-    )
+    # The plan is made before the write begins, so that no one's verdict waits for it.
     strata, draws = _strata(db, session_id), plan(new, seed)
     added = {
         s: index for index, s in enumerate(dict.fromkeys(d.stratum for d in draws), len(strata))
     }
-    db.rows(
-        "UPDATE audits SET strata = ? WHERE session_id = ?", dump([*strata, *added]), session_id
-    )
-    _add_draws(db, session_id, [DrawRecord(d.rank, d.claim_id, added[d.stratum]) for d in draws])
+    records = [DrawRecord(d.rank, d.claim_id, added[d.stratum]) for d in draws]
+
+    def store(db: Connection) -> None:
+        db.rows(
+            "INSERT INTO audits VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET strata = ?3",
+            *(session_id, seed, dump([*strata, *added]), now()),
+        )
+        _add_draws(db, session_id, records)
+
+    database.write_now(store)
 
 
 def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None:
@@ -248,7 +254,8 @@ def is_tuned(db: Connection, version: str) -> bool:
 def labelled_sessions(db: Connection, version: str) -> list[str]:
     """The real sessions in which this judge ruled on a labelled answer, oldest first."""
     return db.column(
-        "SELECT id FROM sessions WHERE NOT json_extract(settings, '$.sample') AND id IN ("
+        "SELECT id FROM sessions WHERE NOT hidden AND NOT json_extract(settings, '$.sample') "
+        "AND id IN ("
         "  SELECT session_id FROM verdicts JOIN answers USING (result_id)"
         "  JOIN calls ON answer_id = answers.id WHERE labelled AND version = ?) ORDER BY rowid",
         version,

@@ -95,6 +95,9 @@ def workspace(*, checked: bool = True) -> Workspace:
         raise UserError(f"There is no database at {database}. Check --db.")
     opened = sessions.open_workspace(database, ctx.meta.get("rubricate.grader"), checked=checked)
     ctx.call_on_close(opened.close)
+    for typed in filter(None, map(ctx.params.get, ("model", "models", "judges", "escalate"))):
+        for name in [typed] if isinstance(typed, str) else typed:
+            opened.config.allow(name)
     return opened
 
 

@@ -94,12 +94,14 @@ def fixes_command(
         prompt = findings.prompt_of(workspace, finding)
         common.say(copy(prompt, sys.stderr.write if sys.stderr.isatty() else None))
         return
-    fixes = findings.fixes(workspace, session, grouped=grouped)
+    fixes = findings.fixes(workspace, session, masking := workspace.masking(), grouped=grouped)
     if as_json:
         print(to_json([fix.as_json() for fix in fixes], indent=2))
-        return
-    for piece in fixes_report(fixes):
-        common.show(piece)
+    else:
+        for piece in fixes_report(fixes):
+            common.show(piece)
+    if masking.masked:
+        common.say(masking.report())
 
 
 @click.command("verify")

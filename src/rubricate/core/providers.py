@@ -1,10 +1,13 @@
 """The kinds of server and program that can stand behind a model's name, and their addresses."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -17,6 +20,7 @@ PROMPT_PLACEHOLDER = "{prompt}"
 MESSAGES_PLACEHOLDER = "{messages}"
 
 _API_VERSION = re.compile(r"\?api-version=[\w.-]+\Z", re.ASCII)
+_URL = re.compile(r"""\w+://[^\s"'\\]+""")
 _OLLAMA_PORT = 11434
 _SHORTEST_SECRET = 8  # a header such as "X-Version: 1" should not blank every 1
 
@@ -180,3 +184,25 @@ def server_of(model: Model) -> str:
         return f"cmd:{model.model}"
     url = model.base_url or usual_url(PROVIDERS[model.provider])
     return origin(url) if url else model.provider
+
+
+def is_loopback(host: str | None) -> bool:
+    with suppress(ValueError):
+        address = ip_address(host or "")
+        return address.is_loopback or address.is_unspecified
+    return f".{host}".endswith(".localhost")
+
+
+def places_of(model: Model) -> set[str]:
+    """List the remote servers and the files that a model's name and settings choose.
+
+    A URL in `extra` counts, since a provider may pass the conversation on to it.
+    """
+    places = set(_URL.findall(json.dumps(dict(model.extra))))
+    if url := model.base_url:
+        usual = {origin(each) for each in map(usual_url, PROVIDERS.values()) if each}
+        if not is_loopback(urlsplit(url).hostname) and origin(url) not in usual:
+            places.add(origin(url))
+    if model.provider == "local" and model.model.endswith(".gguf"):
+        places.add(model.model)
+    return places

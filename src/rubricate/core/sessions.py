@@ -78,6 +78,15 @@ class Settings:
     review: ReviewTarget | None = None
     sample: bool = False
     """The demo: its replies are replayed, and its labels say nothing about a real judge."""
+    from_file: bool = False
+    """It came from an export, so the paths and servers that it names are someone else's choice."""
+    allowed: tuple[str, ...] = ()
+    """In a session from an export, the servers that the user has since named."""
+
+    @property
+    def own_path(self) -> str | None:
+        """The file that the session came from, if Rubricate may read it."""
+        return None if self.from_file else self.path
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -53,31 +53,3 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def format_score(score: float | None) -> str:
     return "–" if score is None else f"{round(score, 1):g}"
-
-
-MASK = "[masked]"
-
-# What a setting that holds a secret is called.
-_NAME = r"(?:secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|private[_-]?key|token)"
-# JSON inside a JSON string, as in a tool's result, has its quotes escaped.
-_QUOTE = r"""(?:\\{0,3}["'])"""
-# In each pattern the first group is kept, and the rest of the match is masked.
-_SECRETS = (
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s?)[^`]*?(?=\s?-----END|`|\Z)",
-    r"\b()(?:sk|rk|pk_live|gh[pousr]|github_pat|glpat|hf|xox[abprs])[-_](?=[\w-]{0,80}[A-Z\d])"
-    r"[\w-]{16,}",
-    r"\b()(?:A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,})",
-    r"(?<![\w-])()eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}",
-    r"(\b(?:Bearer|Basic(?= [\w+/]{0,80}\d)) )[\w.~+/=-]{16,}",
-    r"(://[^\s:/@]{1,64}:)[^\s/@{$]{1,128}(?=@)",
-    rf"(?i)({_NAME}(?:_?key)?{_QUOTE}?\]?(?:: ?str)? ?[:=] ?[bf]?{_QUOTE})"
-    rf"""[^"'\s{{$]{{6,}}?(?={_QUOTE})""",
-    rf"(?m)(^[-+ ]?(?:export )?[A-Z_]{{0,40}}{_NAME.upper()}[A-Z_]{{0,40}}=)[\w+/=-]{{8,}}$",
-)
-
-
-def mask(text: str) -> str:
-    """Hide secrets in text that is about to be pasted into another service."""
-    for pattern in _SECRETS:
-        text = re.sub(pattern, rf"\g<1>{MASK}", text)
-    return text

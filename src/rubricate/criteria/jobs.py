@@ -45,7 +45,7 @@ async def judge_added(runner: Runner) -> None:
 def _suite_path(session: Session) -> Path | None:
     settings = session.settings
     is_run = session.kind is Kind.SUITE and not settings.sample
-    return Path(settings.path) if is_run and settings.path else None
+    return Path(settings.own_path) if is_run and settings.own_path else None
 
 
 def _changes(runner: Runner, path: Path) -> SuiteChanges:
@@ -82,6 +82,8 @@ def _suite_change(runner: Runner) -> list[str]:
 def _prompt_changes(runner: Runner) -> list[str]:
     from rubricate.suite.system_file import read_system_file
 
+    if runner.session.settings.from_file:
+        return []
     said = []
     candidates = sessions.candidates(runner.db.reader, runner.session.id)
     for path, text in {c.system_file: c.system for c in candidates if c.system_file}.items():

@@ -17,6 +17,8 @@ def as_imported(session: Session, *, is_backup: bool) -> Session:
             require(False, f"a judge can't have the setting '{others[0]}'")
     # Only the user may ask for code to be run, and a provisional session would be cleared away.
     settings = replace(session.settings, run_code=False, provisional=False)
+    if not is_backup:
+        settings = replace(settings, from_file=True, allowed=())
     return replace(session, settings=settings)
 
 
@@ -31,7 +33,7 @@ def without_paths_or_servers(incoming: ExportedResult) -> ExportedResult:
 
 
 def _without_setup(opinion: Opinion[Any]) -> Opinion[Any]:
-    """A fix prompt's command repeats the model and the file of the last proof."""
+    """Drop a proof's model and file, which a fix prompt's command would repeat."""
     if not isinstance(opinion.value, Verification):
         return opinion
     return replace(opinion, value=replace(opinion.value, model=None, system_file=None))

@@ -23,7 +23,9 @@ FORMAT = 2
 def export_json(report: SessionReport) -> Iterator[str]:
     """In pieces, a result to a line, so that memory stays flat."""
     db, session = report.db, report.session
-    head = plain(session) | {"source": sessions.source(db, session.id)}
+    settings = plain(session.settings)
+    del settings["from_file"], settings["allowed"]  # what a user trusts stays on their machine
+    head = plain(session) | {"settings": settings, "source": sessions.source(db, session.id)}
     yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
     versions: set[str] = set()
     separator = "\n"

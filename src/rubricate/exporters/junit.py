@@ -42,7 +42,7 @@ def export_junit(report: SessionReport) -> Iterator[str]:
         }
         yield f"<testsuite{_attributes(name=names[model], tests=tally.tests, **counts)}>\n"
         for result_id in results.ids(db, session.id, [model]):
-            yield _case(results.get(db, result_id), names[model], report)
+            yield _case(report.masked(results.get(db, result_id)), names[model], report)
         said = "\n".join(filter(None, [coverage(tally), identities.get(model), *judges]))
         yield f"<system-out>{_text(said)}</system-out>\n</testsuite>\n"
     yield "</testsuites>\n"

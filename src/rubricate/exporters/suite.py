@@ -26,14 +26,14 @@ def export_suite(report: SessionReport) -> Iterator[str]:
     first = sessions.candidates(db, session.id)[0]
     system, criteria = _shared(report)
     system = first.system if first.system is not None else system
-    file = _reachable(first.system_file, report.output)
+    file = None if session.settings.from_file else _reachable(first.system_file, report.output)
     target = session.settings.fix_target
     is_prompt = bool(target and first.system_file and Path(first.system_file).match(target))
     head = Suite(
         session.title,
         (),
         bands=session.settings.bands,
-        fix_target=None if is_prompt else target,
+        fix_target=None if is_prompt or session.settings.from_file else target,
         criteria=criteria,
         system=system and report.secrets.mask(system),
     )

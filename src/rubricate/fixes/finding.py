@@ -35,6 +35,8 @@ class Setup:
     """The system prompt that it was sent."""
     system_file: str | None
     suite_file: str | None
+    from_file: bool = False
+    """Its session came from an export, so `system_file` is a name and is never read."""
 
 
 class Place(StrEnum):

@@ -166,7 +166,8 @@ def _subjects(session: Session, graded: Graded, turn: GradedTurn) -> _SubjectMak
             model=candidate.model if is_live(session, candidate.name) else None,
             system=result.system,
             system_file=candidate.system_file,
-            suite_file=settings.path if session.kind is Kind.SUITE else None,
+            suite_file=settings.own_path if session.kind is Kind.SUITE else None,
+            from_file=settings.from_file,
         ),
         suite=session.title,
         test=result.test.id,
@@ -176,7 +177,7 @@ def _subjects(session: Session, graded: Graded, turn: GradedTurn) -> _SubjectMak
         answer=transcript(answer),
         answer_notes=_answer_notes(graded, answer),
         still_hold=tuple(v.criterion.text for v in turn.live if v.passed and not v.bad_outcome),
-        fix_target=_fix_target(session, result),
+        fix_target=None if settings.from_file else _fix_target(session, result),
     )
 
     def subject(verdict: Verdict, excerpts: Sequence[Excerpt]) -> MissedCriterion:

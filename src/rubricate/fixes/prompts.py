@@ -175,6 +175,7 @@ class PromptWriter:
         words = ["rubricate", "verify", short(finding.id)]
         if isinstance(subject, MissedCriterion):
             words[-1] = short(subject.failure_id)
+            last = None if subject.setup.from_file else last
             if subject.setup.model is None:
                 words += ["-m", (last and last.model) or "MODEL"]
             if last and last.system_file:

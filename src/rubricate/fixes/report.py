@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rubricate.core.findings import Severity
 from rubricate.core.ids import short
-from rubricate.core.text import counted, mask, one_line
+from rubricate.core.text import counted, one_line
 from rubricate.fixes.finding import CodeDefect, Finding, MissedCriterion
 from rubricate.fixes.prompts import Fix
 from rubricate.fixes.verbs import Decision
@@ -47,7 +47,7 @@ def fixes_report(fixes: Iterable[Fix]) -> Iterator[str]:
     prompts, notes = 0, []
     for fix in fixes:
         finding = fix.finding
-        name = one_line(mask(f"{short(finding.id)} {location(finding)}: {finding.title}"), 400)
+        name = one_line(f"{short(finding.id)} {location(finding)}: {finding.title}", 400)
         if finding.resolved is not None:
             name += " (resolved)" if finding.resolved else " (still there)"
         elif finding.verification:

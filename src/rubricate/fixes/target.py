@@ -37,7 +37,7 @@ def system_file(config: Config, miss: MissedCriterion) -> Path | None:
     prose, unless an app that was sent none may be reading the file itself.
     """
     setup = miss.setup
-    if setup.system_file:
+    if setup.system_file and not setup.from_file:
         return Path(setup.system_file)
     if not miss.fix_target or (path := _folder(miss) / miss.fix_target).is_dir():
         return None

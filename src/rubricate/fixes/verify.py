@@ -23,6 +23,7 @@ from rubricate.fixes.target import find_target, system_now
 from rubricate.grading.graded import Graded
 from rubricate.jobs.runner import Changed, Runner, sweep
 from rubricate.jobs.workspace import Workspace
+from rubricate.masking.results import secrets_of
 from rubricate.render.names import brief
 from rubricate.runs.jobs import answer_again, answer_and_judge
 from rubricate.runs.start import as_amended, open_suite, open_system_file
@@ -130,7 +131,9 @@ class FailureVerifier:
         async def compare(index: int) -> None:
             rerun = reruns[index]
             model = brief(rerun.candidate.name) if named else None
-            outcomes[index] = await _compare(runner, rerun, stored[index], model)
+            found = await _compare(runner, rerun, stored[index], model)
+            answered = (results.get(runner.db.reader, each).result for each in stored[index])
+            outcomes[index] = secrets_of(self._workspace.masking(), *answered).masked(found)
 
         await sweep(range(len(reruns)), compare, runner.width(map(runner.model, settings.models)))
         self.proof = proof = Proof(

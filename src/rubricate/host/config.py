@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
@@ -24,8 +25,10 @@ from rubricate.core.providers import (
     PROMPT_PLACEHOLDER,
     PROVIDERS,
     checked_url,
+    places_of,
     server_of,
 )
+from rubricate.core.text import one_line
 from rubricate.host.files import home
 
 if TYPE_CHECKING:
@@ -51,6 +54,22 @@ class Config:
     mask_secrets: bool = True
     run_code: bool = False
     code_timeout: float = DEFAULT_SECONDS
+    allowed: set[str] = field(default_factory=set)
+    """The servers and model files that the user has typed since the program started."""
+
+    def allow(self, typed: str) -> None:
+        """Let files use whatever server this name chooses, since the user typed it."""
+        with suppress(UserError):  # a judge's file, or a mistake that is reported elsewhere
+            self.allowed.update(places_of(self.model(typed)))
+
+    def require_allowed(self, model: Model, also: Iterable[str] = ()) -> None:
+        """Refuse a model from a file if it reaches a place that the user has never named."""
+        own = (place for alias in self.aliases.values() for place in places_of(alias))
+        if chosen := sorted(places_of(model) - {*self.allowed, *also, *own}):
+            raise UserError(
+                f"A file chose {one_line(chosen[0], 200)}, so nothing was sent there. If you "
+                "trust it, name that model yourself: with -m or -j, or as an alias in config.toml."
+            )
 
     def model(self, name: str) -> Model:
         """The model for an alias, or for PROVIDER:MODEL[@BASE_URL], and any options after it."""

@@ -19,7 +19,7 @@ from rubricate.core.sessions import Session
 from rubricate.grading.graded import Graded
 from rubricate.host.files import home
 from rubricate.jobs.stream import Stream
-from rubricate.jobs.workspace import Workspace
+from rubricate.jobs.workspace import Workspace, review_target
 from rubricate.llm.failures import CallFailed
 from rubricate.render.blocks import Bar, drawn
 from rubricate.render.lines import plain_text
@@ -127,13 +127,14 @@ class Runner:
         from rubricate.llm.client import Client
 
         settings = self.session.settings
+        target = review_target(settings)
         return Client(
             home() / "models",
             concurrency=settings.concurrency,
             on_notice=lambda text: self.emit(Notice(text)),
             on_download=lambda *progress: self.emit(Downloading(*progress)),
             on_wait=self._note_wait,
-            cwd=Path(settings.review.root) if settings.review and settings.review.root else None,
+            cwd=Path(target.root) if target and target.root else None,
         )
 
     def _note_wait(self, server: str, wait: Wait | None) -> None:
@@ -246,7 +247,18 @@ class Runner:
             raise
 
     async def call(self, model: Model, messages: Sequence[Message], **options: Any) -> Completion:
+        if self.session.settings.from_file:
+            await self._require_allowed(model)
         return await self.client.complete(model, messages, **options)
+
+    async def _require_allowed(self, model: Model) -> None:
+        config, allowed = self.workspace.config, self.session.settings.allowed
+        try:
+            config.require_allowed(model, allowed)
+        except UserError as refusal:
+            raise CallFailed(str(refusal), lasting=True) from None
+        if new := sorted(config.allowed - {*allowed}):
+            await self.change_settings(allowed=(*allowed, *new))
 
     async def save(self, result: Result, records: Iterable[Record]) -> Graded:
         """Store what a machine said. It can be had again, so it need not wait for the disk."""

@@ -1,8 +1,11 @@
 """What every job needs: the config, the database, and who is grading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rubricate.core.sessions import ReviewTarget, Settings
+from rubricate.host import git
 from rubricate.host.config import Config
 from rubricate.store.database import Database
 
@@ -24,3 +27,11 @@ class Workspace:
 
     def close(self) -> None:
         self.db.close()
+
+
+def review_target(settings: Settings) -> ReviewTarget | None:
+    """Give where a review's code is. One from an export is read only from inside its repository."""
+    target = settings.review
+    if target and settings.from_file and target.root != str(git.find_root(Path.cwd())):
+        return replace(target, root=None)
+    return target

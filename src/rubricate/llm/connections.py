@@ -5,9 +5,8 @@ import os
 import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
 from functools import cache
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -16,7 +15,7 @@ from aiohttp.http import HttpProcessingError
 from httpx_aiohttp import AiohttpTransport, HttpxAiohttpClient
 
 from rubricate.core.models import Model
-from rubricate.core.providers import PROVIDERS, Endpoint, origin, usual_url
+from rubricate.core.providers import PROVIDERS, Endpoint, is_loopback, origin, usual_url
 from rubricate.llm.failures import (
     CallFailed,
     NoKey,
@@ -176,14 +175,7 @@ def _avoids_proxies(endpoint: Endpoint) -> bool:
     """Say whether to go straight to the server. Over plain HTTP, a proxy would read any key."""
     parts = urlsplit(endpoint.url)
     has_secrets = bool(endpoint.key or endpoint.model.headers)
-    return _is_loopback(parts.hostname) or (has_secrets and parts.scheme == "http")
-
-
-def _is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        address = ip_address(host or "")
-        return address.is_loopback or address.is_unspecified
-    return f".{host}".endswith(".localhost")
+    return is_loopback(parts.hostname) or (has_secrets and parts.scheme == "http")
 
 
 def endpoint_for(model: Model) -> Endpoint:

@@ -1,7 +1,7 @@
 """The two questions that an engine is asked: what is wrong here, and is this report right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from rubricate.core.findings import DefectReport
@@ -40,11 +40,12 @@ async def read_code(
     runner: Runner, engine: Judge, text: str, *, result_id: str, answer_id: str, purpose: Purpose
 ) -> EngineReply:
     reports: list[DefectReport] = []
+    secrets = runner.masking.secrets(text)
 
     def read(reply: str) -> None:
         found, problems = read_findings(reply)
         if not problems or len(found) > len(reports):
-            reports[:] = found
+            reports[:] = [replace(each, evidence=secrets.unmask(each.evidence)) for each in found]
         if problems:
             raise UnreadableReply("; ".join(problems[:3]))
 
@@ -57,6 +58,7 @@ async def read_code(
         message=_message(text),
         schema=REVIEW_SCHEMA,
         read=read,
+        secrets=secrets,
     )
     if asked.error:
         report_failure(runner, engine, asked.error)

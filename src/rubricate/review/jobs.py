@@ -12,6 +12,7 @@ from rubricate.core.opinions import Reported
 from rubricate.core.records import Answer, Purpose, Status
 from rubricate.jobs.judge_call import Judge
 from rubricate.jobs.runner import Runner, sweep, together
+from rubricate.jobs.workspace import review_target
 from rubricate.review.code import Code
 from rubricate.review.diff import parse_diff
 from rubricate.review.engines import load_engines, read_code
@@ -24,10 +25,11 @@ from rubricate.store import results, sessions
 
 async def review(runner: Runner) -> None:
     session, db = runner.session, runner.db.reader
-    assert session.settings.review
+    target = review_target(session.settings)
+    assert target
     diff = await asyncio.to_thread(parse_diff, sessions.source(db, session.id))
-    code = code_of(session.settings.review, diff)
-    working_tree = code_of(replace(session.settings.review, revision=None))
+    code = code_of(target, diff)
+    working_tree = code_of(replace(target, revision=None))
     await together(
         sweep(
             results.ids(db, session.id, [engine.name]),

@@ -19,6 +19,7 @@ from rubricate.fixes.verbs import stands
 from rubricate.host import git
 from rubricate.jobs.judge_call import Judge, load_judge, report_failure
 from rubricate.jobs.runner import Runner, sweep
+from rubricate.jobs.workspace import review_target
 from rubricate.review.code import Code, CodeFile
 from rubricate.review.coverage import changed_unseen, unreviewable
 from rubricate.review.diff import parse_diff
@@ -70,7 +71,7 @@ async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
 
 
 def working_tree(session: Session) -> ReviewTarget:
-    target = session.settings.review
+    target = review_target(session.settings)
     if not (target and target.root and Path(target.root).is_dir()):
         raise UserError("This review's repository is not here, so there is no code to recheck.")
     return replace(target, revision=None)

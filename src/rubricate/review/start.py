@@ -96,4 +96,4 @@ def _change(root: Path | None, revisions: str | None, staged: bool) -> git.GitCh
 
 def load_review(db: Connection, session: Session) -> Review:
     """The session is read again, since a recheck changes its list of unread files."""
-    return Review(sessions.find(db, session.id), list(results.each(db, session.id)))
+    return Review(sessions.get(db, session.id) or session, list(results.each(db, session.id)))

@@ -6,7 +6,6 @@ from rubricate.core.errors import UserError
 from rubricate.core.findings import Grounding, Severity
 from rubricate.core.opinions import Opinion
 from rubricate.core.sessions import Session
-from rubricate.core.text import mask
 from rubricate.fixes.finding import CodeDefect, Finding
 from rubricate.fixes.proof import Outcome, OutcomeKind, Proof
 from rubricate.fixes.report import location
@@ -69,7 +68,11 @@ class DefectVerifier:
                 outcomes.append(
                     _outcome(OutcomeKind.NEWLY_BROKEN, other, other.subject.explanation)
                 )
-        self.proof = Proof(finding.id, self.session.id, list(dict.fromkeys(outcomes)))
+        self.proof = Proof(
+            finding.id,
+            self.session.id,
+            runner.masking.secrets(finding).masked(list(dict.fromkeys(outcomes))),
+        )
         await record(runner, finding, finding.claims[0].claim, self.proof)
 
     def _own(self, reviewed: Review) -> Cluster:
@@ -109,5 +112,5 @@ def _said(vote: Opinion[bool]) -> str:
 
 
 def _outcome(state: OutcomeKind, finding: Finding, reason: str) -> Outcome:
-    about = mask(f"{location(finding)}: {finding.title}")
-    return Outcome(state, finding.id, criterion=about, reason=mask(brief(reason or about)))
+    about = f"{location(finding)}: {finding.title}"
+    return Outcome(state, finding.id, criterion=about, reason=brief(reason or about))

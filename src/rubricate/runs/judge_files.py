@@ -66,6 +66,7 @@ def read_judge_file(path: Path, config: Config) -> JudgeSetup:
     try:
         check_extra(spec.settings.extra)
         model = _named_by_file(spec.model.strip(), config)
+        config.require_allowed(replace(config.model(model), extra=spec.settings.extra))
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     return JudgeSetup(

@@ -40,7 +40,9 @@ def doubt_about_judge(name: str) -> str | None:
     if (choice := find_choice(name)) is None:
         return None
     return (
-        "offered untested as a judge" if choice.trusted_judge else "too small to trust as a judge"
+        "too small to trust as a judge"
+        if choice.too_small_to_judge
+        else "offered untested as a judge"
     )
 
 

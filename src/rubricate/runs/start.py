@@ -133,8 +133,9 @@ def is_scratch(session: Session) -> bool:
 
 def own_suite_file(session: Session) -> str | None:
     """The user's YAML file that the session came from, which a test can be added to."""
-    name = session.settings.path or session.settings.tried_from
-    if name is None or session.settings.sample or Path(name) in bundled_suites().values():
+    settings = session.settings
+    name = None if settings.from_file or settings.sample else settings.path or settings.tried_from
+    if name is None or Path(name) in bundled_suites().values():
         return None
     return name if Path(name).suffix.lower() in (".yaml", ".yml") else None
 
@@ -190,6 +191,8 @@ async def _scratch(
         concurrency=was.concurrency,
         hide_models=was.hide_models,
         tried_from=own_suite_file(like),
+        from_file=was.from_file,
+        allowed=was.allowed,
     )
     suite = Suite(OWN_PROMPTS, (test,))
     return await asyncio.to_thread(start_suite, workspace, suite, settings, candidates)

@@ -77,7 +77,7 @@ async def store_missing(runner: Runner) -> None:
     if manifest is None or stored >= manifest.conversations:
         return
     path = Path(session.settings.path or "")
-    if await asyncio.to_thread(_sha256, path) == manifest.sha256:
+    if session.settings.own_path and await asyncio.to_thread(_sha256, path) == manifest.sha256:
         rows = conversations_in(_reading(path, manifest.columns).rows())
         usable = (row for row in rows if isinstance(row, Conversation))
         remaining = islice(usable, stored, manifest.conversations)

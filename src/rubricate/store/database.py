@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,9 +79,6 @@ class Database:
     def revision(self) -> int:
         """Changes whenever any process commits."""
         return int(self.reader.value("PRAGMA data_version"))
-
-    def submit(self, change: Callable[[Connection], T]) -> Future[T]:
-        return self._thread.submit(self.write_now, change)
 
     async def write(
         self,

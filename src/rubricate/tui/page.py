@@ -120,17 +120,17 @@ class Page(Screen[None], inherit_bindings=False):
 
         self.app.push_screen(dialog, lambda answer: self.app.attempt(answered(answer)))
 
-    def begin(self, work: Awaitable[object], *, exclusive: bool = False) -> None:
+    def begin(self, work: Callable[[], Awaitable[object]], *, exclusive: bool = False) -> None:
         """Start work that opens dialogs. Keys wait for each, and leaving the screen stops it."""
 
         async def ask() -> None:
             try:
-                await work
+                await work()
             except UserError as error:
                 # Text that was typed for a dialog must not be taken for commands.
                 self.app.refuse(error, drop_keys=get_current_worker() in self.app.inputs.askers)
 
-        self.app.inputs.askers.add(self.run_worker(ask(), group="dialogs", exclusive=exclusive))
+        self.app.inputs.askers.add(self.run_worker(ask, group="dialogs", exclusive=exclusive))
 
     def key_table(self) -> list[tuple[str, Binding]]:
         """Each action with its keys as they now are, remapped or not."""

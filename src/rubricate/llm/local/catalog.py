@@ -17,18 +17,20 @@ class BuiltInModel:
     name: str
     size: str
     note: str
-    trusted_judge: bool
+    too_small_to_judge: bool
     repository: str
     quant: str | None = None
 
 
 CHOICES = (
-    BuiltInModel("local:qwen3-4b", "2.5 GB", "recommended", True, "Qwen/Qwen3-4B-GGUF", "Q4_K_M"),
+    BuiltInModel(
+        "local:qwen3-4b", "2.5 GB", "the largest; untested", False, "Qwen/Qwen3-4B-GGUF", "Q4_K_M"
+    ),
     BuiltInModel(
         "local:qwen2.5-1.5b",
         "1.1 GB",
-        "faster, but a weak judge",
-        False,
+        "faster; untested",
+        True,
         "Qwen/Qwen2.5-1.5B-Instruct-GGUF",
         "Q4_K_M",
     ),
@@ -36,7 +38,7 @@ CHOICES = (
         "local:smollm2",
         "270 MB",
         "a quick trial, too small to trust as a judge",
-        False,
+        True,
         "HuggingFaceTB/SmolLM2-135M-Instruct",
     ),
 )

@@ -75,7 +75,7 @@ def run_again(home: HomeScreen) -> None:
     session, listing = home.session, home.listing
     if not session.settings.models or session.settings.sample or not session.has_criteria:
         raise UserError("No live model answered this session, so there is nothing to run again.")
-    path = session.settings.path
+    path = session.settings.own_path
 
     def store(source: str, progress: Progress) -> Session:
         edited = runs.open_suite(path) if path and source == "file" else None
@@ -108,4 +108,4 @@ def add_model(home: HomeScreen) -> None:
         if picked and (name := await fetch(app, picked)):
             app.open_session(session, runs.resume(app.workspace, session, [name]))
 
-    home.begin(choose())
+    home.begin(choose)

@@ -82,7 +82,7 @@ async def judge(
     if criteria.can_judge(page.session, criterion) or page.session.settings.sample:
         await start([])
     else:
-        page.begin(choose())
+        page.begin(choose)
 
 
 def _who_judges(session: Session, criterion: Criterion | None) -> str:

@@ -230,6 +230,7 @@ class FindingsScreen(SessionPage):
         if not isinstance(subject, MissedCriterion) or self.session.settings.sample:
             await self._verify(finding)
             return
+        last = None if subject.setup.from_file else last
         model, file = (last and last.model) or "", (last and last.system_file) or ""
 
         async def ask_for_file(model: str) -> None:
@@ -246,6 +247,7 @@ class FindingsScreen(SessionPage):
             await self._verify(finding)
 
     async def _verify(self, finding: Finding, model: str = "", file: str = "") -> None:
+        self.workspace.config.allow(model)
         verifier = await self.app.in_thread(
             findings.verifier, self.workspace, finding, model=model, system_file=file
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -42,7 +43,7 @@ def _typed(text: str) -> Option | None:
 
 
 def _start(page: Page, path: str, columns: list[str]) -> None:
-    page.begin(_import(page, path, columns))
+    page.begin(partial(_import, page, path, columns))
 
 
 async def _import(page: Page, path: str, columns: list[str]) -> None:

@@ -1,9 +1,8 @@
 """Choosing a suite, models and judges, and starting."""
 
 import asyncio
-from collections.abc import Coroutine
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -106,10 +105,6 @@ class NewSessionScreen(Page):
             return [[(state, "accent"), (f"  {_SWITCHES[field]}", "muted")]]
         return [[(self._suite or "a prompt of your own", "accent")] if field == "suite" else []]
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
-        """Dialogs are awaited in a worker, which leaving the screen cancels."""
-        self.run_worker(self.app.attempt(work), exclusive=True)
-
     def action_move(self, step: int) -> None:
         self._rows.select(self._rows.cursor + step)
 
@@ -124,17 +119,18 @@ class NewSessionScreen(Page):
         elif self._field == "start":
             self.action_start()
         else:
-            self._begin(self._test() if self._field == "test" else self._choose(add=False))
+            work = self._test if self._field == "test" else partial(self._choose, add=False)
+            self.begin(work, exclusive=True)
 
     def action_add(self) -> None:
         if self._field in self._names:
-            self._begin(self._choose(add=True))
+            self.begin(partial(self._choose, add=True), exclusive=True)
 
     def action_options(self) -> None:
-        self._begin(self._choose_options())
+        self.begin(self._choose_options, exclusive=True)
 
     def action_start(self) -> None:
-        self._begin(self._start())
+        self.begin(self._start, exclusive=True)
 
     async def _choose(self, *, add: bool) -> None:
         field = self._field
@@ -194,11 +190,11 @@ class NewSessionScreen(Page):
         for name in self._everyone():
             self.tell(f"Asking {name}…")
             found = self._found[name] = []
-            async for diagnosis in examine(
-                runs.model_behind(self.app.workspace, name), self.app.relay
-            ):
-                found.append(diagnosis)
-                self._show_tested()
+            model = runs.model_behind(self.app.workspace, name)
+            with self.app.keys_go_on():
+                async for diagnosis in examine(model, self.app.relay):
+                    found.append(diagnosis)
+                    self._show_tested()
         fatal = (each for found in self._found.values() for each in found if each.is_fatal)
         if failure := next(fatal, None):
             self.tell(failure.detail, failure=True)

@@ -217,7 +217,7 @@ class NotesScreen(SessionPage):
             raise UserError("Every note is in a group already." if self._stored else NO_NOTES)
         if self.session.settings.sample:
             raise UserError("The sample has no live model to ask. g groups notes by hand.")
-        self.begin(self._propose())
+        self.begin(self._propose)
 
     async def _propose(self) -> None:
         async def proposed(outcome: tuple[Proposal, str | None]) -> None:

@@ -59,7 +59,8 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
         if (url := usual_url(provider))
     ]
     options.append(Option(_SERVER, "Another server…", "any that speaks chat completions"))
-    options += [Option(f"cmd:{name}", f"cmd:{name}", "a coding agent") for name in COMMAND_PRESETS]
+    agents = (f"cmd:{name}" for name in COMMAND_PRESETS if name != "agy")  # it can't be confined
+    options += [Option(name, name, "a coding agent") for name in agents]
 
     def typed(text: str) -> Option | None:
         try:
@@ -72,7 +73,9 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
         Picker(title, options, explanation, current=current, typed=typed)
     )
     if picked and picked.startswith(_SERVER):
-        return await _choose_from_server(app, picked.removeprefix(_SERVER))
+        picked = await _choose_from_server(app, picked.removeprefix(_SERVER))
+    if picked:
+        app.workspace.config.allow(picked)
     return picked
 
 

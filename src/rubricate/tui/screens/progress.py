@@ -82,4 +82,4 @@ async def with_progress(
         await then(task.result())
     else:
         page.app.push_screen(dialog)
-        page.begin(wait())
+        page.begin(wait)

@@ -197,7 +197,7 @@ class ScorecardScreen(SessionPage):
         self.ask(TextDialog("Note", entry.field, (mine and mine.reason) or ""), note)
 
     def action_scorecard(self) -> None:
-        self.begin(self._score())
+        self.begin(self._score)
 
     async def _score(self) -> None:
         graded, settings = self.graded, self.session.settings

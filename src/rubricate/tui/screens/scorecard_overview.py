@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -193,7 +194,7 @@ class ScorecardOverview(SessionPage):
     def action_export_rows(self) -> None:
         if not self.in_view:
             raise UserError("There are no rows in view to export.")
-        self.begin(self._export(self.in_view))
+        self.begin(partial(self._export, self.in_view))
 
     async def _export(self, ids: list[str]) -> None:
         rows = counted(len(ids), "row")

@@ -1,6 +1,7 @@
 """Where a judge is changed, tried on the labelled answers, and promoted or saved."""
 
 import asyncio
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -183,7 +184,7 @@ class WorkbenchScreen(SessionPage):
             if name:
                 self._put_on_bench(name)
 
-        self.begin(choose())
+        self.begin(choose)
 
     def action_edit(self) -> None:
         async def edit() -> None:
@@ -193,7 +194,7 @@ class WorkbenchScreen(SessionPage):
                     await judges.edit_instructions(self.runner, self._judge, draft, text)
                     self._put_on_bench(draft)
 
-        self.begin(edit())
+        self.begin(edit)
 
     def action_quick(self) -> None:
         async def switch() -> None:
@@ -202,7 +203,7 @@ class WorkbenchScreen(SessionPage):
                 self._put_on_bench(draft)
                 self.tell(f"{draft} now judges {'quickly' if judging == 'quick' else 'in full'}.")
 
-        self.begin(switch())
+        self.begin(switch)
 
     def action_learn_rules(self) -> None:
         async def learn() -> None:
@@ -210,7 +211,7 @@ class WorkbenchScreen(SessionPage):
                 await judges.learn_rules(self.runner, self._judge, draft)
                 self._put_on_bench(draft)
 
-        self.begin(learn())
+        self.begin(learn)
 
     def action_open(self) -> None:
         if not self._items:
@@ -219,12 +220,14 @@ class WorkbenchScreen(SessionPage):
             selection = selection_of(item.graded, item.verdict.id)
             self.app.push_screen(GradingScreen(self.runner, selection))
         else:
-            self.begin(self._change_rule(self._list.cursor, TextDialog("Rule", value=item.text)))
+            self.begin(
+                partial(self._change_rule, self._list.cursor, TextDialog("Rule", value=item.text))
+            )
 
     def action_strike_out(self) -> None:
         if not self._items or isinstance(self._items[self._list.cursor], Flip):
             raise UserError("Only a rule can be struck out. l learns some.")
-        self.begin(self._change_rule(self._list.cursor, None))
+        self.begin(partial(self._change_rule, self._list.cursor, None))
 
     async def _change_rule(self, index: int, rewording: TextDialog | None) -> None:
         if not (draft := await self._draft()):
