@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses logical --dist worksteal
 
-.PHONY: run test check bench screenshots
+.PHONY: run test quick check bench screenshots
 
 run: .venv/.run
 	@$(BIN)/rubricate
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(PYTEST)
+
+quick: .venv/.dev
+	$(PYTEST) -m "not slow"
 
 check: .venv/.dev
 	$(BIN)/ruff check .

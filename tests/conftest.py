@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 
 import rubricate
 from rubricate.core.providers import PROVIDERS
 
 pytest_plugins = ["tests.support.fixtures", "tests.support.real_models"]
+
+SLOW_FIXTURES = {"open_app", "builtin_models_dir", "shared"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,6 +20,14 @@ settings.load_profile("seeded")
 def pytest_sessionstart():
     """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
     compileall.compile_dir(Path(rubricate.__file__).parent, quiet=1)
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
+def pytest_collection_modifyitems(items):
+    """Marks the tests that open the app, run a model, read reference data or generate inputs."""
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames) or is_hypothesis_test(item.obj):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_finish():

@@ -17,6 +17,8 @@ from tests.support.scripts import criteria_in, model_and_judge
 from tests.support.server import stall
 from tests.support.terminal import RUBRICATE, Terminal
 
+pytestmark = pytest.mark.slow
+
 # It holds a pipe open for as long as it lives, so the pipe's end proves that it is gone.
 LINGERER = """
 import sys, time

@@ -10,6 +10,8 @@ import pytest
 
 from tests.walkthroughs.reader import WALKTHROUGHS, Reader
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 OPEN_THE_APP = """
 import asyncio, rubricate

@@ -11,7 +11,10 @@ from rubricate.checks import Submission, check_for
 from rubricate.host.sandbox import Sandbox
 from tests.support.scripts import criteria_in, verdicts
 
-pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap"),
+]
 
 SUITE = """\
 tests:

@@ -18,7 +18,10 @@ from rubricate.core.execution import Ending, Program, SandboxFailed
 from rubricate.host.confinement import MEGABYTE, MOST_DISK, MOST_MEMORY, MOST_PROCESSES, confinement
 from rubricate.host.sandbox import KEPT_OUTPUT, MOST_OUTPUT, Sandbox
 
-pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap"),
+]
 
 
 @pytest.fixture

@@ -16,7 +16,10 @@ from rubricate.host.config import Config, load_config
 from rubricate.llm.client import Client
 from rubricate.llm.failures import CallFailed
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="a stand-in is started by its #! line")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name == "nt", reason="a stand-in is started by its #! line"),
+]
 
 OUTPUTS = {
     "codex": "Yes.",

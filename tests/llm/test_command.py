@@ -12,6 +12,8 @@ from rubricate.core.models import Model
 from rubricate.llm.command import MOST_ARGUMENT_BYTES
 from rubricate.llm.failures import CallFailed, ContextOverflow
 
+pytestmark = pytest.mark.slow
+
 
 def program(code, *arguments, **settings):
     command = (sys.executable, "-X", "utf8", "-c", f"import json, os, sys\n{code}", *arguments)

@@ -7,6 +7,8 @@ from textual.binding import Binding
 from rubricate.tui import keys
 from tests.support.monkey import run_monkey
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seed", [1, 3])
 def test_no_crash_and_no_verdict_astray(tmp_path, seed):

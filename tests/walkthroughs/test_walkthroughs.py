@@ -6,6 +6,8 @@ import pytest
 
 from tests.walkthroughs.reader import WALKTHROUGHS, Reader
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("page", "last_file"), WALKTHROUGHS.items())
 def test_a_walkthrough_works_from_start_to_end(page, last_file, tmp_path, server):
