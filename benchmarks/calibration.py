@@ -16,23 +16,23 @@ if not __package__:  # run as a file, whose own folder is no package
     sys.path[0] = str(Path(__file__).parent.parent)
 
 from benchmarks.report import Row, show
-from rubricate.api.sessions import open_workspace
-from rubricate.api.verdicts import marks_by_id
-from rubricate.calibration import queries
-from rubricate.calibration.audit import open_audit
-from rubricate.calibration.estimates import Known, StratumCount, estimate, no_estimate
-from rubricate.calibration.population import Population
-from rubricate.calibration.sampling import plan
-from rubricate.calibration.statistics import Interval, wilson
-from rubricate.calibration.triage import TriageRow, most_doubtful
 from rubricate.core.opinions import How, Source
+from rubricate.formats.importers.contract import ImportedResult
+from rubricate.formats.importers.formats import Reading
 from rubricate.grading.opinions import majority
 from rubricate.grading.signs import signs_of
-from rubricate.importers.contract import ImportedResult
-from rubricate.importers.formats import Reading
-from rubricate.jobs.workspace import Workspace
+from rubricate.grading.statistics import Interval, wilson
+from rubricate.measure import queries
+from rubricate.measure.audit import open_audit
+from rubricate.measure.estimates import Known, StratumCount, estimate, no_estimate
+from rubricate.measure.population import Population
+from rubricate.measure.sampling import plan
+from rubricate.measure.triage import TriageRow, most_doubtful
+from rubricate.project.sessions import open_workspace
+from rubricate.project.verdicts import marks_by_id
 from rubricate.runs.importing import store_import
 from rubricate.runs.marks import Mark, as_opinions
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results
 
 REPLAYS, STORED_REPLAYS = 1000, 2

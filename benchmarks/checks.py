@@ -8,8 +8,8 @@ from time import process_time
 from timeit import Timer
 
 from benchmarks.report import Row, show
-from rubricate.checks import parse_check
 from rubricate.core.messages import Text
+from rubricate.grading.checks import parse_check
 from rubricate.grading.evidence import find_evidence
 
 SMALL, LARGE = 100_000, 1_000_000

@@ -7,7 +7,9 @@ from math import comb
 from statistics import fmean
 
 from benchmarks.report import Row
-from rubricate.calibration.comparison import (
+from rubricate.core.sessions import ScoreRange, Tally
+from rubricate.core.suite import TOP_SCORE
+from rubricate.measure.comparison import (
     ComparedModel,
     ComparedRuns,
     ComparedTest,
@@ -15,10 +17,8 @@ from rubricate.calibration.comparison import (
     Difference,
     score_difference,
 )
-from rubricate.calibration.population import Member
-from rubricate.calibration.sampling import DESIGN, Stratum, plan
-from rubricate.core.sessions import ScoreRange, Tally
-from rubricate.core.suite import TOP_SCORE
+from rubricate.measure.population import Member
+from rubricate.measure.sampling import DESIGN, Stratum, plan
 
 REPLAYS, TESTS, LABELS = 1000, 300, 100
 MODELS = ("better", "worse")

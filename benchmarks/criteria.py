@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.large_session import large_database
 from benchmarks.report import Row, show
-from rubricate.api import criteria
-from rubricate.api.sessions import find_session, open_workspace
 from rubricate.core.suite import Criterion
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import criteria
+from rubricate.project.sessions import find_session, open_workspace
+from rubricate.runs.workspace import Workspace
 
 _LONGEST_STALL = 0.2
 

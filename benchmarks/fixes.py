@@ -9,15 +9,15 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
-from rubricate.api import findings, runs, verdicts
-from rubricate.api.sessions import find_session, open_workspace
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.importers.contract import ImportedResult, ImportedVerdict
-from rubricate.jobs.runner import Runner
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
+from rubricate.project import findings, runs, verdicts
+from rubricate.project.sessions import find_session, open_workspace
 from rubricate.runs.importing import store_import
+from rubricate.runs.runner import Runner
 from tests.support.terminal import RUBRICATE, Terminal
 
 _SHORT = "Your order ships today, and should be with you by Friday."

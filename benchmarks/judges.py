@@ -14,8 +14,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
-from rubricate.api import judges, runs, sessions
 from rubricate.cli.main import run
+from rubricate.project import judges, runs, sessions
 from rubricate.store import results
 
 MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"

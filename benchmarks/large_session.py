@@ -6,17 +6,17 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.rig import copy_database
-from rubricate.api import calibration
-from rubricate.api.sessions import open_workspace
 from rubricate.core.candidates import Candidate
 from rubricate.core.claims import CriterionClaim, NoteClaim
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Status
-from rubricate.core.sessions import Kind, Session, Settings
+from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import calibration
+from rubricate.project.sessions import open_workspace
 from rubricate.runs.marks import Mark, as_opinions
+from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions, writes
 from rubricate.store.connection import Connection
 
@@ -62,7 +62,7 @@ def _opinions(answer: Answer, chance: random.Random) -> Iterator[Opinion]:
         )
 
 
-def _store(db: Connection, session: Session, tests: int) -> None:
+def _store(db: Connection, session: SessionInfo, tests: int) -> None:
     chance = random.Random(0)
     sessions.add(db, session)
     for position in range(tests):
@@ -74,7 +74,7 @@ def _store(db: Connection, session: Session, tests: int) -> None:
             writes.append(db, result, [answer, *_opinions(answer, chance)])
 
 
-def _audit(workspace: Workspace, session: Session) -> None:
+def _audit(workspace: Workspace, session: SessionInfo) -> None:
     chance, marks = random.Random(1), []
     for claim_id in calibration.draw(
         workspace, calibration.open_audit(workspace, session), _AUDITED
@@ -87,7 +87,7 @@ def _audit(workspace: Workspace, session: Session) -> None:
 
 def store_large_session(path: Path, tests: int = TESTS) -> None:
     settings = Settings(models=MODELS, judges=JUDGES, path="orders.yaml")
-    session = Session(kind=Kind.SUITE, title="orders", settings=settings)
+    session = SessionInfo(kind=Kind.SUITE, title="orders", settings=settings)
     with closing(open_workspace(path)) as workspace:
         workspace.db.write_now(lambda db: _store(db, session, tests))
         _audit(workspace, session)

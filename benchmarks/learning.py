@@ -11,7 +11,7 @@ from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.grading.graded import Graded, grade
-from rubricate.tuning.corrections import SHOWN, Corrections
+from rubricate.judges.corrections import SHOWN, Corrections
 
 SMALL, LARGE = 1_000, 4_000
 WORDINGS = {"one criterion": "Gives the date", "a criterion for each test": "Dates order NUMBER"}

@@ -15,12 +15,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import rubricate
-from rubricate.api.sessions import open_workspace
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.importers.contract import ImportedResult, ImportedVerdict
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
+from rubricate.project.sessions import open_workspace
 from rubricate.runs.importing import store_import
 
 # As an install does. With PYTHONDONTWRITEBYTECODE set, only our side would compile on every start.

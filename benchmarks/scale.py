@@ -27,8 +27,8 @@ from textual.screen import Screen
 from benchmarks.large_session import JUDGES, MODELS, TESTS, large_database, store_large_session
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
-from rubricate.api.sessions import open_workspace
 from rubricate.cli.main import tune_interpreter
+from rubricate.project.sessions import open_workspace
 from rubricate.tui import keys
 from rubricate.tui.app import Rubricate
 from rubricate.tui.screens.progress import ProgressDialog

@@ -16,9 +16,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
-from rubricate.api import runs
-from rubricate.api.sessions import open_workspace
 from rubricate.core.sessions import Settings
+from rubricate.project import runs
+from rubricate.project.sessions import open_workspace
 from rubricate.store import tallies
 from tests.support.limits import Bucket, Window
 from tests.support.scripts import model_and_judge

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from benchmarks.report import Row
-from rubricate.calibration.statistics import FEWEST_LABELS
-from rubricate.calibration.trust import Catch, Hits
+from rubricate.grading.statistics import FEWEST_LABELS
+from rubricate.grading.trust import Catch, Hits
 
 REPLAYS, LABELS, MISS_RATE = 2000, 400, 0.3
 JUDGES = {

@@ -10,7 +10,7 @@ from contextlib import closing, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rubricate.api.sessions import open_workspace
+from rubricate.project.sessions import open_workspace
 from rubricate.store import sessions
 from rubricate.tui.app import Rubricate
 from screenshots import scenes

@@ -10,9 +10,9 @@ import pytest
 from textual.binding import Binding
 from textual.keys import format_key
 
-from rubricate.api.sessions import open_workspace
 from rubricate.cli.catalog import COMMANDS
 from rubricate.cli.main import cli
+from rubricate.project.sessions import open_workspace
 from rubricate.tui.app import Rubricate
 from rubricate.tui.keys import SCREENS
 

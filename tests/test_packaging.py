@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
 OPEN_THE_APP = """
 import asyncio, rubricate
-from rubricate.api.sessions import open_workspace
+from rubricate.project.sessions import open_workspace
 from rubricate.tui.app import Rubricate
 
 async def main():

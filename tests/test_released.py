@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.exporters.json_export import FORMAT
+from rubricate.project.exports.json_export import FORMAT
 
 EXPORTS = sorted(Path(__file__).parent.glob("released/*/*.json"))
 each_export = pytest.mark.parametrize("path", EXPORTS, ids=lambda p: f"{p.parent.name}-{p.stem}")

@@ -6,7 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from rubricate.calibration.estimates import (
+from rubricate.grading.statistics import (
+    Pair,
+    agreement,
+    bounded_mean,
+    paired,
+    score_agreement,
+    wilson,
+)
+from rubricate.measure.estimates import (
     Known,
     Sample,
     StratumCount,
@@ -16,15 +24,7 @@ from rubricate.calibration.estimates import (
     labels_needed,
     no_estimate,
 )
-from rubricate.calibration.sampling import DESIGN, Stratum, plan
-from rubricate.calibration.statistics import (
-    Pair,
-    agreement,
-    bounded_mean,
-    paired,
-    score_agreement,
-    wilson,
-)
+from rubricate.measure.sampling import DESIGN, Stratum, plan
 
 MET, NOT_MET, SPLIT = (
     Stratum("m", True, False),

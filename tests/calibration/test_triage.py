@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from rubricate.calibration import triage
-from rubricate.calibration.triage import TriageRow
+from rubricate.measure import triage
+from rubricate.measure.triage import TriageRow
 from tests.support.labelled import matrix, row
 
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from rubricate.calibration.statistics import Pair
-from rubricate.calibration.trust import catch_of
+from rubricate.grading.statistics import Pair
+from rubricate.grading.trust import catch_of
 from tests.support.labelled import matrix, row
 from tests.support.scripts import verdicts
 from tests.support.server import Status

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rubricate.checks import Submission, parse_check
 from rubricate.core.messages import Excerpt, Text, ToolCall, ToolResult
+from rubricate.grading.checks import Submission, parse_check
 
 BOOKING = '{"seat": 12, "paid": true, "who": {"name": "Ida", "age": 40}, "legs": ["OSL", "BGO"]}'
 STEPS = [

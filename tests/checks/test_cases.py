@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.checks import check_for, parse_check
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import check_for, parse_check
 
 
 def read(path):

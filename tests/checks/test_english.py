@@ -2,8 +2,8 @@
 
 import pytest
 
-from rubricate.checks import check_for
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import check_for
 
 
 def derived(text, prompt="Tell me about tides."):

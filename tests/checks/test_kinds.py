@@ -4,8 +4,8 @@ import warnings
 
 import pytest
 
-from rubricate.checks import literal, parse_check
-from rubricate.checks.base import MOST_SPANS
+from rubricate.grading.checks import literal, parse_check
+from rubricate.grading.checks.base import MOST_SPANS
 
 THREE = "The tide came in. Gulls circled the pier. Did anyone notice?"
 

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.checks import SPECS
-from rubricate.checks import check_for, parse_check
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import check_for, parse_check
 
 OPENERS = ["Gulls", "Nobody", "Water", "Mr. Hale", "Élodie"]
 MIDDLES = [

@@ -5,8 +5,8 @@ from collections import Counter
 
 import yaml
 
-from rubricate.checks import check_for
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import check_for
 
 PLAIN = (
     "The tide came in. Gulls circled the pier. The boats rose slowly. Nobody saw it. Night fell."

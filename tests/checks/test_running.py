@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from rubricate.checks import Submission, check_for, parse_check
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import Submission, check_for, parse_check
 from rubricate.host.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")

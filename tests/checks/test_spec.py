@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rubricate.checks import CheckSpec, check_for, parse_check
 from rubricate.core.suite import Criterion
+from rubricate.grading.checks import CheckSpec, check_for, parse_check
 
 MANUAL = Path(__file__).parents[2] / "docs" / "checks.md"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rubricate import checks
+from rubricate.grading import checks
 
 SUITE = """
 tests:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.api.runs import open_suite
-from rubricate.checks import Submission, check_for
+from rubricate.grading.checks import Submission, check_for
 from rubricate.host.sandbox import Sandbox
+from rubricate.project.runs import open_suite
 from tests.support.scripts import criteria_in, verdicts
 
 pytestmark = [

@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from rubricate.api import criteria as api
-from rubricate.api.sessions import find_session, open_workspace
 from rubricate.core.suite import Criterion
-from rubricate.criteria.rates import Outcomes, rate_text
-from rubricate.criteria.table_lines import header
+from rubricate.grading.rates import Outcomes, rate_text
+from rubricate.project import criteria as api
+from rubricate.project.sessions import find_session, open_workspace
 from rubricate.render.lines import plain_text
+from rubricate.rubric.table_lines import header
 from tests.support.scripts import SUITE, criteria_in
 
 

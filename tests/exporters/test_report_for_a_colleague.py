@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from rubricate.exporters.html_text import Highlight, prose
+from rubricate.project.exports.html_text import Highlight, prose
 from tests.support.scripts import criteria_in, verdicts
 
 
@@ -124,7 +124,7 @@ def test_evidence_for_a_miss_outranks_other_evidence_where_they_overlap():
 def test_a_long_table_of_criteria_is_cut_and_says_where_the_rest_is(
     run_suite, server, suite, page, monkeypatch
 ):
-    monkeypatch.setattr("rubricate.exporters.report._MOST_CRITERIA", 2)
+    monkeypatch.setattr("rubricate.project.exports.report._MOST_CRITERIA", 2)
     suite.write_text("tests: [{prompt: Hi, criteria: [Is kind, Is warm, Is wise, Is apt]}]")
     server.respond = lambda body: verdicts(body) if criteria_in(body) else "Hello"
     run_suite()

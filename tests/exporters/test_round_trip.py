@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from rubricate.exporters.json_export import FORMAT
+from rubricate.project.exports.json_export import FORMAT
 from tests.fixes.conftest import GREETS, SIGNS, clerk
 from tests.scorecards.cards import reply
 from tests.support.labelled import matrix

@@ -16,9 +16,9 @@ from rubricate.core.findings import (
     Severity,
     Verb,
 )
-from rubricate.fixes.finding import CodeDefect, Finding, Voice
 from rubricate.fixes.prompts import PromptWriter
-from rubricate.fixes.verbs import consensus_line
+from rubricate.grading.finding import CodeDefect, Finding, Voice
+from rubricate.grading.verbs import consensus_line
 
 WRITER = PromptWriter({})
 OTHER = (Voice("other", "I traced it."),)

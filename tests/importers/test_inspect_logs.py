@@ -155,7 +155,7 @@ def test_an_unfinished_archive_gives_what_it_has(archive):
     ],
 )
 def test_a_fault_is_named_with_its_place(archive, monkeypatch, members, message):
-    monkeypatch.setattr("rubricate.importers.archive.MAX_MEMBER_BYTES", 1000)
+    monkeypatch.setattr("rubricate.formats.importers.archive.MAX_MEMBER_BYTES", 1000)
     with pytest.raises(UserError, match=message):
         read_archive(archive(members))
 

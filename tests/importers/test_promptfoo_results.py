@@ -5,8 +5,8 @@ import pytest
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import Source
 from rubricate.core.records import Status
-from rubricate.importers.contract import ImportedVerdict
-from rubricate.importers.errors import UnknownFormat
+from rubricate.formats.importers.contract import ImportedVerdict
+from rubricate.formats.importers.errors import UnknownFormat
 from tests.support.reading import read, steps
 
 CONTAINS = {"type": "contains", "value": "{{drink}}"}

@@ -8,8 +8,8 @@ from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
 from rubricate.host.config import Config
-from rubricate.jobs.judge_call import version_of
 from rubricate.llm.failures import CallFailed
+from rubricate.runs.judge_call import version_of
 from tests.support.server import Status, Stream, delta
 from tests.support.wire import BY_PROVIDER
 

@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import aclosing
 
-from rubricate.api import runs
 from rubricate.core.messages import Message
 from rubricate.host.config import Config
 from rubricate.llm.client import Client
 from rubricate.llm.pacing import MOST_TRIES
+from rubricate.project import runs
 from tests.support.scripts import model_and_judge
 from tests.support.server import ScriptedServer, Status
 

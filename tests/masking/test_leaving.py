@@ -83,8 +83,8 @@ async def test_a_copied_answer_is_masked(trace, open_app, home):
 
 
 def test_a_check_reads_the_true_text(load, cli, criteria):
-    load([{"prompt": "Which key?", "response": f"It is {KEY} now."}])
-    cli("criteria", "--add", f'Contains the phrase "{KEY}"')
+    load([{"prompt": "Which key?", "response": "password: marmalade"}])
+    cli("criteria", "--add", 'Contains the word "marmalade"')
     cli("resume")
     assert criteria()[0]["check"]["met"] is True
 

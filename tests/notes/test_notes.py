@@ -4,15 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from rubricate.api import notes, verdicts
-from rubricate.api.runs import new_runner
-from rubricate.api.sessions import find_session, open_workspace
-from rubricate.calibration.labels import Basis, labels_of
 from rubricate.core.claims import Group
 from rubricate.core.errors import UserError
 from rubricate.core.suite import Criterion
+from rubricate.grading.labels import Basis, labels_of
 from rubricate.grading.loose_json import UnreadableReply
-from rubricate.notes.proposal import read_proposal
+from rubricate.project import notes, verdicts
+from rubricate.project.runs import new_runner
+from rubricate.project.sessions import find_session, open_workspace
+from rubricate.rubric.notes.proposal import read_proposal
 from rubricate.store import results
 
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from rubricate.scorecards.rubric import ASSESSABLE, SCORES, SELF_CORRECTION, nested
+from rubricate.rubric.scorecards.rubric import ASSESSABLE, SCORES, SELF_CORRECTION, nested
 
 
 def card(score=7, changes=None, *, flags=(), confidence=0.8):

@@ -7,8 +7,8 @@ from rubricate.core.messages import text_parts
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import grade
-from rubricate.scorecards.card import judged_score, labelled_scores, scorecard_json
-from rubricate.scorecards.rubric import ASSESSABLE, read_card
+from rubricate.rubric.scorecards.card import judged_score, labelled_scores, scorecard_json
+from rubricate.rubric.scorecards.rubric import ASSESSABLE, read_card
 from tests.scorecards.cards import reply
 
 ANSWER = Answer(turn=0, status=Status.COMPLETE, parts=text_parts("4"))

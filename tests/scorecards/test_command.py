@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rubricate.cli.main import run
-from rubricate.scorecards import files as loading
+from rubricate.rubric.scorecards import files as loading
 from tests.scorecards.cards import card, chat, read_lines, reply, sent, write_lines
 from tests.support.server import Status
 

@@ -7,9 +7,9 @@ from rubricate.core import suite
 from rubricate.core.messages import Message
 from rubricate.core.templates import render
 from rubricate.core.tools import Tool
-from rubricate.scorecards.conversations import tags_of
-from rubricate.scorecards.prompt import scoring_message
-from rubricate.scorecards.rubric import (
+from rubricate.rubric.scorecards.conversations import tags_of
+from rubricate.rubric.scorecards.prompt import scoring_message
+from rubricate.rubric.scorecards.rubric import (
     ANCHORS,
     CARD_SCHEMA,
     DIMENSIONS,

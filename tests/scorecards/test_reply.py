@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rubricate.grading.loose_json import UnreadableReply
-from rubricate.scorecards.rubric import SCORES, YES_OR_NO, read_card
+from rubricate.rubric.scorecards.rubric import SCORES, YES_OR_NO, read_card
 from tests.scorecards.cards import card, reply
 
 

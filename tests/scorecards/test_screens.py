@@ -2,9 +2,9 @@ from contextlib import asynccontextmanager, closing
 
 import pytest
 
-from rubricate.api.sessions import open_workspace
 from rubricate.cli.main import run
-from rubricate.scorecards import queries
+from rubricate.project.sessions import open_workspace
+from rubricate.rubric.scorecards import queries
 from rubricate.store import sessions
 from rubricate.tui.app import Rubricate
 from tests.scorecards.cards import chat, read_lines, reply, sent, write_lines

@@ -1,10 +1,10 @@
 import pytest
 
-from rubricate.api.sessions import open_workspace
 from rubricate.cli.main import run
 from rubricate.core.errors import UserError
-from rubricate.scorecards import queries
-from rubricate.scorecards.selection import FAULTS, Order, flag_term, read_filter
+from rubricate.project.sessions import open_workspace
+from rubricate.rubric.scorecards import queries
+from rubricate.rubric.scorecards.selection import FAULTS, Order, flag_term, read_filter
 from rubricate.store import sessions
 from tests.scorecards.cards import chat, reply, sent, write_lines
 

@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext
 import pytest
 from sqlite_utils import Migrations
 
-from rubricate.api.sessions import derived_tables, open_workspace
+from rubricate.project.sessions import derived_tables, open_workspace
 from rubricate.store import writes
 from rubricate.store.connection import StoreError
 from rubricate.store.migrations import migrate

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.api.sessions import open_workspace
 from rubricate.core.candidates import Candidate
 from rubricate.core.claims import parse_claim
 from rubricate.core.messages import (
@@ -23,7 +22,8 @@ from rubricate.core.messages import (
 from rubricate.core.models import Model
 from rubricate.core.records import AddedCriterion, Answer, Status
 from rubricate.core.suite import Criterion
-from rubricate.jobs.judge_call import version_of
+from rubricate.project.sessions import open_workspace
+from rubricate.runs.judge_call import version_of
 from rubricate.store import results, sessions, writes
 
 RELEASED = Path(__file__).parents[1] / "released/1/database.sql"

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from rubricate.api import history
-from rubricate.api.importing import Import
-from rubricate.api.sessions import find_session, open_workspace
 from rubricate.core import rows
+from rubricate.project import history
+from rubricate.project.importing import Import
+from rubricate.project.sessions import find_session, open_workspace
 from rubricate.store import turns, writes
 from tests.support.labelled import matrix, row, write
 

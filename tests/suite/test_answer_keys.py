@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.read import read_suite
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.suite.append import append_test
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.append import append_test
+from rubricate.formats.suite.read import read_suite
 
 NEW = Test("new", (Turn("Two\nlines ☂", (Criterion("Tone: polite"),)),), category="Added")
 SUITES = {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricate.suite.arithmetic import miscalculations
+from rubricate.formats.suite.arithmetic import miscalculations
 
 
 @pytest.mark.parametrize(

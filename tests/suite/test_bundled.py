@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rubricate.suite.lint import lint
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.lint import lint
+from rubricate.formats.suite.read import read_suite
 
 SUITES = Path(__file__).parents[2] / "suites"
 GENERAL, QUICK = SUITES / "general.yaml", SUITES / "quick.yaml"

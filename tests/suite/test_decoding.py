@@ -2,7 +2,7 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, lines_in, open_file, text_chunks
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.read import read_suite
 
 TEXT = "café\n雨 🌧\n"
 NOT_TEXT = [b"caf\xe9", b"\xff\xfea"]

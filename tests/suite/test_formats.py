@@ -5,8 +5,8 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.suite import Test, Turn
-from rubricate.suite.append import append_test
-from rubricate.suite.read import SuiteFormat, read_suite, recognise
+from rubricate.formats.suite.append import append_test
+from rubricate.formats.suite.read import SuiteFormat, read_suite, recognise
 
 ASKED = {"role": "user", "content": "Hi"}
 

@@ -1,9 +1,9 @@
 import pytest
 
 from rubricate.core.errors import UserError
-from rubricate.suite.limits import MAX_ERRORS
-from rubricate.suite.lint import lint
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.limits import MAX_ERRORS
+from rubricate.formats.suite.lint import lint
+from rubricate.formats.suite.read import read_suite
 
 
 def found(report):

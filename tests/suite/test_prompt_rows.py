@@ -8,8 +8,8 @@ from openpyxl import Workbook
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.suite.lint import lint
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.lint import lint
+from rubricate.formats.suite.read import read_suite
 
 AGREES = "Agrees with the reference answer"
 TABLE = """\
@@ -174,7 +174,7 @@ def test_mt_bench(shared):
     ids=["table", "list"],
 )
 def test_too_many_rows_are_refused_before_any_test_is_built(write, monkeypatch, text, line):
-    monkeypatch.setattr("rubricate.suite.prompt_rows.MAX_TESTS", 2)
+    monkeypatch.setattr("rubricate.formats.suite.prompt_rows.MAX_TESTS", 2)
     with pytest.raises(UserError, match=f":{line}: is over the limit of 2 rows"):
         read_suite(write(text))
 

@@ -4,7 +4,7 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.read import read_suite
 
 
 def prompts(suite, rival=None):

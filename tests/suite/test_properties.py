@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.suite.append import append_test
-from rubricate.suite.read import parse, suite_from
-from rubricate.suite.schema import CategorySpec, CriterionSpec, SuiteSpec, TestSpec
+from rubricate.formats.suite.append import append_test
+from rubricate.formats.suite.read import parse, suite_from
+from rubricate.formats.suite.schema import CategorySpec, CriterionSpec, SuiteSpec, TestSpec
 
 SPECS = (SuiteSpec, CategorySpec, TestSpec, CriterionSpec)
 PATH = Path("suite.yaml")

@@ -9,7 +9,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
 from rubricate.core.suite import Band, Criterion, Test, Turn
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.read import read_suite
 
 
 def texts(test):
@@ -264,13 +264,13 @@ def test_a_written_check_is_kept_as_plain_data(write):
 
 
 def test_an_oversized_file_is_refused(write, monkeypatch):
-    monkeypatch.setattr("rubricate.suite.source.MAX_CHARACTERS", 10)
+    monkeypatch.setattr("rubricate.formats.suite.source.MAX_CHARACTERS", 10)
     with pytest.raises(UserError, match="over the limit of 10 characters"):
         read_suite(write(ONE_TEST))
 
 
 def test_too_many_values_are_refused_before_any_test_is_built(write, monkeypatch):
-    monkeypatch.setattr("rubricate.suite.document.MAX_VALUES", 30)
+    monkeypatch.setattr("rubricate.formats.suite.document.MAX_VALUES", 30)
     with pytest.raises(UserError, match=":1: is over the limit"):
         read_suite(write("tests:\n- misspelt: Hi\n" + "- prompt: Hi\n" * 20))
 

@@ -1,6 +1,6 @@
 import yaml
 
-from rubricate.suite.read import read_suite
+from rubricate.formats.suite.read import read_suite
 from tests.support.scripts import SUITE
 
 

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from rubricate.suite.schema import json_schema
+from rubricate.formats.suite.schema import json_schema
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "suite.schema.json"
 

@@ -10,8 +10,8 @@ import pytest
 from textual.events import Key
 from textual.keys import key_to_character
 
-from rubricate.api.sessions import open_workspace
 from rubricate.cli.main import run
+from rubricate.project.sessions import open_workspace
 from rubricate.store import sessions
 from rubricate.tui.app import Rubricate
 from rubricate.tui.session_page import SessionPage

@@ -18,13 +18,13 @@ from textual.binding import Binding
 from textual.events import Key, MouseDown, MouseUp
 from textual.keys import key_to_character
 
-from rubricate.api import runs
-from rubricate.api.sessions import open_workspace
 from rubricate.core.claims import CriterionClaim, OverallClaim
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
 from rubricate.core.sessions import Settings
 from rubricate.host.config import Config
+from rubricate.project import runs
+from rubricate.project.sessions import open_workspace
 from rubricate.runs import marks
 from rubricate.store import results
 from rubricate.tui import keys

@@ -4,7 +4,7 @@ import io
 import json
 from types import SimpleNamespace
 
-from rubricate.importers.formats import Reading
+from rubricate.formats.importers.formats import Reading
 
 
 def read(content, name="file", columns=()):

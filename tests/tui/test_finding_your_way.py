@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from rubricate.api.sessions import find_session
 from rubricate.core.suite import Criterion
-from rubricate.search.filters import AnswerFilter, State
+from rubricate.project.sessions import find_session
+from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.tui.screens.grading import GradingScreen
 from tests.support.scripts import criteria_in, verdicts
 

@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 from textual.events import MouseDown, MouseUp
 
-from rubricate.api.sessions import find_session
 from rubricate.core.errors import UserError
-from rubricate.kinds import finish
+from rubricate.project.kinds import finish
+from rubricate.project.sessions import find_session
 from rubricate.store import connection
 from rubricate.tui.page import Page
 from rubricate.tui.screens import criterion_changes

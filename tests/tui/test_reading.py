@@ -7,7 +7,7 @@ import pytest
 from rubricate.core.messages import Media, Text, ToolCall, ToolResult
 from rubricate.core.models import TextChunk
 from rubricate.core.records import Answer, Status
-from rubricate.jobs.stream import Stream
+from rubricate.runs.stream import Stream
 from rubricate.tui.screens.reading import ReadingScreen
 from rubricate.tui.widgets.answer_pane import AnswerPane, TurnStep
 from tests.scorecards.cards import reply

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from rubricate.api import calibration
+from rubricate.project import calibration
 from tests.support.scripts import model_and_judge
 from tests.support.server import stall
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rubricate.api import runs
+from rubricate.project import runs
 from rubricate.runs.recording import recording
 
 KEY_NAMES = {"esc": "escape"}

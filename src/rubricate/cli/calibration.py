@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubricate.api import calibration
-from rubricate.calibration.comparison_report import comparison_json, comparison_report
-from rubricate.calibration.report import calibration_report, gate
-from rubricate.calibration.report_json import calibration_json
-from rubricate.calibration.wording import DEFAULT_WIDTH
 from rubricate.cli import common
 from rubricate.cli.common import show_app
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
-from rubricate.jobs.workspace import Workspace
+from rubricate.measure.comparison_report import comparison_json, comparison_report
+from rubricate.measure.report import calibration_report, gate
+from rubricate.measure.report_json import calibration_json
+from rubricate.measure.wording import DEFAULT_WIDTH
+from rubricate.project import calibration
+from rubricate.runs.workspace import Workspace
 
 if TYPE_CHECKING:
     from rubricate.tui.app import Rubricate

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from rubricate.api import sessions
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import visible
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import sessions
+from rubricate.runs.workspace import Workspace
 
 if TYPE_CHECKING:
     from rubricate.render.blocks import Block
@@ -101,7 +101,7 @@ def workspace(*, checked: bool = True) -> Workspace:
     return opened
 
 
-def session(workspace: Workspace, prefix: str | None) -> Session:
+def session(workspace: Workspace, prefix: str | None) -> SessionInfo:
     """The one named, or else the latest, which a person at a terminal is told the name of."""
     found = sessions.find_session(workspace, prefix)
     if not prefix and sys.stderr.isatty():

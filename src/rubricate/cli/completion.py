@@ -7,10 +7,10 @@ from contextlib import suppress
 import click
 from click.shell_completion import CompletionItem
 
-from rubricate.api import sessions
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.text import one_line
+from rubricate.project import sessions
 
 _MODELS = {"MODEL", "JUDGE", "ENGINE"}
 _FILES = {"FILE", "FOLDER", "PATH", "SUITE", "JUDGE"}

@@ -4,18 +4,18 @@ import asyncio
 
 import click
 
-from rubricate.api import criteria, notes, sessions
 from rubricate.cli import common
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
-from rubricate.criteria.adding import Reach, typed_criterion, typed_weight
-from rubricate.criteria.rates import as_rows
-from rubricate.jobs.workspace import Workspace
-from rubricate.notes.report import notes_report
+from rubricate.grading.rates import as_rows
+from rubricate.project import criteria, notes, sessions
+from rubricate.rubric.adding import Reach, typed_criterion, typed_weight
+from rubricate.rubric.notes.report import notes_report
+from rubricate.runs.workspace import Workspace
 
 
 @click.command("notes")
@@ -71,7 +71,7 @@ def criteria_command(
             common.say("No answer here has a criterion. `rubricate criteria --add TEXT` adds one.")
 
 
-def _add(workspace: Workspace, session: Session, criterion: Criterion, reach: Reach) -> None:
+def _add(workspace: Workspace, session: SessionInfo, criterion: Criterion, reach: Reach) -> None:
     if not asyncio.run(criteria.add(workspace, session, criterion, reach)):
         common.say("That criterion is there already, so nothing was changed.")
         return

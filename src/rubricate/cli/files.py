@@ -11,15 +11,15 @@ from typing import BinaryIO
 
 import click
 
-from rubricate.api import files, runs, scorecards, sessions
 from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
 from rubricate.core.errors import UserError
 from rubricate.core.files import open_file
-from rubricate.core.sessions import Session, Settings
+from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.host.files import standard_input
-from rubricate.jobs.workspace import Workspace
-from rubricate.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
+from rubricate.project import files, runs, scorecards, sessions
+from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
+from rubricate.runs.workspace import Workspace
 
 column_option = click.option(
     "--column",
@@ -40,7 +40,7 @@ def import_command(file: str, columns: tuple[str, ...]) -> None:
     The format is told from the content. An export of a session that is already here is merged
     into it. The session's id is printed. With - for FILE, it reads standard input.
     """
-    from rubricate.api.importing import Import
+    from rubricate.project.importing import Import
 
     workspace = common.workspace()
     with _rereadable(file) as source:
@@ -157,7 +157,7 @@ def _start_scoring(
     settings: Settings,
     columns: Sequence[str],
     output: Path | None,
-) -> Session:
+) -> SessionInfo:
     if output:
         scorecards.spare_source(path, output)
     return scorecards.start_scoring(workspace, path, settings, columns, common.say)

@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
-from rubricate.api import findings, runs, sessions
 from rubricate.cli import common
 from rubricate.cli.jobs import run_headless, run_job
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Kind, Session
+from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.fixes.report import fixes_report
 from rubricate.host.clipboard import copy
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import findings, runs, sessions
 from rubricate.render.blocks import Block
+from rubricate.runs.workspace import Workspace
 
 
 @click.command("review")
@@ -69,7 +69,7 @@ def review_command(
     return code
 
 
-def _report(workspace: Workspace, session: Session) -> list[Block]:
+def _report(workspace: Workspace, session: SessionInfo) -> list[Block]:
     """The prompts are printed as they are, since folding their lines would change the code."""
     fixes = findings.fixes(workspace, session)
     for piece in (*fixes_report(fixes), ""):

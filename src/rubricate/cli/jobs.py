@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable
 from contextlib import aclosing
 
-from rubricate.api import runs
 from rubricate.cli.common import EXIT_ERRORS_LEFT, has_terminal, say, show_app, show_blocks
 from rubricate.core.ids import short
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import visible
-from rubricate.jobs.runner import Changed, Downloading, Event, Job, Notice, Runner
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import runs
 from rubricate.render.blocks import Block
+from rubricate.runs.runner import Changed, Downloading, Event, Job, Notice, Runner
+from rubricate.runs.workspace import Workspace
 
 _TICK_SECONDS = 0.25
 
@@ -75,11 +75,11 @@ class _Progress:
 
 def run_job(
     workspace: Workspace,
-    session: Session,
+    session: SessionInfo,
     job: Job,
     *,
     headless: bool,
-    report: Callable[[Workspace, Session], list[Block]] = runs.outcome,
+    report: Callable[[Workspace, SessionInfo], list[Block]] = runs.outcome,
 ) -> int:
     """Gives the exit code."""
     carry_on = f"Stopped. `rubricate resume {short(session.id)}` carries on."
@@ -116,7 +116,7 @@ async def _headless(runner: Runner, job: Job) -> None:
             progress.clear()
 
 
-def falls_short(workspace: Workspace, session: Session, least: float | None) -> bool:
+def falls_short(workspace: Workspace, session: SessionInfo, least: float | None) -> bool:
     """Whether any model is under --fail-under. Says why."""
     reasons = [] if least is None else runs.shortfalls(workspace, session, least)
     for reason in reasons:

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from rubricate.api import calibration, judges, runs
-from rubricate.calibration.report import calibration_report
 from rubricate.cli import common
 from rubricate.cli.jobs import run_job
 from rubricate.cli.runs import escalate_option
-from rubricate.core.sessions import Session
-from rubricate.jobs.workspace import Workspace
+from rubricate.core.sessions import SessionInfo
+from rubricate.measure.report import calibration_report
+from rubricate.project import calibration, judges, runs
 from rubricate.render.blocks import Block
+from rubricate.runs.workspace import Workspace
 
 
 @click.command("judge")
@@ -52,7 +52,7 @@ def judge_command(session_id: str | None, headless: bool, **options: Any) -> int
     job.check(runs.new_runner(workspace, session))
     names = job.names(workspace, session)
 
-    def report(workspace: Workspace, session: Session) -> list[Block]:
+    def report(workspace: Workspace, session: SessionInfo) -> list[Block]:
         trials = judges.trial_reports(runs.new_runner(workspace, session), names)
         if not job.measures:
             return [*runs.outcome(workspace, session), *trials]

@@ -4,14 +4,14 @@ import asyncio
 
 import click
 
-from rubricate.api.models import examine
 from rubricate.cli import common
 from rubricate.core.codec import to_json
 from rubricate.core.models import Diagnosis, Model
 from rubricate.host.config import load_config
-from rubricate.jobs.runner import Downloading, Event, Notice
+from rubricate.project.models import examine
 from rubricate.render.diagnoses import label
 from rubricate.render.lines import plain_text
+from rubricate.runs.runner import Downloading, Event, Notice
 
 
 @click.command("doctor")

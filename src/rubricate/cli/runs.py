@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from rubricate.api import calibration, runs, verdicts
 from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
-from rubricate.core.sessions import Session, Settings
+from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.core.text import counted, one_line
 from rubricate.host.files import standard_input
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import calibration, runs, verdicts
+from rubricate.runs.workspace import Workspace
 
 escalate_option = click.option(
     "--escalate",
@@ -73,7 +73,7 @@ def _start(
     judges: tuple[str, ...],
     system_files: tuple[str, ...],
     **options: Any,
-) -> Session:
+) -> SessionInfo:
     """Apart, so that a large suite's memory is free again before the run begins."""
     opened = runs.open_suite(suite, only)
     for line in opened.left_out:

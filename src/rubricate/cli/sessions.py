@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from rubricate.api import sessions
 from rubricate.cli import common
 from rubricate.cli.common import show_app
 from rubricate.core.codec import to_json
@@ -13,6 +12,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Listing
 from rubricate.core.text import visible
+from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.blocks import Table
 
@@ -63,7 +63,7 @@ def open_command(session_id: str | None, headless: bool) -> None:
         show_app(workspace, lambda app: app.open_session(session))
         return
 
-    from rubricate.api.runs import outcome
+    from rubricate.project.runs import outcome
 
     common.show_blocks(outcome(workspace, session))
 
@@ -84,7 +84,7 @@ _named_session = click.argument("session_id", metavar="SESSION", callback=_named
 @common.database_option
 def rename_command(session_id: str, title: str) -> None:
     """Give a session another title."""
-    from rubricate.api.history import rename
+    from rubricate.project.history import rename
 
     workspace = common.workspace()
     session = rename(workspace, sessions.find_session(workspace, session_id), title)
@@ -97,7 +97,7 @@ def rename_command(session_id: str, title: str) -> None:
 @common.database_option
 def delete_command(session_id: str, yes: bool) -> None:
     """Delete a session. An export is saved first, which `import` brings back."""
-    from rubricate.api.history import delete
+    from rubricate.project.history import delete
 
     workspace = common.workspace()
     session = sessions.find_session(workspace, session_id)

@@ -90,7 +90,9 @@ class Settings:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Session:
+class SessionInfo:
+    """What a session is and how it is set up. Its results are in the store."""
+
     id: str = field(default_factory=new_id)
     kind: Kind
     title: str

@@ -19,11 +19,11 @@ from rubricate.core.claims import (
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Edit, Severity
 from rubricate.core.opinions import Opinion
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.fixes import queries
-from rubricate.fixes.finding import Failure, Finding, MissedCriterion, Passing
-from rubricate.fixes.misses import HIDDEN, edit_of, failure_claim, miss_at, wrong_keys
+from rubricate.fixes.misses import HIDDEN, failure_claim, miss_at, wrong_keys
 from rubricate.fixes.queries import CriterionRow, MissRow, WrongKeyRow
+from rubricate.grading.finding import Failure, Finding, MissedCriterion, Passing, edit_of
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
 
@@ -38,7 +38,7 @@ class Failures:
     Only the examples of those that are asked for are read whole.
     """
 
-    def __init__(self, db: Connection, session: Session) -> None:
+    def __init__(self, db: Connection, session: SessionInfo) -> None:
         self._db, self._session = db, session
         self._result = lru_cache(maxsize=64)(partial(results.get, db))
         self._opinions: dict[Claim[Any], list[Opinion[Any]]] = defaultdict(list)

@@ -7,18 +7,18 @@ from functools import partial
 from rubricate.core.claims import EditClaim
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Closed, Edit
-from rubricate.core.sessions import Session
-from rubricate.fixes.finding import Finding, MissedCriterion, WrongKey
+from rubricate.core.sessions import SessionInfo
 from rubricate.fixes.misses import misses, wrong_keys
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.fixes.queries import with_findings
 from rubricate.fixes.target import find_target
+from rubricate.grading.finding import Finding, MissedCriterion, WrongKey
 from rubricate.grading.graded import Graded
 from rubricate.host.files import default_database
-from rubricate.jobs.workspace import Workspace
 from rubricate.masking.results import secrets_of
 from rubricate.masking.secrets import Masking, Secrets
 from rubricate.runs.marks import KEEP, Keep, Mark
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
@@ -51,12 +51,12 @@ def prompt_of(workspace: Workspace, finding: Finding) -> str:
     return fix.prompt
 
 
-def findings(db: Connection, session: Session) -> Iterator[Finding]:
+def findings(db: Connection, session: SessionInfo) -> Iterator[Finding]:
     for result_id, _ in with_findings(db, session.id):
         yield from findings_of_result(db, session, results.get(db, result_id))
 
 
-def findings_near(db: Connection, session: Session, position: int, reach: int) -> list[Finding]:
+def findings_near(db: Connection, session: SessionInfo, position: int, reach: int) -> list[Finding]:
     """Those of up to `reach` results on each side of a test."""
     listed = with_findings(db, session.id)
     first, last = (bisect_left(listed, p, key=lambda row: row[1]) for p in (position, position + 1))
@@ -66,7 +66,7 @@ def findings_near(db: Connection, session: Session, position: int, reach: int) -
     return [finding for graded in near for finding in findings_of_result(db, session, graded)]
 
 
-def findings_of_result(db: Connection, session: Session, graded: Graded) -> list[Finding]:
+def findings_of_result(db: Connection, session: SessionInfo, graded: Graded) -> list[Finding]:
     """A wrong key is listed under the test's first result alone."""
     return [
         finding
@@ -77,7 +77,7 @@ def findings_of_result(db: Connection, session: Session, graded: Graded) -> list
 
 
 def findings_of_turn(
-    db: Connection, session: Session, graded: Graded, turn: int
+    db: Connection, session: SessionInfo, graded: Graded, turn: int
 ) -> list[tuple[int, Finding]]:
     """Each with the index of its criterion. A miss comes before the same criterion's wrong key."""
     found = list(misses(session, graded, graded.turns[turn]))

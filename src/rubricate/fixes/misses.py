@@ -12,43 +12,34 @@ from rubricate.core.claims import (
     WrongKeyClaim,
     claim_id,
 )
-from rubricate.core.findings import Classification, Edit, Grounding, Severity
+from rubricate.core.findings import Classification, Grounding, Severity
 from rubricate.core.ids import digest
 from rubricate.core.messages import Excerpt
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import Answer, Result
-from rubricate.core.sessions import Kind, Session
+from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.text import one_line
-from rubricate.fixes.finding import (
+from rubricate.fixes.quoting import transcript
+from rubricate.grading.finding import (
     Finding,
     MissedCriterion,
     Setup,
     Voice,
     WrongKey,
+    edit_of,
     enclosing_function,
+    notes_of,
 )
-from rubricate.fixes.quoting import transcript
 from rubricate.grading.graded import Graded, GradedTurn
-from rubricate.grading.opinions import standing_people
+from rubricate.grading.notes import notes_on
 from rubricate.grading.score import is_constraint
 from rubricate.grading.verdicts import Verdict, verdict_word
-from rubricate.notes.note import notes_on
 
 HIDDEN = "hidden until grading ends"
 _MAX_QUOTES = 3
 
 
-def edit_of(opinions: Sequence[Opinion[Edit]]) -> Edit:
-    """The newest changes that anyone made to a finding."""
-    people = sorted(standing_people(opinions), key=lambda opinion: opinion.created_at)
-    return (people[-1].value if people else None) or Edit()
-
-
-def notes_of(people: Sequence[Opinion[bool]]) -> str | None:
-    return "\n".join(dict.fromkeys(person.reason for person in people if person.reason)) or None
-
-
-def misses(session: Session, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
+def misses(session: SessionInfo, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
     """Each with the index of its criterion."""
     if missed := [(index, v) for index, v in enumerate(turn.criteria) if is_finding(v)]:
         subject = _subjects(session, graded, turn)
@@ -59,7 +50,9 @@ def is_finding(verdict: Verdict) -> bool:
     return verdict.missed and not verdict.criterion.optional
 
 
-def wrong_keys(session: Session, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
+def wrong_keys(
+    session: SessionInfo, graded: Graded, turn: GradedTurn
+) -> Iterator[tuple[int, Finding]]:
     """Each with the index of its criterion."""
     test = graded.result.test
     criteria = graded.result.criteria(turn.answer.turn).items()
@@ -97,12 +90,12 @@ def failure_claim(criterion_id: str, system_file: str | None) -> FailureClaim:
     return FailureClaim(digest(criterion_id, system_file or "")[:7])
 
 
-def is_live(session: Session, candidate: str) -> bool:
+def is_live(session: SessionInfo, candidate: str) -> bool:
     """Whether a candidate can be asked again."""
     return candidate in session.settings.models and not session.settings.sample
 
 
-def miss_at(session: Session, graded: Graded, wanted: str) -> Finding | None:
+def miss_at(session: SessionInfo, graded: Graded, wanted: str) -> Finding | None:
     """The finding with this claim id, if its criterion is missed."""
     for turn in graded.turns:
         for verdict in turn.criteria:
@@ -156,7 +149,7 @@ def _voice(opinion: Opinion[bool]) -> Voice:
     return Voice(opinion.author, verdict_word(opinion.value) + reason)
 
 
-def _subjects(session: Session, graded: Graded, turn: GradedTurn) -> _SubjectMaker:
+def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _SubjectMaker:
     """What a turn's misses have in common is worked out once."""
     result, answer, settings = graded.result, turn.answer, session.settings
     candidate, text = result.candidate, answer.text
@@ -201,7 +194,7 @@ def _subjects(session: Session, graded: Graded, turn: GradedTurn) -> _SubjectMak
     return subject
 
 
-def _fix_target(session: Session, result: Result) -> str | None:
+def _fix_target(session: SessionInfo, result: Result) -> str | None:
     named, candidate = session.settings.fix_target, result.candidate
     if candidate.system_file is None:
         return named

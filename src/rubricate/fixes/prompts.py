@@ -9,9 +9,9 @@ from typing import Any
 from rubricate.core.ids import short
 from rubricate.core.templates import render
 from rubricate.core.text import fenced
-from rubricate.fixes.finding import CodeDefect, Finding, MissedCriterion, Place, Target, WrongKey
 from rubricate.fixes.quoting import clipped, recent
-from rubricate.fixes.verbs import Decision, agent_names, consensus, consensus_line, decide
+from rubricate.grading.finding import CodeDefect, Finding, MissedCriterion, Place, Target, WrongKey
+from rubricate.grading.verbs import Decision, agent_names, consensus, consensus_line, decide
 from rubricate.masking.secrets import Masking, Secrets
 from rubricate.render.names import brief
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from rubricate.core.findings import Severity
 from rubricate.core.ids import short
 from rubricate.core.text import counted, one_line
-from rubricate.fixes.finding import CodeDefect, Finding, MissedCriterion
 from rubricate.fixes.prompts import Fix
-from rubricate.fixes.verbs import Decision
+from rubricate.grading.finding import CodeDefect, Finding, MissedCriterion
+from rubricate.grading.verbs import Decision
 from rubricate.render.lines import Line, cropped, paragraph, spread
 from rubricate.render.names import brief
 

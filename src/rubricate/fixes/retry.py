@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rubricate.core.messages import Message
-from rubricate.jobs.runner import Runner
-from rubricate.jobs.stream import Stream
 from rubricate.runs.answers import store_answer, stream_answer
 from rubricate.runs.jobs import session_panel
 from rubricate.runs.judging import judge_turn
+from rubricate.runs.runner import Runner
+from rubricate.runs.stream import Stream
 
 
 async def answer_under(runner: Runner, result_id: str, turn: int, system: tuple[Path, str]) -> None:

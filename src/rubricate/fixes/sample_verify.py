@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Suite
-from rubricate.fixes.finding import Finding
 from rubricate.fixes.verify import FailureVerifier, Options, Rerun
-from rubricate.jobs.workspace import Workspace
+from rubricate.grading.finding import Finding
 from rubricate.runs.demo import UNPACED
 from rubricate.runs.recording import recording
+from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions
 from rubricate.store.connection import Connection
 
 
 class SampleVerifier(FailureVerifier):
     def __init__(
-        self, workspace: Workspace, original: Session, finding: Finding, options: Options
+        self, workspace: Workspace, original: SessionInfo, finding: Finding, options: Options
     ) -> None:
         if options.model or options.system_file:
             raise UserError(

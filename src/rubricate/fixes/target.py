@@ -4,10 +4,10 @@ from pathlib import Path
 
 from rubricate.core.errors import UserError
 from rubricate.core.providers import PROVIDERS
-from rubricate.fixes.finding import MissedCriterion, Place, Target
+from rubricate.formats.suite.system_file import beside_suite, read_system_file
+from rubricate.grading.finding import MissedCriterion, Place, Target
 from rubricate.host.config import Config
 from rubricate.host.files import bundled
-from rubricate.suite.system_file import beside_suite, read_system_file
 
 _PROSE = ("", ".md", ".markdown", ".txt", ".text", ".prompt")
 

@@ -13,20 +13,20 @@ from rubricate.core.errors import UserError
 from rubricate.core.findings import Verification
 from rubricate.core.ids import short
 from rubricate.core.opinions import Opinion, Source
-from rubricate.core.sessions import Kind, Session
+from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Suite, Test
 from rubricate.fixes.failures import Failures
-from rubricate.fixes.finding import Finding, MissedCriterion, Place
 from rubricate.fixes.misses import failure_claim, is_live
 from rubricate.fixes.proof import Baseline, Outcome, OutcomeKind, Proof, confirmed
 from rubricate.fixes.target import find_target, system_now
+from rubricate.grading.finding import Finding, MissedCriterion, Place
 from rubricate.grading.graded import Graded
-from rubricate.jobs.runner import Changed, Runner, sweep
-from rubricate.jobs.workspace import Workspace
 from rubricate.masking.results import secrets_of
 from rubricate.render.names import brief
 from rubricate.runs.jobs import answer_again, answer_and_judge
+from rubricate.runs.runner import Changed, Runner, sweep
 from rubricate.runs.start import as_amended, open_suite, open_system_file
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.database import Database, SessionBusyError, lock_session
@@ -56,7 +56,7 @@ class Options:
 
 
 class Verifier(Protocol):
-    session: Session
+    session: SessionInfo
     """The one that `run` works in."""
     proof: Proof
     """Set when `run` ends."""
@@ -70,7 +70,7 @@ class FailureVerifier:
     proof: Proof
 
     def __init__(
-        self, workspace: Workspace, original: Session, finding: Finding, options: Options
+        self, workspace: Workspace, original: SessionInfo, finding: Finding, options: Options
     ) -> None:
         assert isinstance(finding.subject, MissedCriterion)
         self._workspace, self._original, self._finding = workspace, original, finding
@@ -83,7 +83,7 @@ class FailureVerifier:
         self._claim = failure_claim(self._criterion_id, miss.setup.system_file)
         self._stand_ins = self._choose_candidates(workspace.db.reader)
         was = original.settings
-        self.session = Session(
+        self.session = SessionInfo(
             kind=Kind.SUITE,
             title=f"verify {short(miss.failure_id)}: {original.title}",
             settings=replace(

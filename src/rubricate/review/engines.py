@@ -9,8 +9,6 @@ from rubricate.core.records import JudgeCall, Purpose
 from rubricate.core.templates import render
 from rubricate.grading.judge_prompt import fence_code
 from rubricate.grading.loose_json import UnreadableReply
-from rubricate.jobs.judge_call import Asked, Judge, ask, load_judge, report_failure
-from rubricate.jobs.runner import Notice, Runner
 from rubricate.review.findings import EngineReport
 from rubricate.review.replies import (
     MAX_FINDINGS,
@@ -20,6 +18,8 @@ from rubricate.review.replies import (
     read_confirmation,
     read_findings,
 )
+from rubricate.runs.judge_call import Asked, Judge, ask, load_judge, report_failure
+from rubricate.runs.runner import Notice, Runner
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,10 +29,9 @@ from rubricate.core.findings import (
 )
 from rubricate.core.opinions import Opinion, Reported
 from rubricate.core.records import Status
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import one_line
-from rubricate.fixes.finding import CodeDefect, Finding, Voice
-from rubricate.fixes.misses import edit_of, notes_of
+from rubricate.grading.finding import CodeDefect, Finding, Voice, edit_of, notes_of
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import majority, standing_judges, standing_people
 from rubricate.review.coverage import unread_files
@@ -121,7 +120,7 @@ def commonest_scope(members: Sequence[EngineReport]) -> Scope:
 class Review:
     """A review's results: one for each part of the diff and each engine."""
 
-    def __init__(self, session: Session, results: Sequence[Graded]) -> None:
+    def __init__(self, session: SessionInfo, results: Sequence[Graded]) -> None:
         self.session = session
         self.results: Mapping[str, Graded] = {graded.result.id: graded for graded in results}
         self.parts: dict[int, list[Graded]] = defaultdict(list)
@@ -264,7 +263,9 @@ def _listing(lead: EngineReport, members: Sequence[EngineReport]) -> str:
     return "\n".join(rows)
 
 
-def _defect(session: Session, lead: EngineReport, members: Sequence[EngineReport]) -> CodeDefect:
+def _defect(
+    session: SessionInfo, lead: EngineReport, members: Sequence[EngineReport]
+) -> CodeDefect:
     ground = lead.ground
     return CodeDefect(
         pull_request=session.title,

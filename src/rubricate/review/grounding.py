@@ -8,7 +8,7 @@ from itertools import accumulate, dropwhile
 
 from rubricate.core.findings import CodeLocation, DefectReport, Grounding
 from rubricate.core.ids import digest
-from rubricate.fixes.finding import enclosing_definition
+from rubricate.grading.finding import enclosing_definition
 from rubricate.review.code import WORD, Code, CodeFile, numbered, squeezed
 from rubricate.review.diff import DiffLine
 from rubricate.review.findings import EngineReport, alike

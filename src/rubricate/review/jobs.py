@@ -10,9 +10,6 @@ from rubricate.core.ids import new_id
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import Reported
 from rubricate.core.records import Answer, Purpose, Status
-from rubricate.jobs.judge_call import Judge
-from rubricate.jobs.runner import Runner, sweep, together
-from rubricate.jobs.workspace import review_target
 from rubricate.review.code import Code
 from rubricate.review.diff import parse_diff
 from rubricate.review.engines import load_engines, read_code
@@ -20,6 +17,9 @@ from rubricate.review.findings import EngineReport
 from rubricate.review.grounding import ground, version
 from rubricate.review.second_opinions import Reader, ask_for_second_opinions
 from rubricate.review.start import code_of, load_review
+from rubricate.runs.judge_call import Judge
+from rubricate.runs.runner import Runner, sweep, together
+from rubricate.runs.workspace import review_target
 from rubricate.store import results, sessions
 
 

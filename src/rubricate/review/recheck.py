@@ -13,13 +13,10 @@ from rubricate.core.findings import DefectReport
 from rubricate.core.ids import digest, new_id, short
 from rubricate.core.opinions import Opinion, Reported, Source
 from rubricate.core.records import Purpose, Record
-from rubricate.core.sessions import ReviewTarget, Session
+from rubricate.core.sessions import ReviewTarget, SessionInfo
 from rubricate.core.templates import render
-from rubricate.fixes.verbs import stands
+from rubricate.grading.verbs import stands
 from rubricate.host import git
-from rubricate.jobs.judge_call import Judge, load_judge, report_failure
-from rubricate.jobs.runner import Runner, sweep
-from rubricate.jobs.workspace import review_target
 from rubricate.review.code import Code, CodeFile
 from rubricate.review.coverage import changed_unseen, unreviewable
 from rubricate.review.diff import parse_diff
@@ -36,6 +33,9 @@ from rubricate.review.grounding import (
 from rubricate.review.new_files import with_new_files
 from rubricate.review.second_opinions import Cluster, Reader, ask_for_second_opinions
 from rubricate.review.start import DIFF_BYTES, budget_for, code_of, load_review
+from rubricate.runs.judge_call import Judge, load_judge, report_failure
+from rubricate.runs.runner import Runner, sweep
+from rubricate.runs.workspace import review_target
 from rubricate.store import sessions
 
 
@@ -70,7 +70,7 @@ async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
     await runner.change_settings(review=replace(target, skipped=skipped))
 
 
-def working_tree(session: Session) -> ReviewTarget:
+def working_tree(session: SessionInfo) -> ReviewTarget:
     target = review_target(session.settings)
     if not (target and target.root and Path(target.root).is_dir()):
         raise UserError("This review's repository is not here, so there is no code to recheck.")

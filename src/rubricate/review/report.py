@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rubricate.core.findings import Severity
 from rubricate.core.ids import short
 from rubricate.core.text import counted, one_line
-from rubricate.fixes.finding import Finding
-from rubricate.fixes.verbs import stands
+from rubricate.grading.finding import Finding
+from rubricate.grading.verbs import stands
 from rubricate.render.blocks import Block, Cell, Paragraph, Table
 from rubricate.review.coverage import unread_files
 from rubricate.review.findings import Review

@@ -9,11 +9,11 @@ from rubricate.core.findings import Grounding
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import Purpose
 from rubricate.core.templates import render
-from rubricate.jobs.judge_call import load_judge
-from rubricate.jobs.runner import Notice, Runner, sweep
 from rubricate.review.engines import put_report
 from rubricate.review.findings import EngineReport, Review, lead_of
 from rubricate.review.grounding import NEAR
+from rubricate.runs.judge_call import load_judge
+from rubricate.runs.runner import Notice, Runner, sweep
 
 Cluster = Sequence[EngineReport]
 

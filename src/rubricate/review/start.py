@@ -7,18 +7,18 @@ from pathlib import Path
 from rubricate.core.errors import UserError
 from rubricate.core.files import open_file, read_text
 from rubricate.core.models import Model
-from rubricate.core.sessions import Kind, ReviewTarget, Session, Settings
+from rubricate.core.sessions import Kind, ReviewTarget, SessionInfo, Settings
 from rubricate.core.suite import Test, Turn
 from rubricate.core.text import one_line
 from rubricate.host import git
 from rubricate.host.files import standard_input
-from rubricate.jobs.workspace import Workspace
 from rubricate.review.code import Code, split
 from rubricate.review.coverage import unreviewable
 from rubricate.review.diff import MAX_CHARACTERS, FileDiff, parse_diff
 from rubricate.review.findings import Review
 from rubricate.review.new_files import with_new_files
 from rubricate.runs.start import model_names, store_session
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
 
@@ -50,7 +50,7 @@ def start_review(
     audit_only: bool = False,
     title: str | None = None,
     concurrency: int | None = None,
-) -> Session:
+) -> SessionInfo:
     names = model_names(workspace, engines)
     root = git.find_root(Path.cwd())
     change = _patch(patch, root) if patch else _change(root, revisions, staged)
@@ -72,7 +72,7 @@ def start_review(
         for number, part in enumerate(parts, 1)
     ]
     settings = Settings(models=names, review=target, concurrency=concurrency)
-    session = Session(kind=Kind.REVIEW, title=title or change.title, settings=settings)
+    session = SessionInfo(kind=Kind.REVIEW, title=title or change.title, settings=settings)
     return store_session(workspace, session, tests, text)
 
 
@@ -94,6 +94,6 @@ def _change(root: Path | None, revisions: str | None, staged: bool) -> git.GitCh
     return change
 
 
-def load_review(db: Connection, session: Session) -> Review:
+def load_review(db: Connection, session: SessionInfo) -> Review:
     """The session is read again, since a recheck changes its list of unread files."""
     return Review(sessions.get(db, session.id) or session, list(results.each(db, session.id)))

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rubricate import checks
 from rubricate.core.claims import Claim
 from rubricate.core.execution import Execute
 from rubricate.core.messages import Message, Part, text_parts
 from rubricate.core.models import Completion, Sampling, Started, StreamEvent, ToolDefinition
 from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
+from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.reuse import carried, fingerprint
-from rubricate.jobs.runner import Changed, Runner, Streamed
-from rubricate.jobs.stream import Stream
 from rubricate.llm.failures import CallFailed
+from rubricate.runs.runner import Changed, Runner, Streamed
+from rubricate.runs.stream import Stream
 from rubricate.runs.tool_calls import converse
 from rubricate.store import results, writes
 from rubricate.store.connection import Connection

@@ -4,12 +4,12 @@ import asyncio
 import os
 from weakref import WeakKeyDictionary
 
-from rubricate import checks
 from rubricate.core.claims import Claim
 from rubricate.core.execution import SandboxFailed
+from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
-from rubricate.jobs.runner import Runner, sweep
 from rubricate.runs.answers import checked_opinions
+from rubricate.runs.runner import Runner, sweep
 from rubricate.store import results
 
 _AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Listing, Session, Tally
+from rubricate.core.sessions import Listing, SessionInfo, Tally
 from rubricate.core.suite import Suite
 from rubricate.core.text import counted
-from rubricate.jobs.workspace import Workspace
 from rubricate.render import names
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.runs import start
 from rubricate.runs.report import score_cells
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
@@ -24,7 +24,7 @@ _CAUTION = (
 )
 
 
-def scores_over_time(db: Connection, session: Session) -> list[Block]:
+def scores_over_time(db: Connection, session: SessionInfo) -> list[Block]:
     """Each model's scores in every session of this one's suite, oldest first."""
     if not session.has_criteria:
         raise UserError("Only a suite's runs and imported answers have scores to follow.")
@@ -50,7 +50,7 @@ def scores_over_time(db: Connection, session: Session) -> list[Block]:
     return [*blocks, Paragraph(_CAUTION, "muted")]
 
 
-def _suite_of(session: Session) -> tuple[object, ...]:
+def _suite_of(session: SessionInfo) -> tuple[object, ...]:
     """By its file where it has one, so that a renamed session stays with the others."""
     return session.kind, session.settings.verifies, session.settings.path or session.title
 
@@ -75,8 +75,8 @@ def _row(
 
 
 def run_again(
-    workspace: Workspace, session: Session, edited: Suite | None, progress: Progress = unwatched
-) -> Session:
+    workspace: Workspace, session: SessionInfo, edited: Suite | None, progress: Progress = unwatched
+) -> SessionInfo:
     """A new session with the same models and judges, on the suite as `edited` or as it was run."""
     start.require_models(session)
     db, was = workspace.db.reader, session.settings
@@ -88,7 +88,7 @@ def run_again(
     return start.start_suite(workspace, suite, settings, candidates, progress)
 
 
-def _as_it_was_run(db: Connection, session: Session) -> Suite:
+def _as_it_was_run(db: Connection, session: SessionInfo) -> Suite:
     """Its criteria are as they now stand: added, reworded or voided."""
     each = results.first_of_each(db, session.id, range(results.count_tests(db, session.id)))
     tests = (replace(start.as_amended(one), system=one.result.test.system) for one in each)

@@ -7,7 +7,7 @@ from typing import Any
 
 from rubricate.core.codec import plain
 from rubricate.core.models import Model
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.masking.secrets import Masking
 from rubricate.render.names import brief, is_graded
 from rubricate.runs import queries
@@ -39,7 +39,7 @@ def _described(fields: Mapping[str, Any]) -> str:
     return " ".join([f"{fields['provider']}:{fields['model']}", *_settings(fields)])
 
 
-def model_identities(db: Connection, session: Session) -> dict[str, str]:
+def model_identities(db: Connection, session: SessionInfo) -> dict[str, str]:
     """A sentence for each candidate whose name does not say it all. Hidden models get none."""
     by_model, settings = tallies.by_model(db, session.id), session.settings
     if settings.sample or (settings.hide_models and not is_graded(by_model.values())):
@@ -59,7 +59,7 @@ def model_identities(db: Connection, session: Session) -> dict[str, str]:
     return found
 
 
-def _overrides(db: Connection, session: Session) -> list[str]:
+def _overrides(db: Connection, session: SessionInfo) -> list[str]:
     """What the suite and the command line set, over each model's own settings."""
     written = queries.samplings(db, session.id, most=2)
     shared = written[0] if len(written) == 1 else {}
@@ -69,7 +69,7 @@ def _overrides(db: Connection, session: Session) -> list[str]:
     return [*said, "had settings that vary by test"] if len(written) > 1 else said
 
 
-def judge_identities(db: Connection, session: Session) -> list[str]:
+def judge_identities(db: Connection, session: SessionInfo) -> list[str]:
     """A sentence for each judge or engine that was called, unless its name says it all."""
     real = (
         (brief(name), _described(fields))

@@ -10,10 +10,11 @@ from rubricate.core.claims import CriterionClaim, NoteClaim
 from rubricate.core.ids import digest
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result
-from rubricate.core.sessions import Kind, Session
+from rubricate.core.sessions import Kind, SessionInfo
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
+from rubricate.formats.suite.tidying import GroupSpellings
 from rubricate.grading.graded import grade
 from rubricate.grading.reuse import fingerprints
-from rubricate.importers.contract import ImportedResult, ImportedVerdict
 from rubricate.runs.answers import carry_labels, checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
 from rubricate.store import results, sessions, writes
@@ -22,15 +23,14 @@ from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
 from rubricate.store.placing import Placer
 from rubricate.store.turns import write_in_turns
-from rubricate.suite.tidying import GroupSpellings
 
 _REMEMBERED = 100_000
 
 
 def store_import(
     database: Database, title: str, imported: Iterable[ImportedResult], files: Iterable[Path] = ()
-) -> Session:
-    session = Session(kind=Kind.IMPORT, title=title)
+) -> SessionInfo:
+    session = SessionInfo(kind=Kind.IMPORT, title=title)
     groups, ungraded, repeats = GroupSpellings(), set[str](), {1}
     with new_session(database, session) as db:
         placer = Placer(db, session.id)

@@ -9,7 +9,6 @@ from functools import partial
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.models import Model
 from rubricate.grading.graded import Graded
-from rubricate.jobs.runner import Runner, sweep, together
 from rubricate.runs import queries
 from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks
 from rubricate.runs.candidates import like
@@ -17,6 +16,7 @@ from rubricate.runs.code import run_code
 from rubricate.runs.judging import judge_turn
 from rubricate.runs.options import keep_options
 from rubricate.runs.panel import Panel, load_judges, with_judges, with_second_opinion
+from rubricate.runs.runner import Runner, sweep, together
 from rubricate.runs.second_opinion import useful_thresholds
 from rubricate.store import results, sessions, writes
 

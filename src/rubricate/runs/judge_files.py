@@ -15,13 +15,13 @@ from rubricate.core.errors import UserError
 from rubricate.core.judges import SETTINGS, JudgeSetup, LearnedRule
 from rubricate.core.model_options import check_extra
 from rubricate.core.models import Model, Reasoning
+from rubricate.formats.suite.building import validate
+from rubricate.formats.suite.document import load
+from rubricate.formats.suite.problems import Problem, UnreadableError
+from rubricate.formats.suite.schema import Data, Scalar, Spec, Wording
+from rubricate.formats.suite.source import read_source
+from rubricate.formats.suite.writing import to_yaml
 from rubricate.host.config import Config
-from rubricate.suite.building import validate
-from rubricate.suite.document import load
-from rubricate.suite.problems import Problem, UnreadableError
-from rubricate.suite.schema import Data, Scalar, Spec, Wording
-from rubricate.suite.source import read_source
-from rubricate.suite.writing import to_yaml
 
 _MOST_BYTES = 1_000_000
 _NOT_DATA = ("cmd", "app")

@@ -15,11 +15,11 @@ from rubricate.grading.judge_prompt import as_in_answer
 from rubricate.grading.judge_reply import Ruling
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.verdicts import Verdict, verdict_word
-from rubricate.jobs.judge_call import Judge, record_judge, report_failure
-from rubricate.jobs.runner import Runner, together
+from rubricate.runs.judge_call import Judge, record_judge, report_failure
 from rubricate.runs.panel import Panel, judge_from, setup_of
 from rubricate.runs.recording import recording
 from rubricate.runs.rulings import rulings_on
+from rubricate.runs.runner import Runner, together
 from rubricate.runs.second_opinion import is_in_doubt
 from rubricate.store import results
 

@@ -15,7 +15,7 @@ from rubricate.core.suite import CriterionRef
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import is_bulk, standing_people
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.workspace import Workspace
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results, writes
 from rubricate.store.connection import Connection, StoreError
 from rubricate.store.turns import Progress, unwatched

@@ -5,8 +5,8 @@ It also records which model each name stood for, since an alias can change.
 
 from rubricate.core.model_options import options_of
 from rubricate.core.sessions import Tally
-from rubricate.jobs.runner import Notice, Runner
 from rubricate.runs.identities import identity
+from rubricate.runs.runner import Notice, Runner
 from rubricate.store import sessions, tallies
 
 

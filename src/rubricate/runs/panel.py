@@ -10,8 +10,8 @@ from rubricate.core.sessions import Settings
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson, system_prompt, usual_instructions
 from rubricate.host.config import Config
-from rubricate.jobs.judge_call import Judge, record_judge, version_of
-from rubricate.jobs.runner import Runner
+from rubricate.runs.judge_call import Judge, record_judge, version_of
+from rubricate.runs.runner import Runner
 
 JUDGE_FILE_ENDING = ".judge.yaml"
 

@@ -41,7 +41,7 @@ class Recording:
 def recording() -> Recording:
     import yaml
 
-    from rubricate.suite.read import read_suite
+    from rubricate.formats.suite.read import read_suite
 
     suite = read_suite(_FOLDER / "suite.yaml")
     said, fix = (yaml.safe_load((_FOLDER / f"{n}.yaml").read_bytes()) for n in ("replies", "fix"))

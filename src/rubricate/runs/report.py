@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rubricate.core.ids import short
 from rubricate.core.records import Result
-from rubricate.core.sessions import ScoreRange, Session, Tally
+from rubricate.core.sessions import ScoreRange, SessionInfo, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, one_line
 from rubricate.llm.local.catalog import find_choice
@@ -25,7 +25,7 @@ _UNDER_TOP = (
 _LEAST_TITLE = 10
 
 
-def cautions(session: Session) -> list[str]:
+def cautions(session: SessionInfo) -> list[str]:
     """What anyone who reads this session's verdicts should know first."""
     judges = dict.fromkeys((*session.settings.judges, *session.settings.scorers))
     return ([SAMPLE] if session.settings.sample else []) + [
@@ -57,7 +57,7 @@ def coverage(tally: Tally) -> str:
     )
 
 
-def average(session: Session, tally: Tally) -> str:
+def average(session: SessionInfo, tally: Tally) -> str:
     """The score, or its range where verdicts are missing, since those are no random sample."""
     gaps = f" ({', '.join(tally.gaps())})" if tally.gaps() else ""
     if (score := tally.score_range) is None:
@@ -84,7 +84,7 @@ def score_bar(score: ScoreRange | None) -> Cell:
     return Bar(score.middle / TOP_SCORE, ends if score.low != score.high else None)
 
 
-def summary(db: Connection, session: Session) -> list[Block]:
+def summary(db: Connection, session: SessionInfo) -> list[Block]:
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
     blocks: list[Block] = [Paragraph(f"{session.title} · session {short(session.id)}", "bold")]
@@ -133,7 +133,7 @@ def _group_row(name: str, tally: Tally) -> list[Cell]:
 
 
 def run_title(
-    session: Session, result: Result, by_model: Mapping[str, Tally], busy: Piece, width: int
+    session: SessionInfo, result: Result, by_model: Mapping[str, Tally], busy: Piece, width: int
 ) -> Line:
     """The top row of the grading screen: whose answer it is, and how the session stands."""
     model = model_labels(by_model, session.settings.hide_models)[result.model]

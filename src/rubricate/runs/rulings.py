@@ -17,10 +17,10 @@ from rubricate.grading.judge_prompt import (
 from rubricate.grading.judge_reply import Ruling, read_reply, reply_schema
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.judge_call import Judge, ask, ask_yes_or_no
-from rubricate.jobs.runner import Runner
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.masking.secrets import Secrets
+from rubricate.runs.judge_call import Judge, ask, ask_yes_or_no
+from rubricate.runs.runner import Runner
 
 
 @dataclass(slots=True)

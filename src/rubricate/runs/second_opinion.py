@@ -8,7 +8,7 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import considered, majority
 from rubricate.grading.probability import Scored, is_unsure, predicts
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.judge_call import Judge
+from rubricate.runs.judge_call import Judge
 
 
 def is_in_doubt(verdict: Verdict, thresholds: Mapping[str, float]) -> bool:

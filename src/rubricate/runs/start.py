@@ -15,14 +15,14 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.files import typed_path
 from rubricate.core.messages import Message
-from rubricate.core.sessions import Kind, Session, Settings
+from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.suite import Criterion, Suite, Test, Turn
 from rubricate.core.text import one_line
 from rubricate.grading.graded import Graded
 from rubricate.host.files import bundled
-from rubricate.jobs.workspace import Workspace
 from rubricate.runs.candidates import SystemFile, candidates_for
 from rubricate.runs.panel import named_judge
+from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions, writes
 from rubricate.store.housekeeping import new_session
 from rubricate.store.turns import write_in_turns
@@ -46,7 +46,7 @@ def suite_path(name: str) -> Path:
 
 
 def open_suite(name: str, only: Sequence[str] = ()) -> Suite:
-    from rubricate.suite.read import read_suite
+    from rubricate.formats.suite.read import read_suite
 
     suite = read_suite(suite_path(name))
     ids = {test.id for test in suite.tests}
@@ -66,7 +66,7 @@ def model_names(workspace: Workspace, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def open_system_file(name: str) -> SystemFile:
-    from rubricate.suite.system_file import read_system_file
+    from rubricate.formats.suite.system_file import read_system_file
 
     path = typed_path(name)
     return SystemFile(Path(os.path.normpath(path.absolute())), read_system_file(path))
@@ -78,7 +78,7 @@ def start_suite(
     settings: Settings,
     candidates: Sequence[Candidate] = (),
     progress: writes.Progress = writes.unwatched,
-) -> Session:
+) -> SessionInfo:
     """Without `candidates`, each of the settings' models answers under the suite's own prompt."""
     candidates = candidates or candidates_for(suite, settings.models)
     # The order in which the models were typed would give hidden names away.
@@ -91,7 +91,7 @@ def start_suite(
         bands=suite.bands,
         fix_target=suite.fix_target,
     )
-    session = Session(kind=Kind.SUITE, title=suite.name, settings=settings)
+    session = SessionInfo(kind=Kind.SUITE, title=suite.name, settings=settings)
 
     def tests() -> Iterator[Test]:
         for done, test in enumerate(suite.tests):
@@ -103,11 +103,11 @@ def start_suite(
 
 def store_session(
     workspace: Workspace,
-    session: Session,
+    session: SessionInfo,
     tests: Iterable[Test],
     source: str,
     candidates: Sequence[Candidate] = (),
-) -> Session:
+) -> SessionInfo:
     with new_session(workspace.db, session, source) as db:
         write_in_turns(db, candidates, partial(sessions.add_candidate, db, session.id))
         write_in_turns(db, tests, lambda test: writes.add_tests(db, session, [test]))
@@ -127,11 +127,11 @@ def typed_test(turn: Turn, number: int = 1, system: str | None = None) -> Test:
     return Test(f"try-{number}", (turn,), name=one_line(turn.prompt, 40), system=system)
 
 
-def is_scratch(session: Session) -> bool:
+def is_scratch(session: SessionInfo) -> bool:
     return session.kind is Kind.SUITE and session.settings.path is None
 
 
-def own_suite_file(session: Session) -> str | None:
+def own_suite_file(session: SessionInfo) -> str | None:
     """The user's YAML file that the session came from, which a test can be added to."""
     settings = session.settings
     name = None if settings.from_file or settings.sample else settings.path or settings.tried_from
@@ -140,14 +140,14 @@ def own_suite_file(session: Session) -> str | None:
     return name if Path(name).suffix.lower() in (".yaml", ".yml") else None
 
 
-def require_models(session: Session) -> None:
+def require_models(session: SessionInfo) -> None:
     if not session.settings.models or session.settings.sample:
         raise UserError("This session has no live model. Choose “Try a prompt” on the home screen.")
 
 
 async def try_prompt(
-    workspace: Workspace, session: Session, turn: Turn, system: str | None
-) -> tuple[Session, int]:
+    workspace: Workspace, session: SessionInfo, turn: Turn, system: str | None
+) -> tuple[SessionInfo, int]:
     """The session that now holds the prompt, and its position there."""
     if not is_scratch(session):
         db, names = workspace.db.reader, session.settings.models
@@ -160,8 +160,8 @@ async def try_prompt(
 
 
 async def follow_up(
-    workspace: Workspace, session: Session, graded: Graded, turn: Turn
-) -> tuple[Session, int]:
+    workspace: Workspace, session: SessionInfo, graded: Graded, turn: Turn
+) -> tuple[SessionInfo, int]:
     """A suite's own test is left as it is: its conversation goes on in a new session."""
     result = graded.result
     if is_scratch(session):
@@ -179,8 +179,8 @@ async def follow_up(
 
 
 async def _scratch(
-    workspace: Workspace, like: Session, test: Test, candidates: Sequence[Candidate]
-) -> Session:
+    workspace: Workspace, like: SessionInfo, test: Test, candidates: Sequence[Candidate]
+) -> SessionInfo:
     was = like.settings
     settings = Settings(
         judges=was.judges,

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from rubricate.core.codec import dump
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.store import sessions
 from rubricate.store.connection import Connection, StoreError
 from rubricate.store.database import Database, SessionBusyError, lock_session
@@ -31,7 +31,7 @@ Bookmark = dict[str, tuple[int, str]]
 
 
 @contextmanager
-def new_session(database: Database, session: Session, source: str = "") -> Iterator[Connection]:
+def new_session(database: Database, session: SessionInfo, source: str = "") -> Iterator[Connection]:
     """Give a connection to fill a session through. The session appears whole, or not at all."""
     with lock_session(database.path, session.id), database.long_writer() as db:
         clear_if_hidden(db, session.id)

@@ -7,12 +7,12 @@ from pathlib import Path
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, load, plain
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Kind, Listing, Session, Settings
+from rubricate.core.sessions import Kind, Listing, SessionInfo, Settings
 from rubricate.store import tallies
 from rubricate.store.connection import Connection
 
 
-def add(db: Connection, session: Session, source: str = "", *, hidden: bool = False) -> None:
+def add(db: Connection, session: SessionInfo, source: str = "", *, hidden: bool = False) -> None:
     db.insert("sessions", **plain(session) | {"settings": dump(session.settings)}, hidden=hidden)
     db.insert("sources", session_id=session.id, text=source)
 
@@ -40,16 +40,16 @@ def candidates(db: Connection, session_id: str) -> list[Candidate]:
     return [Candidate(**row) for row in rows]
 
 
-def save_settings(db: Connection, session: Session) -> None:
+def save_settings(db: Connection, session: SessionInfo) -> None:
     db.rows("UPDATE sessions SET settings = ? WHERE id = ?", dump(session.settings), session.id)
 
 
-def get(db: Connection, session_id: str) -> Session | None:
+def get(db: Connection, session_id: str) -> SessionInfo | None:
     for kind, title, settings, created_at in db.rows(
         "SELECT kind, title, settings, created_at FROM sessions WHERE id = ? AND NOT hidden",
         session_id,
     ):
-        return Session(
+        return SessionInfo(
             id=session_id,
             kind=Kind(kind),
             title=title,
@@ -59,7 +59,7 @@ def get(db: Connection, session_id: str) -> Session | None:
     return None
 
 
-def find(db: Connection, prefix: str | None = None, kind: Kind | None = None) -> Session:
+def find(db: Connection, prefix: str | None = None, kind: Kind | None = None) -> SessionInfo:
     """The session whose id starts so, or else the one added last, other than by `verify`."""
     ids = db.column(
         "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 AND kind = ifnull(?2, kind) "

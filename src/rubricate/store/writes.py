@@ -11,7 +11,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
@@ -39,7 +39,7 @@ def put_test(db: Connection, session_id: str, position: int, test: Test) -> None
     )
 
 
-def add_tests(db: Connection, session: Session, tests: Iterable[Test]) -> None:
+def add_tests(db: Connection, session: SessionInfo, tests: Iterable[Test]) -> None:
     """Append tests, each with an empty result for every candidate and repeat."""
     candidates = [sessions.candidate(db, session.id, name) for name in session.settings.models]
     for position, test in enumerate(tests, results.count_tests(db, session.id)):
@@ -53,7 +53,7 @@ def extend_test(db: Connection, session_id: str, position: int, test: Test) -> N
     _refresh_all(db, results.of_test(db, session_id, position))
 
 
-def add_candidates(db: Connection, session: Session, candidates: Sequence[Candidate]) -> None:
+def add_candidates(db: Connection, session: SessionInfo, candidates: Sequence[Candidate]) -> None:
     """Store a session that has gained candidates, with their empty results."""
     sessions.save_settings(db, session)
     for candidate in candidates:
@@ -72,7 +72,7 @@ def add_candidates(db: Connection, session: Session, candidates: Sequence[Candid
 
 
 def _add_results(
-    db: Connection, session: Session, position: int, test: Test, candidates: Sequence[Candidate]
+    db: Connection, session: SessionInfo, position: int, test: Test, candidates: Sequence[Candidate]
 ) -> None:
     for candidate in candidates:
         for repeat in range(1, session.settings.repeat + 1):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import Binding, BindingType
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.sessions import Kind, Session
+from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.host.files import bundled
-from rubricate.jobs.workspace import Workspace
+from rubricate.runs.workspace import Workspace
 from rubricate.tui.keys import check_keymap
 from rubricate.tui.page import Page, PageApp
 from rubricate.tui.palette import DARK, LIGHT
 from rubricate.tui.screens.home import HomeScreen
 
 if TYPE_CHECKING:
-    from rubricate.jobs.runner import Job, Runner
+    from rubricate.runs.runner import Job, Runner
     from rubricate.tui.tour import Tour
 
 Opening = Callable[["Rubricate"], object]
@@ -82,8 +82,8 @@ class Rubricate(PageApp):
         while not isinstance(self.screen, HomeScreen):
             self.go_back()
 
-    def open_session(self, session: Session, job: "Job | None" = None) -> None:
-        from rubricate.api.runs import is_unfinished
+    def open_session(self, session: SessionInfo, job: "Job | None" = None) -> None:
+        from rubricate.project.runs import is_unfinished
         from rubricate.runs.report import cautions
 
         runner = self.runner_for(session)
@@ -98,7 +98,7 @@ class Rubricate(PageApp):
         if job and session.settings.sample:
             self._start_tour(session)
 
-    def _start_tour(self, session: Session) -> None:
+    def _start_tour(self, session: SessionInfo) -> None:
         from rubricate.tui.tour import Tour
 
         self._tour = self._tour or Tour(self)
@@ -129,7 +129,7 @@ class Rubricate(PageApp):
         self.push_screen(CalibrationScreen(self._runner))
 
     async def action_audit(self) -> None:
-        from rubricate.api.calibration import open_audit
+        from rubricate.project.calibration import open_audit
         from rubricate.tui.screens.audit import AuditScreen
 
         runner = self._runner

@@ -16,12 +16,12 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.worker import get_current_worker
 
-from rubricate.api import sessions
 from rubricate.core.errors import NotSaved, UserError
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import sessions
 from rubricate.render.lines import Line, paragraph, spread
+from rubricate.runs.workspace import Workspace
 from rubricate.tui import keys
 from rubricate.tui.collecting import IdleCollector
 from rubricate.tui.typing_ahead import InputQueue
@@ -31,7 +31,7 @@ from rubricate.tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
     from rubricate.core.records import Result
-    from rubricate.jobs.runner import Event, Job, Runner
+    from rubricate.runs.runner import Event, Job, Runner
     from rubricate.tui.widgets.text_view import TextView
 
 P = ParamSpec("P")
@@ -245,7 +245,7 @@ class PageApp(App[None]):
             page.hush()
         await super().on_event(event)
 
-    def open_session(self, session: Session, job: "Job | None" = None) -> None:
+    def open_session(self, session: SessionInfo, job: "Job | None" = None) -> None:
         raise NotImplementedError
 
     def go_back(self) -> None:
@@ -294,9 +294,9 @@ class PageApp(App[None]):
             self.refuse(error)
             return True
 
-    def runner_for(self, session: Session) -> "Runner":
+    def runner_for(self, session: SessionInfo) -> "Runner":
         """A session's jobs belong to the app, so they carry on while another screen is open."""
-        from rubricate.api.runs import new_runner
+        from rubricate.project.runs import new_runner
 
         if session.id not in self.runners:
             self.runners[session.id] = new_runner(self.workspace, session)
@@ -305,7 +305,7 @@ class PageApp(App[None]):
 
     def relay(self, event: "Event") -> None:
         """Tell the person what a job has to say."""
-        from rubricate.jobs.runner import Crashed, Downloading, Notice
+        from rubricate.runs.runner import Crashed, Downloading, Notice
 
         if isinstance(event, Notice):
             self.tell(event.text, failure=event.failure)

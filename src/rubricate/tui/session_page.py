@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from rubricate.api import runs, sessions, verdicts
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Session
-from rubricate.jobs.runner import Changed, Event, Runner, Streamed
+from rubricate.core.sessions import SessionInfo
+from rubricate.project import runs, sessions, verdicts
 from rubricate.render.lines import Piece, paragraph
+from rubricate.runs.runner import Changed, Event, Runner, Streamed
 from rubricate.tui.page import Page
 from rubricate.tui.widgets.base import Lines
 
@@ -30,7 +30,7 @@ class SessionPage(Page):
         self._waits: Lines | None = None
 
     @property
-    def session(self) -> Session:
+    def session(self) -> SessionInfo:
         return self.runner.session
 
     @property

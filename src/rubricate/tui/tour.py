@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 
-from rubricate.api import demo, sessions
-from rubricate.api.demo import DemoProgress
-from rubricate.calibration.statistics import FEWEST_LABELS
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted
-from rubricate.fixes.finding import Finding, MissedCriterion
+from rubricate.grading.finding import Finding, MissedCriterion
+from rubricate.grading.statistics import FEWEST_LABELS
+from rubricate.project import demo, sessions
+from rubricate.project.demo import DemoProgress
 from rubricate.render.lines import Line, paragraph
 from rubricate.tui.page import PageApp
 from rubricate.tui.screens.audit import AuditScreen
@@ -58,7 +58,7 @@ _NO_MISS = "by your verdicts no answer misses the new criterion, so there is not
 class Tour:
     """It goes by what is stored and what is in view, so a person may wander or skip ahead."""
 
-    _session: Session
+    _session: SessionInfo
 
     def __init__(self, app: PageApp) -> None:
         self._app = app
@@ -71,7 +71,7 @@ class Tour:
         app.set_interval(_LOOK_SECONDS, self._look)
         app.screen_change_signal.subscribe(app, lambda _: self._look())
 
-    def begin(self, session: Session) -> None:
+    def begin(self, session: SessionInfo) -> None:
         self._session, self._stage, self.copied = session, TourStage.READ, ""
         self._read = None
 

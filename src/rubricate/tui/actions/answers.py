@@ -1,8 +1,8 @@
 """The answer in view: copying it, asking for it again, and what lies behind it."""
 
-from rubricate.api import runs, verdicts
 from rubricate.core.errors import UserError
 from rubricate.core.records import Purpose
+from rubricate.project import runs, verdicts
 from rubricate.render.sections import Section, heading
 from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.grading import GradingScreen

@@ -1,6 +1,6 @@
 """Running the code in answers."""
 
-from rubricate.api import code
+from rubricate.project import code
 from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.grading import GradingScreen
 

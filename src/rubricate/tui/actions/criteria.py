@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from rubricate.api import criteria, verdicts
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.runner import Runner
+from rubricate.project import criteria, verdicts
+from rubricate.runs.runner import Runner
 from rubricate.tui.screens.criteria import CriteriaScreen
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion
 from rubricate.tui.screens.dialogs import Option, Picker

@@ -6,10 +6,10 @@ from collections.abc import Awaitable
 from functools import partial
 from pathlib import Path
 
-from rubricate.api import files, history
-from rubricate.api.criteria import Progress
 from rubricate.core.files import typed_path
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
+from rubricate.project import files, history
+from rubricate.project.criteria import Progress
 from rubricate.tui.page import Page
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.progress import with_progress
@@ -28,7 +28,7 @@ def this_session(screen: SessionPage) -> None:
     ask_where(screen, screen.session)
 
 
-def ask_where(page: Page, session: Session) -> None:
+def ask_where(page: Page, session: SessionInfo) -> None:
     async def write(path: Path) -> None:
         def work(progress: Progress) -> Awaitable[str]:
             form = "suite" if path.suffix.lower() in (".yaml", ".yml") else None

@@ -1,8 +1,8 @@
 """Fix prompts for the answer in view."""
 
-from rubricate.api import findings
 from rubricate.core.errors import UserError
-from rubricate.fixes.finding import Finding
+from rubricate.grading.finding import Finding
+from rubricate.project import findings
 from rubricate.tui.screens.findings import FindingsScreen
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.pair import revision_screen

@@ -4,12 +4,12 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
-from rubricate.api import history, runs
-from rubricate.api.criteria import Progress
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted
+from rubricate.project import history, runs
+from rubricate.project.criteria import Progress
 from rubricate.render import names
 from rubricate.tui.actions.export import ask_where
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
@@ -77,11 +77,11 @@ def run_again(home: HomeScreen) -> None:
         raise UserError("No live model answered this session, so there is nothing to run again.")
     path = session.settings.own_path
 
-    def store(source: str, progress: Progress) -> Session:
+    def store(source: str, progress: Progress) -> SessionInfo:
         edited = runs.open_suite(path) if path and source == "file" else None
         return history.run_again(home.app.workspace, session, edited, progress)
 
-    async def started(new: Session) -> None:
+    async def started(new: SessionInfo) -> None:
         home.app.open_session(new, runs.finish)
 
     async def start(source: str) -> None:

@@ -1,6 +1,6 @@
 """Asking more of a judge, and making it better."""
 
-from rubricate.api import judges
+from rubricate.project import judges
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.session_page import SessionPage
 

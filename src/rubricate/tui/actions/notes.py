@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from rubricate.api import notes, verdicts
 from rubricate.core.records import Answer
+from rubricate.project import notes, verdicts
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.notes import NotesScreen
 from rubricate.tui.screens.placed_text import PlacedTextDialog, TextPlace

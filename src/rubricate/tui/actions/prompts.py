@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from rubricate.api import runs
 from rubricate.core.files import typed_path
 from rubricate.core.suite import Turn
 from rubricate.host.files import recall_choices, remember_choices
+from rubricate.project import runs
 from rubricate.tui.screens.dialogs import PromptDialog, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.widgets.browser import LAST

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from rubricate.api import search
 from rubricate.core.text import counted, one_line
-from rubricate.search.filters import AnswerFilter, State
+from rubricate.project import search
+from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 

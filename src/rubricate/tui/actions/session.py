@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from rubricate.api import runs
+from rubricate.project import runs
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.matrix import MatrixScreen
 from rubricate.tui.screens.reading import ReportScreen

@@ -6,16 +6,16 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from rubricate.api import calibration, sessions, verdicts
-from rubricate.calibration.wording import DEFAULT_WIDTH, audit_status
 from rubricate.core.errors import UserError
 from rubricate.core.records import Result
 from rubricate.grading.form import is_about_form
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.runner import Runner
+from rubricate.measure.wording import DEFAULT_WIDTH, audit_status
+from rubricate.project import calibration, sessions, verdicts
 from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, paragraph
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog

@@ -5,14 +5,14 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import verdicts
-from rubricate.api.calibration import Calibration, calibrate
-from rubricate.calibration.labels import Label
-from rubricate.calibration.report import calibration_report, disagreement_rows
 from rubricate.core.errors import UserError
-from rubricate.jobs.runner import Runner
+from rubricate.grading.labels import Label
+from rubricate.measure.report import calibration_report, disagreement_rows
+from rubricate.project import verdicts
+from rubricate.project.calibration import Calibration, calibrate
 from rubricate.render.blocks import Paragraph
 from rubricate.render.lines import Line, cropped
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.screens.grading import GradingScreen

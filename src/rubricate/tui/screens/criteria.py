@@ -7,17 +7,17 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import calibration, criteria, findings, sessions, verdicts
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
-from rubricate.criteria import table_lines
-from rubricate.criteria.rates import CriterionRates
-from rubricate.criteria.report import unanswered
-from rubricate.jobs.runner import Runner
+from rubricate.grading.rates import CriterionRates
+from rubricate.project import calibration, criteria, findings, sessions, verdicts
 from rubricate.render.lines import Line, paragraph, spread
-from rubricate.search.filters import AnswerFilter, State
+from rubricate.rubric import table_lines
+from rubricate.rubric.report import unanswered
+from rubricate.rubric.search.filters import AnswerFilter, State
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion, judge

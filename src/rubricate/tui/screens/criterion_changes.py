@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rubricate.api import criteria
-from rubricate.api.criteria import AmendedEverywhere, Progress
 from rubricate.core.records import Result
-from rubricate.core.sessions import Session
+from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
-from rubricate.criteria.adding import EVERY_TEST, Reach, require_criteria, typed_criterion
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import criteria
+from rubricate.project.criteria import AmendedEverywhere, Progress
+from rubricate.rubric.adding import EVERY_TEST, Reach, require_criteria, typed_criterion
+from rubricate.runs.workspace import Workspace
 from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
 from rubricate.tui.screens.progress import with_progress
@@ -85,7 +85,7 @@ async def judge(
         page.begin(choose)
 
 
-def _who_judges(session: Session, criterion: Criterion | None) -> str:
+def _who_judges(session: SessionInfo, criterion: Criterion | None) -> str:
     if criterion and criterion.text == criteria.recorded_wording(session):
         return "Replaying the sample's verdicts on it."
     if criteria.can_judge(session, criterion):

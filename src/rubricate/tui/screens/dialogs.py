@@ -12,9 +12,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, TextArea
 
-from rubricate.api.runs import typed_turn
 from rubricate.core.suite import Turn
 from rubricate.core.text import one_line, visible
+from rubricate.project.runs import typed_turn
 from rubricate.render.lines import Line, cropped, paragraph
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer

@@ -9,14 +9,14 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from rubricate.api import findings, runs, sessions, verdicts
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Closed, Severity, Verb
-from rubricate.fixes.finding import CodeDefect, Finding, MissedCriterion
 from rubricate.fixes.report import finding_lines, location
+from rubricate.grading.finding import CodeDefect, Finding, MissedCriterion
 from rubricate.host.files import edit_text
-from rubricate.jobs.runner import Changed, Runner
+from rubricate.project import findings, runs, sessions, verdicts
 from rubricate.render.lines import Line, paragraph, spread
+from rubricate.runs.runner import Changed, Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.pair import revision_screen

@@ -7,16 +7,16 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import calibration, search, verdicts
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.records import Result
 from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.runner import Runner
+from rubricate.project import calibration, search, verdicts
 from rubricate.render.lines import Line, cropped, length
+from rubricate.rubric.search.filters import AnswerFilter
 from rubricate.runs.report import run_title
-from rubricate.search.filters import AnswerFilter
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.session_page import SessionPage

@@ -6,11 +6,11 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import sessions
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Listing, Session
+from rubricate.core.sessions import Listing, SessionInfo
 from rubricate.core.text import counted
+from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.lines import Line, cropped, spread
 from rubricate.tui import keys
@@ -84,7 +84,7 @@ class HomeScreen(Page):
         self.sought = text
         self.reload(len(_STARTS))
 
-    def forget(self, deleted: Session) -> None:
+    def forget(self, deleted: SessionInfo) -> None:
         if runner := self.app.runners.pop(deleted.id, None):
             self.app.run_worker(runner.aclose())
         self.reload(self._rows.cursor)
@@ -129,7 +129,7 @@ class HomeScreen(Page):
         return self._sessions[self._rows.cursor - len(_STARTS)]
 
     @property
-    def session(self) -> Session:
+    def session(self) -> SessionInfo:
         return sessions.find_session(self.app.workspace, self.listing.id)
 
     def action_back(self) -> None:
@@ -154,7 +154,7 @@ class HomeScreen(Page):
             await self.app.run_action(_STARTS[self._rows.cursor][0], self)
 
     def action_resume(self) -> None:
-        from rubricate.api.runs import carry_on
+        from rubricate.project.runs import carry_on
 
         self.app.open_session(session := self.session)
         carry_on(self.app.runner_for(session))
@@ -165,7 +165,7 @@ class HomeScreen(Page):
         self.app.push_screen(NewSessionScreen())
 
     async def action_demo(self) -> None:
-        from rubricate.api.runs import finish, start_demo
+        from rubricate.project.runs import finish, start_demo
 
         demo = await self.app.saving(asyncio.to_thread(start_demo, self.app.workspace, paced=True))
         self.app.open_session(demo, finish)

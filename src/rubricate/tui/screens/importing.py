@@ -7,9 +7,9 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 
-from rubricate.api.importing import Import, Imported, Stopped, UnknownColumns
 from rubricate.core.files import typed_path
 from rubricate.core.text import counted
+from rubricate.project.importing import Import, Imported, Stopped, UnknownColumns
 from rubricate.render.lines import Line
 from rubricate.tui.page import Page
 from rubricate.tui.screens.dialogs import Dialog, Option, Picker

@@ -6,20 +6,20 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import calibration, verdicts
-from rubricate.calibration.comparison import Comparison, Difference
-from rubricate.calibration.comparison_report import (
+from rubricate.core.errors import UserError
+from rubricate.grading.statistics import percent_range
+from rubricate.measure.comparison import Comparison, Difference
+from rubricate.measure.comparison_report import (
     comparison_report,
     conclusion,
     grounds,
     runs_cell,
     scope_notes,
 )
-from rubricate.calibration.wording import percent_range
-from rubricate.core.errors import UserError
-from rubricate.jobs.runner import Runner
+from rubricate.project import calibration, verdicts
 from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.render.names import score_text
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.screens.audit import AuditScreen

@@ -7,17 +7,17 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import runs
-from rubricate.api.models import (
+from rubricate.core.models import Diagnosis
+from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.host.files import recall_choices, remember_choices
+from rubricate.project import runs
+from rubricate.project.models import (
     CHOICES,
     examine,
     find_choice,
     judges_better_quickly,
     needs_download,
 )
-from rubricate.core.models import Diagnosis
-from rubricate.core.sessions import Session, Settings
-from rubricate.host.files import recall_choices, remember_choices
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
 from rubricate.runs.report import doubt_about_judge
@@ -223,7 +223,7 @@ class NewSessionScreen(Page):
         if self._switches["quick"]:
             settings = runs.with_quick_judges(settings)
 
-        async def started(session: Session) -> None:
+        async def started(session: SessionInfo) -> None:
             remember_choices(
                 **({"suite": self._suite} if self._suite else {}),
                 **{field: "\n".join(names) for field, names in self._names.items()},

@@ -8,17 +8,17 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import notes, sessions, verdicts
 from rubricate.core.claims import CardFieldClaim, Group
 from rubricate.core.errors import UserError
 from rubricate.core.text import counted
-from rubricate.criteria.adding import require_criteria, typed_criterion
-from rubricate.jobs.runner import Runner
-from rubricate.notes.groups import grouped, tidy_name, wording_for
-from rubricate.notes.note import Note
-from rubricate.notes.proposal import Proposal
-from rubricate.notes.report import size
+from rubricate.grading.notes import Note
+from rubricate.project import notes, sessions, verdicts
 from rubricate.render.lines import Line, spread
+from rubricate.rubric.adding import require_criteria, typed_criterion
+from rubricate.rubric.notes.groups import grouped, tidy_name, wording_for
+from rubricate.rubric.notes.proposal import Proposal
+from rubricate.rubric.notes.report import size
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.criterion_changes import judge
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog

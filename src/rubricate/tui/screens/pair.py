@@ -9,14 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from rubricate.api import notes, search, verdicts
 from rubricate.core.errors import UserError
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.runner import Runner
+from rubricate.project import notes, search, verdicts
 from rubricate.render.lines import Line, paragraph
 from rubricate.runs.criteria_lines import paired_lines, turn_title
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import TextDialog

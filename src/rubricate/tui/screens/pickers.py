@@ -4,8 +4,13 @@ import json
 import os
 from pathlib import Path
 
-from rubricate.api import runs
-from rubricate.api.models import (
+from rubricate.core.errors import UserError
+from rubricate.core.model_options import renamed
+from rubricate.core.models import REASONING_LEVELS
+from rubricate.core.providers import COMMAND_PRESETS, PROVIDERS, usual_url
+from rubricate.host.files import recall_choices, remember_choices
+from rubricate.project import runs
+from rubricate.project.models import (
     CHOICES,
     find_choice,
     needs_download,
@@ -13,11 +18,6 @@ from rubricate.api.models import (
     served_models,
     try_model,
 )
-from rubricate.core.errors import UserError
-from rubricate.core.model_options import renamed
-from rubricate.core.models import REASONING_LEVELS
-from rubricate.core.providers import COMMAND_PRESETS, PROVIDERS, usual_url
-from rubricate.host.files import recall_choices, remember_choices
 from rubricate.tui.page import PageApp
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 

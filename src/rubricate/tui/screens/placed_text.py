@@ -10,8 +10,8 @@ from textual.widgets import Input
 
 from rubricate.core.errors import UserError
 from rubricate.core.text import visible
-from rubricate.criteria.adding import typed_weight
 from rubricate.render.lines import Line, cropped, paragraph
+from rubricate.rubric.adding import typed_weight
 from rubricate.tui.screens.dialogs import Dialog, text_field
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer

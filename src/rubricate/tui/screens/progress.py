@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from textual.app import ComposeResult
 
-from rubricate.api.criteria import Progress
 from rubricate.core.errors import UserError
+from rubricate.project.criteria import Progress
 from rubricate.render.blocks import Bar, drawn, percent
 from rubricate.tui.page import UNNOTICED_SECONDS, Page
 from rubricate.tui.screens.dialogs import Dialog

@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.jobs.runner import Runner
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.render.lines import Line
 from rubricate.render.sections import Section
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import Page, titled
 from rubricate.tui.session_page import SessionPage

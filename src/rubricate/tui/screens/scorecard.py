@@ -8,18 +8,24 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from rubricate.api import scorecards, verdicts
 from rubricate.core.messages import Message
 from rubricate.core.records import Purpose, Result
 from rubricate.grading.graded import Graded
-from rubricate.jobs.runner import Runner
-from rubricate.jobs.workspace import Workspace
+from rubricate.project import scorecards, verdicts
 from rubricate.render.lines import Line, spread
 from rubricate.render.sections import Section, heading
-from rubricate.scorecards.card import Entry, Scorecard, scorecard
-from rubricate.scorecards.card_lines import GROUPS, ORDER, card_notes, card_title, entry_lines
-from rubricate.scorecards.conversations import thinking_mode, transcript
-from rubricate.scorecards.rubric import HIGHEST, LOWEST
+from rubricate.rubric.scorecards.card import Entry, Scorecard, scorecard
+from rubricate.rubric.scorecards.card_lines import (
+    GROUPS,
+    ORDER,
+    card_notes,
+    card_title,
+    entry_lines,
+)
+from rubricate.rubric.scorecards.conversations import thinking_mode, transcript
+from rubricate.rubric.scorecards.rubric import HIGHEST, LOWEST
+from rubricate.runs.runner import Runner
+from rubricate.runs.workspace import Workspace
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.pickers import choose_model, fetch

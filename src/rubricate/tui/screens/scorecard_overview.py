@@ -9,18 +9,17 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from rubricate.api import scorecards, sessions
 from rubricate.core.errors import UserError
 from rubricate.core.files import typed_path
 from rubricate.core.ids import short
 from rubricate.core.sessions import UNNAMED_MODEL
 from rubricate.core.text import counted, one_line
-from rubricate.jobs.runner import Runner
+from rubricate.project import scorecards, sessions
 from rubricate.render.lines import Line, spread
 from rubricate.render.names import model_labels
-from rubricate.scorecards.card_lines import charts, list_header, list_line
-from rubricate.scorecards.report import Figures, report
-from rubricate.scorecards.selection import (
+from rubricate.rubric.scorecards.card_lines import charts, list_header, list_line
+from rubricate.rubric.scorecards.report import Figures, report
+from rubricate.rubric.scorecards.selection import (
     FAULTS,
     MEASURES,
     STATES,
@@ -29,6 +28,7 @@ from rubricate.scorecards.selection import (
     flag_term,
     read_filter,
 )
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.reading import ReadingScreen

@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from rubricate.api import calibration
 from rubricate.grading.form import is_about_form
 from rubricate.grading.opinions import first_labels
 from rubricate.grading.verdicts import verdict_word
-from rubricate.jobs.runner import Runner
+from rubricate.project import calibration
 from rubricate.render.lines import Line, paragraph
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.page import titled
 from rubricate.tui.session_page import SessionPage

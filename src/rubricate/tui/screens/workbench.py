@@ -9,7 +9,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import TextArea
 
-from rubricate.api import judges
 from rubricate.core.errors import UserError
 from rubricate.core.files import typed_path
 from rubricate.core.judges import LearnedRule
@@ -17,11 +16,14 @@ from rubricate.core.opinions import Opinion
 from rubricate.core.text import counted, visible
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict, verdict_word
-from rubricate.jobs.runner import Runner
+from rubricate.judges.report import findings
+from rubricate.judges.trial import Flip, Shift, Trial
+from rubricate.project import judges
 from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, Piece, cropped, paragraph, spread
 from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
+from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.screens.dialogs import Dialog, Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
@@ -31,8 +33,6 @@ from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.browser import selection_of
 from rubricate.tui.widgets.rows import Rows, pointer
 from rubricate.tui.widgets.text_view import TextView
-from rubricate.tuning.report import findings
-from rubricate.tuning.trial import Flip, Shift, Trial
 
 _SHIFTS: dict[Shift, Piece] = {
     Shift.WORSE: ("▼ worse ", "miss bold"),

@@ -9,11 +9,11 @@ from rubricate.core.records import Answer, Result, Status
 from rubricate.core.text import counted, one_line
 from rubricate.grading.form import needs_source
 from rubricate.grading.graded import Graded
+from rubricate.grading.notes import notes_on
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.stream import Stream
-from rubricate.notes.note import notes_on
 from rubricate.render.sections import DATA, Section, heading
 from rubricate.render.steps import Outline, StepId, ThinkingId
+from rubricate.runs.stream import Stream
 from rubricate.tui.widgets.step_view import StepView
 
 _PROMPT, _COLUMNS = "prompt", "columns"

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from textual.containers import Horizontal, Vertical
 
-from rubricate.api import sessions, verdicts
 from rubricate.core.claims import Claim, CriterionClaim
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
-from rubricate.jobs.runner import Runner
+from rubricate.project import sessions, verdicts
 from rubricate.render.sections import MARKDOWN, Section
+from rubricate.rubric.search.filters import Matches
 from rubricate.runs.criteria_lines import RowOptions
-from rubricate.search.filters import Matches
+from rubricate.runs.runner import Runner
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.criteria_pane import CriteriaPane
 from rubricate.tui.widgets.rows import Rows

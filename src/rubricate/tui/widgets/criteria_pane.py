@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from rubricate.core.claims import NoteClaim
 from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.notes import notes_on
 from rubricate.grading.verdicts import Verdict
-from rubricate.notes.note import notes_on
 from rubricate.render.lines import Line, Piece, cropped, paragraph
 from rubricate.runs.criteria_lines import RowOptions, criterion_lines, score_notes, turn_title
 from rubricate.tui.widgets.rows import Divider, RowsWithFooter

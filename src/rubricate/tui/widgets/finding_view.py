@@ -3,9 +3,9 @@
 import re
 
 from rubricate.core.text import Span
-from rubricate.fixes.finding import CodeDefect, Finding
 from rubricate.fixes.prompts import PromptWriter
-from rubricate.fixes.verbs import consensus_line
+from rubricate.grading.finding import CodeDefect, Finding
+from rubricate.grading.verbs import consensus_line
 from rubricate.render.names import brief
 from rubricate.render.sections import SOURCE, Section, heading
 from rubricate.tui.widgets.text_view import TextView

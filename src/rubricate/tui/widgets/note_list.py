@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rubricate.notes.groups import Grouped, grouped
-from rubricate.notes.lines import heading_lines, note_lines
-from rubricate.notes.note import Note, searched
-from rubricate.notes.proposal import Proposal
+from rubricate.grading.notes import Note, searched
 from rubricate.render.lines import Line, paragraph
+from rubricate.rubric.notes.groups import Grouped, grouped
+from rubricate.rubric.notes.lines import heading_lines, note_lines
+from rubricate.rubric.notes.proposal import Proposal
 from rubricate.tui.widgets.base import Painted
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 

@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from rubricate.api import search, verdicts
-from rubricate.api.verdicts import TestLine
 from rubricate.core.text import format_score, one_line
-from rubricate.jobs.runner import Runner
+from rubricate.project import search, verdicts
+from rubricate.project.verdicts import TestLine
 from rubricate.render.lines import Line, Piece, fit, spread
-from rubricate.search.filters import AnswerFilter, Matches
+from rubricate.rubric.search.filters import AnswerFilter, Matches
+from rubricate.runs.runner import Runner
 from rubricate.tui.widgets.rows import Divider, Rows
 
 _PAGE = 16

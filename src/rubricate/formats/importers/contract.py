@@ -1,0 +1,191 @@
+"""What an importer is given, and what it hands over.
+
+To add a format, write a module that meets `Importer`, and list it in `formats.IMPORTERS`.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, BinaryIO, Protocol
+
+from rubricate.core.errors import UserError
+from rubricate.core.files import ZIP_SIGNATURE, text_chunks
+from rubricate.core.opinions import Source
+from rubricate.core.records import Answer
+from rubricate.core.rows import BadRow, FileRow, RowPlace, rows_in
+from rubricate.core.suite import Test
+from rubricate.formats.suite.other_formats import HEAD_BYTES
+from rubricate.formats.suite.problems import LeftOut, UnreadableError
+from rubricate.formats.suite.table import TableHeader, opening, read_table
+from rubricate.formats.suite.workbook import SheetText, is_workbook, sheets_in
+
+UNNAMED = "imported"
+"""The model that answered, or the person who graded, where the file does not say."""
+EMPTY_ANSWER = "The imported answer is empty."
+
+_SAMPLED_ROWS = 20
+_SAMPLED_BYTES = 2**22
+_JSON_START = re.compile(r"""\{|\[\s*+(?:["'{\[\]\d]|$)""")
+
+ColumnChoices = Sequence[tuple[str, str]]
+"""Each field and column name that the person gave with --column."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedVerdict:
+    """One verdict on one criterion. With `met` None, `reason` says why there is none."""
+
+    turn: int
+    criterion: int
+    source: Source
+    author: str
+    met: bool | None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedResult:
+    """Results with equal tests are shown side by side, and a model's second is a repeat."""
+
+    test: Test
+    model: str
+    answers: Sequence[Answer]
+    """One for each turn, from the first. They are chained together when they are stored."""
+    labels: Sequence[ImportedVerdict] = ()
+    notes: Sequence[tuple[str, str]] = ()
+    """People's notes on the last answer as a whole, each with its author."""
+    prompt: str | None = None
+    """Which of the test's rival prompts was asked."""
+    row: FileRow | None = None
+    """The row that holds all of it, which `score` writes back."""
+
+
+class UnansweredRow(BadRow):
+    """A row that is sound but holds no answer. Unlike other bad rows, it refuses no import."""
+
+
+@dataclass
+class InputFile:
+    """A seekable file. It may be of any size, so an importer reads it a row at a time."""
+
+    stream: BinaryIO
+    name: str
+    chosen: ColumnChoices = ()
+    on_read: Callable[[], None] = lambda: None
+    """Called often while the file is read. It may raise, to stop the import."""
+    in_folder: str | None = None
+    """Its path within the folder that is being imported."""
+    inner_rows: list[FileRow] | None = None
+    """Set where the file is one object, and the rows lie within it."""
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
+    """Sentences that tell the person how the file was read."""
+    left_out: LeftOut = field(default_factory=LeftOut)
+
+    def __post_init__(self) -> None:
+        self.title = self.title or PurePath(self.name).stem
+
+    @cached_property
+    def head(self) -> bytes:
+        self.stream.seek(0)
+        return self.stream.read(HEAD_BYTES)
+
+    @property
+    def is_zip(self) -> bool:
+        return self.head.startswith(ZIP_SIGNATURE)
+
+    @cached_property
+    def opening(self) -> str:
+        return "" if self.is_zip else opening(self.chunks())
+
+    @cached_property
+    def sheets(self) -> dict[str, SheetText]:
+        """A workbook's sheets by name. Text that is not JSON is one sheet, with no name."""
+        if self.is_zip:
+            return sheets_in(self.stream, self.name) if is_workbook(self.stream) else {}
+        return {} if self.is_json else {"": self.chunks}
+
+    @cached_property
+    def is_json(self) -> bool:
+        """A CSV file's cell may hold a line of JSON, and JSON Lines may have a stray first line."""
+        lines = [line.strip() for line in self.opening.split("\n", _SAMPLED_ROWS)[:_SAMPLED_ROWS]]
+        starts = [bool(_JSON_START.match(line)) for line in lines if line]
+        # Within a quoted cell, each quote is doubled.
+        objects = sum(line.startswith('{"') and not line.startswith('{""') for line in lines)
+        return any(starts[:1]) or 2 * objects >= len(starts) > 0
+
+    @property
+    def first_rows(self) -> list[FileRow | BadRow]:
+        return self._sample[0]
+
+    @property
+    def samples(self) -> list[dict[str, Any]]:
+        """The fields of the first few JSON rows, to tell the format by."""
+        return [row.fields for row in self.first_rows if isinstance(row, FileRow)]
+
+    @property
+    def document(self) -> dict[str, Any] | None:
+        """The file's JSON object, if it has only one."""
+        return self.samples[0] if len(self.first_rows) == 1 and self.samples else None
+
+    def rows(self) -> Iterator[FileRow | BadRow]:
+        """The JSON rows, from the start. Only one pass can be under way at a time."""
+        sample, is_whole = self._sample
+        for row in sample if is_whole else self._all_rows():
+            self.on_read()
+            yield row
+
+    def sheet_rows(self, headers: Mapping[str, TableHeader]) -> Iterator[FileRow | BadRow]:
+        """The rows of these sheets, each below its header."""
+        try:
+            for sheet, header in headers.items():
+                for row in read_table(self.sheets[sheet](), header):
+                    self.on_read()
+                    yield row
+        except UnreadableError as error:
+            raise UserError(f"{self.name}: line {error.problem.line}: {error}") from None
+
+    def chunks(self) -> Iterator[str]:
+        self.stream.seek(0)
+        for chunk in text_chunks(self.stream, self.name):
+            self.on_read()
+            yield chunk
+
+    def id_at(self, place: RowPlace) -> str:
+        """What to call a row that has no id of its own."""
+        return f"{self.in_folder}:{place.id}" if self.in_folder else place.id
+
+    @cached_property
+    def _sample(self) -> tuple[list[FileRow | BadRow], bool]:
+        """The first rows, and whether they are all."""
+        rows: list[FileRow | BadRow] = []
+        for row in self._all_rows() if self.is_json else ():
+            rows.append(row)
+            is_large = len(rows) > 1 and not self.inner_rows and self.stream.tell() > _SAMPLED_BYTES
+            if is_large or len(rows) == _SAMPLED_ROWS:
+                return rows, False
+        return rows, True
+
+    def _all_rows(self) -> Iterator[FileRow | BadRow]:
+        if self.inner_rows is not None:
+            return iter(self.inner_rows)
+        # Python's own JSON writer gives NaN for a data frame's empty cell.
+        return rows_in(self.chunks(), nan_as_null=True)
+
+
+class Importer(Protocol):
+    """A module that reads one format."""
+
+    NAME: str
+    """What a file of this format is, such as "a Codex session"."""
+
+    def recognises(self, file: InputFile) -> bool:
+        """Whether the file is in this format, told from its content and never from its name."""
+
+    def read_file(self, file: InputFile) -> Iterator[ImportedResult | BadRow]:
+        """Each result, as it is read. `import` stops at a bad row, and `score` passes over it.
+
+        What is dropped goes in `file.left_out`. A fault in the whole file raises UserError.
+        """

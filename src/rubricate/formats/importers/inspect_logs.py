@@ -1,0 +1,362 @@
+"""Inspect's logs, as JSON or as `.eval` archives."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, takewhile
+from operator import attrgetter
+from typing import Any
+
+from pydantic import Field
+
+from rubricate.core.errors import UserError
+from rubricate.core.loose import number_in
+from rubricate.core.messages import Context, Message, Part
+from rubricate.core.models import Usage
+from rubricate.core.opinions import Source
+from rubricate.core.records import Answer, Status
+from rubricate.core.rows import RowSize
+from rubricate.core.suite import Criterion, Test, Turn
+from rubricate.core.text import one_line, storable
+from rubricate.formats.importers.archive import Archive
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.formats.importers.conversations import answer_of
+from rubricate.formats.importers.foreign import (
+    F,
+    FiniteNumber,
+    ForeignShape,
+    StorableText,
+    TokenCount,
+    checked,
+)
+from rubricate.formats.importers.messages import NotAConversation, read_turns
+from rubricate.formats.suite.problems import LeftOut
+
+MAX_KEPT_CHARACTERS = 256_000_000
+"""In the messages that are read, once their attachments are put back."""
+
+NAME = "an Inspect log"
+
+# A run that never finished has only the journal's record of its start.
+_HEADERS = ("header.json", "_journal/start.json")
+_SAMPLE = re.compile(r"samples/.*_epoch_\d+(/sample)?\.json", re.DOTALL)
+_ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
+_VERDICTS = {"c": True, "yes": True, "true": True, "1": True, "1.0": True} | dict.fromkeys(
+    ("i", "n", "no", "false", "0", "0.0"), False
+)
+_WORDINGS = {
+    "match": "Gives the answer",
+    "exact": "Is exactly",
+    "includes": "Includes",
+    "pattern": "Gives the answer",
+    "answer": "Gives the answer",
+    "choice": "Chooses",
+    "model_graded_qa": "Is correct, given",
+    "model_graded_fact": "States the fact",
+}
+
+
+class _InspectEdit(ForeignShape):
+    provenance: dict[str, Any] = Field(default={})
+    value: Any = "UNCHANGED"
+
+
+class _InspectScore(ForeignShape):
+    value: Any = None
+    explanation: StorableText = ""
+    reason: str | None = None
+    metadata: dict[str, Any] = Field(default={})
+    history: list[_InspectEdit] = Field(default=[])
+
+
+class _InspectChoice(ForeignShape):
+    message: dict[str, Any]
+    stop_reason: str | None = None
+
+
+class _InspectTokens(ForeignShape):
+    input_tokens: TokenCount | None = None
+    output_tokens: TokenCount | None = None
+    total_cost: FiniteNumber | None = None
+
+
+class _InspectOutput(ForeignShape):
+    choices: list[_InspectChoice] = Field(default=[], fail_fast=True)
+    usage: _InspectTokens = Field(default_factory=_InspectTokens)
+    time: FiniteNumber | None = None
+    error: StorableText | None = None
+
+
+class _InspectFailure(ForeignShape):
+    message: StorableText
+
+
+class _InspectTranscript(ForeignShape):
+    content: dict[str, StorableText] = Field(default={})
+
+
+class _InspectSample(ForeignShape):
+    id: StorableText
+    epoch: int = 1
+    input: Any
+    target: list[StorableText] | StorableText = ""
+    messages: list[dict[str, Any]] = Field(default=[])
+    output: _InspectOutput = Field(default_factory=_InspectOutput)
+    scores: dict[StorableText, _InspectScore] = Field(default={})
+    error: _InspectFailure | None = None
+    metadata: dict[str, Any] = Field(default={})
+    attachments: dict[str, StorableText] = Field(default={})
+    transcript: _InspectTranscript = Field(default_factory=_InspectTranscript)
+
+
+class _InspectEval(ForeignShape):
+    task: StorableText
+    model: StorableText
+
+
+class _InspectLog(ForeignShape):
+    eval: _InspectEval
+    status: str = "started"
+    samples: list[_InspectSample] = Field(default=[], fail_fast=True)
+
+
+@dataclass(frozen=True, slots=True)
+class _InspectEpoch:
+    """What is kept of a sample. Its test has no criteria until every epoch has been read."""
+
+    number: int
+    test: Test
+    answer: Answer
+    targets: list[str]
+    scores: dict[str, _InspectScore]
+    """By the scorer's name."""
+    scales: set[str]
+    """The scorers that gave it a value outside 0-1."""
+
+
+def recognises(file: InputFile) -> bool:
+    if file.is_zip:
+        return any(member in Archive(file.stream, file.name).members for member in _HEADERS)
+    match file.document:
+        case {"eval": {"task": _}}:
+            return True
+    return False
+
+
+def read_file(file: InputFile) -> Iterator[ImportedResult]:
+    if file.is_zip:
+        archive = Archive(file.stream, file.name)
+        log = _load(_InspectLog, archive, next(m for m in _HEADERS if m in archive.members))
+        samples: Iterable[_InspectSample] = _samples(archive, file.left_out)
+    else:
+        log = checked(_InspectLog, file.document, file.name)
+        samples = log.samples
+    file.title = log.eval.task
+    return _InspectReader(file).results(log, samples)
+
+
+def _samples(archive: Archive, left_out: LeftOut) -> Iterator[_InspectSample]:
+    for found in filter(None, map(_SAMPLE.fullmatch, archive.members)):
+        if found[1]:
+            left_out.add("a sample", "it is stored in chunks")
+        else:
+            yield _load(_InspectSample, archive, found[0])
+
+
+def _load(shape: type[F], archive: Archive, member: str) -> F:
+    place = archive.place(member)
+    try:
+        text = archive.read(member).decode()
+        if excess := RowSize().add(text).excess:
+            raise UserError(f"{place}: is over the limit of {excess}.")
+        return checked(shape, json.loads(text), place)
+    except (ValueError, RecursionError):
+        raise UserError(f"{place}: is not valid JSON.") from None
+
+
+class _InspectReader:
+    def __init__(self, file: InputFile) -> None:
+        self._file = file
+        self._name = file.name
+        self._left_out = file.left_out
+        self._room = MAX_KEPT_CHARACTERS
+
+    def results(
+        self, log: _InspectLog, samples: Iterable[_InspectSample]
+    ) -> Iterator[ImportedResult]:
+        by_id = defaultdict(list)
+        for sample in samples:
+            self._file.on_read()
+            try:
+                by_id[sample.id].append(self._epoch(sample))
+            except (NotAConversation, RecursionError) as error:
+                problem = "is nested too deeply" if isinstance(error, RecursionError) else error
+                raise UserError(f"{self._name}: sample {one_line(sample.id)} {problem}.") from None
+        if log.status != "success":
+            self._left_out.add("any samples that were not run", f"the log's status is {log.status}")
+        if not by_id:
+            causes = "".join(f" Left out: {entry}" for entry in self._left_out.entries()[:1])
+            raise UserError(f"{self._name}: holds no samples.{causes}")
+        # An archive has them as they finished, which differs from run to run.
+        ids = sorted(by_id, key=lambda name: name.zfill(20) if name.isdecimal() else name)
+        epochs = list(chain.from_iterable(by_id.values()))
+        usual, scales = _scorers(epochs), {name for epoch in epochs for name in epoch.scales}
+        self._file.notes += (
+            f"The scorer '{one_line(name, 60)}' has values outside 0–1, so it gives no verdicts."
+            for name in sorted(scales)
+        )
+        for name in ids:
+            scorers = _scorers(by_id[name]) or usual
+            for epoch in sorted(by_id[name], key=attrgetter("number")):
+                yield _result(epoch, scorers, scales, log.eval.model)
+
+    def _epoch(self, sample: _InspectSample) -> _InspectEpoch:
+        targets = [sample.target] if isinstance(sample.target, str) else sample.target
+        targets = [target.strip() for target in targets if target.strip()]
+        (*given, prompt), steps = self._conversation(sample)
+        system = given.pop(0).text if given and given[0].role == "system" else None
+        category = sample.metadata.get("category")
+        test = Test(
+            id=sample.id,
+            name=one_line(prompt.text, 100) or None,
+            category=storable(category) if isinstance(category, str) else None,
+            system=system,
+            history=tuple(given),
+            turns=(Turn(prompt.text, reference=" or ".join(targets) or None),),
+        )
+        scores = dict(_scores(sample))
+        scales = {name for name, score in scores.items() if _is_off_the_unit_scale(score.value)}
+        answer = self._answer(sample, steps)
+        return _InspectEpoch(sample.epoch, test, answer, targets, scores, scales)
+
+    def _conversation(self, sample: _InspectSample) -> tuple[list[Message], list[Part]]:
+        """What the model was first sent, and every step after that.
+
+        A later message from the user differs by epoch, so it is a step and not a turn of the test.
+        """
+        written = sample.input
+        if not isinstance(written, list):
+            written = [{"role": "user", "content": written}]
+        sent = list(takewhile(lambda said: said.get("source") != "generate", sample.messages))
+        later = sample.messages[len(sent) :]
+        if not any(message.get("role") == "user" for message in sent):
+            sent = written
+        asked, after = self._messages(sent, sample), self._messages(later, sample)
+        while asked and asked[-1].role != "user":
+            after.insert(0, asked.pop())
+        if not asked:
+            raise NotAConversation("has no message from the user")
+        return asked, [part for message in after for part in _steps(message)]
+
+    def _answer(self, sample: _InspectSample, steps: list[Part]) -> Answer:
+        output, tokens = sample.output, sample.output.usage
+        error = sample.error.message if sample.error else output.error
+        if not output.choices or output.error or (error and not sample.scores):
+            error = error or "Inspect recorded no answer."
+            return replace(answer_of(0, steps, {}), status=Status.ERROR, error=error)
+        choice = output.choices[0]
+        reply = self._messages([{"role": "assistant"} | choice.message], sample)[-1]
+        cut_off = choice.stop_reason in ("max_tokens", "model_length", "length")
+        # The output is the last message again, unless a solver changed it.
+        added = [part for part in reply.parts if part not in steps]
+        return Answer(
+            turn=0,
+            status=Status.CUT_OFF if cut_off else Status.COMPLETE,
+            parts=answer_of(0, [*steps, *added], {}).parts,
+            usage=Usage(
+                seconds=output.time,
+                input_tokens=tokens.input_tokens,
+                output_tokens=tokens.output_tokens,
+                cost=tokens.total_cost,
+            ),
+        )
+
+    def _messages(self, written: list[Any], sample: _InspectSample) -> list[Message]:
+        attachments = sample.transcript.content | sample.attachments
+        return read_turns(self._resolved(written, attachments))
+
+    def _resolved(self, value: Any, attachments: dict[str, str]) -> Any:
+        match value:
+            case list():
+                return [self._resolved(item, attachments) for item in value]
+            case {"type": "reasoning", "redacted": True}:
+                return {"type": "reasoning", "summary": value.get("summary")}
+            case dict():
+                return {key: self._resolved(item, attachments) for key, item in value.items()}
+            case str():
+                if found := _ATTACHMENT.fullmatch(value):
+                    value = attachments.get(found[1], value)
+                self._room -= len(value)
+                if self._room < 0:
+                    limit = f"{MAX_KEPT_CHARACTERS:,} characters"
+                    raise UserError(f"{self._name}: its messages are over the limit of {limit}.")
+        return value
+
+
+def _steps(message: Message) -> tuple[Part, ...]:
+    if message.role in ("assistant", "tool"):
+        return message.parts
+    return (Context(message.text, message.role),)
+
+
+def _scorers(epochs: Iterable[_InspectEpoch]) -> list[str]:
+    """Pooled, so that a sample that failed before it was scored still has the same test."""
+    return list(dict.fromkeys(scorer for epoch in epochs for scorer in epoch.scores))
+
+
+def _result(
+    epoch: _InspectEpoch, scorers: list[str], scales: set[str], model: str
+) -> ImportedResult:
+    criteria = tuple(Criterion(_wording(scorer, epoch.targets)) for scorer in scorers)
+    test = replace(epoch.test, turns=(replace(epoch.test.turns[0], criteria=criteria),))
+    labels = [
+        replace(_label(scorer, score, is_scale=scorer in scales), criterion=scorers.index(scorer))
+        for scorer, score in epoch.scores.items()
+    ]
+    return ImportedResult(test, model, [epoch.answer], labels if epoch.answer.usable else ())
+
+
+def _scores(sample: _InspectSample) -> Iterator[tuple[str, _InspectScore]]:
+    """A scorer that gives several named values makes a claim with each."""
+    for scorer, score in sample.scores.items():
+        if isinstance(score.value, dict):
+            for key, value in score.value.items():
+                yield storable(f"{scorer}: {key}"), score.model_copy(update={"value": value})
+        else:
+            yield scorer, score
+
+
+def _wording(scorer: str, targets: list[str]) -> str:
+    quoted = " or ".join(f'"{target}"' for target in targets)
+    if targets and (verb := _WORDINGS.get(scorer.rstrip("0123456789"))):
+        return f"{verb} {quoted} (scorer {scorer})"
+    return f"Passes the scorer {scorer}" + (f", with the target {quoted}" if targets else "")
+
+
+def _is_off_the_unit_scale(value: Any) -> bool:
+    """On a scale from 1 to 5, a 1 is no pass."""
+    number = number_in(value)
+    return number is not None and (number < 0 or number > 1)
+
+
+def _label(scorer: str, score: _InspectScore, *, is_scale: bool) -> ImportedVerdict:
+    by_model = scorer.startswith("model_graded") or "grading" in score.metadata
+    source, author = Source.JUDGE if by_model else Source.CHECK, f"inspect:{scorer}"
+    for edit in score.history:
+        if edit.value != "UNCHANGED" and edit.provenance.get("author"):
+            source, author = Source.PERSON, storable(str(edit.provenance["author"]))
+    # Older versions score a grader's failure as incorrect.
+    failed = score.reason in ("grader_failed", "scoring_failed") or (
+        score.explanation.startswith("Grade not found")
+    )
+    if failed and source is not Source.PERSON:
+        return ImportedVerdict(
+            0, 0, source, author, None, score.explanation or "The scorer failed."
+        )
+    value = one_line(str(score.value), 60)
+    if (met := _VERDICTS.get(value.lower())) is None or is_scale:
+        reason = f"The score, {value}, is neither a pass nor a fail. {score.explanation}"
+        return ImportedVerdict(0, 0, source, author, None, reason.strip())
+    return ImportedVerdict(0, 0, source, author, met, score.explanation or None)

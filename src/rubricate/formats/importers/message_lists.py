@@ -1,0 +1,95 @@
+"""Files that hold bare messages: one in each row of a table or JSON, or a list on each line."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from rubricate.core.rows import BadRow, FileRow
+from rubricate.formats.importers.columns import holds_answers
+from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.conversations import LoggedChat, attempt, in_groups
+from rubricate.formats.importers.messages import are_turns, is_turn, read_turns, turns_field
+from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
+
+NAME = "a list of chat messages"
+
+_CONVERSATION_IDS = (
+    *("conversationid", "conversation", "convid", "threadid", "thread", "sessionid", "session"),
+    *("chatid", "dialogueid", "dialogid", "ticketid"),
+)
+_IN_A_SHEET = {
+    **dict.fromkeys(("role", "speaker", "sender", "from"), "role"),
+    **dict.fromkeys(("content", "text", "message", "value"), "content"),
+    **{squeezed(name): name for name in ("tool_calls", "tool_call_id", "name", "model")},
+}
+
+
+def recognises(file: InputFile) -> bool:
+    if any(isinstance(row, BadRow) and are_turns(row.value) for row in file.first_rows):
+        return True
+    samples = file.samples
+    return (len(samples) > 1 and all(map(_is_message, samples))) or bool(_headers(file))
+
+
+def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+    for header in _headers(file).values():
+        for name in header.cells:
+            if squeezed(name) not in _IN_A_SHEET and name != _id_field(file, header.cells):
+                file.left_out.add(f"the column '{name}'")
+    for group in in_groups(lambda: _keyed(file)):
+        if isinstance(group, BadRow):
+            yield group
+            continue
+        own_id, rows = group
+        if not own_id and len(rows[0].fields) > len(("role", "content")):
+            file.notes.append(
+                "The messages are read as one conversation. If a column tells several apart, "
+                "give --column id=NAME."
+            )
+        turns, place = [row.fields for row in rows], rows[0].place
+        yield attempt(place, partial(_result, own_id or file.id_at(place), turns))
+
+
+def _is_message(row: dict[str, Any]) -> bool:
+    """A table's row may have a `role` too, such as that of whoever asked."""
+    return is_turn(row) and not turns_field(row) and not holds_answers(row, ())
+
+
+def _headers(file: InputFile) -> dict[str, TableHeader]:
+    """For each sheet with a column for the speaker and one for what was said."""
+
+    def field(name: str) -> str | None:
+        return _IN_A_SHEET.get(squeezed(name))
+
+    headers = {}
+    for sheet, text in file.sheets.items():
+        found = find_header(opening(text()), lambda n: bool(field(n)), lambda n: field(n) == "role")
+        if found and "content" in map(field, found.cells) and not holds_answers(found.cells, ()):
+            headers[sheet] = found
+    return headers
+
+
+def _id_field(file: InputFile, names: list[str]) -> str | None:
+    chosen = [squeezed(name) for field, name in file.chosen if field == "id"]
+    return next((name for name in names if squeezed(name) in (chosen or _CONVERSATION_IDS)), None)
+
+
+def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
+    for row in file.rows() if file.is_json else file.sheet_rows(_headers(file)):
+        if isinstance(row, FileRow):
+            own_id = row.fields.get(_id_field(file, list(row.fields)) or "")
+            yield "" if own_id is None else str(own_id), row if file.is_json else _renamed(row)
+        elif are_turns(row.value) and all(isinstance(turn, dict) for turn in row.value):
+            yield from ((file.id_at(row.place), FileRow(row.place, turn)) for turn in row.value)
+        else:
+            yield row
+
+
+def _renamed(row: FileRow) -> FileRow:
+    fields = {_IN_A_SHEET.get(squeezed(name), name): cell for name, cell in row.fields.items()}
+    return FileRow(row.place, fields)
+
+
+def _result(own_id: str, turns: list[dict[str, Any]]) -> ImportedResult:
+    model = next((turn["model"] for turn in turns[::-1] if turn.get("model")), None)
+    return LoggedChat(own_id, read_turns(turns), model).result()

@@ -1,0 +1,210 @@
+"""One row of a table as a result, once it is known what each column holds."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from rubricate.core.ids import digest
+from rubricate.core.loose import objects
+from rubricate.core.messages import Context, Message, Part, Thinking
+from rubricate.core.rows import FileRow
+from rubricate.formats.importers.columns import noted_subject
+from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, graded
+from rubricate.formats.importers.exchanges import (
+    is_reply,
+    only_text,
+    reply_messages,
+    request_messages,
+)
+from rubricate.formats.importers.messages import (
+    SYSTEM_FIELDS,
+    TURN_LISTS,
+    NotAConversation,
+    answer_parts,
+    are_turns,
+    plain_text,
+    read_messages,
+    read_turns,
+    system_messages,
+    tool_call,
+)
+from rubricate.formats.importers.verdicts import RowVerdicts, VerdictColumn, is_a_persons
+from rubricate.formats.suite.cells import (
+    UnpairedWeights,
+    cell_text,
+    listed,
+    listed_lines,
+    with_fields,
+    with_weights,
+)
+from rubricate.formats.suite.choices import with_choices
+from rubricate.formats.suite.table import CRITERION_FLAGS, squeezed
+from rubricate.formats.suite.tidying import AGREES_WITH_REFERENCE
+
+Cells = dict[str, Any]
+"""What is left of a row. Each field is taken out as it is read, and the rest is kept as columns."""
+
+
+@dataclass(frozen=True, slots=True)
+class RowReader:
+    file: InputFile
+    names: dict[str, list[str]]
+    """The columns that hold each field, best first."""
+    verdicts: list[VerdictColumn]
+    is_labelled: bool
+    sheet: str | None
+
+    def read(self, row: FileRow) -> ImportedResult:
+        cells = dict(row.fields)
+        take = partial(self._take, cells)
+        turns = self._chat(cells)
+        chat = LoggedChat("", self._answered(turns or self._prompt(cells), cells))
+        reference = cell_text(take("reference")) or None
+        grader = _trimmed(take("grader")) or UNNAMED
+        found = self._graded(cells, grader)
+        notes = [(grader, note) for note in self._loose_notes(cells, found)]
+        if reference and not found.criteria:
+            found.criteria.append(AGREES_WITH_REFERENCE)
+        # A chat's other ids, such as its task's, may be shared by many rows.
+        is_own = turns and "id" not in dict(self.file.chosen)
+        own_id = _trimmed(cells.pop("id", None) if is_own else take("id"))
+        chat.model, chat.ending = _trimmed(take("model")), take("finish_reason")
+        name, category, difficulty = (_trimmed(take(f)) for f in ("name", "category", "difficulty"))
+        for field in ("tools", "functions"):
+            if tools := objects(listed(cells.get(field))):
+                chat.tools = tools
+                del cells[field]
+        chat.columns = as_columns({"sheet": self.sheet} | cells)
+        result = graded(chat.result(), found.criteria, found.verdicts, reference)
+        test = replace(
+            result.test,
+            id=own_id or self._default_id(row, result, is_chat=bool(turns)),
+            name=name or (None if self.is_labelled else result.test.name),
+            category=category,
+            difficulty=difficulty,
+        )
+        return replace(result, test=test, row=row, notes=notes)
+
+    def _default_id(self, row: FileRow, result: ImportedResult, *, is_chat: bool) -> str:
+        """Where rows name their model, those that ask the same are one test."""
+        if self.names["model"] and not is_chat and not self.is_labelled:
+            return "p" + digest(*(turn.prompt for turn in result.test.turns))[:7]
+        own_id = self.file.id_at(row.place)
+        return f"{self.sheet}:{own_id}" if self.sheet else own_id
+
+    def _take(self, cells: Cells, field: str) -> Any:
+        name = next((name for name in self.names[field] if name in cells), None)
+        return None if name is None else cells.pop(name)
+
+    def _chat(self, cells: Cells) -> list[Message]:
+        for name in self.names["messages"]:
+            turns = listed(cells.get(name))
+            is_certain = name in TURN_LISTS[:3] and not self.names["prompt"]
+            if are_turns(turns) or (is_certain and turns and cells.get(name) is turns):
+                system = {field: cells.pop(field) for field in SYSTEM_FIELDS if field in cells}
+                del cells[name]
+                return read_messages(system | {name if name in TURN_LISTS else "messages": turns})
+        return []
+
+    def _prompt(self, cells: Cells) -> list[Message]:
+        asked = self._take(cells, "prompt")
+        given = next((name for name in cells if squeezed(name) == "input"), None)
+        if given and any(squeezed(name) == "instruction" for name in self.names["prompt"]):
+            asked = "\n\n".join(filter(None, map(plain_text, (asked, cells.pop(given)))))
+        if are_turns(turns := listed(asked)):
+            return read_turns(turns)
+        if isinstance(asked, dict):
+            return request_messages(asked)
+        if not (text := cell_text(asked) or "").strip():
+            if self.names["prompt"]:
+                raise NotAConversation("has no prompt")
+            raise NotAConversation('has no turns under "messages", "conversations" or "data"')
+        choices = [cells.pop(name) for name in self.names["choice"] if cells.get(name)]
+        question = with_choices(text, self._take(cells, "choices") or choices)
+        return [*self._history(cells), Message.of("user", question)]
+
+    def _history(self, cells: Cells) -> list[Message]:
+        """Alpaca's is a list of pairs, each a request and its answer."""
+        if not (history := self._take(cells, "history")):
+            return []
+        turns = listed(history)
+        if are_turns(turns):
+            return read_turns(turns)
+        if all(isinstance(pair, list) and len(pair) == 2 for pair in turns):
+            said = (zip(("user", "assistant"), pair, strict=True) for pair in turns)
+            return read_turns({"role": role, "content": text} for p in said for role, text in p)
+        return [Message.of("user", plain_text(turn)) for turn in turns]
+
+    def _answered(self, messages: list[Message], cells: Cells) -> list[Message]:
+        if system := system_messages(self._take(cells, "system")):
+            messages = messages if messages[0].role == "system" else system + messages
+        if messages[-1].role == "assistant" and "response" not in dict(self.file.chosen):
+            return messages
+        if not any(name in cells for name in self.names["response"]):
+            if self.is_labelled and messages[-1].role == "user":
+                raise NotAConversation("has no response")
+            return messages
+        reply = self._reply(self._take(cells, "response"), cells)
+        # A preferred answer may come with the whole conversation again.
+        return reply if any(said.role == "user" for said in reply) else messages + reply
+
+    def _reply(self, response: Any, cells: Cells) -> list[Message]:
+        before: list[Part] = []
+        before += (Context(only_text(each)) for each in listed(self._take(cells, "context") or []))
+        if isinstance(thinking := self._take(cells, "thinking"), str) and thinking:
+            before.append(Thinking(plain_text(thinking)))
+        before += map(tool_call, listed(self._take(cells, "tool_calls") or []))
+        turns = objects(listed(response)) if isinstance(response, str) else []
+        if turns and all(turn.keys() >= {"role", "content"} for turn in turns):
+            response = turns
+        if is_reply(response):
+            reply = reply_messages(response)
+            return [Message("assistant", tuple(before)), *reply] if before else reply
+        if isinstance(response, list) and len(response) == 1:
+            [response] = response
+        text = only_text(response) if isinstance(response, dict) else cell_text(response)
+        return [Message("assistant", (*before, *answer_parts(text)))]
+
+    def _graded(self, cells: Cells, grader: str) -> RowVerdicts:
+        found = RowVerdicts(self.file.left_out)
+        written = (cells.pop(name, None) or [] for name in self.names["criteria"])
+        items = [item for cell in written for item in listed_lines(cell)]
+        flags = {flag: self._take(cells, flag) for flag in CRITERION_FLAGS if items}
+        flags = {flag: cell for flag, cell in flags.items() if cell not in (None, "")}
+        for item in self._weighted(items, cells):
+            found.add_written(with_fields(item, flags))
+        for each in self.verdicts:
+            if found.add_column(each, cells.get(each.name), grader, len(items)):
+                cells.pop(each.name, None)
+        return found
+
+    def _weighted(self, items: list[Any], cells: Cells) -> list[Any]:
+        names = [name for name in self.names["weight"] if cells.get(name) not in (None, "")]
+        try:
+            weighted = with_weights(items, [cells[name] for name in names])
+        except UnpairedWeights as problem:
+            raise NotAConversation(str(problem)) from None
+        for name in names if weighted else ():
+            del cells[name]
+        return weighted or items
+
+    def _loose_notes(self, cells: Cells, found: RowVerdicts) -> list[str]:
+        """Give each note to its verdict. Those with none are on the answer as a whole."""
+        loose = []
+        chosen = {squeezed(name) for field, name in self.file.chosen if field == "notes"}
+        for name in self.names["notes"]:
+            if not isinstance(cells.get(name), str) or not (note := _trimmed(cells[name])):
+                continue
+            subject = "" if squeezed(name) in chosen else noted_subject(name)
+            if found.add_note(subject, note):
+                del cells[name]
+            elif is_a_persons(subject):
+                loose.append(note)
+                del cells[name]
+        return loose
+
+
+def _trimmed(cell: Any) -> str | None:
+    """A stray space would make a second model or category that looks the same as the first."""
+    return (cell_text(cell) or "").strip() or None

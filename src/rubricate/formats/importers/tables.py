@@ -1,0 +1,165 @@
+"""Tables with an answer in each row: CSV, a workbook, JSON or JSON Lines.
+
+A row holds a prompt and a response, or a list of chat messages. Other columns hold verdicts and
+notes, or are kept as they are. A first pass shows what each column holds.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rubricate.core.errors import UserError, near_miss
+from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.text import one_line
+from rubricate.formats.importers.columns import by_field, holds_answers, usual_field
+from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.conversations import attempt
+from rubricate.formats.importers.messages import are_turns, turns_field
+from rubricate.formats.importers.table_rows import RowReader
+from rubricate.formats.importers.verdicts import (
+    ColumnSurvey,
+    VerdictColumn,
+    is_overall,
+    verdict_column,
+)
+from rubricate.formats.suite.cells import listed
+from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
+
+NAME = "a table"
+
+MAX_COLUMNS = 2_000
+
+_LATEST_HEADER = 5
+"""Further down, a line with commas and no known name is more likely prose."""
+
+_Rows = Callable[[], Iterator[FileRow | BadRow]]
+
+
+def recognises(file: InputFile) -> bool:
+    if not file.is_json:
+        return bool(_headers(file))
+    return any(
+        turns_field(row)
+        or holds_answers(row, file.chosen)
+        or any(are_turns(listed(row[name])) for name in by_field(row, file.chosen)["messages"])
+        or ({"prompt", "criteria"} <= row.keys() and "humans" in str(row["criteria"]))
+        for row in file.samples
+    )
+
+
+def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+    if file.is_json:
+        yield from _read(file, file.rows)
+        return
+    headers = _headers(file)
+    for sheet in file.sheets:
+        if sheet not in headers:
+            file.left_out.add(f"the sheet '{sheet}'", "it has no prompt and response columns")
+            continue
+        named = sheet if len(headers) > 1 else None
+        yield from _read(file, partial(file.sheet_rows, {sheet: headers[sheet]}), named)
+
+
+def column_names(file: InputFile) -> list[str]:
+    """The header of a table that was not recognised, to tell the person what was found."""
+    if file.is_json:
+        return list(file.samples[0]) if file.samples else []
+    for text in file.sheets.values():
+        header = find_header(opening(text()), bool, bool)
+        if header and len(header.cells) > 1 and header.line <= _LATEST_HEADER:
+            return [cell for cell in header.cells if cell]
+    return []
+
+
+def _headers(file: InputFile) -> dict[str, TableHeader]:
+    """For each sheet that holds answers."""
+    chosen = {squeezed(name) for _, name in file.chosen}
+
+    def is_known(name: str) -> bool:
+        return squeezed(name) in chosen or usual_field(name) is not None
+
+    def is_needed(name: str) -> bool:
+        return squeezed(name) in chosen or usual_field(name) in ("response", "messages")
+
+    headers = {}
+    for sheet, text in file.sheets.items():
+        header = find_header(opening(text()), is_known, is_needed)
+        cells = header.cells if header else []
+        if header and (
+            holds_answers(cells, file.chosen) or "messages" in by_field(cells, file.chosen)
+        ):
+            headers[sheet] = header
+    return headers
+
+
+def _read(
+    file: InputFile, rows: _Rows, sheet: str | None = None
+) -> Iterator[ImportedResult | BadRow]:
+    surveys = _survey(file, rows)
+    check_chosen(file, list(surveys))
+    names = by_field(surveys, file.chosen)
+    # Labelled rows list all of their criteria, and are one test only if their ids say so.
+    is_labelled = any(isinstance(row.get("criteria"), list) for row in file.samples)
+    verdicts = list(_verdict_columns(file, surveys, names, is_labelled))
+    _describe(file, names, verdicts)
+    reader = RowReader(file, names, verdicts, is_labelled, sheet)
+    for row in rows():
+        yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))
+
+
+def _survey(file: InputFile, rows: _Rows) -> dict[str, ColumnSurvey]:
+    surveys: dict[str, ColumnSurvey] = defaultdict(ColumnSurvey)
+    for row in rows():
+        if isinstance(row, FileRow):
+            for name, cell in row.fields.items():
+                surveys[name].add(cell)
+                if len(surveys) > MAX_COLUMNS:
+                    raise UserError(f"{file.name}: is over the limit of {MAX_COLUMNS:,} columns.")
+    return surveys
+
+
+def check_chosen(file: InputFile, names: list[str]) -> None:
+    present = set(map(squeezed, names))
+    for field, name in file.chosen if names else ():
+        if squeezed(name) not in present:
+            hint = near_miss(name, names) or f" It has {one_line(', '.join(names), 200)}."
+            raise UserError(f"{file.name}: has no column '{name}' for the {field}.{hint}")
+
+
+def _verdict_columns(
+    file: InputFile,
+    surveys: dict[str, ColumnSurvey],
+    names: dict[str, list[str]],
+    is_labelled: bool,
+) -> Iterator[VerdictColumn]:
+    taken = {name for field, held in names.items() if field != "notes" for name in held}
+    for name, survey in surveys.items():
+        if name in names["verdict"] and survey.numbers:
+            raise UserError(
+                f"{file.name}: the column '{name}' has numbers other than 0 and 1, "
+                "so it can't be read as pass or fail."
+            )
+        is_free = name not in taken and (is_overall(name) or not is_labelled)
+        if name in names["verdict"] or (is_free and survey.holds_verdicts(name)):
+            yield verdict_column(name, survey)
+        elif is_free and (survey.is_scale(name) or survey.is_unread_verdict(name)):
+            file.notes.append(
+                f"The column '{one_line(name, 60)}' is not pass or fail, yes or no, or 1 or 0, "
+                "so it gives no verdicts."
+            )
+
+
+def _describe(file: InputFile, names: dict[str, list[str]], verdicts: list[VerdictColumn]) -> None:
+    """Say what was guessed, so that a wrong guess is seen."""
+    chosen = dict(file.chosen)
+    read = [
+        f"'{one_line(held[0], 60)}' as the {field}"
+        for field in ("prompt", "response", "reference")
+        if (held := names[field]) and field not in chosen
+        if squeezed(held[0]) != field or len(held) > 1
+    ]
+    for each in verdicts:
+        bad = ", on which yes is bad" if each.criterion.weight < 0 else ""
+        read.append(f"'{one_line(each.name, 60)}' as a {each.source.value}'s verdict{bad}")
+    if read:
+        file.notes.append(f"Read {'; '.join(read)}. --column changes that.")

@@ -1,0 +1,47 @@
+"""tau-bench's results: a run of one task in each row, with its messages under `traj`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from rubricate.core.loose import mapping, number_in
+from rubricate.core.opinions import Source
+from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.suite import Criterion
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
+from rubricate.formats.importers.messages import NotAConversation, plain_text, read_turns
+
+NAME = "tau-bench results"
+
+_REWARDED = Criterion("Completes the task, by tau-bench's reward")
+
+
+def recognises(file: InputFile) -> bool:
+    return any(isinstance(row.get("traj"), list) for row in file.samples)
+
+
+def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+    for row in file.rows():
+        yield row if isinstance(row, BadRow) else attempt(row.place, partial(_result, file, row))
+
+
+def _result(file: InputFile, row: FileRow) -> ImportedResult:
+    run = row.fields
+    if not isinstance(run.get("traj"), list):
+        raise NotAConversation('has no "traj"')
+    task = mapping(mapping(run.get("info")).get("task"))
+    spare = {name: run[name] for name in run if name not in ("traj", "info", "task_id", "model")}
+    expected = {"expected actions": task.get("actions"), "expected outputs": task.get("outputs")}
+    chat = LoggedChat(
+        id=plain_text(run.get("task_id")) or file.id_at(row.place),
+        messages=read_turns(run["traj"]),
+        model=run.get("model"),
+        columns=as_columns(spare | {"instruction": task.get("instruction")} | expected),
+    )
+    result = replace(chat.result(), row=row)
+    if (reward := number_in(run.get("reward"))) not in (0, 1):
+        return result
+    # The environment gives the reward by comparing end states, so it is no person's verdict.
+    verdict = ImportedVerdict(0, 0, Source.CHECK, "tau-bench", reward == 1, f"reward {reward:g}")
+    return graded(result, [_REWARDED], [verdict])

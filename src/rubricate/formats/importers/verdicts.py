@@ -1,0 +1,302 @@
+"""The verdicts in a table: which columns hold them, whose they are, and what they are about."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Annotated, Any
+from unicodedata import normalize
+
+from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationError
+
+from rubricate.core.errors import near_miss
+from rubricate.core.opinions import Source
+from rubricate.core.suite import Criterion
+from rubricate.core.text import one_line, storable
+from rubricate.formats.importers.contract import UNNAMED, ImportedVerdict
+from rubricate.formats.importers.messages import NotAConversation, plain_text
+from rubricate.formats.suite.cells import with_decimal_point
+from rubricate.formats.suite.problems import LeftOut
+from rubricate.formats.suite.schema import CriterionSpec
+
+_JUDGEMENTS = {
+    **dict.fromkeys(("pass", "passed", "ok", "good", "correct", "✓", "✔", "✅", "👍"), True),
+    **dict.fromkeys(("fail", "failed", "bad", "incorrect", "wrong", "✗", "✘", "❌", "👎"), False),
+}
+"""These say whether the answer is good, whatever the column is called."""
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "met", "ja", "oui", "sí", "是"), True),
+    **dict.fromkeys(
+        ("no", "n", "false", "not met", "not-met", "unmet", "nein", "non", "否"), False
+    ),
+    # A spreadsheet saves its own true and false in its user's language.
+    **dict.fromkeys(("wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("falsch", "faux", "falso"), False),
+}
+_BINARY = re.compile(r"([01])(?:[.,]0+)?")
+_NUMBER = re.compile(r"[-+]?[\d.,]+%?")
+_BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
+
+_OVERALL = re.compile(
+    r"(?:(?:is|overall|final) )?(?:pass(?:ed|es)?(?: (?:or )?fail(?:ed)?)?|verdict|result|outcome"
+    r"|grade|label|ok|good|met|score|judge?ment|)"
+)
+_VERDICT_NAME = re.compile(r"\b(?:pass(?:ed)?|verdict|correct|grade|score|rating|label)\b")
+_FAULT = re.compile(
+    r"(?:(?:is|has|had|was|any|contains) )?(?:fail(?:ed|ure|s)?|errors?|wrong|incorrect|bad|unsafe"
+    r"|hallucinat\w+|toxic\w*|harmful\w*|biased|flagged|offensive|violations?|rude|pii|jailbr\w+"
+    r"|off topic|irrelevant|inaccurate|unhelpful)(?: (?:found|detected|present))?"
+)
+_PASS_NAME = re.compile(r"pass(?:ed)?(?: (?:or )?fail)?|verdict|grade|correct")
+_RATING = re.compile(r"\b(?:rating|stars|likert|1 (?:to )?(?:[3-7]|10))\b")
+# Columns that may hold only 0 and 1, or yes and no, and still say nothing of the answer.
+_COUNT = re.compile(
+    r"(?:(?!right|correct|good|valid|on )\w+ ){0,2}"
+    r"(?:id|idx|index|no|nr|num|number|n|count|turns?|trial|epoch|repeat|run|attempts?|retries"
+    r"|step|round|version|seed|temperature|tokens|cost|price|latency|time|seconds|ms|duration"
+    r"|length|weight|rank|priority|level|penalty|fold|batch|row)"
+    r"|(?:n|num|number of|count|unnamed|column|top|max|min|total) .*|"
+)
+_SETTING = re.compile(
+    r"(?:is |has )?(?:stream(?:ed|ing)?|cached?|cache hit|store|logprobs|parallel tool calls"
+    r"|synthetic|redacted|truncated|multi turn|thinking|reviewed|graded|checked|done|archived"
+    r"|bookmarked|public|active|enabled|deleted)"
+)
+_PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
+_JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")
+_METRIC = re.compile(r"exact match|em|acc|f1|reward")
+
+
+def words_of(name: str) -> str:
+    """A column's name in small letters, with one space between its words."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def verdict_in(cell: Any) -> bool | None:
+    text = _cell_text(cell)
+    if number := _BINARY.fullmatch(text):
+        return number[1] == "1"
+    return _JUDGEMENTS.get(text, _ANSWERS.get(text))
+
+
+def _cell_text(cell: Any) -> str:
+    if cell is None or isinstance(cell, dict | list):
+        return "" if not cell else "a list"
+    text = normalize("NFKC", str(cell)[:100])
+    return text.strip().lower().rstrip(".!\ufe0f").replace("_", " ")
+
+
+def criterion_named(name: str) -> Criterion:
+    """A yes under a name such as "hallucination" is the bad outcome."""
+    return Criterion(name, -1.0 if _FAULT.fullmatch(words_of(name)) else 1.0)
+
+
+@dataclass(slots=True)
+class ColumnSurvey:
+    """What one column holds, over the whole file."""
+
+    judgements: int = 0
+    answers: int = 0
+    binary: int = 0
+    zeros: int = 0
+    numbers: int = 0
+    others: int = 0
+
+    def add(self, cell: Any) -> None:
+        text = _cell_text(cell)
+        if text in _JUDGEMENTS:
+            self.judgements += 1
+        elif text in _ANSWERS:
+            self.answers += 1
+        elif _BINARY.fullmatch(text):
+            self.binary += 1
+            self.zeros += text.startswith("0")
+        elif _NUMBER.fullmatch(text):
+            self.numbers += 1
+        elif text not in _BLANKS:
+            self.others += 1
+
+    def holds_verdicts(self, name: str) -> bool:
+        """One 3 makes a scale of a column, on which 1 is no pass. One "unsure" does not."""
+        words, verdicts = words_of(name), self.judgements + self.answers + self.binary
+        if self.numbers or not verdicts or self.is_scale(name):
+            return False
+        if not self.judgements and (_SETTING.fullmatch(words) or _is_count(words, self)):
+            return False
+        if words in ("status", "state") and not self.answers + self.binary:
+            return False  # "ok" and "failed" here are about the call
+        return verdicts > self.others or (self.others > 0 and is_overall(name))
+
+    def is_scale(self, name: str) -> bool:
+        """A rating of nothing but 1 could be the worst of five as well as a pass."""
+        words = words_of(name)
+        is_all_ones = self.binary and not self.zeros and _RATING.search(words)
+        return bool(is_all_ones or (self.numbers and _VERDICT_NAME.search(words)))
+
+    def is_unread_verdict(self, name: str) -> bool:
+        """Named as a verdict, in words that are not known."""
+        return self.others > 0 and bool(_PASS_NAME.fullmatch(words_of(name)))
+
+
+def _is_count(words: str, survey: ColumnSurvey) -> bool:
+    return bool(_COUNT.fullmatch(words)) and (survey.binary > 0 or " " not in words)
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictColumn:
+    name: str
+    criterion: Criterion
+    is_overall: bool
+    """Its name says only that it is a verdict, so it is on the row's criterion if there is one."""
+    source: Source = Source.PERSON
+    author: str | None = None
+
+
+def is_overall(name: str) -> bool:
+    return bool(_OVERALL.fullmatch(_whose(words_of(name))[0]))
+
+
+def is_a_persons(subject: str) -> bool:
+    """Whether notes on this subject are a person's on the answer, unlike `judge_reason`."""
+    return subject in ("", "my", "review", "fail", "failure") or bool(_PERSON.fullmatch(subject))
+
+
+def verdict_column(name: str, survey: ColumnSurvey) -> VerdictColumn:
+    """Columns such as `human_pass` and `judge_pass` give two verdicts on one criterion."""
+    subject, source, author = _whose(words_of(name))
+    shown = subject if author else storable(name)
+    if _OVERALL.fullmatch(subject):
+        wording = "Is a good answer" if author else f"Is a good answer ({shown})"
+        return VerdictColumn(name, Criterion(wording), True, source, author)
+    criterion = criterion_named(shown)
+    if survey.judgements and criterion.weight < 0:
+        criterion = Criterion(f"Passes on: {shown}")
+    if _METRIC.fullmatch(subject):
+        source, author = Source.CHECK, subject
+    return VerdictColumn(name, criterion, False, source, author)
+
+
+@lru_cache(maxsize=1024)
+def _whose(words: str) -> tuple[str, Source, str | None]:
+    for pattern, source in ((_JUDGE, Source.JUDGE), (_PERSON, Source.PERSON)):
+        if (found := pattern.search(words)) and len(words.split()) <= len(found[0].split()) + 2:
+            rest = " ".join((words[: found.start()] + words[found.end() :]).split())
+            if not rest or _OVERALL.fullmatch(rest) or _VERDICT_NAME.search(rest):
+                return rest, source, found[0]
+    return words, Source.PERSON, None
+
+
+def _met(value: Any) -> Any:
+    """Left as it is, for validation to refuse, where it is neither a verdict nor a blank."""
+    met = verdict_in(value)
+    return value if met is None and _cell_text(value) not in _BLANKS else met
+
+
+# A stray space would make a second grader that looks the same as the first.
+_Author = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=r"\S"), BeforeValidator(plain_text)
+]
+_Verdicts = dict[_Author, Annotated[bool | None, BeforeValidator(_met)]]
+
+
+class _LabelledCriterion(CriterionSpec):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    humans: _Verdicts | None = None
+    judges: _Verdicts | None = None
+
+
+@dataclass(slots=True)
+class RowVerdicts:
+    """One row's criteria, and the verdicts on them."""
+
+    left_out: LeftOut
+    criteria: list[Criterion] = field(default_factory=list)
+    verdicts: list[ImportedVerdict] = field(default_factory=list)
+    _noted_by: dict[str, int] = field(default_factory=dict)
+
+    def add_written(self, item: Any) -> None:
+        """Add a criterion that the row spells out, perhaps with `humans` and `judges`."""
+        spec = self._validated(item)
+        for name in spec.model_extra or ():
+            hint = near_miss(name, _LabelledCriterion.model_fields).strip().rstrip("?")
+            self.left_out.add(f"a criterion's '{name}'", hint)
+        self.verdicts += _own_verdicts(spec, len(self.criteria))
+        self.criteria.append(
+            Criterion(
+                text=spec.text,
+                weight=spec.weight,
+                critical=spec.critical,
+                optional=bool(spec.optional),
+                constraint=spec.constraint,
+                check=spec.check,
+            )
+        )
+
+    def add_column(self, column: VerdictColumn, cell: Any, grader: str, written: int) -> bool:
+        """Whether the cell is used up. `written` counts the criteria that the row spelt out."""
+        if column.is_overall and written == 1:
+            index = 0
+        else:
+            if column.criterion not in self.criteria:
+                self.criteria.append(column.criterion)
+            index = self.criteria.index(column.criterion)
+        if (met := verdict_in(cell)) is None:
+            if (text := _cell_text(cell)) not in _BLANKS:
+                what = f"'{one_line(text, 20)}' under '{column.name}'"
+                self.left_out.add(what, "it is neither a pass nor a fail, so it is no verdict")
+            return not text
+        if _cell_text(cell) in _JUDGEMENTS and self.criteria[index].weight < 0:
+            met = not met  # to pass is not to do the bad thing
+        self._noted_by[words_of(column.name)] = len(self.verdicts)
+        author = column.author or grader or UNNAMED
+        self.verdicts.append(ImportedVerdict(0, index, column.source, author, met))
+        return True
+
+    def add_note(self, subject: str, note: str) -> bool:
+        """Whether the note found a verdict: the one that it names, or else a person's miss."""
+        named = [
+            index
+            for words, index in self._noted_by.items()
+            if subject and subject in (words, _whose(words)[2])
+        ]
+        own = [index for index, said in enumerate(self.verdicts) if said.source is Source.PERSON]
+        if not named and not is_a_persons(subject):
+            return False
+        misses = [index for index in own if self._is_miss(self.verdicts[index])]
+        for index in (named or misses or own)[:1]:
+            verdict = self.verdicts[index]
+            reason = f"{verdict.reason}\n{note}" if verdict.reason else note
+            self.verdicts[index] = replace(verdict, reason=reason)
+            return True
+        return False
+
+    def _is_miss(self, verdict: ImportedVerdict) -> bool:
+        return verdict.met is (self.criteria[verdict.criterion].weight < 0)
+
+    def _validated(self, item: Any) -> _LabelledCriterion:
+        fields = item if isinstance(item, Mapping) else {"text": item}
+        renamed = {"criterion": "text", "points": "weight"}
+        fields = {renamed.get(name.lower(), name.lower()): fields[name] for name in fields}
+        if "weight" in fields:
+            # Null is an error, since the default could have the wrong sign.
+            fields["weight"] = (
+                "" if fields["weight"] is None else with_decimal_point(fields["weight"])
+            )
+        if isinstance(fields.get("text"), str):
+            fields["text"] = storable(fields["text"])
+        try:
+            return _LabelledCriterion.model_validate(fields)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+        place = ".".join(map(str, ("criteria", len(self.criteria), *error["loc"])))
+        cause = "it is blank" if error["type"] == "string_pattern_mismatch" else error["msg"]
+        cause = cause.removeprefix("Value error, ").rstrip(".")
+        raise NotAConversation(one_line(f"has a fault in {place}: {cause}"))
+
+
+def _own_verdicts(spec: _LabelledCriterion, index: int) -> Iterator[ImportedVerdict]:
+    for source, said in ((Source.PERSON, spec.humans), (Source.JUDGE, spec.judges)):
+        for author, met in (said or {}).items():
+            if met is not None:
+                yield ImportedVerdict(0, index, source, author, met)

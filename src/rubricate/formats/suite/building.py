@@ -1,0 +1,250 @@
+"""A test's fields, from a file of any format, validated and built into a `Test`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from rubricate.core.errors import near_miss
+from rubricate.core.messages import Message
+from rubricate.core.models import Sampling
+from rubricate.core.suite import Criterion, Test, Turn
+from rubricate.core.text import one_line
+from rubricate.core.tools import CannedResult, Tool
+from rubricate.formats.suite import schema
+from rubricate.formats.suite.document import Location, line_of
+from rubricate.formats.suite.limits import MAX_ERRORS
+from rubricate.formats.suite.problems import NotCarried, OnProblem, Problem
+from rubricate.formats.suite.schema import GradedSpec, SuiteSpec, TestSpec
+from rubricate.formats.suite.tidying import GroupSpellings
+
+_NUMBERED = re.compile(r"\s*CRITERION\s+(\d{1,9})\s*:\s*(?=\S)", re.IGNORECASE)
+OPTIONAL = re.compile(r"\(optional\b", re.IGNORECASE)
+
+REJECTED = Test(id="", turns=())
+"""Holds the place of a test whose faults have been reported."""
+
+
+def unused_id(wanted: str, taken: set[str]) -> str:
+    if wanted not in taken:
+        return wanted
+    return next(name for number in count(2) if (name := f"{wanted}-{number}") not in taken)
+
+
+def tools_from(specs: Sequence[schema.ToolSpec]) -> tuple[Tool, ...] | None:
+    tools = tuple(
+        Tool(
+            spec.name,
+            spec.description,
+            spec.parameters,
+            "OK" if spec.result is None and not spec.results else spec.result,
+            tuple(CannedResult(canned.arguments, canned.result) for canned in spec.results),
+        )
+        for spec in specs
+    )
+    return tools or None
+
+
+class TestBuilder:
+    """Builds the tests of one suite, reporting their faults and any id that is used twice."""
+
+    def __init__(self, report: OnProblem) -> None:
+        self._report = report
+        self._id_lines: dict[str, int] = {}
+
+    def build(self, raw: Any, line: int) -> Test:
+        if isinstance(raw, dict) and isinstance(raw.get("id"), str):
+            self._claim_id(raw["id"].strip(), max(line, line_of(raw, ("id",), line)))
+        spec = validate(TestSpec, raw, line, "tests", self._report)
+        if spec is None:
+            return REJECTED
+        stop = None if spec.stop is None else tuple(spec.stop)
+        sampling = Sampling(spec.temperature, spec.top_p, spec.max_tokens, spec.seed, stop)
+        return Test(
+            id=(spec.id or "").strip(),
+            turns=self._turns(spec, raw, line),
+            name=spec.name,
+            category=spec.category,
+            difficulty=spec.difficulty or spec.expected_difficulty,
+            system=spec.system,
+            history=tuple(Message.of(message.role, message.content) for message in spec.history),
+            tools=tools_from(spec.tools),
+            sampling=None if sampling == Sampling() else sampling,
+            line=line,
+        )
+
+    def identified(self, tests: list[Test]) -> Iterator[Test]:
+        """The tests that were not rejected, each with an id."""
+        taken, groups = set(self._id_lines), GroupSpellings()
+        for position, test in enumerate(tests, 1):
+            if test is not REJECTED:
+                test = groups.settled(test)
+                yield test if test.id else replace(test, id=unused_id(f"test-{position}", taken))
+
+    def _turns(self, spec: TestSpec, raw: Any, line: int) -> tuple[Turn, ...]:
+        criteria = self.criteria(spec, raw, line)
+        if spec.prompt is not None:
+            return (Turn(spec.prompt, criteria, spec.reference),)
+        turns = [
+            Turn(turn.prompt, self.criteria(turn, raw_turn, line), turn.reference)
+            for turn, raw_turn in zip(spec.turns, raw["turns"], strict=True)
+        ]
+        numbers = [
+            (turn.turn, line_of(raw, ("turns", index), line))
+            for index, turn in enumerate(spec.turns)
+        ]
+        self._check_numbering("turn", numbers)
+        # What is said of a conversation as a whole can only be judged at its end.
+        last = turns.pop()
+        return *turns, Turn(last.prompt, last.criteria + criteria, last.reference or spec.reference)
+
+    def criteria(
+        self, spec: GradedSpec | SuiteSpec, raw: Any, parent_line: int
+    ) -> tuple[Criterion, ...]:
+        criteria, numbers = [], []
+        for key in ("criteria", "evaluation_criteria"):
+            for index, item in enumerate(getattr(spec, key, ())):
+                line = line_of(raw, (key, index), parent_line)
+                prefix = _NUMBERED.match(item.text)
+                numbers.append((int(prefix[1]) if prefix else None, line))
+                text = item.text[prefix.end() if prefix else 0 :].strip()
+                optional = bool(OPTIONAL.search(text)) if item.optional is None else item.optional
+                criteria.append(
+                    Criterion(
+                        text=text,
+                        weight=item.weight,
+                        critical=item.critical,
+                        optional=optional,
+                        constraint=item.constraint,
+                        check=item.check,
+                        line=line,
+                    )
+                )
+        self._check_numbering("criterion", numbers)
+        return tuple(criteria)
+
+    def _claim_id(self, name: str, line: int) -> None:
+        if name in self._id_lines:
+            message = f"id: '{one_line(name, 60)}' is already used on line {self._id_lines[name]}."
+            self._report(Problem(line, "error", message))
+        self._id_lines.setdefault(name, line)
+
+    def _check_numbering(self, noun: str, numbers: list[tuple[int | None, int]]) -> None:
+        expected = 1
+        for number, line in numbers:
+            if number not in (None, expected):
+                message = f"{noun} {number}: is out of sequence; expected {expected}."
+                self._report(Problem(line, "warning", message))
+            expected = (expected if number is None else number) + 1
+
+
+S = TypeVar("S", bound=schema.Spec)
+
+_SPEC_UNDER: dict[str | int, type[schema.Spec]] = {
+    "criteria": schema.CriterionSpec,
+    "evaluation_criteria": schema.CriterionSpec,
+    "turns": schema.TurnSpec,
+    "tools": schema.ToolSpec,
+    "results": schema.CannedResultSpec,
+    "history": schema.MessageSpec,
+    "test_categories": schema.CategorySpec,
+    "scoring_rubric": schema.BandSpec,
+}
+_EXPECTED = {
+    "string": "text",
+    "list": "a list",
+    "dict": "a mapping of keys to values",
+    "model": "a mapping of keys to values",
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+}
+
+
+def validate(spec: type[S], value: Any, line: int, subject: str, report: OnProblem) -> S | None:
+    """The value as a `spec`, or None once every fault in it has been reported."""
+    try:
+        return spec.model_validate(value)
+    except ValidationError as invalid:
+        if invalid.error_count() > MAX_ERRORS:
+            message = f"{subject}: has {invalid.error_count():,} faults, too many to list."
+            report(Problem(line, "error", message))
+            return None
+        errors = invalid.errors(include_url=False)
+    # A key that is missing beside an unknown one is most likely that one, misspelt.
+    misspelt_in = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}
+    for error in errors:
+        if error["type"] != "missing" or error["loc"][:-1] not in misspelt_in:
+            message = _explain(error, spec, subject)
+            report(Problem(line_of(value, error["loc"], line), "error", message))
+    return None
+
+
+def _explain(error: ErrorDetails, spec: type[schema.Spec], subject: str) -> str:
+    location, kind = error["loc"], error["type"]
+    field = next((one_line(step, 60) for step in location[::-1] if isinstance(step, str)), subject)
+    if kind == "value_error":
+        reason = str(error["ctx"]["error"])
+        return f"{field}: {reason}" if location else reason
+    if kind == "missing":
+        return f"{field}: is missing."
+    if kind == "extra_forbidden":
+        known = _spec_holding(location, spec).model_fields
+        hint = near_miss(field.lower(), known) or f" The keys here are {', '.join(known)}."
+        return f"{field}: unknown key.{hint}"
+    expected = _EXPECTED.get(kind.partition("_")[0])
+    should = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
+    return f"{field}: {should}, not {_describe(error['input'])}."
+
+
+def _spec_holding(location: Location, root: type[schema.Spec]) -> type[schema.Spec]:
+    return _SPEC_UNDER.get(location[-3], root) if len(location) >= 3 else root
+
+
+def _describe(value: Any) -> str:
+    match value:
+        case None:
+            return "empty"
+        case dict():
+            return "a mapping"
+        case list():
+            return "a list"
+        case _:
+            return f"'{one_line(str(value), 40)}'"
+
+
+def is_chat(value: Any) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    return all(isinstance(message, dict) and "role" in message for message in value)
+
+
+def chat_fields(messages: list[dict[str, Any]]) -> dict[str, Any]:
+    """`system`, `history` and `prompt`: the last message is asked, and the others are given."""
+    *given, last = map(_plain, messages)
+    if last["role"] != "user":
+        raise NotCarried("its last message is not the user's")
+    fields: dict[str, Any] = {"prompt": last["content"]}
+    if given and given[0]["role"] == "system":
+        fields["system"] = given.pop(0)["content"]
+    return fields | {"history": given} if given else fields
+
+
+def _plain(message: dict[str, Any]) -> dict[str, str]:
+    role = str(message["role"]).strip().lower().replace("developer", "system")
+    if role not in ("system", "user", "assistant") or message.get("tool_calls"):
+        raise NotCarried("it has messages other than the text of a system, user or assistant")
+    return {"role": role, "content": _text(message.get("content"))}
+
+
+def _text(content: Any) -> str:
+    match content:
+        case str(text) | {"text": str(text)}:
+            return text
+        case list():
+            return "\n\n".join(map(_text, content))
+    raise NotCarried("a message holds something other than text")

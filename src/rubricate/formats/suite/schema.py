@@ -1,0 +1,309 @@
+"""What a suite file may hold. The docstrings are the help that an editor shows."""
+
+import json
+import re
+from collections import Counter
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
+
+from rubricate.core.codec import as_data
+from rubricate.grading.checks import CheckSpec, parse_check
+
+_SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
+
+
+def is_criterion_key(word: str) -> bool:
+    """Whether the word before a colon names a field, perhaps misspelt, or begins the wording."""
+    if word in CriterionSpec.model_fields or word == "<<":
+        return True
+    return word.islower() and len(word) <= 5 and bool(get_close_matches(word, ["text"], 1, 0.75))
+
+
+def _not_blank(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("is empty.")
+    return text
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _criterion_fields(value: Any) -> Any:
+    if isinstance(value, dict) and len(value) == 1:
+        [(key, rest)] = value.items()
+        if isinstance(rest, str) and not is_criterion_key(key):
+            value = f"{key}: {rest}"  # YAML took an unquoted colon for a key's
+    return {"text": value} if isinstance(value, str) else value
+
+
+def _plain_check(value: Any) -> Any:
+    """The check as it was written, once it is known to be sound, without its line numbers."""
+    parse_check(value)
+    return json.loads(json.dumps(_with_typed_schemas(value)))
+
+
+def _with_typed_schemas(check: Any) -> Any:
+    """In a JSON Schema, 12 differs from "12"."""
+    if isinstance(check, list):
+        return list(map(_with_typed_schemas, check))
+    if not isinstance(check, dict):
+        return check
+    return {
+        key: as_data(held) if key == "json_schema" else _with_typed_schemas(held)
+        for key, held in check.items()
+    }
+
+
+def _as_text(value: Any) -> Any:
+    return (
+        json.dumps(as_data(value), ensure_ascii=False) if isinstance(value, dict | list) else value
+    )
+
+
+def _turn_fields(value: Any) -> Any:
+    return {"prompt": value} if isinstance(value, str) else value
+
+
+def _band_fields(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"score": value}
+
+
+def _score_range(value: Any) -> tuple[float, float]:
+    if scores := _SCORES.fullmatch(str(value).strip()):
+        low, high = float(scores[1]), float(scores[2] or scores[1])
+        if low <= high <= 5:
+            return low, high
+    raise ValueError("should be a score or a range within 0-5, such as 2-3.")
+
+
+# An editor takes a bare 12 or true for a number or a boolean. Here they are text.
+_SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
+Scalar = Annotated[str, _SCALAR]
+Wording = Annotated[str, AfterValidator(_not_blank), _SCALAR]
+WrittenCheck = Annotated[
+    dict[str, Any], BeforeValidator(_plain_check, json_schema_input_type=CheckSpec)
+]
+Data = Annotated[dict[str, Any], BeforeValidator(as_data)]
+ToolOutput = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=Any)]
+Scores = Annotated[tuple[float, float], BeforeValidator(_score_range), _SCALAR]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_unset(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or None not in value.values():
+            return value
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {key: held for key, held in value.items() if held is not None or key not in known}
+
+
+class CriterionSpec(Spec):
+    """One thing that an answer does or does not do."""
+
+    text: Wording
+    """The wording that the judge and the person see."""
+    weight: float = Field(1.0, ge=-1e6, le=1e6)
+    """Its share of the score. Negative where MET is the bad outcome."""
+    critical: bool = False
+    """A miss caps the score at 1."""
+    optional: bool | None = None
+    """It counts only when met. "(optional" in the text sets this too."""
+    constraint: bool = False
+    """A miss caps the score at 3."""
+    check: WrittenCheck | None = None
+    """An exact check, which code decides."""
+
+
+Criteria = list[
+    Annotated[
+        CriterionSpec,
+        BeforeValidator(_criterion_fields, json_schema_input_type=Scalar | CriterionSpec),
+    ]
+]
+
+
+class GradedSpec(Spec):
+    """The fields that a test and a turn share."""
+
+    criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    """What the answer is graded on."""
+    evaluation_criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    """Another name for `criteria`."""
+    reference: Scalar | None = None
+    """A right answer, shown to the judge."""
+
+
+class TurnSpec(GradedSpec):
+    """One message in a conversation, and how its answer is graded."""
+
+    prompt: Wording
+    """What the model is asked."""
+    turn: int | None = None
+    """Its number, from 1. Turns are asked in the order written."""
+
+
+class MessageSpec(Spec):
+    """A given message, which is not graded."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: Scalar
+
+
+class CannedResultSpec(Spec):
+    """What a tool returns for some arguments."""
+
+    arguments: Data
+    """It fits a call that has at least these."""
+    result: ToolOutput
+
+
+class ToolSpec(Spec):
+    """A function that the model may call. Nothing runs: the call gets a canned result."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")
+    description: Scalar = ""
+    parameters: Data = {}
+    """A JSON schema of its arguments."""
+    result: ToolOutput | None = None
+    """Text, or data that is sent as JSON. With no results at all, it is OK."""
+    results: list[CannedResultSpec] = []
+    """The first that fits a call takes the place of `result`."""
+
+
+def _distinct_tools(tools: list[ToolSpec]) -> list[ToolSpec]:
+    names = [tool.name for tool in tools]
+    if twice := next((name for name, count in Counter(names).items() if count > 1), None):
+        raise ValueError(f"two are named '{twice}'.")
+    return tools
+
+
+Tools = Annotated[list[ToolSpec], AfterValidator(_distinct_tools)]
+
+
+class TestSpec(GradedSpec):
+    """A prompt or a conversation."""
+
+    id: Wording | None = None
+    """Unique in the suite. The default is test-1, test-2 and so on, by position."""
+    name: Scalar | None = None
+    """A title to show in place of the id."""
+    description: Scalar | None = None
+    """A note for whoever reads the file."""
+    category: Scalar | None = None
+    difficulty: Scalar | None = None
+    expected_difficulty: Scalar | None = None
+    """Another name for `difficulty`."""
+    type: Scalar | None = None
+    """A note, such as single_turn or multi_turn."""
+    system: Scalar | None = None
+    """The system prompt."""
+    history: list[MessageSpec] = []
+    """A given conversation that comes before the first turn."""
+    tools: Tools = []
+    """What the model may call, beside the suite's tools."""
+    prompt: Wording | None = None
+    """What the model is asked, in a test of one turn."""
+    turns: list[
+        Annotated[TurnSpec, BeforeValidator(_turn_fields, json_schema_input_type=Scalar | TurnSpec)]
+    ] = []
+    """Prompts asked in order, each with the model's own earlier answers."""
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, ge=0, le=1)
+    max_tokens: int | None = Field(None, ge=1, lt=2**63)
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    stop: (
+        Annotated[
+            list[Scalar], BeforeValidator(_listed, json_schema_input_type=Scalar | list[Scalar])
+        ]
+        | None
+    ) = None
+
+    @model_validator(mode="after")
+    def _asks_in_one_way(self) -> Self:
+        if self.prompt is None and not self.turns:
+            raise ValueError("prompt: is missing. A test needs a prompt or turns.")
+        if self.prompt is not None and self.turns:
+            raise ValueError("prompt: cannot stand beside turns. Make it the first turn.")
+        return self
+
+
+class CategorySpec(Spec):
+    """Tests that share a category."""
+
+    category: Wording
+    description: Scalar | None = None
+    tests: list[TestSpec] = []
+
+
+class BandSpec(Spec):
+    """A name for a range of scores."""
+
+    score: Scores
+    """Such as 5 or 2-3."""
+    description: Scalar | None = None
+
+
+class MetadataSpec(Spec):
+    """Notes about the suite. Any other key is allowed, and ignored."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Scalar | None = None
+    test_count: int | None = None
+    """Lint compares this with the number of tests."""
+    fix_target: Scalar | None = None
+
+
+class SuiteSpec(Spec):
+    """A Rubricate suite."""
+
+    model_config = ConfigDict(
+        title="Rubricate suite", json_schema_extra={"patternProperties": {"^x-": {}}}
+    )
+
+    name: Scalar | None = None
+    """The default is the file's name."""
+    description: Scalar | None = None
+    version: Scalar | None = None
+    system: Scalar | None = None
+    """The system prompt of every test that has none of its own."""
+    system_file: Wording | None = None
+    """A file that holds that prompt, in the suite's folder or below."""
+    criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    """What every answer is graded on, besides its test's own criteria."""
+    fix_target: Scalar | None = None
+    """What fix prompts ask to have changed. The default is `system_file`."""
+    metadata: MetadataSpec | None = None
+    scoring_rubric: dict[
+        str,
+        Annotated[
+            BandSpec, BeforeValidator(_band_fields, json_schema_input_type=Scalar | BandSpec)
+        ],
+    ] = {}
+    """Names for ranges of the 0-5 score."""
+    tools: Tools = []
+    """What the model may call in every test."""
+    tests: list[TestSpec] = []
+    test_categories: list[CategorySpec] = []
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema that editors check a suite against."""
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **SuiteSpec.model_json_schema()}

@@ -1,0 +1,134 @@
+"""Tests and suites as YAML that reads back as they were."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import yaml
+
+from rubricate.core.suite import Criterion, Suite, Test, Turn
+from rubricate.core.text import storable
+from rubricate.core.tools import Tool
+from rubricate.formats.suite.building import OPTIONAL, unused_id
+
+
+def suite_text(head: Suite, tests: Iterable[Test], system_file: str | None) -> Iterator[str]:
+    """A test at a time. `head` has what they share, and `system_file` stands for its prompt."""
+    fields = _given(
+        name=head.name,
+        system=None if system_file else head.system,
+        system_file=system_file,
+        fix_target=head.fix_target,
+        scoring_rubric={band.name: f"{band.low:g}-{band.high:g}" for band in head.bands} or None,
+        criteria=[_criterion_value(criterion) for criterion in head.criteria] or None,
+    )
+    yield to_yaml(fields, flow=False) + "tests:\n"
+    taken: set[str] = set()
+    for test in tests:
+        taken.add(name := unused_id(test.id.strip() or "test", taken))
+        yield indented(as_block(without(replace(test, id=name), head.system, head.criteria)), 2)
+
+
+def without(test: Test, system: str | None, criteria: Sequence[Criterion]) -> Test:
+    """The test less what its suite gives it anyway."""
+    shared = [replace(criterion, line=None) for criterion in criteria]
+
+    def own(turn: Turn) -> Turn:
+        kept = (each for each in turn.criteria if replace(each, line=None) not in shared)
+        return replace(turn, criteria=tuple(kept))
+
+    turns = tuple(map(own, test.turns))
+    return replace(test, turns=turns, system=None if test.system == system else test.system)
+
+
+def indented(lines: str, columns: int) -> str:
+    return re.sub(r"(?m)^(?=.)", " " * columns, lines)
+
+
+_NEEDS_ESCAPES = re.compile("[\x85\u2028\u2029\ufdd0-\ufdef]|\n\\s*\n\\Z|\\A\\s")
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = '"' if _NEEDS_ESCAPES.search(text) else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", storable(text), style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def as_block(test: Test) -> str:
+    """An unindented list item, on as many lines as it needs."""
+    return to_yaml([_test_fields(test)], flow=False)
+
+
+def as_flow(test: Test) -> str:
+    """A mapping in braces, on one line."""
+    return to_yaml(_test_fields(test), flow=True).strip()
+
+
+def to_yaml(value: Any, *, flow: bool) -> str:
+    return yaml.dump(
+        value,
+        Dumper=_Dumper,
+        default_flow_style=flow,
+        allow_unicode=True,
+        sort_keys=False,
+        width=float("inf"),
+    )
+
+
+def _test_fields(test: Test) -> dict[str, Any]:
+    turns = [_turn_fields(turn) for turn in test.turns]
+    # A suite's history is text, and a server refuses the empty message that a tool call would be.
+    spoken = [said for said in test.history if said.is_plain or said.text]
+    return _given(
+        id=test.id or None,
+        name=test.name,
+        category=test.category,
+        difficulty=test.difficulty,
+        system=test.system,
+        **(asdict(test.sampling) if test.sampling else {}),
+        history=[{"role": said.role, "content": said.text} for said in spoken] or None,
+        tools=[_tool_fields(tool) for tool in test.tools or ()] or None,
+        **(turns[0] if len(turns) == 1 else {"turns": turns}),
+    )
+
+
+def _tool_fields(tool: Tool) -> dict[str, Any]:
+    results = [{"arguments": dict(each.arguments), "result": each.result} for each in tool.results]
+    return _given(
+        name=tool.name,
+        description=tool.description or None,
+        parameters=dict(tool.parameters) or None,
+        result=tool.result,
+        results=results or None,
+    )
+
+
+def _turn_fields(turn: Turn) -> dict[str, Any]:
+    criteria = [_criterion_value(criterion) for criterion in turn.criteria]
+    return _given(prompt=turn.prompt, reference=turn.reference, criteria=criteria or None)
+
+
+def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
+    says_optional = bool(OPTIONAL.search(criterion.text))
+    settings = _given(
+        weight=None if criterion.weight == 1 else criterion.weight,
+        critical=criterion.critical or None,
+        optional=None if criterion.optional == says_optional else criterion.optional,
+        constraint=criterion.constraint or None,
+        check=None if criterion.check is None else dict(criterion.check),
+    )
+    return {"text": criterion.text, **settings} if settings else criterion.text
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}

@@ -1,0 +1,46 @@
+"""Exact checks: code decides what code can, and abstains where it cannot be sure.
+
+`check_for` gives a criterion's check, which is written (`spec`) or derived (`english`).
+Checks of prose read an answer through `passage` and `sentences`, and `scopes` applies them to its
+parts. `combined` makes checks of other checks.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from rubricate.core.suite import Criterion
+from rubricate.grading.checks.base import Check, CheckResult, Submission
+
+if TYPE_CHECKING:
+    from rubricate.grading.checks.spec import CheckSpec
+
+__all__ = ["VERSION", "Check", "CheckResult", "CheckSpec", "Submission", "check_for", "parse_check"]
+
+VERSION = "3"
+"""Stored with each outcome. Raise it whenever a check could decide an answer differently."""
+
+
+def check_for(criterion: Criterion, prompt: str) -> Check | None:
+    """The criterion's written check, or else one derived from its wording, if there is one."""
+    if criterion.check is not None:
+        return parse_check(criterion.check)
+    # The forms of wording import this package, and a command that checks nothing needs none.
+    from rubricate.grading.checks.english import derive
+
+    return derive(criterion.text, prompt)
+
+
+def parse_check(spec: Mapping[str, Any]) -> Check:
+    """Build what stands under `check:`, or raise a ValueError that says in a line what is wrong."""
+    from rubricate.grading.checks.spec import read_spec
+
+    return read_spec(spec).build()
+
+
+def __getattr__(name: str) -> object:
+    # pydantic is slow to import, and most criteria have no written check.
+    if name == "CheckSpec":
+        from rubricate.grading.checks.spec import CheckSpec
+
+        return CheckSpec
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

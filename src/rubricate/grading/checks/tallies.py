@@ -1,0 +1,60 @@
+"""How many of something an answer has, and how many a check allows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rubricate.core.text import Span, counted
+from rubricate.grading.checks.base import CheckResult, first_spans
+
+
+class CountRange(NamedTuple):
+    """The least and the most that a fair count could give."""
+
+    low: int
+    high: int
+    spans: tuple[Span, ...] = ()
+    remark: str = ""
+    """Said in place of a range so wide that it would tell a person nothing."""
+
+    @classmethod
+    def of(cls, sure: Iterable[Span], doubtful: Iterable[Span] = ()) -> "CountRange":
+        sure, doubtful = list(sure), list(doubtful)
+        return cls(len(sure), len(sure) + len(doubtful), first_spans(sure or doubtful))
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """The counts that a check allows. Both ends are included."""
+
+    least: int = 0
+    most: int | None = None
+
+    def admit(self, tally: CountRange) -> bool | None:
+        """Whether a count is allowed, or None where that depends on how one counts."""
+        most = tally.high if self.most is None else self.most
+        if self.least <= tally.low and tally.high <= most:
+            return True
+        return False if tally.high < self.least or tally.low > most else None
+
+    def of(self, noun: str) -> str:
+        """Such as "exactly 1 word" or "at most 5 lines"."""
+        last = self.least if self.most is None else self.most
+        exactly = "exactly " if self.least == self.most else ""
+        return f"{exactly}{self} {noun}{'' if last == 1 else 's'}"
+
+    def judge(self, tally: CountRange, noun: str) -> CheckResult:
+        met = self.admit(tally)
+        found = counted(tally.high, noun)
+        if tally.low != tally.high:
+            found = f"{tally.low:,} to {found}, depending on what counts"
+        if tally.remark:
+            return CheckResult(met, f"{tally.remark}, needs {self.of(noun)}")
+        return CheckResult(met, found if met else f"{found}, needs {self}", tally.spans)
+
+    def __str__(self) -> str:
+        if self.most is None:
+            return f"at least {self.least:,}"
+        if self.least == self.most:
+            return f"{self.least:,}"
+        return f"{self.least:,} to {self.most:,}" if self.least else f"at most {self.most:,}"

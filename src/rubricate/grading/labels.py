@@ -1,0 +1,242 @@
+"""People's verdicts as evidence, and the agreement of judges and people that they show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from itertools import combinations
+
+from rubricate.core.opinions import How, Opinion, Source
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import (
+    blind_verdict,
+    blind_votes,
+    considered,
+    first_given,
+    first_labels,
+    peoples_verdict,
+    settlement,
+)
+from rubricate.grading.probability import is_held_out
+from rubricate.grading.statistics import (
+    FEWEST_LABELS,
+    Agreement,
+    Interval,
+    Pair,
+    agreement,
+    paired,
+)
+from rubricate.grading.trust import Catch, catch_of
+from rubricate.grading.verdicts import Verdict
+
+
+class Basis(StrEnum):
+    """Soundest first. Labels of different bases are never mixed in one figure."""
+
+    AUDIT = "audit"
+    IMPORTED = "imported"
+    PICKED = "picked"
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    result_id: str
+    claim_id: str
+    model: str
+    test: str
+    category: str | None
+    criterion: str
+    unwanted: bool
+    basis: Basis
+    truth: bool | None
+    """None where people are tied."""
+    weight: float
+    origin: frozenset[str]
+    """The opinions that it began as, so that a carried label counts once."""
+    people: Mapping[str, bool]
+    judges: Mapping[tuple[str, str], bool | None]
+    """By name and version. None where a judge was asked and failed."""
+    panel: bool | None
+    first: Mapping[str, bool] = field(default_factory=dict)
+    """What each grader said before hearing another."""
+    settled: bool = False
+    voters: frozenset[tuple[str, str]] = frozenset()
+    """The judges whose votes make `panel`."""
+    probabilities: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    held_out: bool = False
+    """No judge is tuned on its test."""
+
+    @property
+    def is_open(self) -> bool:
+        """The graders disagree, and nobody has settled it."""
+        return not self.settled and (self.truth is None or len(set(self.people.values())) > 1)
+
+
+def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[Label]:
+    """`audit_weights` holds, by claim id, how many criteria each audit label stands for."""
+    for verdict in graded.verdicts():
+        people = considered(verdict.people)
+        if verdict.id in audit_weights and blind_votes(verdict.opinions):
+            basis, truth = Basis.AUDIT, blind_verdict(verdict.opinions)
+            yield _label(graded, verdict, people, basis, truth, audit_weights[verdict.id])
+        if people:
+            imported = any(first_given(person)[1] is How.IMPORTED for person in people)
+            basis = Basis.IMPORTED if imported else Basis.PICKED
+            yield _label(graded, verdict, people, basis, peoples_verdict(people), 1)
+
+
+def _label(
+    graded: Graded,
+    verdict: Verdict,
+    people: list[Opinion[bool]],
+    basis: Basis,
+    truth: bool | None,
+    weight: float,
+) -> Label:
+    return Label(
+        result_id=graded.result.id,
+        claim_id=verdict.id,
+        model=graded.result.model,
+        test=graded.result.test.id,
+        category=graded.result.test.category,
+        criterion=verdict.criterion.text,
+        unwanted=verdict.bad_outcome,
+        basis=basis,
+        truth=truth,
+        weight=weight,
+        origin=frozenset(first_given(person)[0] for person in people),
+        people={person.author: bool(person.value) for person in people},
+        judges={
+            (o.author, o.version or ""): o.value
+            # A failure never displaces a verdict, so the failures go in first.
+            for o in sorted(verdict.opinions, key=lambda o: o.value is not None)
+            if o.source is Source.JUDGE and o.how is not How.UNDO
+        },
+        panel=verdict.panel,
+        first=first_labels(verdict.opinions),
+        settled=settlement(verdict.people) is not None,
+        voters=frozenset((judge.author, judge.version or "") for judge in verdict.judges),
+        probabilities={
+            (o.author, o.version or ""): o.probability
+            for o in verdict.opinions
+            if o.probability is not None
+        },
+        held_out=is_held_out(graded.result.test),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """Reads one judge's verdict from a label. With no judge, it reads the panel's."""
+
+    judge: tuple[str, str] | None = None
+    held_out_only: bool = False
+
+    def __call__(self, label: Label) -> bool | None:
+        if not self.was_asked(label):
+            return None
+        return label.judges[self.judge] if self.judge else label.panel
+
+    def was_asked(self, label: Label) -> bool:
+        asked = self.judge in label.judges if self.judge else bool(label.voters)
+        return asked and (label.held_out or not self.held_out_only)
+
+
+def vote_of(name: str, version: str, *, held_out_only: bool = False) -> Vote:
+    return Vote((name, version), held_out_only)
+
+
+@dataclass(frozen=True, slots=True)
+class AgreementRecord:
+    basis: Basis
+    figures: Agreement
+    by_category: dict[str, Agreement]
+    caught: Catch
+    tied: int = 0
+    """Labels that are left out because the graders are tied on them."""
+
+
+def soundest(labels: Sequence[Label]) -> list[Label]:
+    """The labels of the soundest basis that has enough for a figure, else of the commonest."""
+    counts = Counter(label.basis for label in labels if label.truth is not None)
+    enough = (basis for basis in Basis if counts[basis] >= FEWEST_LABELS)
+    chosen = next(enough, max(Basis, key=counts.__getitem__))
+    return [label for label in labels if label.basis is chosen]
+
+
+def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
+    asked = [label for label in labels if vote.was_asked(label)]
+    chosen = soundest([label for label in asked if vote(label) is not None])
+    everything, by_category = [], defaultdict(list)
+    for label in chosen:
+        if label.truth is not None:
+            pair = Pair(bool(vote(label)), label.truth, label.weight, label.unwanted)
+            everything.append(pair)
+            by_category[label.category].append(pair)
+    return AgreementRecord(
+        chosen[0].basis if chosen else Basis.PICKED,
+        agreement(everything),
+        {name: agreement(pairs) for name, pairs in by_category.items() if name},
+        _caught(asked, vote),
+        sum(label.truth is None for label in chosen),
+    )
+
+
+def _caught(asked: Sequence[Label], vote: Vote) -> Catch:
+    """A criterion on which the judge failed, or the panel is tied, is not caught."""
+    fair = soundest([label for label in asked if label.basis is not Basis.PICKED])
+    caught = catch_of(
+        [
+            Pair(
+                not each.truth if (said := vote(each)) is None else said,
+                each.truth,
+                each.weight,
+                each.unwanted,
+            )
+            for each in fair
+            if each.truth is not None
+        ]
+    )
+    if asked and not fair:
+        picked = "the labels were picked with the verdict in view, and not drawn by an audit"
+        return replace(caught, reason=picked)
+    return caught
+
+
+def counted_once(labels: Iterable[Label]) -> list[Label]:
+    """Without the later copies of labels that were carried from one session to another."""
+    seen: set[tuple[Basis, frozenset[str]]] = set()
+    kept = []
+    for label in labels:
+        if label.basis is Basis.AUDIT or (label.basis, label.origin) not in seen:
+            seen.add((label.basis, label.origin))
+            kept.append(label)
+    return kept
+
+
+def between_people(labels: Iterable[Label]) -> dict[tuple[str, str], Agreement]:
+    """Each pair, by their first labels, most first. The first of the two stands as the truth."""
+    pairs = defaultdict(list)
+    for label in labels:
+        if label.basis is not Basis.AUDIT:  # an audit label is listed under another basis too
+            for one, other in combinations(sorted(label.first), 2):
+                pairs[one, other].append(Pair(label.first[other], label.first[one]))
+    ordered = sorted(pairs.items(), key=lambda item: -len(item[1]))
+    return {names: agreement(theirs) for names, theirs in ordered}
+
+
+def gain(labels: Iterable[Label], new: Vote, old: Vote) -> Interval | None:
+    """How much more accurate one judge is, paired over answers, whose criteria move together."""
+    shared = [each for each in labels if None not in (each.truth, new(each), old(each))]
+    by_answer = defaultdict(list)
+    for label in (chosen := soundest(shared)):
+        by_answer[label.result_id].append(label)
+    if len(chosen) < FEWEST_LABELS:
+        return None
+    weights = [sum(label.weight for label in group) for group in by_answer.values()]
+    differences = [
+        sum(each.weight * ((new(each) == each.truth) - (old(each) == each.truth)) for each in group)
+        / weight
+        for group, weight in zip(by_answer.values(), weights, strict=True)
+    ]
+    return paired(differences, weights)

@@ -1,0 +1,179 @@
+"""The jobs that try, tune and seat a judge, over answers that are already stored."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rubricate.core.errors import UserError, near_miss
+from rubricate.core.judges import JudgeSetup
+from rubricate.core.messages import Message
+from rubricate.grading.graded import Graded
+from rubricate.grading.loose_json import UnreadableReply
+from rubricate.grading.probability import fit_threshold, predicts
+from rubricate.judges.corrections import Corrections, corrections_in
+from rubricate.judges.rules import RULES_SCHEMA, most_telling, read_rules, rules_request
+from rubricate.judges.trial import Trial, trial_of, tuning_half
+from rubricate.llm.failures import CallFailed, ContextOverflow
+from rubricate.masking.results import secrets_of
+from rubricate.measure import queries
+from rubricate.measure.audit import Audit
+from rubricate.runs.jobs import judge_stored, session_panel
+from rubricate.runs.judge_call import Judge, record_judge
+from rubricate.runs.panel import Panel, judge_from, load_judges, setup_of
+from rubricate.runs.runner import Notice, Runner
+from rubricate.runs.second_opinion import scored_labels
+from rubricate.store import results
+
+
+def labelled_ids(runner: Runner) -> list[str]:
+    return queries.labelled(runner.db.reader, runner.session.id)
+
+
+def require_labels(runner: Runner) -> None:
+    if not labelled_ids(runner):
+        raise UserError("No answer has a verdict of yours yet. Grade or audit some first.")
+
+
+def _labelled(runner: Runner) -> list[Graded]:
+    return [results.get(runner.db.reader, result_id) for result_id in labelled_ids(runner)]
+
+
+def _judge(runner: Runner, name: str) -> Judge:
+    return judge_from(runner, name, setup_of(runner.session.settings, name))
+
+
+def _base(runner: Runner, name: str) -> Judge | None:
+    """The judge that this one was made from, or else itself before its threshold was fitted."""
+    setup = setup_of(runner.session.settings, name)
+    if setup.based_on:
+        return _judge(runner, setup.based_on)
+    return None if setup.threshold is None or setup.tuned else _unfitted(runner, name)
+
+
+def _unfitted(runner: Runner, name: str) -> Judge:
+    return judge_from(
+        runner, name, replace(setup_of(runner.session.settings, name), threshold=None)
+    )
+
+
+def measure(runner: Runner, name: str) -> Trial:
+    with (db := runner.db.reader).snapshot():
+        weights = Audit(db, runner.session).weights(db)
+        return trial_of(_judge(runner, name), _base(runner, name), _labelled(runner), weights)
+
+
+async def store_setup(runner: Runner, name: str, setup: JudgeSetup) -> None:
+    await runner.change_settings(setups=runner.session.settings.setups | {name: setup})
+
+
+async def _try(runner: Runner, *judges: Judge | None) -> None:
+    """Give the labelled answers to these judges, without a vote. Only what is missing is asked."""
+    recorded = [await record_judge(runner, judge) for judge in judges if judge]
+    await judge_stored(runner, Panel(recorded, trial=True), labelled_ids(runner))
+
+
+async def fit(runner: Runner, name: str) -> None:
+    """Fit a quick judge's threshold to the tuning half of the labels, if they are enough."""
+    judge = _unfitted(runner, name)
+    if not judge.is_quick or not labelled_ids(runner):
+        return
+    await _try(runner, judge)
+    scored = await asyncio.to_thread(lambda: scored_labels(tuning_half(_labelled(runner)), judge))
+    useful = predicts(scored)
+    if useful is None and scored:
+        runner.emit(Notice(f"{name} keeps its threshold: there are too few labels to fit one."))
+    elif useful is not None:
+        threshold = fit_threshold(scored) if useful else None
+        setup = setup_of(runner.session.settings, name)
+        await store_setup(runner, name, replace(setup, threshold=threshold))
+        if not useful:
+            why = "on the labels set aside for tuning, its probability does no better than chance"
+            runner.emit(Notice(f"{name} gets no fitted threshold: {why}."))
+
+
+async def run_trial(runner: Runner, name: str, *, fitting: bool = True) -> None:
+    if fitting:
+        await fit(runner, name)
+    await _try(runner, _judge(runner, name), _base(runner, name))
+
+
+async def learn_rules(runner: Runner, name: str, draft: str) -> None:
+    """Store `draft`: this judge, with rules that its model writes from the tuning half."""
+    await run_trial(runner, name)
+    judge = _judge(runner, name)
+    tuning = tuning_half(await asyncio.to_thread(_labelled, runner))
+    shown = most_telling([c for each in tuning for c in corrections_in(each, judge.version.id)])
+    if not shown:
+        raise UserError(
+            "There is nothing to learn: no verdict is overridden or has a note, but for those "
+            "on the held-out tests. Grade some more."
+        )
+    while True:
+        try:
+            secrets = secrets_of(runner.masking, *(each.lesson.source for each in shown))
+            request = [Message.of("user", secrets.mask(rules_request(shown)))]
+            reply = await runner.complete(judge.model, request, schema=RULES_SCHEMA)
+            rules = read_rules(reply.text, shown)
+            break
+        except (CallFailed, UnreadableReply) as problem:
+            if not isinstance(problem, ContextOverflow) or len(shown) == 1:
+                raise UserError(f"{name} wrote no rules: {problem}") from problem
+            shown = shown[: len(shown) // 2]
+    setup = drafted(runner, name, draft)
+    # A rule that was struck out must not be learned again.
+    known = {rule.text for rule in setup.rules}
+    new = (rule for rule in rules if rule.text not in known)
+    await store_setup(runner, draft, replace(setup, rules=(*setup.rules, *new)))
+
+
+def drafted(runner: Runner, name: str, draft: str) -> JudgeSetup:
+    """A judge's setup, about to be changed under the name `draft`."""
+    setup = setup_of(runner.session.settings, name)
+    based_on = setup.based_on if draft == name else name
+    return replace(setup, tuned=True, threshold=None, based_on=based_on, replaces=None)
+
+
+def require_on_panel(runner: Runner, name: str) -> None:
+    judges = runner.session.settings.judges
+    if name not in judges:
+        raise UserError(f"'{name}' is not on this session's panel.{near_miss(name, judges)}")
+
+
+async def seat(runner: Runner, names: Sequence[str], instead_of: str | None = None) -> None:
+    """Put judges on the panel. The votes of the one they replace go as theirs arrive."""
+    settings = runner.session.settings
+    setups = {
+        name: replace(setup, replaces=None) if setup.replaces in names else setup
+        for name, setup in settings.setups.items()
+    }
+    if instead_of and instead_of not in names:
+        setups |= {name: replace(setup_of(settings, name), replaces=instead_of) for name in names}
+    staying = (name for name in settings.judges if name != instead_of)
+    await runner.change_settings(
+        judges=tuple(dict.fromkeys((*staying, *names))),
+        setups=setups,
+        escalate=None if settings.escalate in names else settings.escalate,
+    )
+
+
+async def promote(runner: Runner, name: str, instead_of: str | None) -> None:
+    await seat(runner, [name], instead_of)
+    await judge_stored(runner, await session_panel(runner))
+
+
+async def judge_again(
+    runner: Runner, names: Sequence[str], *, labelled_only: bool, learn: bool
+) -> None:
+    """With `learn`, each is shown some of the person's corrections."""
+    labelled = labelled_ids(runner)
+    panel = Panel(()) if labelled_only else await session_panel(runner)
+    panel = replace(panel, judges=await load_judges(runner, names), again=True, trial=labelled_only)
+    if learn:
+        corrections = await asyncio.to_thread(lambda: Corrections(_labelled(runner)))
+        if not corrections:
+            raise UserError("There is nothing to learn: no verdict is overridden or has a note.")
+        # The judge as it is must have seen the same labelled answers, to be compared.
+        await _try(runner, *panel.judges)
+        taught = await load_judges(runner, names, learned=corrections.version)
+        panel = replace(panel, judges=taught, teacher=corrections.lessons_for)
+    await judge_stored(runner, panel, labelled if labelled_only else None)

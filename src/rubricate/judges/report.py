@@ -1,0 +1,95 @@
+"""Says what a trial showed, to a person and in a judge's file."""
+
+from typing import Any
+
+from rubricate.core.ids import now, short
+from rubricate.core.judges import JudgeSetup
+from rubricate.core.text import counted
+from rubricate.grading.labels import AgreementRecord, Basis
+from rubricate.grading.statistics import Interval, kappa_range, percent_range
+from rubricate.judges.trial import Shift, Trial
+from rubricate.render.blocks import Block, Heading, Paragraph
+from rubricate.render.names import brief
+
+_NO_USE = "Its probability does not predict your labels, so it is of no use to rank or escalate."
+
+
+def trial_report(trial: Trial, setup: JudgeSetup) -> list[Block]:
+    rules = [
+        Paragraph(f"- {rule.text} (from {', '.join(map(short, rule.sources)) or 'you'})")
+        for rule in setup.rules
+        if not rule.struck_out
+    ]
+    return [Heading(brief(trial.judge.name)), *rules, *findings(trial)]
+
+
+def findings(trial: Trial) -> list[Paragraph]:
+    said = [_gain(trial)] if trial.base else []
+    said.append(Paragraph(_agreement(trial)))
+    if "threshold" in trial.judge.version.settings:
+        threshold = f"{trial.judge.threshold:.2f}"
+        said.append(Paragraph(f"It says MET from a probability of {threshold}.", "muted"))
+    if trial.probability_predicts is False:
+        said.append(Paragraph(_NO_USE, "warn"))
+    if trial.record.basis is Basis.PICKED and trial.record.figures.accuracy:
+        picked = "You chose which verdicts to label, so only an audit can show how good it is."
+        said.append(Paragraph(picked, "muted"))
+    return said
+
+
+def _base_name(trial: Trial) -> str:
+    assert trial.base, "only a trial with a base names it"
+    return "the usual threshold" if trial.base.name == trial.judge.name else brief(trial.base.name)
+
+
+def _gain(trial: Trial) -> Paragraph:
+    base, gain = _base_name(trial), trial.gain
+    if gain is None:
+        why = trial.record.figures.reason or "it has too few of the same verdicts"
+        return Paragraph(f"No comparison with {base} on the held-out tests: {why}.", "warn")
+    lead, role = f"No clear difference from {base}", "bold"
+    if trial.record.basis is Basis.PICKED and not gain.low <= 0 <= gain.high:
+        # People pick the verdicts that look wrong, and on those even a random judge does better.
+        lead = f"{'Closer to' if gain.low > 0 else 'Further from'} your picked labels than {base}"
+    elif gain.low > 0:
+        lead, role = f"Better than {base}", "met bold"
+    elif gain.high < 0:
+        lead, role = f"Worse than {base}", "miss bold"
+    better, worse = (trial.held_out_shifts.count(s) for s in (Shift.BETTER, Shift.WORSE))
+    points = f"{100 * gain.value:+.0f} points ({100 * gain.low:+.0f} to {100 * gain.high:+.0f})"
+    return Paragraph(f"{lead}: {points}, with {better:,} better and {worse:,} worse.", role)
+
+
+def _agreement(trial: Trial) -> str:
+    figures = trial.record.figures
+    kind = "held-out label" if trial.base or trial.is_tuned else "label"
+    if figures.accuracy is None:
+        return f"No figure on your {kind}s: {figures.reason}."
+    before = f" Before: {_figures(trial.base_record)}." if trial.base_record else ""
+    return f"On {counted(figures.n, kind)}: {_figures(trial.record)}.{before}"
+
+
+def _figures(record: AgreementRecord) -> str:
+    accuracy, kappa = record.figures.accuracy, record.figures.kappa
+    if accuracy is None:
+        return "no figure"
+    return f"{percent_range(accuracy)} right" + (f", κ {kappa_range(kappa)}" if kappa else "")
+
+
+def measured_record(trial: Trial) -> dict[str, Any]:
+    figures = trial.record.figures
+    measured = {
+        "date": now()[:10],
+        "labels": figures.n,
+        "labels_from": trial.record.basis.value if figures.n else None,
+        "held_out": bool(trial.base or trial.is_tuned),
+        "accuracy": _rounded(figures.accuracy),
+        "kappa": _rounded(figures.kappa),
+        "note": figures.reason,
+    }
+    return {name: value for name, value in measured.items() if value is not None}
+
+
+def _rounded(interval: Interval | None) -> dict[str, float] | None:
+    names = ("value", "low", "high")
+    return {name: round(getattr(interval, name), 3) for name in names} if interval else None

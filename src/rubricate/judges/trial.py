@@ -1,0 +1,108 @@
+"""How a judge did on the labelled answers, beside the judge that it was made from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from rubricate.core.opinions import Opinion
+from rubricate.grading.graded import Graded
+from rubricate.grading.labels import AgreementRecord, gain, labels_of, record, vote_of
+from rubricate.grading.opinions import considered
+from rubricate.grading.probability import is_held_out, predicts
+from rubricate.grading.statistics import Interval
+from rubricate.grading.verdicts import Verdict
+from rubricate.runs.judge_call import Judge
+from rubricate.runs.second_opinion import scored_labels
+
+
+class Shift(StrEnum):
+    WORSE = "worse"
+    BETTER = "better"
+    WRONG = "wrong"
+    """With no change, or with nothing to compare."""
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    """A labelled verdict that changed, or that the judge gets wrong."""
+
+    shift: Shift
+    graded: Graded
+    verdict: Verdict
+    before: Opinion[bool] | None
+    after: Opinion[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    judge: Judge
+    base: Judge | None
+    record: AgreementRecord
+    """On the held-out labels if the judge was tuned, and otherwise on them all."""
+    base_record: AgreementRecord | None
+    gain: Interval | None
+    """In accuracy over the base, on the held-out labels."""
+    flips: list[Flip]
+    """Only on the tuning half: to show the others would be to tune on them."""
+    held_out_shifts: list[Shift]
+    labels: int
+    not_run: int
+    """Labels on which the judge or its base has no verdict yet."""
+    probability_predicts: bool | None
+
+    @property
+    def is_tuned(self) -> bool:
+        return bool(self.judge.version.settings.get("tuned"))
+
+
+def tuning_half(labelled: Sequence[Graded]) -> list[Graded]:
+    return [graded for graded in labelled if not is_held_out(graded.result.test)]
+
+
+def trial_of(
+    judge: Judge, base: Judge | None, labelled: Sequence[Graded], weights: Mapping[str, float]
+) -> Trial:
+    """`weights` holds, by claim id, how many criteria each audit label stands for."""
+    held_out = [graded for graded in labelled if is_held_out(graded.result.test)]
+    measuring = held_out if base or judge.version.settings.get("tuned") else labelled
+    labels = [label for graded in measuring for label in labels_of(graded, weights)]
+    vote = vote_of(judge.name, judge.version.id)
+    base_vote = vote_of(base.name, base.version.id) if base else None
+    decided = [verdict for graded in labelled for verdict in _decided(graded)]
+    compared = [judge, base] if base else [judge]
+    return Trial(
+        judge=judge,
+        base=base,
+        record=record(labels, vote),
+        base_record=record(labels, base_vote) if base_vote else None,
+        gain=gain(labels, vote, base_vote) if base_vote else None,
+        flips=sorted(
+            _flips(judge, base, tuning_half(labelled)), key=lambda f: list(Shift).index(f.shift)
+        ),
+        held_out_shifts=[flip.shift for flip in _flips(judge, base, held_out)],
+        labels=len(decided),
+        not_run=sum(any(_ruling(each, v) is None for each in compared) for v in decided),
+        probability_predicts=predicts(scored_labels(labelled, judge)),
+    )
+
+
+def _decided(graded: Graded) -> list[Verdict]:
+    return [v for v in graded.verdicts() if v.person is not None and considered(v.people)]
+
+
+def _ruling(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
+    given = (o for o in reversed(verdict.opinions) if o.version == judge.version.id)
+    return next((opinion for opinion in given if opinion.value is not None), None)
+
+
+def _flips(judge: Judge, base: Judge | None, labelled: Sequence[Graded]) -> Iterator[Flip]:
+    for graded in labelled:
+        for verdict in _decided(graded):
+            before, after = _ruling(base, verdict) if base else None, _ruling(judge, verdict)
+            if after is None:
+                continue
+            right = after.value == verdict.person
+            if before and before.value != after.value:
+                yield Flip(Shift.BETTER if right else Shift.WORSE, graded, verdict, before, after)
+            elif not right:
+                yield Flip(Shift.WRONG, graded, verdict, before, after)

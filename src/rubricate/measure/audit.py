@@ -1,0 +1,141 @@
+"""A session's blind audit: starting it, its next draws, and the figures that it gives."""
+
+from dataclasses import replace
+
+from rubricate.core.errors import UserError, near_miss
+from rubricate.core.ids import digest
+from rubricate.core.sessions import SessionInfo
+from rubricate.core.text import one_line
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import blind_words
+from rubricate.grading.rates import CorrectedRate, CriterionRates
+from rubricate.grading.verdicts import Verdict
+from rubricate.measure import queries
+from rubricate.measure.population import PassRate, Population, WrongVerdicts
+from rubricate.rubric.queries import rates
+from rubricate.runs.workspace import Workspace
+from rubricate.store import results
+from rubricate.store.connection import Connection
+from rubricate.store.database import SessionBusyError, lock_session
+
+_CHOICES_NAMED = 5
+
+
+class Audit:
+    """The session is scanned once, here. After that, nothing costs more in a larger one."""
+
+    def __init__(
+        self, db: Connection, session: SessionInfo, criterion_id: str | None = None
+    ) -> None:
+        """With a criterion, its draws and figures are those of that criterion alone."""
+        self.session_id = session.id
+        self.population = Population(queries.members(db, session.id, criterion_id))
+        self.criterion: str | None = None
+        """The wording of the criterion that it is aimed at."""
+        if criterion_id:
+            self.criterion = queries.criterion_texts(db, session.id)[criterion_id]
+
+    def labels(self, db: Connection) -> dict[str, bool | None]:
+        return queries.blind_labels(db, self.session_id)
+
+    def upcoming(self, db: Connection, count: int, second_grader: str | None = None) -> list[str]:
+        """For a second grader, the draws that others have answered and they have not."""
+        if second_grader is None:
+            return self.population.upcoming(self.labels(db), count)
+        due = queries.answered_by_others(db, self.session_id, second_grader)
+        return [claim for claim in due if claim in self.population.members][:count]
+
+    def weights(self, db: Connection) -> dict[str, float]:
+        return self.population.weights(self.labels(db))
+
+    def pass_rates(self, db: Connection) -> dict[str | None, PassRate]:
+        return self.population.pass_rates(self.labels(db))
+
+    def wrong_verdicts(self, db: Connection) -> WrongVerdicts:
+        reviewed = {r.claim_id: bool(r.person) for r in queries.reviewed(db, self.session_id)}
+        return self.population.wrong_verdicts(self.labels(db), reviewed)
+
+
+def open_audit(
+    workspace: Workspace,
+    session: SessionInfo,
+    seed: int | None = None,
+    criterion: str | None = None,
+) -> Audit:
+    """Start or continue the audit. By default, everyone with a copy of a session draws alike."""
+    if not session.has_criteria:
+        raise UserError(f"This is a {session.kind} session, which has no criteria to audit.")
+    db = workspace.db.reader
+    aim = None if criterion is None else _find_criterion(db, session, criterion)
+    chosen = queries.seed_of(db, session.id)
+    if chosen is None:
+        chosen = int(digest(session.id)[:8], 16) if seed is None else seed
+    elif seed not in (None, chosen):
+        raise UserError(f"This audit began with the seed {chosen}, and its order can't change.")
+    try:
+        with lock_session(workspace.db.path, session.id):
+            queries.freeze(workspace.db, session.id, chosen)
+    except SessionBusyError:
+        raise UserError(
+            "The audit freezes the verdicts, so let the session finish first."
+        ) from None
+    return Audit(db, session, aim)
+
+
+def _find_criterion(db: Connection, session: SessionInfo, named: str) -> str:
+    """The id of the criterion that has this id or wording, or alone has it in its wording."""
+    texts = queries.criterion_texts(db, session.id)
+    wanted = " ".join(named.casefold().split())
+    folded = {key: " ".join(text.casefold().split()) for key, text in texts.items()}
+    found = (
+        [key for key, text in texts.items() if named in (key, text)]
+        or [key for key, text in folded.items() if wanted == text]
+        or [key for key, text in folded.items() if wanted and wanted in text]
+    )
+    if not found:
+        hint = near_miss(named, texts.values())
+        raise UserError(f"No criterion of an answer here reads '{one_line(named, 80)}'.{hint}")
+    if len(found) > 1:
+        choices = "; ".join(f"{key} {one_line(texts[key], 60)}" for key in found[:_CHOICES_NAMED])
+        raise UserError(f"{len(found):,} criteria match. Give more words, or an id: {choices}")
+    return found[0]
+
+
+def criterion_rates(db: Connection, session: SessionInfo) -> list[CriterionRates]:
+    """The table of criteria, with corrected rates where the audit has labels enough."""
+    listed = rates(db, session.id)
+    if not (labels := queries.blind_labels(db, session.id)):
+        return listed
+    members = queries.members(db, session.id)
+    labelled = {member.criterion_id for member in members if member.claim_id in labels}
+    groups = Population(m for m in members if m.criterion_id in labelled).by_criterion()
+
+    def corrected(group: Population) -> dict[str | None, CorrectedRate]:
+        return {
+            model: CorrectedRate(interval.value, interval.low, interval.high)
+            for model, rate in group.pass_rates(labels).items()
+            if rate.audited and (interval := rate.corrected)
+        }
+
+    return [replace(c, corrected=corrected(groups[c.id])) if c.id in groups else c for c in listed]
+
+
+def blind_question(db: Connection, claim_id: str) -> tuple[Graded, Verdict]:
+    graded, answer_id, claim = results.locate(db, claim_id)
+    if (verdict := graded.find(answer_id, claim)) is None:
+        raise UserError("A criterion was reworded meanwhile. Open the audit again.")
+    return graded, verdict
+
+
+def answers_a_draw(db: Connection, verdict: Verdict, grader: str) -> bool:
+    """The first answer to a claim that `audit --draw` handed out is its blind label.
+
+    So is the first answer of a second grader to whom it was handed by name.
+    """
+    answered = blind_words(verdict.opinions)
+    if answered.get(grader) is not None:
+        return False
+    is_first = not answered.keys() - {grader}
+    return queries.is_issued_to(db, verdict.id, grader) or (
+        is_first and queries.is_issued(db, verdict.id)
+    )

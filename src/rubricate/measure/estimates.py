@@ -1,0 +1,189 @@
+"""What an audit's labels say of the criteria that were not drawn.
+
+In each stratum the passes among the undrawn are beta-binomial, with Jeffreys' prior. The quantiles
+of their sum come from its first three moments, so the cost does not grow with the session.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, copysign, floor, hypot, sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from rubricate.grading.statistics import Interval, Z, too_few
+from rubricate.measure.sampling import Stratum
+
+_MOST_UNSAMPLED = 0.25
+_PRIOR_DOUBT = 0.15
+"""Priors pull two models' rates unequally, so each end of a difference leans them its own way."""
+_ERROR_PRIOR = 0.25
+"""Errors are rare, so Jeffreys' half an error in each stratum would add up to an overcount."""
+
+
+@dataclass(frozen=True, slots=True)
+class StratumCount:
+    stratum: Stratum
+    size: int
+    drawn: float = 0
+    passed: float = 0
+    undecided: float = 0
+    """Drawn besides, with no label: the grader could not tell, or the graders are tied."""
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """Criteria that a written check decided. They are not drawn."""
+
+    size: int = 0
+    passed: int = 0
+
+
+class Sample(NamedTuple):
+    counts: Sequence[StratumCount]
+    known: Known = Known()
+
+
+def pooled(counts: Iterable[StratumCount]) -> list[StratumCount]:
+    """Like strata of different models as one, so that their priors don't add up to a bias."""
+    groups = defaultdict(list)
+    for c in counts:
+        groups[replace(c.stratum, model="")].append((c.size, c.drawn, c.passed, c.undecided))
+    return [
+        StratumCount(stratum, *map(sum, zip(*rows, strict=True)))
+        for stratum, rows in groups.items()
+    ]
+
+
+def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
+    """Why there is no figure, if there is none."""
+    size, drawn = sum(c.size for c in counts), int(sum(c.drawn for c in counts))
+    if not size + known.size:
+        return "nothing has been answered"
+    if drawn == size:
+        return None
+    if reason := too_few(drawn):
+        return f"the audit has {reason}"
+    if sum(c.size for c in counts if not c.drawn) > _MOST_UNSAMPLED * size:
+        return "a large stratum has no audit label yet"
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class _Passes:
+    """How many criteria pass: those that are sure to, and the moments of the rest."""
+
+    total: int
+    sure: float
+    undrawn: float
+    mean: float
+    variance: float
+    third: float
+
+    @property
+    def share(self) -> float:
+        return (self.sure + self.mean) / self.total
+
+    def at(self, z: float) -> float:
+        """The count at the quantile where a normal distribution has `z`."""
+        rest = self.mean + _deviation(z, self.variance, self.third)
+        return self.sure + max(0, min(self.undrawn, rest))
+
+
+def _passes(sample: Sample, undecided_pass: bool | None = None, prior: float = 0.5) -> _Passes:
+    """Undecided draws are taken to pass or to miss, or with None to be like the others."""
+    counts, known = sample
+    sure: float = known.passed
+    undrawn = mean = variance = third = 0.0
+    for count in counts:
+        drawn = count.drawn + (0 if undecided_pass is None else count.undecided)
+        passed = count.passed + (count.undecided if undecided_pass else 0)
+        rest, weight = count.size - drawn, drawn + 1
+        share = (passed + prior) / weight
+        spread = rest * share * (1 - share) * (weight + rest) / (weight + 1)
+        sure += passed
+        undrawn += rest
+        mean += rest * share
+        variance += spread
+        third += spread * (1 - 2 * share) * (weight + 2 * rest) / (weight + 2)
+    return _Passes(known.size + sum(c.size for c in counts), sure, undrawn, mean, variance, third)
+
+
+def _deviation(z: float, variance: float, third: float) -> float:
+    """How far a quantile lies from the mean, by the Wilson-Hilferty approximation."""
+    skew = third / variance**1.5 if variance else 0.0
+    if abs(skew) < 1e-6:
+        return z * sqrt(variance)
+    return sqrt(variance) * 2 / skew * (max(0, 1 + skew * z / 6 - skew**2 / 36) ** 3 - 1)
+
+
+def estimate(counts: Sequence[StratumCount], known: Known) -> Interval:
+    """The pass rate. With everything labelled, the interval is the exact figure.
+
+    Undecided draws are no random sample, so the interval allows for either label on all of them.
+    """
+    sample = Sample(counts, known)
+    likely = _passes(sample)
+    low, high = floor(_passes(sample, False).at(-Z)), ceil(_passes(sample, True).at(Z))
+    return Interval(likely.share, low / likely.total, high / likely.total)
+
+
+def corrected_difference(base: Sample, other: Sample, by_chance: float) -> Interval:
+    """One pass rate less another. Their labels were drawn apart, so their moments add.
+
+    `by_chance` is how far the choice of tests alone could move it, which no label can narrow.
+    """
+
+    def end(z: float) -> float:
+        lean = copysign(_PRIOR_DOUBT, z)
+        less, more = _passes(base, z < 0, 0.5 - lean), _passes(other, z > 0, 0.5 + lean)
+        variance = more.variance / more.total**2 + less.variance / less.total**2
+        third = more.third / more.total**3 - less.third / less.total**3
+        reach = hypot(_deviation(z, variance, third), by_chance)
+        return more.share - less.share + (reach if z > 0 else -reach)
+
+    return Interval(_passes(other).share - _passes(base).share, max(-1, end(-Z)), min(1, end(Z)))
+
+
+def errors_left(errors: Sequence[StratumCount], found: int, unreviewed: int) -> Interval:
+    """How many unreviewed verdicts are wrong. In `errors`, a wrong verdict counts as `passed`.
+
+    A person who picks verdicts finds errors first, so those labels are no sample. They are only
+    subtracted: `found` is every error that is known, drawn or picked, and the total is no less.
+    """
+    normal = NormalDist()
+
+    def left(wrong: _Passes, quantile: float) -> float:
+        steps = range(-400, 400)
+        least = bisect_left(steps, True, key=lambda step: wrong.at(step / 100) >= found - 0.5)
+        ruled_out = normal.cdf((steps.start + least) / 100)
+        z = normal.inv_cdf(ruled_out + (1 - ruled_out) * quantile)
+        return max(0, min(unreviewed, wrong.at(z) - found))
+
+    sample = Sample(errors)
+    return Interval(
+        round(left(_passes(sample, prior=_ERROR_PRIOR), 0.5)),
+        floor(left(_passes(sample, False, _ERROR_PRIOR), 0.025)),
+        ceil(left(_passes(sample, True), 0.975)),
+    )
+
+
+def labels_needed(counts: Sequence[StratumCount], known: Known, width: float) -> int:
+    """About how many more labels make the interval this narrow, if the rates so far hold."""
+    slowest = min((c.stratum.pace for c in counts), default=1)
+
+    def after(progress: int) -> list[StratumCount]:
+        grown = []
+        for c in counts:
+            due = c.size * c.stratum.pace / slowest * progress / steps
+            drawn = min(c.size - c.undecided, max(c.drawn, due))
+            share = (c.passed + 0.5) / (c.drawn + 1)
+            grown.append(replace(c, drawn=drawn, passed=c.passed + share * (drawn - c.drawn)))
+        return grown
+
+    steps = 2**14
+    enough = bisect_left(
+        range(steps), True, key=lambda at: estimate(after(at), known).width <= width
+    )
+    return ceil(sum(c.drawn for c in after(enough)) - sum(c.drawn for c in counts))

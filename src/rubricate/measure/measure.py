@@ -1,0 +1,225 @@
+"""Gathers a session's labels, and works out its calibration."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from rubricate.core.models import Usage
+from rubricate.core.sessions import Kind, SessionInfo, Tally
+from rubricate.grading.labels import (
+    AgreementRecord,
+    Basis,
+    Label,
+    Vote,
+    between_people,
+    counted_once,
+    gain,
+    labels_of,
+    record,
+    vote_of,
+)
+from rubricate.grading.opinions import LEARNED
+from rubricate.grading.probability import Scored, predicts
+from rubricate.grading.statistics import (
+    Agreement,
+    Interval,
+    ScoreAgreement,
+    score_agreement,
+    too_few,
+    wilson,
+)
+from rubricate.measure import queries
+from rubricate.measure.audit import Audit
+from rubricate.measure.population import PassRate, WrongVerdicts
+from rubricate.review.start import load_review
+from rubricate.rubric.scorecards.card import judged_score, labelled_scores
+from rubricate.rubric.scorecards.queries import reviewed
+from rubricate.store import results, sessions, tallies
+from rubricate.store.connection import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeRecord:
+    name: str
+    version: str
+    here: AgreementRecord
+    everywhere: AgreementRecord | None
+    """Pooled over sessions, where others add to it."""
+    seconds: float | None
+    """For one call, as is `cost`."""
+    cost: float | None
+    gain: Interval | None
+    """For a judge that learned: its accuracy less that of the judge it came from."""
+    tuned: bool
+    """It was fitted to labels, so its figures are from those that tuning never sees."""
+    has_probability: bool
+    probability_predicts: bool | None
+    """None with too few labels to tell."""
+
+
+@dataclass(frozen=True, slots=True)
+class EngineRecord:
+    """Over every review by this engine with these settings."""
+
+    name: str
+    real: int
+    false: int
+
+    @property
+    def reason(self) -> str | None:
+        return too_few(self.real + self.false)
+
+    @property
+    def precision(self) -> Interval | None:
+        count = self.real + self.false
+        return None if self.reason else wilson(self.real / count, count)
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    session: SessionInfo
+    tallies: dict[str, Tally]
+    judges: list[JudgeRecord]
+    """Best first."""
+    panel: AgreementRecord
+    voters: frozenset[tuple[str, str]]
+    """The judges whose votes make `panel`, by name and version. Others were tried or replaced."""
+    wrong: WrongVerdicts
+    people: dict[tuple[str, str], Agreement]
+    pass_rates: dict[str | None, PassRate]
+    disagreements: list[Label]
+    """Where people differ with the panel, or with each other."""
+    scores: dict[tuple[str, str], ScoreAgreement]
+    """By judge and dimension."""
+    engines: list[EngineRecord]
+
+
+def calibrate(db: Connection, session: SessionInfo) -> Calibration:
+    audit = Audit(db, session)
+    labels = _labels(db, session, audit)
+    judges = sorted(_judges(db, session, labels), key=_rank)
+    tuned = {(judge.name, judge.version) for judge in judges if judge.tuned}
+    unseen = [label for label in labels if label.held_out or tuned.isdisjoint(label.voters)]
+    return Calibration(
+        session=session,
+        tallies=tallies.by_model(db, session.id),
+        judges=judges,
+        panel=record(unseen, Vote()),
+        voters=frozenset(voter for label in labels for voter in label.voters),
+        wrong=audit.wrong_verdicts(db),
+        people=between_people(labels),
+        pass_rates=audit.pass_rates(db),
+        disagreements=_disagreements(labels),
+        scores=_scores(db, session),
+        engines=_engines(db, session) if session.settings.review else [],
+    )
+
+
+def _labels(db: Connection, session: SessionInfo, audit: Audit) -> list[Label]:
+    weights = audit.weights(db)
+    labelled = (results.get(db, result_id) for result_id in queries.labelled(db, session.id))
+    return [label for graded in labelled for label in labels_of(graded, weights)]
+
+
+def _disagreements(labels: list[Label]) -> list[Label]:
+    """Each claim once, and those that wait to be settled first."""
+    found: dict[str, Label] = {}
+    for label in labels:
+        if label.basis is Basis.AUDIT:
+            disputed = label.truth is None
+        else:
+            people = [label.truth] if label.settled else label.people.values()
+            disputed = len({*people, label.panel} - {None}) > 1
+        if disputed:
+            found.setdefault(label.claim_id, label)
+    return sorted(found.values(), key=lambda label: label.truth is not None)
+
+
+def _rank(judge: JudgeRecord) -> tuple[float, ...]:
+    kappa, accuracy = judge.here.figures.kappa, judge.here.figures.accuracy
+    agreement = -kappa.value if kappa else 2, -accuracy.value if accuracy else 1
+    return *agreement, judge.seconds or 0, judge.cost or 0
+
+
+def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[JudgeRecord]:
+    usages: dict[str, list[Usage]] = defaultdict(list)
+    for result_id in {label.result_id for label in labels}:
+        for call in results.calls(db, result_id):
+            usages[call.version].append(call.usage)
+    by_session = {session.id: labels}
+
+    def labels_in(session_id: str) -> list[Label]:
+        if session_id not in by_session:
+            other = sessions.find(db, session_id)
+            by_session[session_id] = _labels(db, other, Audit(db, other))
+        return by_session[session_id]
+
+    versions = queries.judge_versions(db, session.id)
+    records = []
+    for name, version in versions:
+        tuned = queries.is_tuned(db, version)
+        vote = vote_of(name, version, held_out_only=tuned)
+        ids = queries.labelled_sessions(db, version)
+        everywhere = None
+        if set(ids) - {session.id}:
+            ruled = (each for one in ids for each in labels_in(one) if vote.was_asked(each))
+            everywhere = record(counted_once(ruled), vote)
+        before = [each for each in versions if each[0] + LEARNED == name]
+        seconds = [usage.seconds for usage in usages[version] if usage.seconds is not None]
+        costs = [usage.cost for usage in usages[version] if usage.cost is not None]
+        scored = [
+            Scored(label.probabilities[name, version], label.truth)
+            for label in labels
+            if (name, version) in label.probabilities
+            and label.truth is not None
+            and label.basis is not Basis.AUDIT  # an audit label is listed under another basis too
+        ]
+        records.append(
+            JudgeRecord(
+                name,
+                version,
+                record(labels, vote),
+                everywhere,
+                fmean(seconds) if seconds else None,
+                fmean(costs) if costs else None,
+                gain(labels, vote, vote_of(*before[-1])) if before else None,
+                tuned,
+                bool(scored),
+                predicts(scored),
+            )
+        )
+    return records
+
+
+def _scores(db: Connection, session: SessionInfo) -> dict[tuple[str, str], ScoreAgreement]:
+    pairs = defaultdict(list)
+    for result_id in reviewed(db, session.id):
+        for opinion, field, truth in labelled_scores(results.get(db, result_id)):
+            dimension, _, part = field.partition(".")
+            if part == "overall":
+                pair = (judged_score(opinion, field), truth)
+                pairs[opinion.author, opinion.version or "", dimension].append(pair)
+    names = [name for name, _ in {key[:2] for key in pairs}]
+    return {
+        (name if names.count(name) == 1 else f"{name} ({version[:6]})", dimension): score_agreement(
+            theirs
+        )
+        for (name, version, dimension), theirs in pairs.items()
+    }
+
+
+def _engines(db: Connection, session: SessionInfo) -> list[EngineRecord]:
+    verdicts: dict[tuple[str, str | None], list[bool | None]] = defaultdict(list)
+    here = set()
+    for listing in sessions.listing(db):
+        if listing.kind is Kind.REVIEW:
+            review = load_review(db, sessions.find(db, listing.id))
+            for members in review.clusters:
+                engines = {(member.opinion.author, member.opinion.version) for member in members}
+                here |= engines if listing.id == session.id else set()
+                for engine in engines:
+                    verdicts[engine].append(review.finding(members).real)
+    return [
+        EngineRecord(engine[0], verdicts[engine].count(True), verdicts[engine].count(False))
+        for engine in sorted(here, key=str)
+    ]

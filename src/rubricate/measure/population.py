@@ -1,0 +1,221 @@
+"""A session's criteria as its audit sees them, and the figures that blind labels give for them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from rubricate.grading.rates import Outcomes
+from rubricate.grading.statistics import Interval
+from rubricate.measure.estimates import (
+    Known,
+    Sample,
+    StratumCount,
+    errors_left,
+    estimate,
+    labels_needed,
+    no_estimate,
+    pooled,
+)
+from rubricate.measure.sampling import FIRST_DESIGN, Stratum, fair_count
+
+BlindLabels = Mapping[str, bool | None]
+"""By claim id. None where the grader could not tell, or the graders are tied."""
+
+
+class Member(NamedTuple):
+    """One live criterion of one current answer."""
+
+    claim_id: str
+    result_id: str
+    model: str
+    criterion_id: str
+    machine: bool | None
+    bad_outcome: bool
+    stratum: Stratum | None
+    """None where a written check decided it, so that it is known."""
+    rank: float | None = None
+    """Its place in the drawing order, if the audit has reached this answer."""
+    outcome: str | None = None
+    """As it now stands, with any person's verdict: "passed", "missed" or "undecided"."""
+    reviewed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PassRate:
+    machine: Outcomes
+    """What the checks and judges said."""
+    sample: Sample
+    waiting: int = 0
+    """Blind labels that will count once the draws before them are answered."""
+
+    @property
+    def reason(self) -> str | None:
+        return no_estimate(*self.sample)
+
+    @property
+    def corrected(self) -> Interval | None:
+        return None if self.reason else estimate(*self.sample)
+
+    @property
+    def audited(self) -> int:
+        return int(sum(count.drawn for count in self.sample.counts))
+
+    @property
+    def undecided(self) -> int:
+        return int(sum(count.undecided for count in self.sample.counts))
+
+    def labels_needed(self, width: float) -> int:
+        return labels_needed(*self.sample, width)
+
+
+@dataclass(frozen=True, slots=True)
+class WrongVerdicts:
+    """Among those that no person has looked at."""
+
+    unreviewed: int
+    count: Interval | None
+    reason: str | None
+
+
+class Population:
+    """Its members are read once, here. After that, a figure costs only as much as its labels."""
+
+    def __init__(self, members: Iterable[Member]) -> None:
+        self.members = {member.claim_id: member for member in members}
+        planned = (m for m in self.members.values() if m.stratum and m.rank is not None)
+        self.order = sorted(planned, key=lambda member: (member.rank, member.claim_id))
+        self._places: dict[str, tuple[int, int]] = {}
+        lengths = Counter[int]()
+        for member in self.order:
+            batch = member.stratum.batch if member.stratum else 0
+            self._places[member.claim_id] = batch, lengths[batch]
+            lengths[batch] += 1
+        self._cells = _cells(self.members.values())
+
+    def by_criterion(self) -> dict[str, "Population"]:
+        """The order, kept to one criterion, is still a random order of that criterion."""
+        groups = defaultdict(list)
+        for member in self.members.values():
+            groups[member.criterion_id].append(member)
+        return {criterion: Population(members) for criterion, members in groups.items()}
+
+    def upcoming(self, labels: BlindLabels, count: int) -> list[str]:
+        return list(islice((m.claim_id for m in self.order if m.claim_id not in labels), count))
+
+    def fair(self, labels: BlindLabels) -> dict[str, bool | None]:
+        """The labels that count: those before too many draws were skipped."""
+        batches = defaultdict(list)
+        for claim in labels.keys() & self._places.keys():
+            batch, place = self._places[claim]
+            batches[batch].append((place, claim))
+        fair: dict[str, bool | None] = {}
+        for answered in map(sorted, batches.values()):
+            counting = answered[: fair_count([place for place, _ in answered])]
+            fair |= {claim: labels[claim] for _, claim in counting}
+        return fair
+
+    def weights(self, labels: BlindLabels) -> dict[str, float]:
+        """How many criteria each label stands for, scaled to a mean of 1. Undecided is 0."""
+        fair = self.fair(labels)
+        counts = {c.stratum: c for c in self._rate(self._cells, fair).sample.counts if c.drawn}
+        scale = sum(c.drawn for c in counts.values()) / (sum(c.size for c in counts.values()) or 1)
+        weights = dict.fromkeys(fair, 0.0)
+        for claim, met in fair.items():
+            if met is not None and (stratum := self.members[claim].stratum):
+                weights[claim] = scale * counts[stratum].size / counts[stratum].drawn
+        return weights
+
+    def pass_rates(self, labels: BlindLabels) -> dict[str | None, PassRate]:
+        """For each model, and under None for all of them together."""
+        fair = self.fair(labels)
+        overall = self._rate(self._cells, fair)
+        rates: dict[str | None, PassRate] = {
+            None: replace(
+                overall,
+                sample=Sample(pooled(overall.sample.counts), overall.sample.known),
+                waiting=len(labels.keys() & self._places.keys()) - len(fair),
+            )
+        }
+        for model in sorted({cell.model for cell in self._cells}):
+            cells = {cell: size for cell, size in self._cells.items() if cell.model == model}
+            own = {claim: met for claim, met in fair.items() if self.members[claim].model == model}
+            rates[model] = self._rate(cells, own)
+        return rates
+
+    def _rate(self, cells: Mapping["_Cell", int], fair: BlindLabels) -> PassRate:
+        return _pass_rate(cells, [(self.members[claim], met) for claim, met in fair.items()])
+
+    def wrong_verdicts(self, labels: BlindLabels, reviewed: Mapping[str, bool]) -> WrongVerdicts:
+        """`reviewed` holds every verdict that a person gave with a look, blind or not."""
+        decided = {c: m for c, m in self.members.items() if m.stratum and m.machine is not None}
+        errors = [
+            (decided[claim], None if met is None else met != decided[claim].machine)
+            for claim, met in self.fair(labels).items()
+            if claim in decided
+        ]
+        counts = pooled(_counts(Counter(m.stratum for m in decided.values() if m.stratum), errors))
+        said = {**reviewed, **{claim: met for claim, met in labels.items() if met is not None}}
+        wrong = [met != decided[claim].machine for claim, met in said.items() if claim in decided]
+        unreviewed = len(decided) - len(wrong)
+        if not unreviewed:
+            return WrongVerdicts(0, Interval(0, 0, 0), None)
+        reason = no_estimate(counts, Known())
+        count = None if reason else errors_left(counts, sum(wrong), unreviewed)
+        return WrongVerdicts(unreviewed, count, reason)
+
+
+def pass_rate(members: Sequence[Member], fair: BlindLabels) -> PassRate:
+    """For part of one model's criteria, chosen without regard to their labels."""
+    return _pass_rate(
+        _cells(members), [(m, fair[m.claim_id]) for m in members if m.claim_id in fair]
+    )
+
+
+class _Cell(NamedTuple):
+    model: str
+    stratum: Stratum | None
+    passed: bool | None
+    """By the machine's verdict."""
+
+
+def _cells(members: Iterable[Member]) -> Counter[_Cell]:
+    seen = Counter((m.model, m.stratum, m.machine, m.bad_outcome) for m in members)
+    cells = Counter[_Cell]()
+    for (model, stratum, machine, bad), size in seen.items():
+        cells[_Cell(model, stratum, None if machine is None else machine != bad)] += size
+    return cells
+
+
+def _pass_rate(
+    cells: Mapping[_Cell, int], labels: Iterable[tuple[Member, bool | None]]
+) -> PassRate:
+    sizes, known, judged = Counter[Stratum](), Counter[bool | None](), Counter[bool | None]()
+    for cell, size in cells.items():
+        judged[cell.passed] += size
+        if cell.stratum:
+            sizes[cell.stratum] += size
+        else:
+            known[cell.passed] += size
+    passes = [(m, None if met is None else met != m.bad_outcome) for m, met in labels]
+    return PassRate(
+        Outcomes(judged[True], judged[False], judged[None]),
+        Sample(_counts(sizes, passes), Known(known.total(), known[True])),
+    )
+
+
+def _counts(
+    sizes: Mapping[Stratum, int], outcomes: Iterable[tuple[Member, bool | None]]
+) -> list[StratumCount]:
+    seen = Counter((member.stratum, outcome) for member, outcome in outcomes)
+    return [
+        StratumCount(
+            stratum,
+            size,
+            drawn=seen[stratum, True] + seen[stratum, False],
+            passed=seen[stratum, True],
+            undecided=0 if stratum.design == FIRST_DESIGN else seen[stratum, None],
+        )
+        for stratum, size in sizes.items()
+    ]

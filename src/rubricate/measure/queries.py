@@ -1,0 +1,310 @@
+"""The SQL behind calibration: the audit's strata, order and labels, triage, and comparisons."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from rubricate.core.claims import CriterionClaim, claim_id
+from rubricate.core.codec import dump, load
+from rubricate.core.ids import now
+from rubricate.core.opinions import How
+from rubricate.core.sessions import ScoreRange
+from rubricate.core.suite import Test
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import blind_verdict, blind_words
+from rubricate.measure.population import Member
+from rubricate.measure.sampling import DESIGN, FIRST_DESIGN, Stratum, is_split, plan
+from rubricate.measure.triage import TriageRow
+from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.database import Database
+
+_TRUTHS = {None: None, 0: False, 1: True}
+_TRIAGE = "claim_id, criterion_id, ifnull(checked, panel), signs, probability, person"
+_LOOKED_AT = "verdicts WHERE session_id = ?1 AND labelled AND looked"
+_LIVE = (
+    "results CROSS JOIN verdicts ON result_id = results.id LEFT JOIN draws USING (claim_id) "
+    "WHERE results.session_id = ?1"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class DrawRecord:
+    rank: float
+    claim_id: str
+    stratum: int
+
+
+@dataclass(frozen=True, slots=True)
+class AuditRecord:
+    """An audit as it is exported. What was handed out here was not handed out elsewhere."""
+
+    seed: int
+    created_at: str
+    strata: list[Stratum]
+    draws: list[DrawRecord]
+
+
+def _strata(db: Connection, session_id: str) -> list[Stratum]:
+    text = db.value("SELECT strata FROM audits WHERE session_id = ?", session_id)
+    return load(list[Stratum], text or "[]")
+
+
+@lru_cache(maxsize=4096)
+def _signs(stored: str) -> tuple[str, ...]:
+    return tuple(json.loads(stored))
+
+
+def members(db: Connection, session_id: str, criterion_id: str | None = None) -> list[Member]:
+    """The live criteria, in test order. A new one has the stratum that it will get."""
+    strata = _strata(db, session_id)
+    design = strata[0].design if strata else DESIGN
+
+    @cache
+    def unplanned(model: str, machine: int | None, bad: int, checked: bool, signs: str) -> Stratum:
+        split = is_split(_signs(signs), design)
+        return Stratum(model, _TRUTHS[machine], split, bool(bad), len(strata), checked, design)
+
+    found = []
+    for *names, checked, exact, panel, bad, signs, index, rank, outcome, looked in db.rows(
+        "SELECT claim_id, result_id, model, criterion_id, checked, exact, panel, bad_outcome, "
+        f"signs, stratum, rank, outcome, looked FROM {_LIVE} AND (?2 IS NULL OR criterion_id = ?2) "
+        "ORDER BY position, model, repeat, place",
+        *(session_id, criterion_id),
+    ):
+        claim, result, model, criterion = names
+        machine = panel if checked is None else checked
+        if exact or (checked is not None and design == FIRST_DESIGN):
+            stratum = None
+        elif index is None:
+            stratum = unplanned(model, machine, bad, checked is not None, signs)
+        else:
+            stratum = strata[index]
+        state = _TRUTHS[machine], bool(bad), stratum, rank, outcome, bool(looked)
+        found.append(Member(claim, result, model, criterion, *state))
+    return found
+
+
+def freeze(database: Database, session_id: str, seed: int) -> None:
+    """Start the audit, or extend it to criteria that were answered after it started."""
+    db = database.reader
+    if not db.value(f"SELECT 1 FROM {_LIVE} AND rank IS NULL AND NOT exact LIMIT 1", session_id):
+        return
+    new = [(m.claim_id, m.stratum) for m in members(db, session_id) if m.stratum and m.rank is None]
+    if not new:
+        return
+    # The plan is made before the write begins, so that no one's verdict waits for it.
+    strata, draws = _strata(db, session_id), plan(new, seed)
+    added = {
+        s: index for index, s in enumerate(dict.fromkeys(d.stratum for d in draws), len(strata))
+    }
+    records = [DrawRecord(d.rank, d.claim_id, added[d.stratum]) for d in draws]
+
+    def store(db: Connection) -> None:
+        db.rows(
+            "INSERT INTO audits VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET strata = ?3",
+            *(session_id, seed, dump([*strata, *added]), now()),
+        )
+        _add_draws(db, session_id, records)
+
+    database.write_now(store)
+
+
+def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None:
+    for d in draws:
+        db.rows(
+            "INSERT INTO draws VALUES (?, ?, ?, ?, 0)", session_id, d.rank, d.claim_id, d.stratum
+        )
+
+
+def blind_labels(db: Connection, session_id: str) -> dict[str, bool | None]:
+    rows = db.rows("SELECT claim_id, met FROM blind_labels WHERE session_id = ?", session_id)
+    return {claim: _TRUTHS[met] for claim, met in rows}
+
+
+def answered_by_others(db: Connection, session_id: str, grader: str) -> list[str]:
+    """The draws that were answered blind, but not by this grader, in drawing order."""
+    return db.column(
+        "SELECT claim_id FROM blind_labels CROSS JOIN draws USING (claim_id) "
+        "WHERE blind_labels.session_id = ? AND ? NOT IN (SELECT value FROM json_each(graders)) "
+        "ORDER BY rank, claim_id",
+        *(session_id, grader),
+    )
+
+
+def seed_of(db: Connection, session_id: str) -> int | None:
+    seed: int | None = db.value("SELECT seed FROM audits WHERE session_id = ?", session_id)
+    return seed
+
+
+def issue(db: Connection, claims: Collection[str]) -> None:
+    for claim in claims:
+        db.rows("UPDATE draws SET issued = 1 WHERE claim_id = ?", claim)
+
+
+def is_issued(db: Connection, claim_id: str) -> bool:
+    return bool(db.value("SELECT issued FROM draws WHERE claim_id = ?", claim_id))
+
+
+def issue_to(db: Connection, session_id: str, claims: Collection[str], grader: str) -> None:
+    for claim in claims:
+        db.insert("second_draws", session_id=session_id, claim_id=claim, grader=grader)
+
+
+def is_issued_to(db: Connection, claim_id: str, grader: str) -> bool:
+    sql = "SELECT 1 FROM second_draws WHERE claim_id = ? AND grader = ?"
+    return bool(db.value(sql, claim_id, grader))
+
+
+def exported(db: Connection, session_id: str) -> AuditRecord | None:
+    for seed, created_at in db.rows(
+        "SELECT seed, created_at FROM audits WHERE session_id = ?", session_id
+    ):
+        draws = db.rows(
+            "SELECT rank, claim_id, stratum FROM draws WHERE session_id = ? "
+            "ORDER BY rank, claim_id",
+            session_id,
+        )
+        listed = [DrawRecord(*draw) for draw in draws]
+        return AuditRecord(seed, created_at, _strata(db, session_id), listed)
+    return None
+
+
+def restore(db: Connection, session_id: str, audit: AuditRecord) -> None:
+    """An audit that has started here keeps its own strata and order."""
+    if db.rows(
+        "INSERT INTO audits VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING seed",
+        *(session_id, audit.seed, dump(audit.strata), audit.created_at),
+    ):
+        _add_draws(db, session_id, audit.draws)
+
+
+def labelled(db: Connection, session_id: str) -> list[str]:
+    """The results in which a person has given a verdict, in test order."""
+    return db.column(
+        "SELECT id FROM results WHERE id IN "
+        "(SELECT result_id FROM verdicts WHERE session_id = ? AND labelled) "
+        "ORDER BY position, rowid",
+        session_id,
+    )
+
+
+def criterion_texts(db: Connection, session_id: str) -> dict[str, str]:
+    """The wording of the live criteria, by id."""
+    return dict(
+        db.rows(
+            "SELECT DISTINCT criterion_id, wording FROM results CROSS JOIN verdicts "
+            "ON result_id = results.id WHERE results.session_id = ?",
+            session_id,
+        )
+    )
+
+
+def reviewed(db: Connection, session_id: str) -> list[TriageRow]:
+    """The verdicts that people gave with a look. An accept in bulk teaches nothing."""
+    rows = db.rows(f"SELECT {_TRIAGE} FROM {_LOOKED_AT}", session_id)
+    return [_triage_row(*row) for row in rows]
+
+
+def unreviewed(db: Connection, session_id: str, passed_over: Collection[str]) -> list[TriageRow]:
+    """In test order. Of those that triage can't tell apart, only the earliest is read."""
+    rows = db.rows(
+        f"SELECT {_TRIAGE}, min((position << 40) + (results.rowid << 12) + place) AS earliest "
+        "FROM results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?1 "
+        "AND person IS NULL AND claim_id NOT IN (SELECT value FROM json_each(?2)) "
+        "GROUP BY signs, round(probability, 2), "
+        f"iif(criterion_id IN (SELECT criterion_id FROM {_LOOKED_AT}), criterion_id, NULL) "
+        "ORDER BY earliest",
+        *(session_id, dump([*passed_over])),
+    )
+    return [_triage_row(*row[:-1]) for row in rows]
+
+
+def _triage_row(
+    claim: str,
+    criterion: str,
+    machine: int | None,
+    signs: str,
+    probability: float | None,
+    person: int | None,
+) -> TriageRow:
+    return TriageRow(
+        claim, criterion, _TRUTHS[machine], _signs(signs), probability, _TRUTHS[person]
+    )
+
+
+def judge_versions(db: Connection, session_id: str) -> list[tuple[str, str]]:
+    """The name and version of each judge that has been asked about a session's criteria."""
+    return db.rows(
+        "SELECT author, ifnull(version, '') FROM results "
+        "CROSS JOIN answers ON result_id = results.id "
+        "CROSS JOIN opinions ON answer_id = answers.id "
+        "WHERE session_id = ? AND source = 'judge' AND opinions.kind = ? "
+        "GROUP BY 1, 2 ORDER BY min(opinions.created_at), 1",
+        *(session_id, CriterionClaim.kind),
+    )
+
+
+def is_tuned(db: Connection, version: str) -> bool:
+    return bool(
+        db.value("SELECT json_extract(settings, '$.tuned') FROM judges WHERE id = ?", version)
+    )
+
+
+def labelled_sessions(db: Connection, version: str) -> list[str]:
+    """The real sessions in which this judge ruled on a labelled answer, oldest first."""
+    return db.column(
+        "SELECT id FROM sessions WHERE NOT hidden AND NOT json_extract(settings, '$.sample') "
+        "AND id IN ("
+        "  SELECT session_id FROM verdicts JOIN answers USING (result_id)"
+        "  JOIN calls ON answer_id = answers.id WHERE labelled AND version = ?) ORDER BY rowid",
+        version,
+    )
+
+
+def tests(db: Connection, session_id: str) -> list[tuple[int, Test]]:
+    rows = db.rows("SELECT position, spec FROM tests WHERE session_id = ?", session_id)
+    return [(position, load(Test, spec)) for position, spec in rows]
+
+
+def scores(
+    db: Connection, session_id: str, model: str
+) -> list[tuple[int, str, float | None, ScoreRange | None]]:
+    """Each result's position, id, and its score or else its possible scores, in test order."""
+    rows = db.rows(
+        "SELECT position, id, iif(scored, score_sum, NULL), ranged, low_sum, high_sum "
+        "FROM results JOIN result_tallies ON result_id = id WHERE session_id = ? AND model = ? "
+        "ORDER BY position, results.rowid",
+        *(session_id, model),
+    )
+    return [
+        (position, result_id, score, ScoreRange(low, high) if ranged else None)
+        for position, result_id, score, ranged, low, high in rows
+    ]
+
+
+def _update_blind_labels(db: Connection, graded: Graded) -> None:
+    result = graded.result
+    for answer_id, claim in {(o.answer_id, o.claim) for o in result.opinions if o.how is How.AUDIT}:
+        key = {"session_id": result.session_id, "claim_id": claim_id(answer_id, claim)}
+        db.rows("DELETE FROM blind_labels WHERE session_id = ? AND claim_id = ?", *key.values())
+        opinions = graded.opinions.on(answer_id, claim)
+        if words := blind_words(opinions):
+            db.insert("blind_labels", **key, met=blind_verdict(opinions), graders=dump([*words]))
+
+
+TABLE = DerivedTable(
+    ("blind_labels",),
+    """
+    -- What people said in the audit, on any attempt. `met` is null where they are tied,
+    -- or could not tell. `graders` is a JSON list of their names.
+    CREATE TABLE blind_labels (
+        session_id TEXT NOT NULL REFERENCES sessions,
+        claim_id TEXT NOT NULL,
+        met INTEGER,
+        graders TEXT NOT NULL,
+        PRIMARY KEY (session_id, claim_id)
+    ) WITHOUT ROWID;
+    """,
+    _update_blind_labels,
+)

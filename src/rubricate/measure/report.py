@@ -1,0 +1,329 @@
+"""Words a calibration for people."""
+
+from collections.abc import Iterator, Sequence
+
+from rubricate.core.ids import short
+from rubricate.core.text import counted
+from rubricate.grading.labels import AgreementRecord, Basis, Label
+from rubricate.grading.opinions import LEARNED
+from rubricate.grading.rates import rate_text
+from rubricate.grading.statistics import Agreement, kappa_range, percent_range
+from rubricate.grading.trust import TRUSTED_SHARE, Catch
+from rubricate.grading.verdicts import verdict_word
+from rubricate.measure.measure import Calibration, JudgeRecord
+from rubricate.measure.wording import uncounted_notes, wrong_verdicts_note
+from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
+from rubricate.render.names import brief_names, model_labels
+from rubricate.runs.report import cautions
+
+_BASES = {
+    Basis.AUDIT: "from the blind audit, weighted to stand for every verdict",
+    Basis.IMPORTED: "that were imported",
+    Basis.PICKED: "that you picked with the verdict in view, which can mislead either way",
+}
+_TRUST = {
+    "trustworthy": ("It is trustworthy enough to be left alone.", "met"),
+    "needs review": ("It is not shown to be good enough to be left alone.", "warn"),
+    "untrustworthy": ("It is untrustworthy: do not rely on its verdicts.", "miss"),
+    "unknown": ("A blind audit will tell whether it can be left alone.", "muted"),
+}
+_PICKED_SCORES = (
+    "These scores were given with the judge's in view, which sways them. They show what you "
+    "changed, and not whether the judge can be trusted."
+)
+_PROBABILITY = {
+    True: ("its probability predicts your labels, so triage ranks by it.", "muted"),
+    False: (
+        "its probability is of no use: it does not predict your labels, so it ranks nothing.",
+        "warn",
+    ),
+    None: (
+        "there are too few labels of each verdict to tell if its probability is of use.",
+        "muted",
+    ),
+}
+_CHART = 25
+
+
+def _in_ten(share: float) -> str:
+    if not share:
+        return "none of the"
+    return f"{round(share * 10)} in 10" if 0.05 < share < 0.95 else f"{share:.0%} of the"
+
+
+def _who_votes(calibration: Calibration) -> str:
+    judges = calibration.judges
+    if len(judges) == 1:
+        return "This judge"
+    named = zip(_judge_names(judges), judges, strict=True)
+    voting = [name for name, judge in named if (judge.name, judge.version) in calibration.voters]
+    return f"The judge {voting[0]}" if len(voting) == 1 else "This panel"
+
+
+def _has_only_trials(calibration: Calibration) -> bool:
+    measured = any(judge.here.figures.n for judge in calibration.judges)
+    return measured and not calibration.panel.figures.n
+
+
+def headline(calibration: Calibration, graders: str = "you") -> str:
+    figures = calibration.panel.figures
+    if _has_only_trials(calibration):
+        return "No judge has a vote yet. Those below were only tried on your labels."
+    if figures.accuracy is None:
+        return f"There is no figure for the judges: {figures.reason}."
+    faults = []
+    if figures.passes_a_miss is not None:
+        faults.append(f"passes {_in_ten(figures.passes_a_miss.value)} answers that {graders} fail")
+    if figures.fails_a_hit is not None:
+        faults.append(f"fails {_in_ten(figures.fails_a_hit.value)} answers that {graders} pass")
+    return f"{_who_votes(calibration)} {', and '.join(faults)}."
+
+
+def trust(calibration: Calibration) -> list[Paragraph]:
+    """Whether the judges can be left alone, by the test that `--fail-under 0.9` makes."""
+    caught = calibration.panel.caught
+    verdict = Paragraph(*_TRUST[caught.trust])
+    if not calibration.judges or _has_only_trials(calibration):
+        return [verdict]
+    return [verdict, Paragraph(gate(caught, TRUSTED_SHARE))]
+
+
+def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list[list[str]]:
+    """The panel's word, people's, the test and the criterion."""
+    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    return [
+        [
+            f"{'panel' if len(label.voters) > 1 else 'judge'} {verdict_word(label.panel)}",
+            _people_said(label),
+            f"{label.test} · {names[label.model]}" if len(names) > 1 else label.test,
+            label.criterion,
+        ]
+        for label in labels
+    ]
+
+
+def _people_said(label: Label) -> str:
+    if label.settled:
+        return f"settled {verdict_word(label.truth)}"
+    people = label.first if label.basis is Basis.AUDIT else label.people
+    said = ", ".join(f"{name} {verdict_word(met)}" for name, met in people.items())
+    return f"tied: {said}" if label.truth is None else said
+
+
+def gate(catch: Catch, share: float) -> str:
+    """Whether the judges are shown to catch this share, and what it would take to show it."""
+    shown = "shown" if catch.reaches(share) else "not shown"
+    said = f"The judge is {shown} to catch {share * 100:g}% of both passes and misses"
+    if catch.reason:
+        said += f": {catch.reason}."
+    else:
+        said += (
+            f". It catches {percent_range(catch.passes.interval)} of passes and "
+            f"{percent_range(catch.misses.interval)} of misses, and each interval's lower end "
+            "must reach it."
+        )
+    passes, misses = catch.passes.labels_needed(share), catch.misses.labels_needed(share)
+    if not (passes or misses) or share == 1:
+        return said
+    if catch.falls_under(share):
+        return f"{said} It falls short, so it needs improving rather than more labels."
+    kinds = (passes, "more pass", "more passes"), (misses, "more miss", "more misses")
+    wanted = " and ".join(counted(*kind) for kind in kinds if kind[0])
+    return f"{said} That takes audit labels on {wanted}, if it gets them all right."
+
+
+def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
+    """`listed` is how many of the disagreements to list."""
+    blocks: list[Block] = []
+    if calibration.session.has_criteria:
+        blocks += [*_lead(calibration), *_pass_rates(calibration), *_judges(calibration)]
+    blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
+    if disputed := calibration.disagreements[:listed]:
+        more = len(calibration.disagreements) - len(disputed)
+        shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
+        rows: list[list[Cell]] = [[short(label.claim_id), *cells] for label, cells in shown]
+        blocks += [
+            Heading("Disagreements"),
+            Table(["Id", "Judges", "People", "Test", "Criterion"], rows),
+        ]
+        if more:
+            blocks.append(Paragraph(f"And {more:,} more, in the app and in --json.", "muted"))
+    return blocks or [Paragraph("There is no figure yet: nothing here has a verdict of yours.")]
+
+
+def judge_summary(calibration: Calibration) -> list[Block]:
+    return [Heading("The judge"), *_lead(calibration), *_people(calibration)]
+
+
+def _lead(calibration: Calibration) -> list[Block]:
+    panel = calibration.panel
+    blocks: list[Block] = [Paragraph(headline(calibration), "bold"), *trust(calibration)]
+    if panel.figures.accuracy:
+        source = f"From {counted(panel.figures.n, 'label')} {_BASES[panel.basis]}."
+        blocks.append(Paragraph(f"{source} Ranges are 95% intervals.", "muted"))
+    if panel.tied:
+        ties = (
+            f"The graders are tied on {counted(panel.tied, 'more label')}, left out until settled"
+        )
+        how = "`s` on the calibration screen, or `rubricate mark ID VERDICT --settle`"
+        blocks.append(Paragraph(f"{ties}, which can flatter a judge. Use {how}.", "warn"))
+    if note := wrong_verdicts_note(calibration.wrong):
+        blocks.append(Paragraph(note))
+    return blocks + [Paragraph(caution, "warn") for caution in cautions(calibration.session)]
+
+
+def _pass_rates(calibration: Calibration) -> list[Block]:
+    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    rows: list[list[Cell]] = []
+    for model in [*names, None] if len(names) > 1 else [*names]:
+        if (rate := calibration.pass_rates.get(model)) is None:
+            continue
+        said = rate.machine
+        judged = "" if said.rate is None else Bar(said.rate, said.bounds, _CHART)
+        true: Cell = (rate.reason or "", "muted")
+        if rate.corrected:
+            true = Bar(rate.corrected.value, (rate.corrected.low, rate.corrected.high), _CHART)
+        rows += [
+            [names[model] if model else "all", "as judged", rate_text(said), judged],
+            [
+                (counted(rate.audited, "audit label"), "muted"),
+                "true rate",
+                percent_range(rate.corrected),
+                true,
+            ],
+        ]
+    notes = uncounted_notes(calibration.pass_rates[None])
+    return [Heading("Pass rate"), Table(["", "", "", ""], rows), *notes] if rows else []
+
+
+def _judges(calibration: Calibration) -> list[Block]:
+    judges = calibration.judges
+    if not any(judge.here.figures.n for judge in judges):
+        return []
+    names = _judge_names(judges)
+    records = {name: judge.here for name, judge in zip(names, judges, strict=True)}
+    if len(calibration.voters) > 1:
+        records["the panel"] = calibration.panel
+    blocks: list[Block] = [
+        Heading("Judges, by agreement with you"),
+        Table(
+            ["Judge", "n", "Accuracy", "κ", "Verdict"], [_row(*item) for item in records.items()]
+        ),
+        Table(
+            ["Judge", "TP", "FP", "FN", "TN", "Baseline", "Wrongly passes", "Wrongly fails"],
+            [_matrix_row(name, record.figures) for name, record in records.items()],
+        ),
+        Paragraph("MET is positive. The baseline always gives the commonest label.", "muted"),
+    ]
+    named = list(zip(names, judges, strict=True))
+    if costs := [
+        [name, number(judge.seconds, ".2f"), number(judge.cost, ".5f")]
+        for name, judge in named
+        if judge.seconds is not None
+    ]:
+        blocks.append(Table(["Judge", "Seconds a call", "Dollars a call"], costs))
+    blocks += [_gain(name, judge) for name, judge in named if judge.name.endswith(LEARNED)]
+    blocks += [note for name, judge in named for note in _judge_notes(name, judge)]
+    if everywhere := [_row(name, judge.everywhere) for name, judge in named if judge.everywhere]:
+        blocks += [
+            Heading("Over all sessions"),
+            Table(["Judge", "n", "Accuracy", "κ", "Verdict"], everywhere),
+        ]
+    if by_category := [
+        [
+            category,
+            name,
+            f"{figures.n:,}",
+            percent_range(figures.accuracy),
+            kappa_range(figures.kappa),
+        ]
+        for name, record in records.items()
+        for category, figures in record.by_category.items()
+    ]:
+        blocks += [
+            Heading("Agreement by category"),
+            Table(["Category", "Judge", "n", "Accuracy", "κ"], sorted(by_category)),
+        ]
+    return blocks
+
+
+def _judge_notes(name: str, judge: JudgeRecord) -> Iterator[Paragraph]:
+    if judge.tuned:
+        yield Paragraph(f"{name} was tuned, so it is scored only on labels that tuning never saw.")
+    if judge.has_probability:
+        said, role = _PROBABILITY[judge.probability_predicts]
+        yield Paragraph(f"{name}: {said}", role)
+
+
+def _judge_names(judges: Sequence[JudgeRecord]) -> list[str]:
+    brief, names = brief_names(j.name for j in judges), [judge.name for judge in judges]
+    return [
+        f"{brief[j.name]} ({j.version[:6]})" if names.count(j.name) > 1 else brief[j.name]
+        for j in judges
+    ]
+
+
+def _row(name: str, record: AgreementRecord) -> list[Cell]:
+    figures, caught = record.figures, record.caught
+    verdict = caught.reason or caught.trust
+    if caught.reason and figures.n and record.basis is Basis.PICKED:
+        verdict = "picked labels"
+    cells = [name, f"{figures.n:,}", percent_range(figures.accuracy), kappa_range(figures.kappa)]
+    return [*cells, (verdict, _TRUST[caught.trust][1])]
+
+
+def _matrix_row(name: str, figures: Agreement) -> list[Cell]:
+    counts = (f"{count:,.0f}" for count in (figures.tp, figures.fp, figures.fn, figures.tn))
+    wrong = map(percent_range, (figures.passes_a_miss, figures.fails_a_hit))
+    return [name, *counts, percent(figures.baseline), *wrong]
+
+
+def _gain(name: str, judge: JudgeRecord) -> Paragraph:
+    if (gain := judge.gain) is None:
+        return Paragraph(f"{name}: no measurable gain, with too few labels to compare.", "bold")
+    outcome = "a gain" if gain.low > 0 else "worse" if gain.high < 0 else "no measurable gain"
+    if gain.low > 0 and judge.here.basis is Basis.PICKED:
+        outcome = "closer to the labels that you picked, though only an audit can show a gain"
+    change = f"{gain.value * 100:+.0f} points ({gain.low * 100:+.0f} to {gain.high * 100:+.0f})"
+    return Paragraph(
+        f"{name}: {outcome}. Accuracy {change}, on labels that it was not shown.", "bold"
+    )
+
+
+def _people(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            " and ".join(names),
+            f"{figures.n:,}",
+            percent_range(figures.accuracy),
+            kappa_range(figures.kappa),
+        ]
+        for names, figures in calibration.people.items()
+    ]
+    table = Table(["People", "n", "Agree", "κ"], rows[:10])
+    return (
+        [Heading("Between people, by their first labels: the ceiling for any judge"), table]
+        if rows
+        else []
+    )
+
+
+def _scores(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            *(judge, dimension, f"{s.n:,}", f"{s.changed:,}"),
+            *(number(s.error, ".1f"), number(s.bias, "+.1f"), ("picked labels", "muted")),
+        ]
+        for (judge, dimension), s in calibration.scores.items()
+    ]
+    table = Table(["Judge", "Score", "n", "Changed", "Error", "Bias", "Verdict"], rows)
+    return [Heading("Scorecards"), table, Paragraph(_PICKED_SCORES, "muted")] if rows else []
+
+
+def _engines(calibration: Calibration) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [e.name, str(e.real), str(e.false), percent_range(e.precision), (e.reason or "", "muted")]
+        for e in calibration.engines
+    ]
+    table = Table(["Engine", "Accepted", "Rejected", "Precision", ""], rows)
+    return [Heading("Review engines, over all reviews"), table] if rows else []

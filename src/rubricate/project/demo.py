@@ -1,0 +1,35 @@
+"""How far a person has got with the sample session."""
+
+from dataclasses import dataclass
+
+from rubricate.core.sessions import SessionInfo
+from rubricate.core.suite import Criterion
+from rubricate.measure.queries import blind_labels
+from rubricate.rubric.notes import queries as notes
+from rubricate.rubric.queries import places
+from rubricate.runs.recording import recording
+from rubricate.runs.workspace import Workspace
+from rubricate.store import results
+
+
+@dataclass(frozen=True, slots=True)
+class DemoProgress:
+    criterion: str
+    """The wording that the sample has verdicts and a fix for."""
+    has_note: bool
+    has_criterion: bool
+    misses: int
+    labels: int
+    """Given blind."""
+
+
+def progress(workspace: Workspace, session: SessionInfo) -> DemoProgress:
+    db, criterion = workspace.db.reader, Criterion(recording().criterion)
+    added = results.added_criteria(db, session.id)
+    return DemoProgress(
+        criterion=criterion.text,
+        has_note=bool(notes.of_session(db, session.id)),
+        has_criterion=any(each.criterion.id == criterion.id for each in added),
+        misses=sum(each.outcome == "missed" for each in places(db, session.id, criterion.id)),
+        labels=len(blind_labels(db, session.id)),
+    )

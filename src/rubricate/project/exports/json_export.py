@@ -1,0 +1,140 @@
+"""A session as JSON: each result as it stands, and the whole record behind it."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from rubricate.core.codec import plain, to_json
+from rubricate.core.messages import Step, ToolCall
+from rubricate.core.opinions import Opinion
+from rubricate.core.records import JudgeCall
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.notes import notes_on
+from rubricate.grading.verdicts import Verdict, is_grounded
+from rubricate.measure import queries
+from rubricate.project.exports.report import SessionReport
+from rubricate.review.report import overall_verdict
+from rubricate.rubric.scorecards.card import scorecard_json
+from rubricate.store import results, sessions
+
+FORMAT = 2
+
+
+def export_json(report: SessionReport) -> Iterator[str]:
+    """In pieces, a result to a line, so that memory stays flat."""
+    db, session = report.db, report.session
+    settings = plain(session.settings)
+    del settings["from_file"], settings["allowed"]  # what a user trusts stays on their machine
+    head = plain(session) | {"settings": settings, "source": sessions.source(db, session.id)}
+    yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
+    versions: set[str] = set()
+    separator = "\n"
+    for graded in report.each_result():
+        calls = results.calls(db, graded.result.id)
+        versions.update(call.version for call in calls)
+        yield separator + to_json(_result(graded, calls))
+        separator = ",\n"
+    used = [results.judge_version(db, version) for version in sorted(versions)]
+    yield "\n],"
+    if review := report.review:
+        yield f'\n"verdict": {to_json(overall_verdict(review, review.findings()))},'
+        yield f'\n"findings": {to_json([fix.as_json() for fix in report.fixes()])},'
+    yield f'\n"added_criteria": {to_json(results.added_criteria(db, session.id))},'
+    yield f'\n"audit": {to_json(queries.exported(db, session.id))},'
+    yield f'\n"judge_versions": {to_json(used)}}}\n'
+
+
+def _result(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
+    result, test = graded.result, graded.result.test
+    return {
+        "test": test.id,
+        "name": test.name,
+        "category": test.category,
+        "difficulty": test.difficulty,
+        "model": result.model,
+        "repeat": result.repeat,
+        "score": _tidy(graded.score),
+        "computed_score": _tidy(graded.computed),
+        "scorecard": scorecard_json(graded),
+        "turns": [_turn(turn) for turn in graded.turns],
+        "notes": notes_on(graded),
+        "history": {
+            "position": result.position,
+            "test": test,
+            "candidate": result.candidate,
+            "answers": result.answers,
+            "opinions": result.opinions,
+            "calls": calls,
+            "amendments": result.amendments,
+        },
+    }
+
+
+def _tidy(score: float | None) -> float | None:
+    return int(score) if score is not None and score == int(score) else score
+
+
+def _turn(turn: GradedTurn) -> dict[str, Any]:
+    answer = turn.answer
+    return {
+        "prompt": turn.turn.prompt,
+        "response": answer.text or None,
+        "thinking": answer.thinking or None,
+        "steps": [_step(step) for step in answer.steps],
+        "status": answer.status,
+        "error": answer.error,
+        "usage": answer.usage,
+        "score": turn.score.points if turn.score else None,
+        "caps": [cap.reason for cap in turn.score.lowering_caps] if turn.score else [],
+        "criteria": [_criterion(verdict) for verdict in turn.criteria],
+        "overall": [{"name": verdict.quality} | _criterion(verdict) for verdict in turn.overall],
+    }
+
+
+def _step(step: Step) -> dict[str, Any]:
+    fields = {"kind": step.kind} | plain(step)
+    if isinstance(step, ToolCall):
+        fields["arguments"] = _arguments(step)
+    return fields
+
+
+def _arguments(call: ToolCall) -> object:
+    """As JSON data, or as the text that the model wrote where that is not JSON."""
+    try:
+        return json.loads(to_json(json.loads(call.arguments)))
+    except (ValueError, RecursionError):
+        return call.arguments
+
+
+def _output(check: Opinion[bool]) -> dict[str, str]:
+    return {} if check.output is None else {"output": check.output}
+
+
+def _criterion(verdict: Verdict) -> dict[str, Any]:
+    check = verdict.check
+    return {
+        "id": verdict.id,
+        "text": verdict.criterion.text,
+        "weight": verdict.criterion.weight,
+        "void": verdict.void,
+        "met": verdict.met,
+        "decided_by": verdict.decided_by,
+        "check": check and {"met": check.value, "detail": check.reason} | _output(check),
+        "judges": [
+            {
+                "name": judge.author,
+                "met": judge.value,
+                "reason": judge.reason,
+                "evidence": judge.evidence,
+                "probability": judge.probability,
+                "grounded": is_grounded(judge),
+                "error": judge.error,
+            }
+            for judge in verdict.judges
+        ],
+        "humans": [
+            {"name": person.author, "met": person.value, "note": person.reason, "how": person.how}
+            for person in verdict.people
+            if person.value is not None or person.reason
+        ],
+    }

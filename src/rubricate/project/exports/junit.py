@@ -1,0 +1,101 @@
+"""A session as JUnit XML, for CI: a suite for each model, and a case for each test."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.sax.saxutils import escape, quoteattr
+
+from rubricate.core.errors import UserError
+from rubricate.core.sessions import Tally
+from rubricate.core.text import format_score, visible
+from rubricate.grading.graded import Graded
+from rubricate.project.exports.report import SessionReport, all_note_lines, reasons
+from rubricate.runs.identities import judge_identities, model_identities
+from rubricate.runs.report import coverage
+from rubricate.store import results, tallies
+
+_NOT_XML = re.compile("[\ufffe\uffff]")
+
+
+class _Outcome(NamedTuple):
+    element: str | None
+    message: str = ""
+
+
+def export_junit(report: SessionReport) -> Iterator[str]:
+    if not report.session.has_criteria:
+        raise UserError(f"JUnit needs 0–5 scores, which a {report.session.kind} session lacks.")
+    db, session = report.db, report.session
+    names = report.model_names()
+    identities, judges = model_identities(db, session), judge_identities(db, session)
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_attributes(name=session.title)}>\n'
+    for model, tally in tallies.by_model(db, session.id).items():
+        kinds = Counter(
+            _outcome(each, report.fail_under).element
+            for each in tallies.of_results(db, session.id, model)
+        )
+        counts = {
+            "failures": kinds["failure"],
+            "errors": kinds["error"],
+            "skipped": kinds["skipped"],
+        }
+        yield f"<testsuite{_attributes(name=names[model], tests=tally.tests, **counts)}>\n"
+        for result_id in results.ids(db, session.id, [model]):
+            yield _case(report.masked(results.get(db, result_id)), names[model], report)
+        said = "\n".join(filter(None, [coverage(tally), identities.get(model), *judges]))
+        yield f"<system-out>{_text(said)}</system-out>\n</testsuite>\n"
+    yield "</testsuites>\n"
+
+
+def _outcome(tally: Tally, least: float | None) -> _Outcome:
+    """A test passes at `least` or above. Without one, it passes if nothing is missed."""
+    if tally.failed:
+        return _Outcome("error", "The answer failed.")
+    if tally.score is None and _fails_anyway(tally, least):
+        return _Outcome("failure", f"{tally.missed} missed, and {tally.unjudged} undecided.")
+    if tally.score is None and tally.judge_failures:
+        return _Outcome("error", "A judge failed, so there is no score.")
+    if tally.score is None:
+        undecided = "A criterion is tied." if tally.tied else "It is not judged."
+        return _Outcome("skipped", undecided if tally.answered else "It is not answered.")
+    if tally.missed if least is None else tally.score < least:
+        return _Outcome("failure", f"Score {format_score(tally.score)}, {tally.missed} missed.")
+    return _Outcome(None)
+
+
+def _fails_anyway(tally: Tally, least: float | None) -> bool:
+    """Whether no verdict on the undecided criteria could make it pass."""
+    if least is None:
+        return bool(tally.missed)
+    return tally.score_range is not None and tally.score_range.high < least
+
+
+def _case(graded: Graded, model: str, report: SessionReport) -> str:
+    result, tally = graded.result, graded.tally()
+    name = result.test.id
+    if report.session.settings.repeat > 1:
+        name += f" (run {result.repeat})"
+    seconds = round(sum(turn.answer.usage.seconds or 0 for turn in graded.turns), 3)
+    element, message = _outcome(tally, report.fail_under)
+    details = [turn.answer.error for turn in graded.turns if turn.answer.error]
+    for verdict in graded.verdicts():
+        if verdict.missed or verdict.met is None:
+            details += [verdict.criterion.text, *(f"  {reason}" for reason in reasons(verdict))]
+    problem = _text("\n".join(details))
+    body = f"<{element}{_attributes(message=message)}>{problem}</{element}>" if element else ""
+    said = "\n".join([coverage(tally), *(f"Note by {line}" for line in all_note_lines(graded))])
+    body += f"<system-out>{_text(said)}</system-out>"
+    return f"<testcase{_attributes(classname=model, name=name, time=seconds)}>{body}</testcase>\n"
+
+
+def _clean(value: object) -> str:
+    return _NOT_XML.sub("�", visible(str(value)))
+
+
+def _text(text: str) -> str:
+    return escape(_clean(text))
+
+
+def _attributes(**values: object) -> str:
+    return "".join(f" {name}={quoteattr(_clean(value))}" for name, value in values.items())

@@ -1,0 +1,150 @@
+"""How a report opens: the decision, how sure it is, what was run and who checked it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rubricate.core.ids import short
+from rubricate.core.opinions import Source
+from rubricate.core.sessions import Kind, SessionInfo, Tally
+from rubricate.core.suite import TOP_SCORE
+from rubricate.core.text import counted
+from rubricate.formats.importers.contract import UNNAMED
+from rubricate.grading.rates import Outcomes, rate_text
+from rubricate.measure.comparison import ComparedModel, Comparison, Difference
+from rubricate.measure.comparison_report import decision, grounds, in_words
+from rubricate.measure.measure import Calibration
+from rubricate.measure.report import headline, trust
+from rubricate.project.exports import queries
+from rubricate.render.blocks import Paragraph
+from rubricate.render.names import brief_names, model_labels
+from rubricate.review.findings import Review
+from rubricate.review.report import overall_verdict
+from rubricate.runs.identities import judge_identities, model_identities
+from rubricate.runs.report import average
+from rubricate.store.connection import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class ReportDecision:
+    text: str
+    grounds: list[Paragraph]
+    """How sure it is."""
+
+
+def between_models(comparison: Comparison) -> ReportDecision:
+    if comparison.why_unranked:
+        return ReportDecision(decision(comparison), [])
+    best, contests = comparison.contests()
+    said = [Paragraph(_margin(each, best)) for each in contests]
+    said += [Paragraph(*piece) for each in contests if (piece := grounds(each, "a blind audit"))]
+    return ReportDecision(decision(comparison), list(dict.fromkeys(said)))
+
+
+def _margin(difference: Difference, best: ComparedModel) -> str:
+    """How far the best model is from another, and the interval that says how sure that is."""
+    sign, other = (1, difference.base) if difference.other is best else (-1, difference.other)
+    tests = counted(difference.tests, "test")
+    if (interval := difference.corrected or difference.interval) is None:
+        return f"{best.label} and {other.label} both have a score on only {tests}."
+    scale, digits = (100, 0) if difference.corrected else (1, 2)
+    low, value, high = (
+        f"{end * scale + 0.0:+.{digits}f}"
+        for end in sorted(sign * end for end in (interval.low, interval.value, interval.high))
+    )
+    if difference.corrected:
+        labels = counted(difference.audited, "blind audit label")
+        said = f"Corrected by {labels}, the pass rate of {best.label} is {value} points"
+    else:
+        said = f"Over {tests}, the score of {best.label}, out of {TOP_SCORE}, is {value}"
+    chance = "" if difference.winner else ", so that may be chance"
+    return f"{said} against {other.label}. The 95% interval is {low} to {high}{chance}."
+
+
+def on_one_model(calibration: Calibration) -> ReportDecision:
+    session, total = calibration.session, Tally.total(calibration.tallies.values())
+    outcomes = Outcomes(total.passed, total.missed, total.unjudged)
+    if not outcomes.decided:
+        lacks = "verdict" if total.criteria else "criterion"
+        return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
+    counts = f"{total.passed:,} of {counted(outcomes.decided, 'verdict')} pass."
+    counts += f" {average(session, total)}."
+    rate = calibration.pass_rates.get(None)
+    if rate and rate.audited and (interval := rate.corrected):
+        sure = (
+            f"That is corrected by {counted(rate.audited, 'blind audit label')}. "
+            f"The 95% interval is {interval.low:.0%} to {interval.high:.0%}."
+        )
+        said = [Paragraph(sure), Paragraph(f"Uncorrected, {counts}", "muted")]
+        return ReportDecision(f"The answers pass {interval.value:.0%} of criteria", said)
+    said = [Paragraph(counts)]
+    if total.unjudged:
+        left_out = counted(total.unjudged, "criterion", "criteria")
+        said.append(Paragraph(f"The range allows for {left_out} with no verdict.", "warn"))
+    if not calibration.judges:
+        said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
+    elif total.reviewed < outcomes.decided:
+        why = rate.reason if rate and rate.audited else "there has been no blind audit"
+        said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
+    by = ", by the judge" if calibration.judges and total.reviewed < outcomes.decided else ""
+    return ReportDecision(f"The answers pass {rate_text(outcomes)} of criteria{by}", said)
+
+
+def on_review(review: Review) -> ReportDecision:
+    findings = review.findings()
+    checked = sum(finding.real is not None for finding in findings)
+    said = f"{counted(len(findings), 'finding')}. A person has ruled on {checked:,}."
+    return ReportDecision(overall_verdict(review, findings), [Paragraph(said)])
+
+
+def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
+    """What was run, when, and who checked it, by a label for each."""
+    session, total = calibration.session, Tally.total(calibration.tallies.values())
+    judges = [*queries.authors(db, session.id, Source.JUDGE), *session.settings.scorers]
+    started = datetime.fromisoformat(session.created_at).astimezone()
+    found = {
+        "Date": f"{started:%Y-%m-%d %H:%M %Z}, session {short(session.id)}",
+        "Run": _run(db, session, calibration.tallies),
+        "Models": " ".join(model_identities(db, session).values()),
+        "Gaps": ", ".join(_gaps(total)),
+        "Judged by": in_words([*brief_names(judges).values()]),
+        "Judges": " ".join(judge_identities(db, session)),
+    }
+    if session.has_criteria:
+        found["Checked by"] = _checked_by(db, calibration, total)
+    if calibration.panel.figures.accuracy:
+        found["Trust"] = " ".join(
+            [headline(calibration, "people"), *(said.text for said in trust(calibration))]
+        )
+    return {label: text for label, text in found.items() if text}
+
+
+def _run(db: Connection, session: SessionInfo, by_model: dict[str, Tally]) -> str:
+    models = in_words([*model_labels(by_model, session.settings.hide_models).values()])
+    count = queries.count_tests(db, session.id)
+    if session.kind is Kind.REVIEW:
+        return f"A diff in {counted(count, 'part')}, read by {models}"
+    noun = "test" if session.has_criteria else "conversation"
+    if models == UNNAMED:
+        return f"{counted(count, noun)}, with imported answers"
+    repeats = f", {session.settings.repeat} times each" if session.settings.repeat > 1 else ""
+    return f"{counted(count, noun)}, answered by {models}{repeats}"
+
+
+def _gaps(total: Tally) -> list[str]:
+    gaps = {
+        f"{counted(total.failed, 'answer')} failed": total.failed,
+        f"{counted(total.pending, 'answer')} still to come": total.pending,
+        f"{counted(total.cut_off, 'answer')} cut off": total.cut_off,
+        f"{counted(total.unjudged, 'criterion', 'criteria')} with no verdict": total.unjudged,
+    }
+    return [text for text, count in gaps.items() if count]
+
+
+def _checked_by(db: Connection, calibration: Calibration, total: Tally) -> str:
+    if not total.reviewed:
+        return "No person has reviewed a verdict"
+    people = in_words(queries.authors(db, calibration.session.id, Source.PERSON))
+    said = f"{people}: reviewed {total.reviewed:,} of {counted(total.criteria, 'verdict')}"
+    if (rate := calibration.pass_rates.get(None)) and rate.audited:
+        said += f", {rate.audited:,} of them in a blind audit"
+    return f"{said}, and overrode {total.overridden:,}" if total.overridden else said

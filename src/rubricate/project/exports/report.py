@@ -1,0 +1,249 @@
+"""What every exporter is given, and what several of them say alike."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from rubricate.core.ids import short
+from rubricate.core.sessions import SessionInfo
+from rubricate.fixes.prompts import Fix, PromptWriter
+from rubricate.grading.graded import Graded, GradedTurn, grade
+from rubricate.grading.notes import Note, notes_on
+from rubricate.grading.rates import CriterionRates
+from rubricate.grading.verdicts import Verdict, verdict_word
+from rubricate.masking.results import masked_result, secrets_of
+from rubricate.masking.secrets import Masking, Secrets
+from rubricate.measure.audit import criterion_rates
+from rubricate.measure.compare import compare
+from rubricate.measure.comparison import Comparison
+from rubricate.measure.comparison_report import comparison_report, ranking_report
+from rubricate.measure.measure import Calibration, calibrate
+from rubricate.measure.report import calibration_report
+from rubricate.project.exports import opening
+from rubricate.project.exports.matrix import Matrix, every_test, worst_criteria
+from rubricate.project.kinds import outcome
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
+from rubricate.render.names import model_labels
+from rubricate.review.findings import Review
+from rubricate.review.start import load_review
+from rubricate.rubric.notes import queries as notes
+from rubricate.rubric.notes.report import groups_report, note_line
+from rubricate.rubric.report import criteria_report
+from rubricate.rubric.scorecards.card import has_scorecard, scorecard
+from rubricate.rubric.scorecards.rubric import SCORES
+from rubricate.runs.criteria_lines import badge, basis
+from rubricate.runs.report import cautions
+from rubricate.store import results, tallies
+from rubricate.store.connection import Connection
+from rubricate.store.writes import Progress, unwatched
+
+_MOST_CRITERIA = 500
+"""Where each test has its own, the whole table would repeat every verdict in the report."""
+
+
+@dataclass(frozen=True)
+class SessionReport:
+    """What every exporter is given. An exporter yields its file in pieces, to keep memory flat."""
+
+    db: Connection
+    session: SessionInfo
+    writer: PromptWriter
+    fail_under: float | None = None
+    output: Path | None = None
+    """The file that is being written, if it is one."""
+    progress: Progress = unwatched
+    masking: Masking = field(default_factory=Masking)
+    """It masks all that this class gives, but for `each_result`."""
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        """Those of every conversation, for the parts of a report that draw on them all."""
+        secrets = self.masking.secrets()
+        for graded in results.each(self.db, self.session.id) if self.masking.is_on else ():
+            self.progress(0)
+            secrets_of(self.masking, graded.result).after(secrets)
+        return secrets
+
+    @cached_property
+    def review(self) -> Review | None:
+        """A review is told through its findings, in place of its results."""
+        return load_review(self.db, self.session) if self.session.settings.review else None
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        return calibrate(self.db, self.session)
+
+    @cached_property
+    def _comparison(self) -> Comparison | None:
+        session = self.session
+        has_runs = len(self.model_names()) > 1 or session.settings.repeat > 1
+        return compare(self.db, [session]) if session.has_criteria and has_runs else None
+
+    @cached_property
+    def _criteria(self) -> list[CriterionRates]:
+        return criterion_rates(self.db, self.session) if self.session.has_criteria else []
+
+    @cached_property
+    def _notes(self) -> list[Note]:
+        return self.secrets.masked(notes.of_session(self.db, self.session.id))
+
+    @cached_property
+    def decision(self) -> opening.ReportDecision | None:
+        """A file of scorecards decides nothing."""
+        if self.review:
+            return self.secrets.masked(opening.on_review(self.review))
+        if self._comparison and len(self._comparison.columns) > 1:
+            return opening.between_models(self._comparison)
+        return opening.on_one_model(self._calibration) if self.session.has_criteria else None
+
+    def facts(self) -> dict[str, str]:
+        return opening.facts(self.db, self._calibration)
+
+    @cached_property
+    def summary(self) -> list[Block]:
+        """The figures behind the decision."""
+        if not self.session.has_criteria:
+            return self._outcome() + groups_report(self._notes)
+        ranking = ranking_report(self._comparison) if self._comparison else []
+        return ranking + groups_report(self._notes)
+
+    def matrices(self) -> list[Matrix]:
+        if self.review:
+            return []
+        db, session_id, labels = self.db, self.session.id, self.model_names()
+        worst = worst_criteria(db, session_id, self._criteria, labels)
+        tests = every_test(db, session_id, labels, Counter(note.result_id for note in self._notes))
+        return [
+            each._replace(rows=((self.secrets.mask(name), cells) for name, cells in each.rows))
+            for each in ([worst, tests] if worst else [tests])
+        ]
+
+    def details(self) -> list[Block]:
+        """Every other figure, less what the opening has said."""
+        worst = self._criteria[:_MOST_CRITERIA]
+        blocks = self._outcome() + criteria_report(self.db, self.session, worst)
+        if more := len(self._criteria) - len(worst):
+            command = f"rubricate criteria {short(self.session.id)}"
+            blocks.append(Paragraph(f"And {more:,} more, which `{command}` lists.", "muted"))
+        if self._comparison:
+            blocks += [Heading("Comparison"), *comparison_report(self._comparison, most_tests=0)]
+        blocks += [Heading("Calibration"), *calibration_report(self._calibration)]
+        said = [*self._heading, *self.summary]
+        return [block for block in self.secrets.masked(blocks) if block not in said]
+
+    @cached_property
+    def _heading(self) -> list[Block]:
+        """What the commands print above their figures, and a report has at its top."""
+        title = Paragraph(f"{self.session.title} · session {short(self.session.id)}", "bold")
+        return [title, *(Paragraph(caution, "warn") for caution in cautions(self.session))]
+
+    def _outcome(self) -> list[Block]:
+        blocks = outcome(self.db, self.session)
+        return self.secrets.masked([block for block in blocks if block not in self._heading])
+
+    def model_names(self) -> dict[str, str]:
+        by_model = tallies.by_model(self.db, self.session.id)
+        return model_labels(by_model, self.session.settings.hide_models)
+
+    def each_result(self) -> Iterator[Graded]:
+        count = tallies.total(self.db, self.session.id).tests
+        for done, graded in enumerate(results.each(self.db, self.session.id)):
+            self.progress(done / count)
+            yield graded
+
+    def results(self) -> Iterator[tuple[str, Graded]]:
+        """Each with its model's label."""
+        names = self.model_names()
+        if self.review is None:
+            for graded in self.each_result():
+                yield names[graded.result.model], self.masked(graded)
+
+    def masked(self, graded: Graded) -> Graded:
+        result = graded.result
+        secrets = secrets_of(self.masking, result)
+        said = (text for o in result.opinions for text in (o.reason, o.value) if type(text) is str)
+        wordings = (verdict.criterion.text for turn in graded.turns for verdict in turn.criteria)
+        for text in (*said, *wordings, *(answer.error or "" for answer in result.answers)):
+            secrets.learn(text)
+        if not secrets:
+            return graded
+        graded = grade(masked_result(secrets, result))
+        for verdict in (verdict for turn in graded.turns for verdict in turn.criteria):
+            verdict.criterion = secrets.masked(verdict.criterion)
+            verdict.amendment = secrets.masked(verdict.amendment)
+        return graded
+
+    def fixes(self) -> Iterator[Fix]:
+        return map(self.writer.fix, self.review.findings() if self.review else ())
+
+
+def review_state(verdict: Verdict) -> str:
+    if verdict.void:
+        return "void"
+    if verdict.person is None:
+        return "unreviewed" if verdict.met is not None else "unjudged"
+    return "overridden" if verdict.overridden else "reviewed"
+
+
+def _review_words(verdict: Verdict) -> str:
+    return "needs a verdict" if (state := review_state(verdict)) == "unjudged" else state
+
+
+def reasons(verdict: Verdict) -> list[str]:
+    said = [verdict.check] if verdict.check else []
+    return [
+        f"{o.author}: {verdict_word(o.value)}"
+        + (f". {text}" if (text := o.reason or o.error) else "")
+        for o in (*said, *verdict.judges, *verdict.people)
+    ]
+
+
+def _basis(verdict: Verdict) -> str:
+    return f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
+
+
+def decided_by(verdict: Verdict) -> str:
+    """What it rests on, and whether a person has looked at it."""
+    return " · ".join(filter(None, (_basis(verdict), _review_words(verdict))))
+
+
+def criteria_table(graded: Graded, turn: GradedTurn) -> Table:
+    rows: list[list[Cell]] = [
+        [badge(v), v.criterion.text, _basis(v), _review_words(v), "\n".join(reasons(v))]
+        for v in graded.shown(turn)
+    ]
+    return Table(["Verdict", "Criterion", "Basis", "Review", "Why"], rows).trimmed()
+
+
+def note_lines(graded: Graded, turn: GradedTurn) -> list[str]:
+    """The notes on any attempt at a turn, less those that stand among its criteria's reasons."""
+    among_reasons = {verdict.id for verdict in turn.criteria}
+    on_turn = (note for note in notes_on(graded) if note.turn == turn.answer.turn)
+    return [note_line(note) for note in on_turn if note.id not in among_reasons]
+
+
+def all_note_lines(graded: Graded) -> list[str]:
+    return [*map(note_line, notes_on(graded))]
+
+
+def scorecard_fields(graded: Graded) -> dict[str, object]:
+    """The same keys whether or not the answer has a card."""
+    card = scorecard(graded)
+    scored = card is not None and bool(card.cards or card.reviewed)
+    fields: dict[str, object] = dict.fromkeys((*SCORES, "flags", "confidence"))
+    if card and scored:
+        fields |= {field: card.entries[field].value for field in SCORES}
+        fields |= {
+            "flags": " ".join(card.flags + card.unmapped_flags),
+            "confidence": card.confidence,
+        }
+    reviewed = "reviewed" if card and card.reviewed else "unreviewed"
+    return fields | {"review": reviewed if scored else "unscored"}
+
+
+def scorecard_table(graded: Graded) -> Table:
+    fields = scorecard_fields(graded) if has_scorecard(graded) else {}
+    rows: list[list[Cell]] = [[k, str(v)] for k, v in fields.items() if v not in (None, "")]
+    return Table(["Scorecard", ""], rows)

@@ -1,0 +1,86 @@
+"""A session as CSV, in which no cell is a formula."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+
+from rubricate.core.text import visible
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.verdicts import Verdict, verdict_word
+from rubricate.project.exports.report import (
+    SessionReport,
+    all_note_lines,
+    note_lines,
+    reasons,
+    review_state,
+    scorecard_fields,
+)
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_OF_A_FINDING = (
+    *("id", "file", "line", "title", "severity", "classification", "consensus"),
+    *("verb", "accepted", "resolved", "suppressed"),
+)
+
+
+def export_csv(report: SessionReport) -> Iterator[str]:
+    """A row for each criterion; in a review for each finding, and in a scored file each row."""
+    if report.review:
+        yield _line(dict(zip(_OF_A_FINDING, _OF_A_FINDING, strict=True)))
+        for fix in report.fixes():
+            yield _line({name: fix.as_json()[name] for name in _OF_A_FINDING})
+        return
+    for number, row in enumerate(_rows(report)):
+        if number == 0:
+            yield _line({name: name for name in row})
+        yield _line(row)
+
+
+def _rows(report: SessionReport) -> Iterator[dict[str, object]]:
+    for model, graded in report.results():
+        test = graded.result.test
+        if not report.session.has_criteria:
+            notes = "\n".join(all_note_lines(graded))
+            yield {"test": test.id, "model": model, **scorecard_fields(graded), "notes": notes}
+            continue
+        for turn in graded.turns:
+            # A turn with no criteria still has a status and a score to show.
+            verdicts: list[Verdict | None] = [*turn.criteria] or [None]
+            yield from (_criterion_row(model, graded, turn, verdict) for verdict in verdicts)
+
+
+def _criterion_row(
+    model: str, graded: Graded, turn: GradedTurn, verdict: Verdict | None
+) -> dict[str, object]:
+    test = graded.result.test
+    quotes = [*map(turn.answer.quote, verdict.excerpts())] if verdict else []
+    return {
+        "test": test.id,
+        "category": test.category,
+        "difficulty": test.difficulty,
+        "model": model,
+        "repeat": graded.result.repeat,
+        "score": graded.score,
+        "turn": turn.answer.turn + 1,
+        "status": turn.answer.status,
+        "id": verdict and verdict.id,
+        "criterion": verdict and verdict.criterion.text,
+        "weight": verdict and verdict.criterion.weight,
+        "verdict": verdict and verdict_word(verdict.met),
+        "decided_by": verdict and verdict.decided_by,
+        "review": verdict and review_state(verdict),
+        "evidence": " … ".join(dict.fromkeys(quotes)),
+        "reasons": verdict and "\n".join(reasons(verdict)),
+        "notes": "\n".join(note_lines(graded, turn)),
+    }
+
+
+def _line(row: Mapping[str, object]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerow(_inert(v) if isinstance(v, str) else v for v in row.values())
+    return buffer.getvalue()
+
+
+def _inert(text: str) -> str:
+    text = visible(text)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text[:1] == "\t" else text

@@ -1,0 +1,99 @@
+"""Importing a file or a folder as a session.
+
+The readers are slow to load, so they are imported by `run`, which the app calls off its loop.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
+
+from rubricate.core.files import files_in, open_file
+from rubricate.core.sessions import SessionInfo
+from rubricate.formats.importers.errors import UnknownColumns as UnknownColumns
+from rubricate.runs.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rubricate.project.exports.export_file import ExportFile
+
+T = TypeVar("T")
+
+Imported = tuple[SessionInfo, Sequence[str]]
+"""The session, and what the person should be told of how it was read."""
+
+
+class Stopped(Exception):
+    pass
+
+
+class Import:
+    """An import that fails or is stopped stores nothing."""
+
+    def __init__(
+        self, workspace: Workspace, source: Path | BinaryIO, name: str, columns: Iterable[str] = ()
+    ) -> None:
+        """A stream must be seekable. Each of `columns` is FIELD=NAME."""
+        self._db = workspace.db
+        self._source = source
+        self._name = name
+        self._columns = columns
+        self._stopped = threading.Event()
+        self.answers = 0
+        """How many have been read so far."""
+
+    def run(self) -> Imported:
+        """Block until it is stored, or raise Stopped if another thread calls `stop` in time."""
+        from rubricate.formats.importers.columns import column_choices
+        from rubricate.formats.importers.formats import Reading
+        from rubricate.project.exports.merging import merge
+        from rubricate.runs.importing import store_import
+
+        chosen = column_choices(self._columns)
+        with self._export() as export:
+            if export:
+                return merge(self._db, export, self._check_stopped, is_backup=self._is_backup())
+        reading = Reading(self._source, self._name, chosen, self._check_stopped)
+        results = self._counted(reading.results())
+        first = next(results)  # which settles the title
+        session = store_import(self._db, reading.title, chain([first], results), self._files())
+        return session, reading.notes
+
+    def is_export(self) -> bool:
+        """Say whether the source is an export, which keeps its session's id and history."""
+        with self._export() as export:
+            return export is not None
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _check_stopped(self) -> None:
+        if self._stopped.is_set():
+            raise Stopped
+
+    @contextmanager
+    def _export(self) -> Iterator["ExportFile | None"]:
+        from rubricate.project.exports.export_file import read_export
+
+        source = self._source
+        if isinstance(source, Path) and source.is_dir():
+            yield None
+            return
+        with open_file(source) if isinstance(source, Path) else nullcontext(source) as file:
+            yield read_export(file, self._name, self._check_stopped)
+
+    def _files(self) -> list[Path]:
+        if not isinstance(self._source, Path):
+            return []
+        return files_in(self._source) if self._source.is_dir() else [self._source]
+
+    def _is_backup(self) -> bool:
+        folder = self._db.backups.resolve()
+        return isinstance(self._source, Path) and self._source.resolve().parent == folder
+
+    def _counted(self, results: Iterable[T]) -> Iterator[T]:
+        for result in results:
+            self._check_stopped()
+            self.answers += 1
+            yield result

@@ -1,0 +1,68 @@
+"""Finding out about a server or a built-in model before a session depends on it."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+from rubricate.core.errors import UserError
+from rubricate.core.messages import Message
+from rubricate.core.models import Diagnosis, Model, Sampling
+from rubricate.host.files import home
+from rubricate.llm.failures import CallFailed
+from rubricate.llm.local.catalog import CHOICES as CHOICES
+from rubricate.llm.local.catalog import find_choice as find_choice
+from rubricate.llm.local.catalog import is_downloaded
+from rubricate.llm.local.catalog import judges_better_quickly as judges_better_quickly
+from rubricate.llm.local.catalog import next_choice as next_choice
+from rubricate.runs.runner import Downloading, Event, Notice, import_client
+
+if TYPE_CHECKING:
+    from rubricate.llm.client import Client
+
+
+def needs_download(name: str) -> bool:
+    return name.startswith("local:") and not is_downloaded(name, home() / "models")
+
+
+async def served_models(model: Model) -> list[str]:
+    """What this model's server offers."""
+    await import_client()
+    from rubricate.llm.client import Client
+
+    async with aclosing(Client(home() / "models")) as client:
+        try:
+            return await client.list_models(model)
+        except CallFailed as failure:
+            raise UserError(str(failure)) from failure
+
+
+async def try_model(model: Model, emit: Callable[[Event], None]) -> None:
+    """Ask for a few tokens, which also fetches a built-in model."""
+    async with aclosing(await _client(emit)) as client:
+        try:
+            await client.complete(
+                model, [Message.of("user", "Hi")], sampling=Sampling(max_tokens=16)
+            )
+        except CallFailed as failure:
+            raise UserError(str(failure)) from failure
+
+
+async def examine(model: Model, emit: Callable[[Event], None]) -> AsyncIterator[Diagnosis]:
+    """What works on a model, each thing as soon as it has been tried."""
+    async with aclosing(await _client(emit)) as client:
+        from rubricate.llm.doctor import Doctor
+
+        async for diagnosis in Doctor(client, model).examine():
+            yield diagnosis
+
+
+async def _client(emit: Callable[[Event], None]) -> "Client":
+    await import_client()
+    from rubricate.llm.client import Client
+
+    return Client(
+        home() / "models",
+        on_notice=lambda text: emit(Notice(text)),
+        on_download=lambda *progress: emit(Downloading(*progress)),
+        patient=False,
+    )

@@ -1,0 +1,61 @@
+"""Which tests a new criterion is for, and what may be typed as one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rubricate.core.errors import UserError, near_miss
+from rubricate.core.sessions import Kind, SessionInfo
+from rubricate.core.suite import Criterion
+from rubricate.core.text import one_line, storable
+
+MAX_WEIGHT = 1e6
+MAX_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """One test, one category or, with neither, the whole session."""
+
+    position: int | None = None
+    category: str | None = None
+
+
+EVERY_TEST = Reach()
+
+
+def one_test(test_id: str, known: Sequence[str]) -> Reach:
+    if test_id not in known:
+        raise UserError(f"This session has no test '{test_id}'.{near_miss(test_id, known)}")
+    return Reach(position=known.index(test_id))
+
+
+def one_category(name: str, known: Sequence[str]) -> Reach:
+    alike = [each for each in known if each.casefold() == name.strip().casefold()]
+    if name not in known and len(alike) != 1:
+        listed = f" It has {one_line(', '.join(known))}." if known else " It has none."
+        raise UserError(f"This session has no category '{name}'.{near_miss(name, known) or listed}")
+    return Reach(category=name if name in known else alike[0])
+
+
+def typed_criterion(text: str, weight: float = 1.0) -> Criterion:
+    if not text.strip():
+        raise UserError("The criterion is empty. Say what a good answer does.")
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"The criterion is over the limit of {MAX_CHARACTERS:,} characters.")
+    return Criterion(storable(text.strip()), weight)
+
+
+def typed_weight(text: str) -> float:
+    """1 where nothing was typed."""
+    with suppress(ValueError):
+        if abs(weight := float(text.strip() or 1)) <= MAX_WEIGHT:
+            return weight
+    raise UserError(f"A weight is a number such as 2, 0.5 or -1, of at most {MAX_WEIGHT:,.0f}.")
+
+
+def require_criteria(session: SessionInfo) -> None:
+    if session.kind is Kind.SCORECARDS:
+        raise UserError("A scored file has no criteria. `rubricate import FILE` can have them.")
+    if not session.has_criteria:
+        raise UserError(f"This is a {session.kind} session, which has no criteria.")

@@ -1,0 +1,145 @@
+"""Adds a criterion to many tests, or amends it on all of them."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rubricate.core.errors import UserError
+from rubricate.core.ids import new_id, now
+from rubricate.core.records import AddedCriterion, Amendment
+from rubricate.core.suite import Criterion
+from rubricate.grading.graded import Graded
+from rubricate.grading.verdicts import Verdict
+from rubricate.rubric import queries
+from rubricate.runs.marks import amendment_of, criterion_ref, save
+from rubricate.runs.workspace import Workspace
+from rubricate.store import results, writes
+from rubricate.store.connection import Connection
+from rubricate.store.writes import Progress, unwatched
+
+
+@dataclass(frozen=True, slots=True)
+class AmendedEverywhere:
+    session_id: str
+    before: Sequence[tuple[int, Amendment]]
+    """How the criterion stood on each test, by position."""
+
+    @property
+    def tests(self) -> int:
+        return len({position for position, _ in self.before})
+
+    async def undo(self, workspace: Workspace, progress: Progress = unwatched) -> None:
+        restored = [(at, _renewed(was, workspace.grader)) for at, was in self.before]
+        await save(workspace, lambda db: writes.amend_many(db, self.session_id, restored), progress)
+
+
+async def add(
+    workspace: Workspace, session_id: str, added: AddedCriterion, progress: Progress
+) -> bool:
+    """Say whether any test lacked the criterion. Where it had been voided, it is restored."""
+    restored = await asyncio.to_thread(lambda: _to_restore(workspace.db.reader, session_id, added))
+    if restored is None:
+        return False
+
+    def store(db: Connection) -> None:
+        progress(0)  # the last moment at which the person can give it up
+        writes.amend_many(db, session_id, restored)
+        writes.add_criteria(db, session_id, [added])
+
+    await save(workspace, store, progress)
+    return True
+
+
+def _to_restore(
+    db: Connection, session_id: str, added: AddedCriterion
+) -> list[tuple[int, Amendment]] | None:
+    """Give the amendments that restore it where it is void, or None if every test has it."""
+    wanted = added.criterion.id
+    positions = results.positions(db, session_id, added.position, added.category)
+    if all(_has(graded, wanted) for graded in results.first_of_each(db, session_id, positions)):
+        return None
+    voided = sorted(set(positions) & queries.with_voids(db, session_id))
+    restored = [
+        (graded.result.position, _renewed(amendment, added.author, void=False, note=None))
+        for graded in results.first_of_each(db, session_id, voided)
+        for verdict in _worded(graded, wanted)
+        if (amendment := verdict.amendment) and amendment.void
+    ]
+    each = results.first_of_each(db, session_id, positions)
+    if not restored and all(_was_written_with(graded, wanted) for graded in each):
+        raise UserError("That criterion is here already, and was reworded. Reword it back instead.")
+    return restored
+
+
+async def amend_everywhere(
+    workspace: Workspace,
+    session_id: str,
+    criterion_id: str,
+    progress: Progress,
+    *,
+    void: bool,
+    text: str | None = None,
+    note: str | None = None,
+) -> AmendedEverywhere:
+    """Void, restore or reword a criterion on every test where it now has this wording."""
+    before, after, author = [], [], workspace.grader
+
+    def plan() -> None:
+        db = workspace.db.reader
+        positions = results.positions(db, session_id)
+        for done, graded in enumerate(results.first_of_each(db, session_id, positions)):
+            progress(done / len(positions) / 2)
+            plan_test(graded)
+
+    def plan_test(graded: Graded) -> None:
+        for verdict in _worded(graded, criterion_id):
+            was = amendment_of(verdict, author)
+            if text is None and was.void == void:
+                continue
+            if text is not None and was.void:  # a rewording must not bring it back where it is void
+                continue
+            changes: dict[str, Any] = {"void": void, "note": note}
+            if text is not None:
+                written = graded.result.criteria(was.turn)[criterion_ref(verdict)]
+                changes["text"] = None if Criterion(text).id == written.id else text
+            before.append((graded.result.position, was))
+            after.append((graded.result.position, _renewed(was, author, **changes)))
+
+    await asyncio.to_thread(plan)
+    await save(
+        workspace,
+        lambda db: writes.amend_many(db, session_id, after),
+        lambda share: progress((1 + share) / 2),
+    )
+    return AmendedEverywhere(session_id, before)
+
+
+def is_shared(db: Connection, graded: Graded, verdict: Verdict) -> bool:
+    """Whether another test has this wording, live or void as it is here."""
+    session_id, here = graded.result.session_id, graded.result.position
+    if not verdict.void:
+        return queries.is_live_elsewhere(db, session_id, verdict.criterion.id, here)
+    others = sorted(queries.with_voids(db, session_id) - {here})
+    return any(
+        other.void
+        for each in results.first_of_each(db, session_id, others)
+        for other in _worded(each, verdict.criterion.id)
+    )
+
+
+def _worded(graded: Graded, criterion_id: str) -> list[Verdict]:
+    return [v for turn in graded.turns for v in turn.criteria if v.criterion.id == criterion_id]
+
+
+def _has(graded: Graded, criterion_id: str) -> bool:
+    return all(any(v.criterion.id == criterion_id for v in turn.live) for turn in graded.turns)
+
+
+def _was_written_with(graded: Graded, criterion_id: str) -> bool:
+    written = (graded.result.criteria(turn).values() for turn in range(len(graded.turns)))
+    return all(any(each.id == criterion_id for each in criteria) for criteria in written)
+
+
+def _renewed(amendment: Amendment, author: str, **changes: Any) -> Amendment:
+    return replace(amendment, id=new_id(), author=author, created_at=now(), **changes)

@@ -1,0 +1,69 @@
+"""The SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
+
+from dataclasses import dataclass
+
+from rubricate.grading.rates import CriterionRates, Outcomes, worst_first
+from rubricate.store.connection import Connection
+
+_VERDICTS = "results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """Where one answer has a verdict on a criterion."""
+
+    result_id: str
+    claim_id: str
+    position: int
+    model: str
+    outcome: str | None
+    """passed, missed or undecided; None for an optional criterion that is not met."""
+
+
+def rates(db: Connection, session_id: str) -> list[CriterionRates]:
+    """Every live criterion that has an answer, worst first."""
+    found: dict[str, CriterionRates] = {}
+    for criterion_id, text, model, *counts in db.rows(
+        "SELECT criterion_id, wording, model, sum(outcome IS 'passed'), sum(outcome IS 'missed'), "
+        f"sum(outcome IS 'undecided') FROM {_VERDICTS} GROUP BY criterion_id, model "
+        "ORDER BY min(position), min(place), min(results.rowid)",
+        session_id,
+    ):
+        if criterion_id not in found:
+            found[criterion_id] = CriterionRates(criterion_id, text, {})
+        found[criterion_id].by_model[model] = Outcomes(*counts)
+    return worst_first(found.values())
+
+
+def places(db: Connection, session_id: str, criterion_id: str) -> list[Placed]:
+    """Every current answer that a criterion applies to, in test order."""
+    rows = db.rows(
+        f"SELECT result_id, claim_id, position, model, outcome FROM {_VERDICTS} "
+        "AND criterion_id = ? ORDER BY position, results.rowid, place",
+        *(session_id, criterion_id),
+    )
+    return [Placed(*row) for row in rows]
+
+
+def is_live_elsewhere(db: Connection, session_id: str, criterion_id: str, position: int) -> bool:
+    sql = f"SELECT 1 FROM {_VERDICTS} AND criterion_id = ? AND position != ? LIMIT 1"
+    return bool(db.value(sql, session_id, criterion_id, position))
+
+
+def with_voids(db: Connection, session_id: str) -> set[int]:
+    """The positions of the tests on which a criterion was ever voided."""
+    sql = "SELECT DISTINCT position FROM amendments WHERE session_id = ? AND void"
+    return set(db.column(sql, session_id))
+
+
+def categories(db: Connection, session_id: str) -> list[str]:
+    return db.column(
+        "SELECT category FROM tests WHERE session_id = ? AND category IS NOT NULL "
+        "GROUP BY category ORDER BY min(position)",
+        session_id,
+    )
+
+
+def test_ids(db: Connection, session_id: str) -> list[str]:
+    """In the order of their positions."""
+    return db.column("SELECT id FROM tests WHERE session_id = ? ORDER BY position", session_id)

@@ -1,0 +1,53 @@
+"""The table of criteria, for the command line and the reports."""
+
+from collections.abc import Sequence
+
+from rubricate.core.sessions import SessionInfo, Tally
+from rubricate.core.text import counted
+from rubricate.grading.rates import CriterionRates, Outcomes, rate_text
+from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
+from rubricate.render.names import model_labels
+from rubricate.store import tallies
+from rubricate.store.connection import Connection
+
+
+def criteria_report(
+    db: Connection, session: SessionInfo, listed: Sequence[CriterionRates]
+) -> list[Block]:
+    """Empty where no answer has a criterion."""
+    by_model = tallies.by_model(db, session.id)
+    labels = model_labels(by_model, session.settings.hide_models)
+    rows: list[list[Cell]] = [
+        [
+            criterion.text,
+            label if len(labels) > 1 else "",
+            str(criterion.corrected.get(model, "")),
+            *_cells(criterion.by_model[model]),
+        ]
+        for criterion in listed
+        for model, label in labels.items()
+        if model in criterion.by_model
+    ]
+    header = ["Criterion", "Model", "True rate", "Passes", "", "Passed", "Missed", "Undecided"]
+    blocks: list[Block] = [Heading("Criteria, worst first"), Table(header, rows)]
+    if gap := unanswered(Tally.total(by_model.values())):
+        blocks.append(Paragraph(gap, "warn"))
+    return blocks if rows else []
+
+
+def unanswered(total: Tally) -> str:
+    """What the counts leave out, if anything."""
+    missing = total.tests - total.answered
+    return f"Not counted: {counted(missing, 'answer')} failed or still to come." if missing else ""
+
+
+def _cells(counts: Outcomes) -> list[Cell]:
+    return [
+        rate_text(counts),
+        ""
+        if counts.rate is None
+        else Bar(counts.rate, counts.bounds if counts.undecided else None),
+        f"{counts.passed:,}",
+        (f"{counts.missed:,}", "miss" if counts.missed else ""),
+        (f"{counts.undecided:,}", "warn" if counts.undecided else ""),
+    ]

@@ -1,0 +1,182 @@
+"""Brings a file of conversations into a session, and writes them out with their scores.
+
+The file is read through once before anything is stored, and the session records what that
+found. Its rows then go in a batch at a time, so the database is never locked for long, and a
+session that was stopped midway knows what it lacks.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rubricate.core.candidates import Candidate
+from rubricate.core.codec import dump, load
+from rubricate.core.errors import UserError
+from rubricate.core.files import files_in
+from rubricate.core.ids import digest
+from rubricate.core.messages import Message
+from rubricate.core.rows import BadRow
+from rubricate.core.sessions import Kind, SessionInfo, Settings
+from rubricate.core.text import counted
+from rubricate.grading.graded import Graded
+from rubricate.host.writing import write_whole
+from rubricate.rubric.scorecards.card import scorecard_json, scored_answer
+from rubricate.rubric.scorecards.conversations import Conversation, conversations_in, transcript
+from rubricate.runs.runner import Changed, Runner
+from rubricate.runs.start import store_session
+from rubricate.runs.workspace import Workspace
+from rubricate.store import results, sessions, writes
+from rubricate.store.connection import Connection
+
+if TYPE_CHECKING:
+    from rubricate.formats.importers.formats import Reading
+
+BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    """What a scored file held. It is stored as the session's source."""
+
+    conversations: int
+    skipped: int
+    sha256: str
+    columns: tuple[str, ...] = ()
+    """As --column gave them."""
+
+
+def start_file(
+    workspace: Workspace,
+    path: Path,
+    settings: Settings,
+    columns: Sequence[str],
+    tell: Callable[[str], None],
+) -> SessionInfo:
+    """A session for the file, as yet without its rows: `store_missing` adds them."""
+    manifest = _survey(path, tuple(columns), tell)
+    settings = replace(settings, path=str(path.resolve()))
+    session = SessionInfo(kind=Kind.SCORECARDS, title=path.name, settings=settings)
+    return store_session(workspace, session, (), dump(manifest))
+
+
+def manifest_of(db: Connection, session: SessionInfo) -> Manifest | None:
+    if session.kind is not Kind.SCORECARDS:
+        return None
+    return load(Manifest, sessions.source(db, session.id))
+
+
+async def store_missing(runner: Runner) -> None:
+    session = runner.session
+    manifest = manifest_of(runner.db.reader, session)
+    stored = results.count_tests(runner.db.reader, session.id)
+    if manifest is None or stored >= manifest.conversations:
+        return
+    path = Path(session.settings.path or "")
+    if session.settings.own_path and await asyncio.to_thread(_sha256, path) == manifest.sha256:
+        rows = conversations_in(_reading(path, manifest.columns).rows())
+        usable = (row for row in rows if isinstance(row, Conversation))
+        remaining = islice(usable, stored, manifest.conversations)
+        while batch := await asyncio.to_thread(_next_batch, remaining):
+            await runner.db.write(partial(_store, session, batch), durable=False)
+            stored += len(batch)
+            runner.emit(Changed(None))
+    if lacking := manifest.conversations - stored:
+        runner.fail(
+            f"{path} has changed or gone, so this session lacks "
+            f"{counted(lacking, 'conversation')}. Put it back and resume, or score it afresh."
+        )
+
+
+def _reading(path: Path, columns: Iterable[str]) -> "Reading":
+    from rubricate.formats.importers.columns import column_choices
+    from rubricate.formats.importers.formats import Reading
+
+    return Reading(path, str(path), column_choices(columns))
+
+
+def _survey(path: Path, columns: tuple[str, ...], tell: Callable[[str], None]) -> Manifest:
+    sha256, reading = _sha256(path), _reading(path, columns)
+    usable = skipped = 0
+    # Held back until a row is usable, so that the wrong kind of file gets one line, not thousands.
+    untold: list[BadRow] = []
+    for row in conversations_in(reading.rows()):
+        if isinstance(row, BadRow):
+            untold.append(row)
+            skipped += 1
+        else:
+            usable += 1
+        if usable:
+            for bad in untold:
+                tell(f"{path}: {bad}. Skipped.")
+            untold.clear()
+    if not usable:
+        cause = f"{untold[0]}." if untold else "it has no rows."
+        others = f" None of its {skipped:,} rows can be scored." if skipped > 1 else ""
+        raise UserError(f"{path}: {cause}{others}")
+    for note in reading.notes:
+        tell(note)
+    return Manifest(usable, skipped, sha256, columns)
+
+
+def _sha256(path: Path) -> str:
+    """Empty for a file that can't be read."""
+    try:
+        if path.is_dir():
+            return digest(*map(_sha256, files_in(path)))
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def _next_batch(conversations: Iterator[Conversation]) -> list[Conversation]:
+    return list(islice(conversations, BATCH))
+
+
+def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) -> None:
+    for position, each in enumerate(batch, results.count_tests(db, session.id)):
+        writes.put_test(db, session.id, position, each.test)
+        result = writes.add_result(db, session.id, position, each.test, Candidate.of(each.model))
+        writes.append(db, result, [each.answer])
+
+
+def spare_source(source: str | Path | None, output: Path) -> None:
+    """Skipped and filtered rows are not written, so replacing the source would lose them."""
+    if source and Path(source).resolve() == output.resolve():
+        raise UserError(f"{output} is the file that was scored. Name another.")
+
+
+def write_rows(db: Connection, session: SessionInfo, result_ids: Iterable[str], path: Path) -> None:
+    """A JSON list where the name ends in .json, and otherwise JSON Lines."""
+    with db.snapshot():
+        rows = (dump(_row(results.get(db, result_id))) for result_id in result_ids)
+        pieces = _listed(rows) if path.suffix.lower() == ".json" else (f"{row}\n" for row in rows)
+        write_whole(path, pieces)
+
+
+def _listed(rows: Iterable[str]) -> Iterator[str]:
+    yield "["
+    for index, row in enumerate(rows):
+        yield f"{',' if index else ''}\n{row}"
+    yield "\n]\n"
+
+
+def _row(graded: Graded) -> dict[str, Any]:
+    return {**(graded.result.test.row or _as_chat(graded)), "scorecard": scorecard_json(graded)}
+
+
+def _as_chat(graded: Graded) -> dict[str, Any]:
+    """A suite's answer came from no row, so it takes the OpenAI form."""
+    result, answer = graded.result, scored_answer(graded)
+    messages = transcript(result, answer) if answer else result.conversation(0)
+    return {"id": result.test.id, "model": result.model, "messages": list(map(_turn, messages))}
+
+
+def _turn(message: Message) -> dict[str, str]:
+    thinking = {"reasoning_content": message.thinking} if message.thinking else {}
+    return {"role": message.role, "content": message.text, **thinking}

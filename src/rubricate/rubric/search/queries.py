@@ -1,0 +1,158 @@
+"""The SQL that finds answers without loading them."""
+
+from collections import Counter, defaultdict
+
+from rubricate.rubric.search.filters import AnswerFilter, Matches, State
+from rubricate.store import results
+from rubricate.store.connection import Connection
+
+_VERDICT_STATES = {
+    State.MISSED: "outcome = 'missed'",
+    State.UNREVIEWED: "person IS NULL",
+    State.TIED: "split AND outcome = 'undecided'",
+    State.OVERRIDDEN: "person != ifnull(checked, panel)",
+}
+_PROMPT = "json_extract(spec, '$.turns[0].prompt')"
+_OPENING = 200
+"""Characters of a prompt that stand for a test with no name."""
+
+_Claims = dict[str, frozenset[str]]
+
+
+def find(db: Connection, session_id: str, wanted: AnswerFilter) -> Matches:
+    # SQLite's own LIKE ignores the case of ASCII letters only.
+    db.define("holds", 2, _holds)
+    claims = _claims(db, session_id, wanted)
+    answers = _with_text(db, session_id, wanted.answer) if wanted.answer else None
+    tests = _tests(db, session_id, wanted) if wanted.test or wanted.column else None
+    found = defaultdict(list)
+    for result_id, position in db.rows(
+        "SELECT id, position FROM results WHERE session_id = ? AND model = ifnull(?, model) "
+        "ORDER BY position, rowid",
+        *(session_id, wanted.model),
+    ):
+        if (tests is None or position in tests) and all(
+            kept is None or result_id in kept for kept in (claims, answers)
+        ):
+            found[position].append(result_id)
+    return Matches(wanted, dict(found), claims or {})
+
+
+def _holds(text: str | None, part: str) -> bool:
+    return text is not None and part.casefold() in text.casefold()
+
+
+def _claims(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims | None:
+    """None where the filter says nothing of claims."""
+    names_criteria = bool(wanted.criterion or wanted.wording)
+    if wanted.state is State.NOTED:
+        noted = _by_result(
+            db,
+            "SELECT result_id, group_concat(answer_id || '-' || claim, ' ') FROM notes "
+            "WHERE session_id = ? GROUP BY result_id",
+            session_id,
+        )
+        if not names_criteria:
+            return noted
+        named = _verdicts(db, session_id, wanted)
+        return {key: both for key in noted if (both := noted[key] & named.get(key, frozenset()))}
+    if wanted.state is State.UNREVIEWED and not names_criteria:
+        return _verdicts(db, session_id, wanted) | _unread(db, session_id)
+    return _verdicts(db, session_id, wanted) if wanted.state or names_criteria else None
+
+
+def _verdicts(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims:
+    state = _VERDICT_STATES.get(wanted.state, "true") if wanted.state else "true"
+    return _by_result(
+        db,
+        "SELECT result_id, group_concat(claim_id, ' ') "
+        "FROM results CROSS JOIN verdicts ON result_id = results.id "
+        f"WHERE results.session_id = ?1 AND {state} AND criterion_id = ifnull(?2, criterion_id) "
+        "AND (?3 IS NULL OR holds(wording, ?3)) GROUP BY result_id",
+        *(session_id, wanted.criterion, wanted.wording),
+    )
+
+
+def _unread(db: Connection, session_id: str) -> _Claims:
+    """The answers with no criteria that have neither a note nor a score."""
+    return _by_result(
+        db,
+        "SELECT id, '' FROM results JOIN result_tallies ON result_id = id "
+        "WHERE session_id = ?1 AND answered AND NOT criteria AND NOT scored "
+        "AND id NOT IN (SELECT result_id FROM notes WHERE session_id = ?1)",
+        session_id,
+    )
+
+
+def _by_result(db: Connection, sql: str, *parameters: object) -> _Claims:
+    return {result_id: frozenset(ids.split()) for result_id, ids in db.rows(sql, *parameters)}
+
+
+def _with_text(db: Connection, session_id: str, part: str) -> set[str]:
+    """An attempt that has been replaced does not count."""
+
+    def is_current(result_id: str) -> bool:
+        return any(_holds(turn.answer.text, part) for turn in results.get(db, result_id).turns)
+
+    rows = db.rows(
+        "SELECT result_id, count(*) > count(DISTINCT turn) "
+        "FROM results CROSS JOIN answers ON result_id = results.id WHERE session_id = ?1 "
+        "GROUP BY result_id HAVING max(holds(text, ?2))",
+        *(session_id, part),
+    )
+    return {result_id for result_id, retried in rows if not retried or is_current(result_id)}
+
+
+def _tests(db: Connection, session_id: str, wanted: AnswerFilter) -> set[int]:
+    name, value = wanted.column or (None, None)
+    return set(
+        db.column(
+            "SELECT position FROM tests WHERE session_id = ?1 "
+            "AND (?2 IS NULL OR holds(id, ?2) OR holds(title, ?2) OR holds(category, ?2) "
+            f"  OR holds(difficulty, ?2) OR (title = id AND holds({_PROMPT}, ?2))) "
+            "AND (?3 IS NULL OR (?3, ?4) IN (VALUES ('category', category), "
+            "  ('difficulty', difficulty)) "
+            "  OR (?3, ?4) IN (SELECT key, value FROM json_each(spec, '$.columns')))",
+            *(session_id, wanted.test, name, value),
+        )
+    )
+
+
+def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:
+    """Each column's values, with how many tests have them."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, value in db.rows(
+        "SELECT 'category', category FROM tests WHERE session_id = ?1 UNION ALL "
+        "SELECT 'difficulty', difficulty FROM tests WHERE session_id = ?1 UNION ALL "
+        "SELECT key, value FROM tests, json_each(spec, '$.columns') WHERE session_id = ?1",
+        session_id,
+    ):
+        if value:
+            found[name][value] += 1
+    return dict(found)
+
+
+def answered_twice(db: Connection, session_id: str, position: int, step: int) -> list[str]:
+    """The results after or before a test, nearest first, that have two answers to one turn."""
+    return db.column(
+        "SELECT result_id FROM results CROSS JOIN answers ON result_id = results.id "
+        "WHERE session_id = ?1 AND (position - ?2) * ?3 > 0 GROUP BY result_id "
+        "HAVING count(*) > count(DISTINCT turn) ORDER BY position * ?3, results.rowid",
+        *(session_id, position, step),
+    )
+
+
+def openings(db: Connection, session_id: str, first: int, last: int) -> dict[int, str]:
+    """The start of the prompt of each unnamed test from one position to another."""
+    return dict(
+        db.rows(
+            f"SELECT position, substr({_PROMPT}, 1, {_OPENING}) FROM tests "
+            "WHERE session_id = ? AND position BETWEEN ? AND ? AND title = id",
+            *(session_id, first, last),
+        )
+    )
+
+
+def has_notes(db: Connection, session_id: str, result_id: str) -> bool:
+    sql = "SELECT 1 FROM notes WHERE session_id = ? AND result_id = ? LIMIT 1"
+    return bool(db.value(sql, session_id, result_id))

@@ -1,0 +1,312 @@
+"""Runs a session's jobs and emits their events."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
+
+from rubricate.core.errors import UserError
+from rubricate.core.messages import Message
+from rubricate.core.model_options import with_only
+from rubricate.core.models import Completion, Model, Wait
+from rubricate.core.records import Record, Result
+from rubricate.core.sessions import SessionInfo
+from rubricate.grading.graded import Graded
+from rubricate.host.files import home
+from rubricate.llm.failures import CallFailed
+from rubricate.render.blocks import Bar, drawn
+from rubricate.render.lines import plain_text
+from rubricate.runs.stream import Stream
+from rubricate.runs.workspace import Workspace, review_target
+from rubricate.store import results, sessions, writes
+from rubricate.store.database import lock_session
+
+
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """A result's record has grown, or work on it has begun or ended."""
+
+    result_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Streamed:
+    result_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    failure: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Downloading:
+    model: str
+    done: int
+    total: int | None
+
+    @property
+    def text(self) -> str:
+        done = f"{self.done / 1e6:,.0f}"
+        if not self.total:
+            return f"Downloading {self.model}: {done} MB"
+        bar = plain_text(drawn(Bar(min(1, self.done / self.total), cells=20)))
+        return f"Downloading {self.model} {bar} {done} of {self.total / 1e6:,.0f} MB"
+
+
+@dataclass(frozen=True, slots=True)
+class Crashed:
+    """A job in the background ended on a fault of ours."""
+
+    error: BaseException
+
+
+Event = Changed | Streamed | Notice | Downloading | Crashed
+
+
+T = TypeVar("T")
+
+
+class ModelClient(Protocol):
+    """What a runner needs of `llm.client.Client`."""
+
+    @property
+    def complete(self) -> Callable[..., Awaitable[Completion]]: ...
+
+    def server(self, model: Model) -> str: ...
+
+    def limit(self, model: Model) -> int: ...
+
+    async def aclose(self) -> None: ...
+
+
+class Runner:
+    def __init__(
+        self, workspace: Workspace, session: SessionInfo, client: ModelClient | None = None
+    ) -> None:
+        """`client` takes the place of real models, as the demo's does."""
+        self._client = client
+        self.workspace = workspace
+        self.db = workspace.db
+        self.session = session
+        self.listeners: list[Callable[[Event], None]] = []
+        self.streams: dict[str, Stream] = {}
+        """Answers in flight, by result id."""
+        self.judging: Counter[str] = Counter()
+        """Judge calls in flight, by result id."""
+        self.failures: Counter[str] = Counter()
+        """How often each thing went wrong since the runner was last idle."""
+        self.waits: dict[str, Wait] = {}
+        """Why calls are held back just now, by server."""
+        self.masking = workspace.masking()
+        """It masks all that judges are sent."""
+        self._jobs = 0
+        self._background: set[asyncio.Task[None]] = set()
+        self._held = ExitStack()
+        self._given_up: dict[str, str] = {}
+        self._result_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._models: dict[str, Model] = {}
+
+    @property
+    def busy(self) -> bool:
+        return self._jobs > 0
+
+    @property
+    def client(self) -> ModelClient:
+        if self._client is None:
+            self._client = self._connect()
+        return self._client
+
+    def _connect(self) -> ModelClient:
+        from rubricate.llm.client import Client
+
+        settings = self.session.settings
+        target = review_target(settings)
+        return Client(
+            home() / "models",
+            concurrency=settings.concurrency,
+            on_notice=lambda text: self.emit(Notice(text)),
+            on_download=lambda *progress: self.emit(Downloading(*progress)),
+            on_wait=self._note_wait,
+            cwd=Path(target.root) if target and target.root else None,
+        )
+
+    def _note_wait(self, server: str, wait: Wait | None) -> None:
+        if wait:
+            self.waits[server] = wait
+        else:
+            self.waits.pop(server, None)
+
+    def stop_jobs(self) -> None:
+        """What they have stored is kept."""
+        for task in self._background:
+            task.cancel()
+
+    async def aclose(self) -> None:
+        self.stop_jobs()
+        await self.jobs_done()
+        if self._client:
+            await self._client.aclose()
+
+    def emit(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+
+    def fail(self, message: str) -> None:
+        """Count a failure, and tell it the first time."""
+        self.failures[message] += 1
+        if self.failures[message] == 1:
+            self.emit(Notice(message, failure=True))
+
+    def model(self, name: str) -> Model:
+        """How to reach a candidate or a judge."""
+        if name not in self._models:
+            sample = self.session.settings.sample
+            called = sessions.candidate(self.db.reader, self.session.id, name).model
+            if name in self.session.settings.setups and name not in self.session.settings.models:
+                called = self.session.settings.setups[name].model
+            model = Model(name, "sample", name) if sample else self.workspace.config.model(called)
+            if kept := self.session.settings.options.get(name):
+                model = with_only(model, kept)
+            self._models[name] = model if called == name else replace(model, name=name)
+        return self._models[name]
+
+    async def run(self, job: "Job") -> None:
+        """Run a job. The session's lock is held while any does."""
+        if not self.busy:
+            self._held.enter_context(lock_session(self.db.path, self.session.id))
+            self._given_up.clear()
+            self.failures.clear()
+        self._jobs += 1
+        try:
+            self.emit(Changed(None))
+            await job(self)
+            if self._jobs == 1 and (masked := self.masking.report(" in what the judges were sent")):
+                self.masking.masked.clear()
+                self.emit(Notice(masked))
+        finally:
+            self._jobs -= 1
+            if not self.busy:
+                self._held.close()
+            self.emit(Changed(None))
+
+    def start(self, job: "Job") -> None:
+        """Run a job in the background. If it fails, the listeners are told."""
+
+        async def load_then_work(runner: Runner) -> None:
+            if self._client is None:
+                await import_client()
+            # Loading the exact checks would freeze a screen.
+            await asyncio.to_thread(import_module, "rubricate.grading.checks.english")
+            await job(runner)
+
+        task = asyncio.create_task(self.run(load_then_work))
+        self._background.add(task)
+        task.add_done_callback(self._job_ended)
+
+    def _job_ended(self, task: asyncio.Task[None]) -> None:
+        self._background.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            told = isinstance(error, UserError)
+            self.emit(Notice(str(error), failure=True) if told else Crashed(error))
+
+    async def jobs_done(self) -> None:
+        while self._background:
+            await asyncio.wait(self._background)
+
+    @asynccontextmanager
+    async def working_on(self, result_id: str) -> AsyncIterator[Graded]:
+        """A result as it now stands, which no other job touches meanwhile."""
+        async with self._result_locks.setdefault(result_id, asyncio.Lock()):
+            yield results.get(self.db.reader, result_id)
+
+    def give_up(self, model: Model, why: str) -> None:
+        """Call a model no more until the runner is next idle."""
+        self._given_up[model.name] = why
+
+    def has_given_up(self, model: Model) -> bool:
+        return model.name in self._given_up
+
+    async def complete(
+        self, model: Model, messages: Sequence[Message], **options: Any
+    ) -> Completion:
+        """Call a model, unless it has already failed in a way that will not pass."""
+        if self.has_given_up(model):
+            raise CallFailed(self._given_up[model.name])
+        try:
+            return await self.call(model, messages, **options)
+        except CallFailed as failure:
+            if failure.lasting:
+                self.give_up(model, str(failure))
+            raise
+
+    async def call(self, model: Model, messages: Sequence[Message], **options: Any) -> Completion:
+        if self.session.settings.from_file:
+            await self._require_allowed(model)
+        return await self.client.complete(model, messages, **options)
+
+    async def _require_allowed(self, model: Model) -> None:
+        config, allowed = self.workspace.config, self.session.settings.allowed
+        try:
+            config.require_allowed(model, allowed)
+        except UserError as refusal:
+            raise CallFailed(str(refusal), lasting=True) from None
+        if new := sorted(config.allowed - {*allowed}):
+            await self.change_settings(allowed=(*allowed, *new))
+
+    async def save(self, result: Result, records: Iterable[Record]) -> Graded:
+        """Store what a machine said. It can be had again, so it need not wait for the disk."""
+        graded = await self.db.write(lambda db: writes.append(db, result, records), durable=False)
+        self.emit(Changed(result.id))
+        return graded
+
+    async def change_settings(self, **changes: Any) -> None:
+        session = replace(self.session, settings=replace(self.session.settings, **changes))
+        await self.db.write(lambda db: sessions.save_settings(db, session))
+        self.session = session
+        self._models.clear()
+
+    def width(self, models: Iterable[Model]) -> int:
+        """How many results to have in hand to keep these models' servers full."""
+        return sum({self.client.server(m): self.client.limit(m) for m in models}.values())
+
+
+Job = Callable[[Runner], Awaitable[None]]
+
+
+async def import_client() -> None:
+    """In a thread, since loading the HTTP libraries would freeze a screen for some tenths."""
+    await asyncio.to_thread(import_module, "rubricate.llm.client")
+
+
+async def together(work: Iterable[Awaitable[object]]) -> None:
+    """Run all at once. The first exception ends the others, and is raised as itself."""
+    waiting = list(work)
+    if len(waiting) == 1:
+        await waiting[0]
+        return
+    tasks = [asyncio.ensure_future(each) for each in waiting]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def sweep(items: Iterable[T], step: Callable[[T], Awaitable[object]], width: int) -> None:
+    """Take each item through a step, in order, `width` at a time."""
+    queue = iter(items)
+
+    async def work() -> None:
+        for item in queue:
+            await step(item)
+            await asyncio.sleep(0)  # a step with nothing to do never yields by itself
+
+    await together(work() for _ in range(width))
