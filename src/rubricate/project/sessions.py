@@ -36,9 +36,8 @@ def derived_tables() -> list[DerivedTable]:
     from rubricate.measure.queries import TABLE as BLIND_LABELS
     from rubricate.rubric.notes.queries import TABLE as NOTES
     from rubricate.rubric.scorecards.queries import TABLE as SCORECARDS
-    from rubricate.runs.queries import TABLE as VERDICTS
 
-    return [VERDICTS, BLIND_LABELS, SCORECARDS, NOTES]
+    return [BLIND_LABELS, SCORECARDS, NOTES]
 
 
 def _login_name() -> str:

@@ -1,0 +1,68 @@
+"""The table of current verdicts, which lists and rates are queried from."""
+
+from statistics import fmean
+
+from rubricate.core.codec import dump
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import considered
+from rubricate.grading.signs import is_exact, signs_of
+from rubricate.store.connection import Connection, DerivedTable
+
+
+def _update(db: Connection, graded: Graded) -> None:
+    result = graded.result
+    if not result.answers:
+        return
+    db.rows("DELETE FROM verdicts WHERE result_id = ?", result.id)
+    for place, verdict in enumerate(graded.verdicts()):
+        probabilities = [j.probability for j in verdict.judges if j.probability is not None]
+        db.insert(
+            "verdicts",
+            result_id=result.id,
+            place=place,
+            claim_id=verdict.id,
+            session_id=result.session_id,
+            criterion_id=verdict.criterion.id,
+            wording=verdict.criterion.text,
+            outcome=verdict.outcome,
+            signs=dump(signs_of(verdict, result.test.turns[verdict.answer.turn])),
+            probability=fmean(probabilities) if probabilities else None,
+            exact=is_exact(verdict),
+            looked=verdict.person is not None and bool(considered(verdict.people)),
+            checked=verdict.checked,
+            panel=verdict.panel,
+            split=verdict.split,
+            bad_outcome=verdict.bad_outcome,
+            person=verdict.person,
+            labelled=any(person.value is not None for person in verdict.people),
+        )
+
+
+TABLE = DerivedTable(
+    ("verdicts",),
+    """
+    -- One row for each live criterion of each current answer.
+    CREATE TABLE verdicts (
+        result_id TEXT NOT NULL REFERENCES results,
+        place INTEGER NOT NULL,
+        claim_id TEXT NOT NULL,
+        session_id TEXT NOT NULL,
+        criterion_id TEXT NOT NULL,
+        wording TEXT NOT NULL,
+        outcome TEXT,
+        signs TEXT NOT NULL,
+        probability REAL,
+        exact INTEGER NOT NULL,
+        looked INTEGER NOT NULL,
+        checked INTEGER,
+        panel INTEGER,
+        split INTEGER NOT NULL,
+        bad_outcome INTEGER NOT NULL,
+        person INTEGER,
+        labelled INTEGER NOT NULL,
+        PRIMARY KEY (result_id, place)
+    ) WITHOUT ROWID;
+    CREATE INDEX verdicts_labelled ON verdicts (session_id) WHERE labelled;
+    """,
+    _update,
+)
