@@ -9,7 +9,7 @@ from hypothesis import is_hypothesis_test, settings
 import rubricate
 from rubricate.core.providers import PROVIDERS
 
-pytest_plugins = ["tests.support.fixtures", "tests.support.real_models"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.idling", "tests.support.real_models"]
 
 SLOW_FIXTURES = {"open_app", "builtin_models_dir", "shared"}
 

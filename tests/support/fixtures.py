@@ -1,5 +1,6 @@
 """The product as a user meets it: a command line, an app, and a server to point them at."""
 
+import asyncio
 import io
 import json
 import sys
@@ -19,6 +20,8 @@ from tests.support.labelled import write
 from tests.support.repository import engines, plant
 from tests.support.scripts import SUITE, model_and_judge
 from tests.support.server import ScriptedServer
+
+_PATIENCE_SECONDS = 30
 
 
 @dataclass
@@ -96,14 +99,13 @@ def criteria(exported):
 
 
 class Driver:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+    def __init__(self, pilot, in_threads):
+        self.pilot, self.app, self._in_threads = pilot, pilot.app, in_threads
 
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
-            await self.app.inputs.done()
-        await self.settle()
+            await self.settle()
 
     def burst(self, *keys):
         """Keys that arrive in one write, as a lagging link sends them."""
@@ -116,14 +118,22 @@ class Driver:
 
     async def settle(self):
         """Wait for what the app does by itself. Nothing here makes it draw."""
-        await self.pilot.pause()
-        await self.app.inputs.done()
-        await self.app.jobs_done()
-        await self.pilot.pause()
-        if isinstance(page := self.app.page, SessionPage):
-            while page.is_behind:
-                await self.pilot.pause(0.01)
-        await self.pilot.pause()
+        quiet_rounds = 0
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            while quiet_rounds < 2:  # a paint can start more work, such as a scroll
+                await self.app.inputs.done()
+                await self.app.jobs_done()
+                await self.pilot.pause()
+                quiet_rounds += 1
+                if self._is_working:
+                    quiet_rounds = 0
+                    await asyncio.sleep(0.005)
+
+    @property
+    def _is_working(self):
+        is_behind = isinstance(page := self.app.page, SessionPage) and page.is_behind
+        has_job = any(runner.busy for runner in self.app.runners.values())
+        return is_behind or has_job or bool(self._in_threads)
 
     async def sees(self, text):
         """Wait for something that a job or a worker will put on screen."""
@@ -144,7 +154,7 @@ class Driver:
 
 
 @pytest.fixture
-def open_app(monkeypatch):
+def open_app(monkeypatch, prompt_pilot, in_threads):
     """Opens the latest session, or with `home=True` the home screen.
 
     Only with `watching` does it look for other processes' writes. That timer redraws the screen,
@@ -164,7 +174,7 @@ def open_app(monkeypatch):
             app = Rubricate(workspace, None if home else opening or latest)
             async with app.run_test(size=size) as pilot:
                 await pilot.pause()
-                yield Driver(pilot)
+                yield Driver(pilot, in_threads)
 
     return opened
 
