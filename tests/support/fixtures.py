@@ -116,6 +116,12 @@ class Driver:
         self.burst("ctrl+u", *text, "enter")
         await self.settle()
 
+    async def give_up(self):
+        """Escape from a progress dialog, without waiting for the work behind it."""
+        dialog = self.app.screen.task
+        self.burst("escape")
+        await asyncio.wait_for(dialog, _PATIENCE_SECONDS)
+
     async def settle(self):
         """Wait for what the app does by itself. Nothing here makes it draw."""
         quiet_rounds = 0

@@ -23,9 +23,9 @@ async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
     async with open_app(home=True) as app:
         await app.press("i")
         await app.sees("type the path")
-        await app.type(str(sheet))
+        app.burst(*str(sheet), "enter")
         await app.sees("1 answer so far")
-        await app.press("escape")
+        await app.give_up()
         go_on.set()
         await app.sees("nothing was stored")
     assert cli("sessions", "--json").json == []

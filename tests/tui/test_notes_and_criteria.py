@@ -121,9 +121,9 @@ async def test_slow_adding_shows_progress_and_can_be_given_up(graded, open_app, 
     released, refresh, before = threading.Event(), writes.refresh, rates()
     monkeypatch.setattr(writes, "refresh", lambda *given: released.wait(30) and refresh(*given))
     async with open_app() as app:
-        await app.press("G", *"Rhymes", "enter")
+        app.burst("G", *"Rhymes", "enter")
         await app.sees("Adding the criterion")
-        await app.press("escape")
+        await app.give_up()
         released.set()
         await app.sees("Nothing was changed")
     assert rates() == before
