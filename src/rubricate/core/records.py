@@ -10,7 +10,7 @@ from rubricate.core.ids import new_id, now
 from rubricate.core.messages import HasParts, Message, Part
 from rubricate.core.models import Usage
 from rubricate.core.opinions import Opinion
-from rubricate.core.suite import Criterion, CriterionRef, Test
+from rubricate.core.suite import Criterion, CriterionRef, Per, Test
 
 
 class Status(StrEnum):
@@ -149,10 +149,15 @@ class Result:
         return candidate.system is None or (candidate.from_suite and self.test.system is not None)
 
     def criteria(self, turn: int) -> dict[CriterionRef, Criterion]:
-        """A turn's own criteria as they were written, then the added ones that it lacks."""
+        """A turn's own criteria as they were written, then the added ones that it lacks.
+
+        An added criterion on the whole conversation belongs to the last turn.
+        """
         own = self.test.turns[turn].criteria
         criteria: dict[CriterionRef, Criterion] = dict(enumerate(own))
         for added in self.added:
+            if added.criterion.per is Per.CONVERSATION and turn < len(self.test.turns) - 1:
+                continue
             if added.turn in (None, turn) and all(each.id != added.criterion.id for each in own):
                 criteria.setdefault(added.criterion.id, added.criterion)
         return criteria

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
+from rubricate.core.codec import plain
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
@@ -14,6 +16,33 @@ TOP_SCORE = 5
 
 CriterionRef = int | str
 """Names a criterion of a turn: the turn's own by its index, and an added one by its id."""
+
+
+class Per(StrEnum):
+    """What a criterion is about."""
+
+    TURN = "turn"
+    CONVERSATION = "conversation"
+    PAIR = "pair"
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """The whole numbers that a criterion is rated with."""
+
+    low: int
+    high: int
+    words: Mapping[int, str] = field(default_factory=dict, hash=False)
+    """What some of the points stand for."""
+
+    @property
+    def points(self) -> range:
+        return range(self.low, self.high + 1)
+
+    def word(self, rating: float) -> str | None:
+        """Give the words of the nearest point at or below a rating that has any."""
+        described = [point for point in self.words if point <= rating]
+        return self.words[max(described)] if described else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +56,21 @@ class Criterion:
     check: Mapping[str, Any] | None = None
     """A written-out exact check, as the suite gave it."""
     line: int | None = None
+    per: Per = Per.TURN
+    scale: Scale | None = None
+    """With a scale, the criterion is rated. Without one, it is MET or NOT MET."""
 
     @property
     def id(self) -> str:
         """Equal wherever the wording is, so that tests and sessions can share a criterion."""
         return _criterion_id(self.text)
+
+    def as_json(self) -> dict[str, Any]:
+        """Leave out `per` and `scale` from a plain yes or no on one turn."""
+        fields = plain(self)
+        if self.per is Per.TURN and self.scale is None:
+            del fields["per"], fields["scale"]
+        return fields
 
 
 @lru_cache(maxsize=4096)
