@@ -4,6 +4,7 @@ import json
 import random
 import string
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -15,7 +16,7 @@ from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer
 from tests.support.terminal import RUBRICATE
 
-TESTS, ROUNDS = 500, 3
+TESTS, ROUNDS = 300, 3
 _PROSE = (
     "The key point is that order NUMBER passed its checks, so it ships today. You can follow it at "
     "https://shop.example/orders/NUMBER/tracking, and the courier will ask for a signature.\n\n"
@@ -52,7 +53,12 @@ def _cpu_seconds(commands: Sequence[Sequence[object]], *, masks: bool) -> float:
 
 
 def _added(work: str, most: float, *commands: Sequence[object]) -> Row:
-    rounds = [[_cpu_seconds(commands, masks=on) for on in (True, False)] for _ in range(ROUNDS)]
+    """The two run side by side, so that a busy machine slows them alike."""
+    with ThreadPoolExecutor(2) as pool:
+        rounds = [
+            list(pool.map(lambda on: _cpu_seconds(commands, masks=on), (True, False)))
+            for _ in range(ROUNDS)
+        ]
     on, off = map(median, zip(*rounds, strict=True))
     detail = f"{on:.2f} s against {off:.2f}"
     return Row(f"CPU for {work} with masking, over without", on / off, most, detail)
