@@ -111,6 +111,7 @@ def test_an_old_sqlite_is_named(cli, monkeypatch):
     assert "needs 3.35 or later" in ran.err
 
 
+@pytest.mark.slow
 def test_closing_while_another_thread_reads_ends_that_read_with_an_error():
     """A read that the person gave up goes on in its thread, and sqlite3 does not guard that."""
 

@@ -1,6 +1,7 @@
 import threading
 
 from rubricate.runs import importing
+from rubricate.store import turns
 
 
 async def test_home_imports_a_sheet_and_asks_for_unusual_columns(open_app, tmp_path, exported):
@@ -18,6 +19,7 @@ async def test_home_imports_a_sheet_and_asks_for_unusual_columns(open_app, tmp_p
 
 async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
     (sheet := tmp_path / "long.csv").write_text("prompt,response\n" + "Hi,Ho\n" * 3)
+    monkeypatch.setattr(turns, "_MOST_READ_AHEAD", 1)
     go_on = threading.Event()
     monkeypatch.setattr(importing, "_store", lambda *arguments: go_on.wait(30))
     async with open_app(home=True) as app:
