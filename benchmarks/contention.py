@@ -29,7 +29,7 @@ _BETWEEN_KEYS, _BETWEEN_BURSTS, _PATIENCE = 0.15, 1, 10
 _X, _NEXT = ("x", "x"), ("right_square_bracket", "]")
 _GRADED = """
     SELECT position FROM opinions JOIN answers ON answers.id = answer_id
-    JOIN results ON results.id = result_id WHERE author = ?
+    JOIN results ON results.id = result_id WHERE session_id = ?
     ORDER BY opinions.rowid
 """
 
@@ -72,7 +72,7 @@ async def _grade(app: Rubricate, session: SessionInfo, rows: Path) -> list[Row]:
                 len(saved) < len(pressed) and time.perf_counter() < pressed[-1] + _PATIENCE
             ):
                 await asyncio.sleep(0.01)
-                places = [place for (place,) in db.execute(_GRADED, [app.workspace.grader])]
+                places = [place for (place,) in db.execute(_GRADED, [session.id])]
                 saved += [time.perf_counter()] * (len(places) - len(saved))
         assert importing.returncode == 0, "the import failed"
     waits = [done - asked for asked, done in zip(pressed, saved, strict=False)]
