@@ -1,7 +1,7 @@
 """Every key of every screen, in a session of 5,000 tests, 4 models and 3 judges.
 
 `python -m benchmarks.scale DATABASE [SCREEN...]` keeps the session in that file for the next
-time, works on a copy, and lists every key. The screens are named as in `tui/keys.py`.
+time, works on a copy, and lists every key. The screens are named as in `tui/keymap.py`.
 """
 
 import asyncio
@@ -29,8 +29,8 @@ from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
 from rubricate.cli.main import tune_interpreter
 from rubricate.project.sessions import open_workspace
-from rubricate.tui import keys
 from rubricate.tui.app import Rubricate
+from rubricate.tui.keymap import SCREENS
 from rubricate.tui.screens.progress import ProgressDialog
 from tests.support.scripts import model_and_judge
 from tests.support.server import ScriptedServer
@@ -41,7 +41,6 @@ _WATCHED_SECONDS = 1.5
 """Work that shows progress, and a job that a key starts, are stopped after this."""
 _SESSION = "/ orders enter enter"
 _ROUTES = {
-    "Everywhere": _SESSION,
     "Grading": _SESSION,
     "Notes": f"{_SESSION} N",
     "Criteria": f"{_SESSION} I",
@@ -201,7 +200,7 @@ class Person:
 
 def _trials(screen: str) -> Iterator[tuple[str, str, str]]:
     """Each key's id, its key, and what is typed after it."""
-    for binding in keys.SCREENS[screen]:
+    for binding in SCREENS[screen].BINDINGS:
         assert isinstance(binding, Binding)
         if binding.id and binding.id != "quit":
             for answer in _ANSWERS.get((screen, binding.id), [""]):
@@ -218,7 +217,7 @@ async def _press_keys_of(screen: str, person: Person) -> AsyncIterator[Timing]:
             if page is None:  # the first visit also loads the screen's code
                 yield way
             page = app.screen
-            bindings = Binding.make_bindings([*page.BINDINGS, *keys.EVERYWHERE])
+            bindings = Binding.make_bindings(page.BINDINGS)
             if all(binding.id != name for binding in bindings):
                 yield Timing(f"{screen} was not reached: {app.page.message}", stall=math.inf)
                 return
@@ -286,7 +285,7 @@ def _rows(timings: Sequence[Timing]) -> list[Row]:
 
 
 def measure() -> list[Row]:
-    assert set(_ROUTES) == set(keys.SCREENS), "every screen needs a route"
+    assert set(_ROUTES) == set(SCREENS), "every screen needs a route"
     with TemporaryDirectory() as folder:
         return _rows(_timings(large_database(Path(folder)), list(_ROUTES)))
 

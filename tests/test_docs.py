@@ -1,20 +1,18 @@
 """The manual against the program."""
 
 import re
+import runpy
 import shlex
 import tomllib
 from pathlib import Path
 
 import click
 import pytest
-from textual.binding import Binding
-from textual.keys import format_key
 
 from rubricate.cli.catalog import COMMANDS
 from rubricate.cli.main import cli
 from rubricate.project.sessions import open_workspace
 from rubricate.tui.app import Rubricate
-from rubricate.tui.keys import SCREENS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -59,15 +57,9 @@ def test_the_command_table_has_every_option_and_no_other(name):
     assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", synopsis)) == set(options) - SHARED_OPTIONS
 
 
-@pytest.mark.parametrize("screen", SCREENS)
-def test_the_key_tables_are_the_real_bindings(screen):
-    section = PAGES[ROOT / "docs/keys.md"].split(f"\n## {screen}\n")[1].split("\n## ")[0]
-    rows = [
-        f"| {' '.join(f'`{format_key(key)}`' for key in b.key.split(','))} | {b.tooltip} | {b.id} |"
-        for b in SCREENS[screen]
-        if isinstance(b, Binding)
-    ]
-    assert re.findall(r"^\| `.*", section, re.M) == rows
+def test_the_keys_page_is_current():
+    written = runpy.run_path(str(ROOT / "docs/make_keys.py"))["page"]()
+    assert PAGES[ROOT / "docs/keys.md"] == written, "Run python docs/make_keys.py"
 
 
 @pytest.mark.parametrize("example", fenced("toml"))

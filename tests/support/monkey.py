@@ -27,7 +27,6 @@ from rubricate.project import runs
 from rubricate.project.sessions import open_workspace
 from rubricate.runs import marks
 from rubricate.store import results
-from rubricate.tui import keys
 from rubricate.tui.app import Rubricate
 from rubricate.tui.page import Page
 from rubricate.tui.widgets.base import Canvas
@@ -154,9 +153,7 @@ def _only_on(server):
 def _choose(chance, app):
     if not isinstance(page := app.screen, Page):
         return chance.choice(_IN_DIALOGS)
-    bindings = [
-        b for b in Binding.make_bindings([*page.BINDINGS, *keys.EVERYWHERE]) if b.id != "quit"
-    ]
+    bindings = [b for b in Binding.make_bindings(page.BINDINGS) if b.id != "quit"]
     if len(app.screen_stack) > 2 and chance.random() < (0.15 if page.query(Rows) else 0.5):
         return "escape"
     # While verdicts are still arriving is when a key can go astray.

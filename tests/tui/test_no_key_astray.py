@@ -195,7 +195,7 @@ async def test_moving_on_keeps_a_typed_score(load, cli, server, open_app, export
     server.respond = lambda body: reply()
     await asyncio.to_thread(cli, "score", "-j", server.name("j"))
     async with open_app() as app:
-        await app.app.run_action("call('answers.scorecard')", app.app.page)
+        await app.app.run_action("scorecard", app.app.page)
         await app.settle()
         await app.press("1", "enter")
     assert [each["value"] for each in exported()[0]["scorecard"]["humans"]] == [1]

@@ -10,7 +10,6 @@ from rubricate.core.errors import UserError, near_miss
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.host.files import bundled
 from rubricate.runs.workspace import Workspace
-from rubricate.tui.keys import check_keymap
 from rubricate.tui.page import Page, PageApp
 from rubricate.tui.palette import DARK, LIGHT
 from rubricate.tui.screens.home import HomeScreen
@@ -33,7 +32,10 @@ class Rubricate(PageApp):
         super().__init__(workspace)
         self._opening = opening
         self._tour: Tour | None = None
-        check_keymap(workspace.config.keys)
+        if workspace.config.keys:
+            from rubricate.tui.keymap import check_keymap
+
+            check_keymap(workspace.config.keys)
         self._choose_theme(workspace.config.theme or "dark")
 
     def _choose_theme(self, name: str) -> None:
@@ -122,6 +124,33 @@ class Rubricate(PageApp):
 
         if page := self.page:
             self.push_screen(help_screen(page))
+
+    def action_export(self) -> None:
+        from rubricate.tui.screens.export import ask_where
+
+        if page := self.page:
+            ask_where(page, self._runner.session)
+
+    async def action_notes(self) -> None:
+        from rubricate.project.notes import list_notes
+        from rubricate.tui.screens.notes import NotesScreen
+
+        stored = await self.in_thread(list_notes, self.workspace, self._runner.session)
+        self.push_screen(NotesScreen(self._runner, stored))
+
+    async def action_criteria(self) -> None:
+        from rubricate.project.criteria import rates
+        from rubricate.tui.screens.criteria import CriteriaScreen
+
+        listed = await self.in_thread(rates, self.workspace, self._runner.session)
+        self.push_screen(CriteriaScreen(self._runner, listed))
+
+    def action_workbench(self) -> None:
+        from rubricate.project.judges import require_tunable
+        from rubricate.tui.screens.workbench import WorkbenchScreen
+
+        require_tunable(self._runner.session)
+        self.push_screen(WorkbenchScreen(self._runner))
 
     def action_calibration(self) -> None:
         from rubricate.tui.screens.calibration import CalibrationScreen

@@ -5,12 +5,11 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from inspect import isawaitable
-from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from textual import events
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
@@ -23,7 +22,7 @@ from rubricate.project import sessions
 from rubricate.render.lines import Line, paragraph, spread
 from rubricate.runs.workspace import Workspace
 from rubricate.tui import keys
-from rubricate.tui.collecting import IdleCollector
+from rubricate.tui.keys import Key, KeyedScreen
 from rubricate.tui.typing_ahead import InputQueue
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.key_bar import KeyBar
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+ANYWHERE = "On any screen"
 UNNOTICED_SECONDS = 0.1
 """Work that takes longer says that it is going on."""
 _MESSAGE_SECONDS = 8
@@ -45,8 +45,7 @@ _ONLY_LOOKING = ("move", "page(", "column(", "side", "back", "app.")
 """How the actions start that do nothing to the selected row."""
 
 
-class Page(Screen[None], inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = keys.EVERYWHERE
+class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
     app: "PageApp"
 
     def __init__(self) -> None:
@@ -145,14 +144,20 @@ class Page(Screen[None], inherit_bindings=False):
             for name in names
         ]
 
-    async def action_call(self, name: str, *arguments: object) -> None:
-        """Run a function of `tui.actions` on this screen."""
-        if isawaitable(outcome := keys.function(name)(self, *arguments)):
-            await outcome
-
     async def on_text_view_text_selected(self, event: "TextView.TextSelected") -> None:
         await self.app.attempt(self.app.copy(event.text, "Selection"))
 
+    @Key("next", "j,down", "Next", value=1)
+    @Key("previous", "k,up", "Previous", value=-1)
+    def action_move(self, step: int) -> Awaitable[None] | None:
+        raise NotImplementedError
+
+    @Key("page-down", "pagedown", "Scroll down", value=1)
+    @Key("page-up", "pageup", "Scroll up", value=-1)
+    def action_page(self, step: int) -> None:
+        self.action_move(step * (self.size.height // 3))
+
+    @Key("back", "escape", "Go back", "back")
     def action_back(self) -> None:
         if self.has_class("-whole"):
             self.remove_class("-whole")
@@ -175,14 +180,6 @@ class PageApp(App[None]):
         """Whether a key's work is taking long, and the screen says so."""
         self.runners: dict[str, Runner] = {}
         self.inputs = InputQueue(self, self._take_input)
-        self._collector = IdleCollector()
-
-    async def on_mount(self) -> None:
-        self._collector.take_over()
-        self.set_interval(2, self._collector.collect_if_idle)
-
-    async def on_unmount(self) -> None:
-        self._collector.hand_back()
 
     def post_message(self, message: Message) -> bool:
         """While a key's work goes on the app takes no message, so Escape is caught on its way."""
@@ -240,7 +237,6 @@ class PageApp(App[None]):
             await super().on_event(event)
 
     async def _take_input(self, event: events.Event) -> None:
-        self._collector.notice_input()
         if isinstance(event, events.Key) and (page := self.page):
             page.hush()
         await super().on_event(event)

@@ -1,9 +1,6 @@
 """Grading blind: one answer, one criterion, and nothing that gives the verdict away."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.core.errors import UserError
@@ -17,9 +14,10 @@ from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, paragraph
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
-from rubricate.tui.session_page import SessionPage
+from rubricate.tui.screens.viewing import ViewingPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.base import Lines, ReportView
 
@@ -27,9 +25,7 @@ _WIDTHS = (0.2, 0.15, 0.1, 0.06, 0.04)
 _WHILE_ASKING = ("met", "not-met", "cant-tell", "note", "next-step", "whole-screen", "fold")
 
 
-class AuditScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.AUDIT
-
+class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
     def __init__(self, runner: Runner, audit: calibration.Audit, *, second: bool = False) -> None:
         """A second grader is asked the draws that others have answered."""
         super().__init__(runner)
@@ -109,11 +105,15 @@ class AuditScreen(SessionPage):
         self.remember(change, go_back=lambda: setattr(self, "_ended", False))
         self.reload()
 
+    @Key("met", "m", "It is MET", "MET", value=True)
+    @Key("not-met", "x", "It is NOT MET", "NOT MET", value=False)
+    @Key("cant-tell", "c", "I can't tell. It widens the interval", "can't tell", value=None)
     async def action_mark(self, met: bool | None) -> None:
         change = await calibration.label_blind(self.workspace, *self._question(), met)
         self._has_labelled = True
         self._stored(change)
 
+    @keys.NOTE
     def action_note(self) -> None:
         graded, verdict = self._question()
 
@@ -122,6 +122,9 @@ class AuditScreen(SessionPage):
 
         self.ask(TextDialog("Note", verdict.criterion.text, self._own_note(verdict)), keep)
 
+    @Key(
+        "second-grader", "s", "Label the draws that other graders answered, or go back to new ones"
+    )
     def action_second_grader(self) -> None:
         second = not self._second
         if second and not calibration.next_question(self.workspace, self._audit, second=True):
@@ -139,6 +142,7 @@ class AuditScreen(SessionPage):
         else:
             super().action_back()
 
+    @Key("target-width", "w", "Choose how narrow an interval to aim for", "width")
     def action_target_width(self) -> None:
         async def aim(width: str) -> None:
             self._width = float(width)

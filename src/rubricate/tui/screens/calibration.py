@@ -1,9 +1,6 @@
 """The calibration, with each disagreement a key press from its answer."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import UserError
 from rubricate.grading.labels import Label
@@ -14,6 +11,7 @@ from rubricate.render.blocks import Paragraph
 from rubricate.render.lines import Line, cropped
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.settle import SettleScreen
@@ -25,9 +23,7 @@ from rubricate.tui.widgets.rows import Rows, pointer
 _MOST_FOR_PEOPLE = 40
 
 
-class CalibrationScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.DISAGREEMENTS
-
+class CalibrationScreen(SessionPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self._report, self._list = ReportView(), Rows(id="disagreements")
@@ -71,6 +67,7 @@ class CalibrationScreen(SessionPage):
         self._list.select(event.index)
         self.action_open()
 
+    @Key("open", "enter", "Go to this disagreement's answer", "go to the answer")
     def action_open(self) -> None:
         if self._disputed:
             label = self._disputed[self._list.cursor]
@@ -79,6 +76,7 @@ class CalibrationScreen(SessionPage):
             )
             self.app.push_screen(GradingScreen(self.runner, selection))
 
+    @Key("settle", "s", "Settle the graders' disagreements", "settle")
     def action_settle(self) -> None:
         claims = [label.claim_id for label in self._disputed if label.is_open]
         if not claims:

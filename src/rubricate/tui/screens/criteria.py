@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
@@ -19,6 +17,7 @@ from rubricate.rubric.report import unanswered
 from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion, judge
 from rubricate.tui.screens.dialogs import TextDialog
@@ -84,9 +83,7 @@ class CriteriaTable(RowsWithFooter):
         return [(table_lines.header(self._labels, width, self._audited), ""), *rows]
 
 
-class CriteriaScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.CRITERIA
-
+class CriteriaScreen(SessionPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPORT]):
     def __init__(self, runner: Runner, listed: Sequence[CriterionRates]) -> None:
         super().__init__(runner)
         self._table = CriteriaTable()
@@ -130,6 +127,7 @@ class CriteriaScreen(SessionPage):
         if event.again and self._table.selected:
             self.action_open()
 
+    @Key("open", "enter", "Show the answers that miss it", "show the misses")
     def action_open(self) -> None:
         criterion = self._criterion
         state = State.MISSED if criterion.counts.missed else None
@@ -138,6 +136,7 @@ class CriteriaScreen(SessionPage):
         if state is None:
             self.app.tell("No answer misses it, so these are all that it applies to.")
 
+    @Key("findings", "f", "Show its fix prompt, to copy or verify", "fix prompt")
     async def action_findings(self) -> None:
         seek = partial(criteria.first_miss, self.workspace, self.session, self._criterion.id)
         missed = await self.app.in_thread(seek)
@@ -146,14 +145,11 @@ class CriteriaScreen(SessionPage):
         found = dict(findings.of_turn(self.runner, graded, at.turn))
         self.app.push_screen(FindingsScreen(self.runner, found.get(at.row), missed.position))
 
-    async def action_audit(self) -> None:
-        aimed = partial(calibration.open_audit, criterion=self._criterion.id)
-        audit = await self.app.in_thread(aimed, self.workspace, self.session)
-        self.app.push_screen(AuditScreen(self.runner, audit))
-
+    @Key("add-criterion", "G", "Add a criterion to every test", "add")
     def action_add_criterion(self) -> None:
         ask_for_criterion(self, on_added=self._table.follow)
 
+    @Key("reword", "e", "Reword it on every test, and judge it again", "reword")
     def action_reword(self) -> None:
         criterion = self._criterion
 
@@ -165,6 +161,7 @@ class CriteriaScreen(SessionPage):
 
         self.ask(TextDialog("Reword it on every test", KEPT, criterion.text), reword)
 
+    @Key("void", "v", "Void it on every test", "void")
     def action_void(self) -> None:
         criterion = self._criterion
 
@@ -174,6 +171,13 @@ class CriteriaScreen(SessionPage):
 
         self.ask(TextDialog("Void it on every test. Why?", criterion.text), void)
 
+    @Key("audit", "B", "Blind audit of this criterion, for its true rate", "audit")
+    async def action_audit(self) -> None:
+        aimed = partial(calibration.open_audit, criterion=self._criterion.id)
+        audit = await self.app.in_thread(aimed, self.workspace, self.session)
+        self.app.push_screen(AuditScreen(self.runner, audit))
+
+    @Key("resume", "R", "Judge what is undecided, choosing a judge if there is none", "judge")
     async def action_judge_undecided(self) -> None:
         if self.runner.busy:
             raise UserError("This session is still running.")

@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Awaitable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import ComposeResult, SuspendNotSupported
-from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.core.errors import UserError
@@ -18,6 +17,7 @@ from rubricate.project import findings, runs, sessions, verdicts
 from rubricate.render.lines import Line, paragraph, spread
 from rubricate.runs.runner import Changed, Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.pair import revision_screen
 from rubricate.tui.screens.reading import ReportScreen
@@ -37,8 +37,9 @@ def _is_same(one: Finding, other: Finding) -> bool:
     return not set(one.claims).isdisjoint(other.claims)
 
 
-class FindingsScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.FINDINGS
+class FindingsScreen(
+    SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.CALIBRATION, keys.EXPORT]
+):
     AUTO_FOCUS = "#findings"
 
     def __init__(self, runner: Runner, selected: Finding | None = None, position: int = 0) -> None:
@@ -150,76 +151,41 @@ class FindingsScreen(SessionPage):
             self._select(self._list.cursor + 1)
         await self._read()
 
-    async def action_undo(self) -> None:
-        await super().action_undo()
-        await self._read()
-
-    async def action_group(self) -> None:
-        self._grouped = not self._grouped
-        await self._read()
-
     async def _edit(self, **changes: Any) -> None:
         await self._save(findings.edit(self.workspace, self.finding, **changes))
 
+    @Key("accept", "a,enter", "Accept the finding as real, and move on", "accept")
     async def action_accept(self) -> None:
         rejected = self.finding.real is False  # a key that moves on keeps a person's own word
-        self.action_move(1) if rejected else await self.action_mark(True)
+        await (self.action_move(1) if rejected else self.action_mark(True))
 
+    @Key("override", "o", "Reject it, and stay")
     async def action_override(self) -> None:
         await self._save(findings.mark(self.workspace, self.finding, real=False))
 
+    @Key("met", "m", "Accept it, and move on", value=True)
+    @Key("not-met", "x", "Reject it, and move on", "reject", value=False)
     async def action_mark(self, real: bool) -> None:
         await self._save(findings.mark(self.workspace, self.finding, real=real), move_on=True)
 
+    @keys.NOTE
     def action_note(self) -> None:
         finding = self.finding
         dialog = TextDialog("Note", finding.title, findings.own_note(self.workspace, finding))
         self.ask(dialog, lambda text: self._save(findings.note(self.workspace, finding, text)))
 
-    def _choose(self, field: str, title: str, kind: type[Verb | Severity | Closed]) -> None:
-        default = "Leave it open" if kind is Closed else "As the rules and the engines have it"
-        options = [*(Option(member, member) for member in kind), Option("", default)]
-        picker = Picker(title, options, current=getattr(self.finding.edit, field) or "")
-        self.ask(picker, lambda picked: self._edit(**{field: kind(picked) if picked else None}))
+    @keys.UNDO
+    async def action_undo(self) -> None:
+        await super().action_undo()
+        await self._read()
 
-    def action_verb(self) -> None:
-        self._choose("verb", "Verb", Verb)
-
-    def action_severity(self) -> None:
-        self._choose("severity", "Severity", Severity)
-
-    def action_set_aside(self) -> None:
-        self._choose("closed", "Set aside as", Closed)
-
-    def _prompt(self) -> str:
-        return findings.prompt_of(self.workspace, self.finding)
-
-    async def action_edit(self) -> None:
-        self._prompt()
-        try:
-            with self.app.suspend():
-                # Caught inside, because an exception would leave the app suspended.
-                try:
-                    edited: str | UserError | None = edit_text(self._writer.body(self.finding))
-                except UserError as error:
-                    edited = error
-        except SuspendNotSupported:
-            edited = edit_text(self._writer.body(self.finding))
-        if isinstance(edited, UserError):
-            raise edited
-        if edited is not None:
-            await self._edit(text=edited or None)
-
+    @Key("copy-fix", "y", "Copy this finding's fix prompt", "copy fix")
     async def action_copy_fix(self) -> None:
         await self.app.copy(
             self._prompt(), "Your edited prompt" if self.finding.edit.text else "Fix prompt"
         )
 
-    async def action_copy_all(self) -> None:
-        joined = await self.app.in_thread(findings.all_prompts, self.workspace, self.session)
-        first = f"The first {joined.count} fix prompts (`rubricate fixes --grouped` has all)"
-        await self.app.copy(joined.text, "All the fix prompts" if joined.complete else first)
-
+    @Key("verify", "V", "Verify the fix. While that runs, stop it", "verify")
     async def action_verify(self) -> None:
         if self._verifying:
             self._verifying[1].cancel()
@@ -269,6 +235,56 @@ class FindingsScreen(SessionPage):
         self._grouped = True  # a failure shows its result
         runner.start(job)
 
+    @Key("copy-all", "Y", "Copy each failure's fix prompt", "all")
+    async def action_copy_all(self) -> None:
+        joined = await self.app.in_thread(findings.all_prompts, self.workspace, self.session)
+        first = f"The first {joined.count} fix prompts (`rubricate fixes --grouped` has all)"
+        await self.app.copy(joined.text, "All the fix prompts" if joined.complete else first)
+
+    @Key("verb", "v", "Change the verb", "verb")
+    def action_verb(self) -> None:
+        self._choose("verb", "Verb", Verb)
+
+    def _choose(self, field: str, title: str, kind: type[Verb | Severity | Closed]) -> None:
+        default = "Leave it open" if kind is Closed else "As the rules and the engines have it"
+        options = [*(Option(member, member) for member in kind), Option("", default)]
+        picker = Picker(title, options, current=getattr(self.finding.edit, field) or "")
+        self.ask(picker, lambda picked: self._edit(**{field: kind(picked) if picked else None}))
+
+    def _prompt(self) -> str:
+        return findings.prompt_of(self.workspace, self.finding)
+
+    @Key("edit", "e", "Edit the prompt in $EDITOR. Saving it empty restores it", "edit")
+    async def action_edit(self) -> None:
+        self._prompt()
+        try:
+            with self.app.suspend():
+                # Caught inside, because an exception would leave the app suspended.
+                try:
+                    edited: str | UserError | None = edit_text(self._writer.body(self.finding))
+                except UserError as error:
+                    edited = error
+        except SuspendNotSupported:
+            edited = edit_text(self._writer.body(self.finding))
+        if isinstance(edited, UserError):
+            raise edited
+        if edited is not None:
+            await self._edit(text=edited or None)
+
+    @Key("severity", "s", "Change the severity", "severity")
+    def action_severity(self) -> None:
+        self._choose("severity", "Severity", Severity)
+
+    @Key("set-aside", "w", "Set it aside: won't fix, or already fixed")
+    def action_set_aside(self) -> None:
+        self._choose("closed", "Set aside as", Closed)
+
+    @Key("group", "g", "List the misses one by one, or grouped again", "group")
+    async def action_group(self) -> None:
+        self._grouped = not self._grouped
+        await self._read()
+
+    @Key("send-fix", "F", "Send the prompt back to the model, or recheck a review's code")
     def action_send_fix(self) -> None:
         if isinstance(self.finding.subject, CodeDefect):
             self.tell("Rechecking the working tree…")
@@ -277,6 +293,7 @@ class FindingsScreen(SessionPage):
         turn = findings.send_fix(self.runner, self.finding).turn
         self.app.push_screen(revision_screen(self.runner, self.finding.claims[0].result_id, turn))
 
+    @Key("summary", "i", "Summary", "summary")
     def action_summary(self) -> None:
         report = ReportScreen(
             self.runner, "Summary", lambda: runs.outcome(self.workspace, self.session)

@@ -1,10 +1,11 @@
 """Past sessions, and the ways to start one."""
 
 import asyncio
-from typing import ClassVar
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
@@ -13,8 +14,9 @@ from rubricate.core.text import counted
 from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.lines import Line, cropped, spread
-from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import Page
+from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 
 _STARTS = (
@@ -27,8 +29,6 @@ _SESSION_KEYS = ("run-again", "history", "rename", "delete", "add", "export", "s
 
 
 class HomeScreen(Page):
-    BINDINGS: ClassVar[list[BindingType]] = keys.HOME
-
     def __init__(self) -> None:
         super().__init__()
         self._rows = Rows()
@@ -147,39 +147,46 @@ class HomeScreen(Page):
     def action_page(self, step: int) -> None:
         self.action_move(step * self._rows.size.height // 3)
 
+    @Key("open", "enter", "Open the session", "open")
     async def action_open(self) -> None:
         if self._rows.cursor >= len(_STARTS):
             self.app.open_session(self.session)
         else:
             await self.app.run_action(_STARTS[self._rows.cursor][0], self)
 
+    @Key("resume", "R", "Finish what is missing or failed")
     def action_resume(self) -> None:
         from rubricate.project.runs import carry_on
 
         self.app.open_session(session := self.session)
         carry_on(self.app.runner_for(session))
 
+    @Key("new-session", "n", "Start a session", "new")
     def action_new_session(self) -> None:
         from rubricate.tui.screens.new_session import NewSessionScreen
 
         self.app.push_screen(NewSessionScreen())
 
+    @Key("demo", "d", "Replay the sample session", "demo")
     async def action_demo(self) -> None:
         from rubricate.project.runs import finish, start_demo
 
         demo = await self.app.saving(asyncio.to_thread(start_demo, self.app.workspace, paced=True))
         self.app.open_session(demo, finish)
 
+    @Key("import", "i", "Import answers from a file or a folder", "import")
     def action_import(self) -> None:
         from rubricate.tui.screens.importing import ask_for_path
 
         ask_for_path(self)
 
+    @Key("try-prompt", "T", "Try a prompt of your own")
     def action_try_prompt(self) -> None:
         from rubricate.tui.screens.new_session import NewSessionScreen
 
         self.app.push_screen(NewSessionScreen(own_prompt=True))
 
+    @Key("select", "space", "Select sessions to compare", "select")
     def action_select(self) -> None:
         selected = self.listing.id
         others = [each for each in self._chosen if each != selected]
@@ -187,9 +194,124 @@ class HomeScreen(Page):
         self._rows.redraw()
         self._offer_keys()
 
+    @Key("compare", "M", "Compare the selected sessions' models", "compare")
     def action_compare(self) -> None:
         from rubricate.tui.screens.matrix import MatrixScreen
 
         ticked = [sessions.find_session(self.app.workspace, each) for each in self._chosen]
         runners = [self.app.runner_for(session) for session in ticked or [self.session]]
         self.app.push_screen(MatrixScreen(runners))
+
+    @Key("search", "slash", "Search the sessions", "search")
+    def action_search(self) -> None:
+        from rubricate.tui.screens.dialogs import TextDialog
+
+        async def narrow(text: str) -> None:
+            self.search(text)
+
+        explanation = "By title, model, judge, date or id. Leave it empty to show them all."
+        self.ask(TextDialog("Search the sessions", explanation, self.sought), narrow)
+
+    @Key("run-again", "r", "Run its suite again, as a new session", "rerun")
+    def action_run_again(self) -> None:
+        from rubricate.project import history, runs
+        from rubricate.tui.screens.dialogs import Option, Picker
+        from rubricate.tui.screens.progress import with_progress
+
+        session, listing = self.session, self.listing
+        if not session.settings.models or session.settings.sample or not session.has_criteria:
+            raise UserError(
+                "No live model answered this session, so there is nothing to run again."
+            )
+        path = session.settings.own_path
+
+        def store(source: str, progress: Callable[[float], None]) -> SessionInfo:
+            edited = runs.open_suite(path) if path and source == "file" else None
+            return history.run_again(self.app.workspace, session, edited, progress)
+
+        async def started(new: SessionInfo) -> None:
+            self.app.open_session(new, runs.finish)
+
+        async def start(source: str) -> None:
+            work = partial(asyncio.to_thread, partial(store, source))
+            await with_progress(self, "Starting", work, started)
+
+        tests = next(iter(listing.by_model.values())).tests // session.settings.repeat
+        options = [Option("file", "The suite file as it is now", path)] if path else []
+        options.append(
+            Option("same", f"The same {counted(tests, 'test')}", "with this session's criteria")
+        )
+        explanation = f"A new session asks {names.models(listing)} again, with the same judges."
+        self.ask(Picker("Run again", options, explanation), start)
+
+    @Key("add", "plus", "Add a model to it", "add a model")
+    def action_add_model(self) -> None:
+        from rubricate.project import runs
+        from rubricate.tui.screens.pickers import choose_model, fetch
+
+        app, session = self.app, self.session
+        runs.require_open_to_models(session)
+        if app.runner_for(session).busy:
+            raise UserError("This session is still running. Add a model when it has finished.")
+
+        async def choose() -> None:
+            picked = await choose_model(app, None, judge=False)
+            if picked and (name := await fetch(app, picked)):
+                app.open_session(session, runs.resume(app.workspace, session, [name]))
+
+        self.begin(choose)
+
+    @Key("history", "h", "Show its suite's scores over time", "history")
+    def action_history(self) -> None:
+        from rubricate.project import history
+        from rubricate.tui.screens.reading import ReadingScreen
+
+        view = ReportView()
+        view.show(history.scores_over_time(self.app.workspace, self.session))
+        self.app.push_screen(ReadingScreen(f"{self.session.title} · scores over time", view))
+
+    @Key("rename", "e", "Rename it", "rename")
+    def action_rename(self) -> None:
+        from rubricate.project import history
+        from rubricate.tui.screens.dialogs import TextDialog
+
+        session = self.session
+
+        async def store(title: str) -> None:
+            renamed = await asyncio.to_thread(history.rename, self.app.workspace, session, title)
+            if runner := self.app.runners.get(session.id):
+                runner.session = replace(runner.session, title=renamed.title)
+            self.reload()
+
+        self.ask(TextDialog("Rename the session", value=session.title), store)
+
+    @Key("export", "E", "Export the session to a file", "export")
+    def action_export(self) -> None:
+        from rubricate.tui.screens.export import ask_where
+
+        ask_where(self, self.session)
+
+    @Key("delete", "D,delete", "Save an export of it, and delete it", "delete")
+    def action_delete(self) -> None:
+        from rubricate.project import history
+        from rubricate.tui.screens.dialogs import Option, Picker
+        from rubricate.tui.screens.progress import with_progress
+
+        session, listing = self.session, self.listing
+
+        work = partial(asyncio.to_thread, history.delete, self.app.workspace, session)
+
+        async def deleted(way_back: str) -> None:
+            self.forget(session)
+            self.tell(f"Deleted. To bring it back: {way_back}", lasting=True)
+
+        async def confirmed(answer: str) -> None:
+            if answer:
+                await with_progress(self, "Saving an export, then deleting", work, deleted)
+
+        options = [Option("", "No, keep it"), Option("yes", "Yes, delete it")]
+        explanation = (
+            f"{session.title} ({short(session.id)})\n{names.state(listing)}\n"
+            "An export is saved first, so you can bring it back."
+        )
+        self.ask(Picker("Delete this session?", options, explanation), confirmed)

@@ -1,10 +1,8 @@
 """Tests by models, and the way into any two answers side by side."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import UserError
 from rubricate.grading.statistics import percent_range
@@ -20,7 +18,7 @@ from rubricate.project import calibration, verdicts
 from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.render.names import score_text
 from rubricate.runs.runner import Runner
-from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.pair import Pairing, PairScreen, Side
@@ -33,8 +31,6 @@ _TITLES, _CELL = 26, 24
 
 
 class MatrixScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.MATRIX
-
     def __init__(self, runners: Sequence[Runner]) -> None:
         super().__init__(runners[0])
         self._runners = runners
@@ -89,6 +85,16 @@ class MatrixScreen(SessionPage):
         cells = [runs_cell(runs, row.cells[self._base]) for runs in row.cells]
         return [self._grid([(f" {row.title}", "")], cells, width, selected)]
 
+    @Key("open", "enter", "Show the base's answer and this one side by side", "side by side")
+    def action_open(self) -> None:
+        if not self._comparison.rows:
+            return
+        if not (pairing := self._pairing(self._rows.cursor)):
+            raise UserError("This test has only one answer here.")
+        self.app.push_screen(PairScreen(self.runner, pairing, self._beside, self._rows.select))
+
+    @Key("next-model", "right,l,right_curly_bracket", "Next model", "next model", value=1)
+    @Key("previous-model", "left,h,left_curly_bracket", "Previous model", value=-1)
     def action_column(self, step: int) -> None:
         if self._comparison.columns:
             self._column += step
@@ -122,6 +128,12 @@ class MatrixScreen(SessionPage):
         same = self._column == self._base
         return (self._base + 1 if same else self._column) % len(comparison.columns)
 
+    @Key("base", "b", "Measure changes from this model", "make it the base")
+    def action_base(self) -> None:
+        self._base = self._column
+        self.action_column(0)
+
+    @Key("audit", "B", "Blind audit, to correct the difference for the judge's errors", "audit")
     async def action_audit(self) -> None:
         """Of two sessions, the one with fewer labels, since the correction needs both."""
         if not (comparison := self._comparison).columns:
@@ -131,10 +143,6 @@ class MatrixScreen(SessionPage):
         runner = next(r for r in self._runners if r.session.id == column.session_id)
         audit = await self.app.in_thread(calibration.open_audit, self.workspace, runner.session)
         self.app.push_screen(AuditScreen(runner, audit))
-
-    def action_base(self) -> None:
-        self._base = self._column
-        self.action_column(0)
 
     def action_move(self, step: int) -> None:
         self._rows.select(self._rows.cursor + step)
@@ -146,13 +154,6 @@ class MatrixScreen(SessionPage):
         self._rows.select(event.index)
         if event.again:
             await self.app.run_action("open", self)
-
-    def action_open(self) -> None:
-        if not self._comparison.rows:
-            return
-        if not (pairing := self._pairing(self._rows.cursor)):
-            raise UserError("This test has only one answer here.")
-        self.app.push_screen(PairScreen(self.runner, pairing, self._beside, self._rows.select))
 
     def _pairing(self, index: int) -> Pairing | None:
         row, columns = self._comparison.rows[index], self._comparison.columns
@@ -170,6 +171,7 @@ class MatrixScreen(SessionPage):
         further = range(index + step, len(self._comparison.rows) if step > 0 else -1, step)
         return next(filter(None, map(self._pairing, further)), None)
 
+    @Key("summary", "i", "Categories, speed, cost, and what changed", "summary")
     async def action_summary(self) -> None:
         if self._comparison.columns:
             report = await self.app.in_thread(comparison_report, self._comparison, most_tests=0)

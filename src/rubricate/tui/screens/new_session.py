@@ -2,10 +2,8 @@
 
 import asyncio
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.models import Diagnosis
 from rubricate.core.sessions import SessionInfo, Settings
@@ -21,7 +19,7 @@ from rubricate.project.models import (
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
 from rubricate.runs.report import doubt_about_judge
-from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import Page, titled
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog
 from rubricate.tui.screens.pickers import (
@@ -53,8 +51,6 @@ _SWITCHES = {
 
 
 class NewSessionScreen(Page):
-    BINDINGS: ClassVar[list[BindingType]] = keys.NEW_SESSION
-
     def __init__(self, *, own_prompt: bool = False) -> None:
         super().__init__()
         last = recall_choices()
@@ -112,6 +108,7 @@ class NewSessionScreen(Page):
         self._rows.select(event.index)
         self.action_open()
 
+    @Key("open", "enter", "Change this, or do it", "choose")
     def action_open(self) -> None:
         if self._field in self._switches:
             self._switches[self._field] ^= True
@@ -122,13 +119,16 @@ class NewSessionScreen(Page):
             work = self._test if self._field == "test" else partial(self._choose, add=False)
             self.begin(work, exclusive=True)
 
+    @Key("add", "plus", "Add another model or judge", "add another")
     def action_add(self) -> None:
         if self._field in self._names:
             self.begin(partial(self._choose, add=True), exclusive=True)
 
+    @Key("options", "r", "Set a model's reasoning, or extra fields to send", "reasoning")
     def action_options(self) -> None:
         self.begin(self._choose_options, exclusive=True)
 
+    @Key("start", "s", "Start the session", "start")
     def action_start(self) -> None:
         self.begin(self._start, exclusive=True)
 

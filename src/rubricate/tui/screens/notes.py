@@ -3,10 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.claims import CardFieldClaim, Group
 from rubricate.core.errors import UserError
@@ -20,6 +18,7 @@ from rubricate.rubric.notes.proposal import Proposal
 from rubricate.rubric.notes.report import size
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.criterion_changes import judge
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
@@ -35,9 +34,7 @@ from rubricate.tui.widgets.rows import Rows
 _ANOTHER_MODEL = ""
 
 
-class NotesScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.NOTES
-
+class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
     def __init__(self, runner: Runner, stored: Sequence[Note]) -> None:
         super().__init__(runner)
         self._list = NoteList()
@@ -101,10 +98,13 @@ class NotesScreen(SessionPage):
     def action_page(self, step: int) -> None:
         self.action_move(step * (self._list.size.height // 2))
 
+    @Key("next-group", "right_square_bracket", "Next group", value=1)
+    @Key("previous-group", "left_square_bracket", "Previous group", value=-1)
     def action_move_group(self, step: int) -> None:
         self._list.step_group(step)
         self._moved()
 
+    @Key("select", "space", "Select several notes to group", "select")
     def action_select(self) -> None:
         self._list.tick()
         self._moved()
@@ -114,6 +114,7 @@ class NotesScreen(SessionPage):
         if event.again:
             await self.app.run_action("open", self)
 
+    @Key("search", "slash", "Search the notes", "search")
     def action_search(self) -> None:
         async def narrow(text: str) -> None:
             self._list.search = text
@@ -135,6 +136,7 @@ class NotesScreen(SessionPage):
             return
         self._show(self._stored)
 
+    @Key("open", "enter", "Go to the note's place", "go there")
     def action_open(self) -> None:
         note = self._list.item
         if not isinstance(note, Note):
@@ -176,6 +178,7 @@ class NotesScreen(SessionPage):
         if (index := self._list.index_of(item)) is not None:
             self.action_move(index - self._list.cursor)
 
+    @Key("group", "g", "Put the note, or all under a heading, in a group", "group")
     def action_group(self) -> None:
         chosen = self._chosen()
         known = {each.group.name: each for each in grouped(self._list.notes) if each.group}
@@ -192,6 +195,7 @@ class NotesScreen(SessionPage):
         )
         self.ask(picker, move)
 
+    @Key("ungroup", "x", "Take it out of its group, or reject the proposal", "reject")
     async def action_ungroup(self) -> None:
         chosen = [note for note in self._chosen() if note.group]
         if not chosen:
@@ -205,6 +209,7 @@ class NotesScreen(SessionPage):
             self._show(self._stored)
             self._go_to(onward)
 
+    @Key("rename", "e", "Rename the group, or merge it with another", "rename")
     def action_rename(self) -> None:
         group, held = self._group()
         dialog = TextDialog("Name this failure", "Another group's name merges the two.", group.name)
@@ -212,6 +217,7 @@ class NotesScreen(SessionPage):
 
     # A model's proposal
 
+    @Key("propose", "p", "Have a model propose groups", "propose groups")
     def action_propose(self) -> None:
         if all(note.group for note in self._stored):
             raise UserError("Every note is in a group already." if self._stored else NO_NOTES)
@@ -243,9 +249,11 @@ class NotesScreen(SessionPage):
             name = await choose_model(self.app, None, judge=False)
         return await fetch(self.app, name) if name else None
 
+    @Key("accept-group", "a", "Accept this proposed group", "accept")
     async def action_accept_group(self) -> None:
         await self._accept(self._group()[1])
 
+    @Key("accept-groups", "A", "Accept every proposed group", "accept all")
     async def action_accept_groups(self) -> None:
         await self._accept(self._list.notes)
 
@@ -258,6 +266,7 @@ class NotesScreen(SessionPage):
 
     # From a group to a criterion
 
+    @Key("make-criterion", "G", "Make the group into a criterion", "make a criterion")
     def action_make_criterion(self) -> None:
         require_criteria(self.session)
         group, held = self._group()

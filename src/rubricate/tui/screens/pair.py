@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.core.errors import UserError
@@ -18,9 +16,10 @@ from rubricate.render.lines import Line, paragraph
 from rubricate.runs.criteria_lines import paired_lines, turn_title
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import TextDialog
-from rubricate.tui.session_page import SessionPage
+from rubricate.tui.screens.viewing import ViewingPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.rows import Rows
 
@@ -55,9 +54,7 @@ Beside = Callable[[int, int], Pairing | None]
 """Gives the pairing that is a step forward or back from a place."""
 
 
-class PairScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.PAIR
-
+class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
     def __init__(
         self,
         runner: Runner,
@@ -163,10 +160,13 @@ class PairScreen(SessionPage):
         for pane in self._panes:
             pane.scroll_pages(step)
 
+    @Key("side", "tab,left,right", "Grade the other side", "other side")
     def action_side(self) -> None:
         self._active = 1 - self._active
         self._select(None)
 
+    @keys.NEXT_TEST
+    @keys.PREVIOUS_TEST
     async def action_move_test(self, step: int) -> None:
         if not (pairing := await self.app.in_thread(self._beside, self._pairing.place, step)):
             raise UserError(
@@ -174,32 +174,7 @@ class PairScreen(SessionPage):
             )
         self._go(pairing, 0, self._active)
 
-    def _go(self, pairing: Pairing, row: int, side: int) -> None:
-        self._pairing, self._active = pairing, side
-        self.reload(row)
-        self.top.redraw()
-        if self._on_move:
-            self._on_move(pairing.place)
-
-    def _selected(self) -> tuple[Runner, Graded, Verdict]:
-        if (verdict := self.verdict) is None:
-            raise UserError("There is nothing to grade on this side.")
-        return self.runner, self._graded[self._active], verdict
-
-    def _saved(self, change: verdicts.Change | None, step: int) -> None:
-        row = self._list.cursor
-        self.remember(change, partial(self._go, self._pairing, row, self._active))
-        self.reload(row + step)
-
-    async def action_accept(self) -> None:
-        self._saved(await verdicts.accept(*self._selected()), 1)
-
-    async def action_override(self) -> None:
-        self._saved(await verdicts.override(*self._selected()), 0)
-
-    async def action_mark(self, met: bool) -> None:
-        self._saved(await verdicts.mark(*self._selected(), met), 1)
-
+    @keys.NOTE
     def action_note(self) -> None:
         """On the selected criterion, or on the answer where its side has none."""
         graded, turn = self._graded[self._active], self._rows[self._list.cursor][0]
@@ -219,6 +194,36 @@ class PairScreen(SessionPage):
             self._saved(await write(text), 0)
 
         self.ask(dialog, store)
+
+    def _go(self, pairing: Pairing, row: int, side: int) -> None:
+        self._pairing, self._active = pairing, side
+        self.reload(row)
+        self.top.redraw()
+        if self._on_move:
+            self._on_move(pairing.place)
+
+    def _selected(self) -> tuple[Runner, Graded, Verdict]:
+        if (verdict := self.verdict) is None:
+            raise UserError("There is nothing to grade on this side.")
+        return self.runner, self._graded[self._active], verdict
+
+    def _saved(self, change: verdicts.Change | None, step: int) -> None:
+        row = self._list.cursor
+        self.remember(change, partial(self._go, self._pairing, row, self._active))
+        self.reload(row + step)
+
+    @keys.ACCEPT
+    async def action_accept(self) -> None:
+        self._saved(await verdicts.accept(*self._selected()), 1)
+
+    @keys.OVERRIDE
+    async def action_override(self) -> None:
+        self._saved(await verdicts.override(*self._selected()), 0)
+
+    @keys.MET
+    @keys.NOT_MET
+    async def action_mark(self, met: bool) -> None:
+        self._saved(await verdicts.mark(*self._selected(), met), 1)
 
 
 def revision_screen(runner: Runner, result_id: str, turn: int) -> PairScreen:

@@ -1,17 +1,14 @@
 """Screens that are only read: help, summaries and raw text."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.render.lines import Line
 from rubricate.render.sections import Section
 from rubricate.runs.runner import Runner
-from rubricate.tui import keys
-from rubricate.tui.page import Page, titled
+from rubricate.tui.page import ANYWHERE, Page, titled
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.text_view import TextView
@@ -25,7 +22,6 @@ _SIGNS = (
 class ScrollingPage(Page):
     """Scrolls one view."""
 
-    BINDINGS: ClassVar[list[BindingType]] = keys.READING
     caption: str
     view: TextView | ReportView
 
@@ -71,11 +67,9 @@ def text_screen(title: str, sections: Sequence[Section]) -> ReadingScreen:
 def help_screen(page: Page) -> ReadingScreen:
     tasks: dict[str, list[list[Cell]]] = {}
     for shown, binding in page.key_table():
-        rows = tasks.setdefault(
-            binding.group.description if binding.group else "On this screen", []
-        )
+        rows = tasks.setdefault(binding.group.description if binding.group else "", [])
         rows.append([(shown, "accent bold"), binding.tooltip, (binding.id or "", "muted")])
-    tasks[keys.ANYWHERE].append([("^p", "accent bold"), "Find a command by its name", ""])
+    tasks[ANYWHERE].append([("^p", "accent bold"), "Find a command by its name", ""])
     listed: list[list[Cell]] = []
     for title, rows in tasks.items():
         listed += [["", "", ""]] if listed else []

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.core.messages import Message
@@ -27,10 +25,11 @@ from rubricate.rubric.scorecards.rubric import HIGHEST, LOWEST
 from rubricate.runs.runner import Runner
 from rubricate.runs.workspace import Workspace
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.screens.reading import text_screen
-from rubricate.tui.session_page import SessionPage
+from rubricate.tui.screens.viewing import ViewingPage
 from rubricate.tui.widgets.answer_pane import ConversationPane
 from rubricate.tui.widgets.rows import Divider, Rows, RowsWithFooter
 
@@ -74,9 +73,8 @@ def scorecard_screen(runner: Runner, graded: Graded) -> "ScorecardScreen":
     return ScorecardScreen(runner, queue, queue.index(graded.result.id), score=True)
 
 
-class ScorecardScreen(SessionPage):
+class ScorecardScreen(ViewingPage, shared_keys=[keys.UNDO, keys.PANE, keys.OVERVIEW, keys.NOTES]):
     AUTO_FOCUS = "CardPane"
-    BINDINGS: ClassVar[list[BindingType]] = keys.SCORECARD
 
     def __init__(
         self,
@@ -148,9 +146,15 @@ class ScorecardScreen(SessionPage):
     def action_page(self, step: int) -> None:
         self.conversation.scroll_pages(step)
 
+    @keys.NEXT_TEST
+    @keys.PREVIOUS_TEST
     def action_move_test(self, step: int) -> None:
         if 0 <= self._index + step < len(self._queue):
             self._go(self._index + step, 0)
+
+    @Key("fold", "minus", "Open or fold the step")  # Space toggles a flag here
+    def action_fold(self) -> None:
+        super().action_fold()
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         self.entries.select(event.index)
@@ -163,10 +167,12 @@ class ScorecardScreen(SessionPage):
         self.remember(change, partial(self._go, self._index, self.entries.cursor))
         self.reload()
 
+    @Key("accept", "a,enter", "Accept the judges' score or flag, and move on", "accept")
     async def action_accept(self) -> None:
         self._saved(await scorecards.accept(*self._selected()))
         self.entries.select(self.entries.cursor + 1)
 
+    @Key("accept-rest", "A", "Accept the rest of this card")
     async def action_accept_rest(self) -> None:
         change, undecided = await scorecards.accept_rest(self.workspace, self.graded)
         self._saved(change)
@@ -178,9 +184,20 @@ class ScorecardScreen(SessionPage):
         else:
             self.tell("That was the last scorecard. i shows the overview.")
 
+    @Key("score-1", "1", "Score it 1", value=1)
+    @Key("score-2", "2", "Score it 2", value=2)
+    @Key("score-3", "3", "Score it 3", value=3)
+    @Key("score-4", "4", "Score it 4", value=4)
+    @Key("score-5", "5", "Score it 5", value=5)
+    @Key("score-6", "6", "Score it 6", value=6)
+    @Key("score-7", "7", "Score it 7", value=7)
+    @Key("score-8", "8", "Score it 8", value=8)
+    @Key("score-9", "9", "Score it 9", value=9)
+    @Key("score-10", "0", "Score it 10", value=10)
     async def action_give(self, score: int) -> None:
         self._saved(await scorecards.give_score(*self._selected(), str(score)))
 
+    @Key("override", "o,space", "Type another score, or toggle the flag", "change")
     async def action_override(self) -> None:
         *_, entry = selected = self._selected()
         if not entry.is_score:
@@ -193,6 +210,7 @@ class ScorecardScreen(SessionPage):
         explanation = f"{LOWEST} to {HIGHEST}. Leave it empty to clear yours."
         self.ask(TextDialog(f"Your score for {entry.field}", explanation), give)
 
+    @keys.NOTE
     def action_note(self) -> None:
         *_, entry = selected = self._selected()
         mine = entry.said_by(self.workspace.grader)
@@ -202,6 +220,7 @@ class ScorecardScreen(SessionPage):
 
         self.ask(TextDialog("Note", entry.field, (mine and mine.reason) or ""), note)
 
+    @Key("scorecard", "C", "Ask the judges that have given no card yet")
     def action_scorecard(self) -> None:
         self.begin(self._score)
 
@@ -216,6 +235,7 @@ class ScorecardScreen(SessionPage):
             names = (picked,)
         scorecards.score_answer(self.runner, graded, names)
 
+    @Key("sent", "J", "Show exactly what each judge was sent, and its reply", "sent")
     def action_sent(self) -> None:
         answer = scorecards.card_of(self.graded).answer
         calls = verdicts.judge_calls(

@@ -4,10 +4,8 @@ import asyncio
 import os
 import time
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import UserError
 from rubricate.core.files import typed_path
@@ -30,6 +28,7 @@ from rubricate.rubric.scorecards.selection import (
 )
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.reading import ReadingScreen
 from rubricate.tui.screens.scorecard import ScorecardScreen
@@ -66,9 +65,8 @@ class CardList(Rows):
         return [(list_header(width), ""), *painted]
 
 
-class ScorecardOverview(SessionPage):
+class ScorecardOverview(SessionPage, shared_keys=[keys.CALIBRATION, keys.RESUME]):
     AUTO_FOCUS = "CardList"
-    BINDINGS: ClassVar[list[BindingType]] = keys.SCORECARD_OVERVIEW
 
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
@@ -155,6 +153,7 @@ class ScorecardOverview(SessionPage):
             self.action_open()
         self.rows.select(event.index)
 
+    @Key("open", "enter", "Open the scorecard", "open")
     def action_open(self) -> None:
         def follow(result_id: str) -> None:
             if result_id in self.in_view:
@@ -170,9 +169,11 @@ class ScorecardOverview(SessionPage):
         if text and not self.in_view:
             self.tell("No row passes this filter. Esc clears it.")
 
+    @Key("search", "slash", "Filter by score, confidence, flag or state", "filter")
     def action_search(self) -> None:
         self.ask(TextDialog("Filter", _FILTER_HELP, self._filter.text), self._apply_filter)
 
+    @Key("filter-flag", "f", "Keep only the rows with a flag", "flag")
     def action_filter_flag(self) -> None:
         counts = {**self.figures.flags, **self.figures.unmapped} if self.figures else {}
         if not counts:
@@ -181,16 +182,19 @@ class ScorecardOverview(SessionPage):
         picker = Picker("Keep the rows with this flag", options)
         self.ask(picker, lambda term: self._apply_filter(f"{self._filter.text} {term}"))
 
+    @Key("sort", "s", "Sort the rows", "sort")
     def action_sort(self) -> None:
         picker = Picker("Sort by", [Option(name, name) for name in _ORDERS], current=self._order)
         self.ask(picker, lambda order: self._select(self._filter, order))
 
+    @Key("summary", "i", "Every count, as tables", "counts")
     def action_summary(self) -> None:
         if self.figures:
             view = ReportView()
             view.show(report(self.session, self.figures))
             self.app.push_screen(ReadingScreen("Counts", view))
 
+    @Key("export-rows", "e", "Export the rows in view, with their scores", "export")
     def action_export_rows(self) -> None:
         if not self.in_view:
             raise UserError("There are no rows in view to export.")

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from rubricate.grading.form import is_about_form
@@ -15,16 +13,15 @@ from rubricate.project import calibration
 from rubricate.render.lines import Line, paragraph
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
-from rubricate.tui.session_page import SessionPage
+from rubricate.tui.screens.viewing import ViewingPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.base import Lines
 
 
-class SettleScreen(SessionPage):
+class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
     """The judges' verdicts are not shown, since what is settled here goes to measure them."""
-
-    BINDINGS: ClassVar[list[BindingType]] = keys.SETTLE
 
     def __init__(self, runner: Runner, claim_ids: Sequence[str], first: int = 0) -> None:
         super().__init__(runner)
@@ -57,6 +54,8 @@ class SettleScreen(SessionPage):
         self._side.set_titles("Is it met?")
         self.top.redraw()
 
+    @Key("met", "m", "Settle it as MET", "MET", value=True)
+    @Key("not-met", "x", "Settle it as NOT MET", "NOT MET", value=False)
     async def action_mark(self, met: bool) -> None:
         asked = calibration.question(self.workspace, self._claims[self._at])
         change = await calibration.settle(self.workspace, *asked, met)
@@ -66,6 +65,8 @@ class SettleScreen(SessionPage):
         else:
             self.tell(f"Settled as {verdict_word(met)}. That was the last: esc shows the figures.")
 
+    @Key("next-test", "right_square_bracket", "Leave it, and go to the next", "next", value=1)
+    @Key("previous-test", "left_square_bracket", "Go to the one before", value=-1)
     def action_step(self, step: int) -> None:
         self._at = max(0, min(self._at + step, len(self._claims) - 1))
         self.reload()

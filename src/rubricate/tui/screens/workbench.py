@@ -24,7 +24,7 @@ from rubricate.render.lines import Line, Piece, cropped, paragraph, spread
 from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
 from rubricate.runs.runner import Runner
-from rubricate.tui import keys
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Dialog, Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.pickers import choose_model
@@ -60,8 +60,6 @@ class InstructionsDialog(Dialog[str]):
 
 
 class WorkbenchScreen(SessionPage):
-    BINDINGS: ClassVar[list[BindingType]] = keys.WORKBENCH
-
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self._judge = next(iter(judges.on_the_bench(runner.session)), "")
@@ -174,18 +172,7 @@ class WorkbenchScreen(SessionPage):
             judges.require_new_name(self.runner, name)
         return name
 
-    def action_choose_judge(self) -> None:
-        async def choose() -> None:
-            options = [Option(name, brief(name)) for name in judges.on_the_bench(self.session)]
-            picker = Picker("Judge", [*options, Option(_ANOTHER, "Another…")], current=self._judge)
-            name = await self.app.push_screen_wait(picker) if options else _ANOTHER
-            if name == _ANOTHER and (name := await choose_model(self.app, None, judge=True)):
-                name = await judges.bring(self.runner, name)
-            if name:
-                self._put_on_bench(name)
-
-        self.begin(choose)
-
+    @Key("edit", "e", "Edit the judge's instructions", "edit")
     def action_edit(self) -> None:
         async def edit() -> None:
             if draft := await self._draft():
@@ -196,15 +183,11 @@ class WorkbenchScreen(SessionPage):
 
         self.begin(edit)
 
-    def action_quick(self) -> None:
-        async def switch() -> None:
-            if draft := await self._draft():
-                judging = await judges.switch_judging(self.runner, self._judge, draft)
-                self._put_on_bench(draft)
-                self.tell(f"{draft} now judges {'quickly' if judging == 'quick' else 'in full'}.")
+    @Key("run-trial", "r", "Run it over the labelled answers", "run")
+    def action_run_trial(self) -> None:
+        judges.run_trial(self.runner, self._require_judge())
 
-        self.begin(switch)
-
+    @Key("learn-rules", "l", "Have it write rules from your corrections and notes", "learn rules")
     def action_learn_rules(self) -> None:
         async def learn() -> None:
             if draft := await self._draft():
@@ -213,34 +196,7 @@ class WorkbenchScreen(SessionPage):
 
         self.begin(learn)
 
-    def action_open(self) -> None:
-        if not self._items:
-            return
-        if isinstance(item := self._items[self._list.cursor], Flip):
-            selection = selection_of(item.graded, item.verdict.id)
-            self.app.push_screen(GradingScreen(self.runner, selection))
-        else:
-            self.begin(
-                partial(self._change_rule, self._list.cursor, TextDialog("Rule", value=item.text))
-            )
-
-    def action_strike_out(self) -> None:
-        if not self._items or isinstance(self._items[self._list.cursor], Flip):
-            raise UserError("Only a rule can be struck out. l learns some.")
-        self.begin(partial(self._change_rule, self._list.cursor, None))
-
-    async def _change_rule(self, index: int, rewording: TextDialog | None) -> None:
-        if not (draft := await self._draft()):
-            return
-        if rewording is None or (text := await self.app.push_screen_wait(rewording)):
-            await judges.edit_rule(
-                self.runner, self._judge, draft, index, text if rewording else None
-            )
-            self._put_on_bench(draft)
-
-    def action_run_trial(self) -> None:
-        judges.run_trial(self.runner, self._require_judge())
-
+    @Key("promote", "p", "Give it a vote, in place of another judge or beside them", "promote")
     def action_promote(self) -> None:
         name, panel = self._require_judge(), self.session.settings.judges
         if name in panel:
@@ -255,6 +211,7 @@ class WorkbenchScreen(SessionPage):
         picker = Picker("Promote", [*options, Option("", "Add it to the panel")], why, current=base)
         self.ask(picker, promote)
 
+    @Key("save", "s", "Save it as a file, to use anywhere", "save")
     def action_save(self) -> None:
         name = self._require_judge()
 
@@ -265,6 +222,56 @@ class WorkbenchScreen(SessionPage):
 
         stem = name if name.replace("-", "").isalnum() else "my"
         self.ask(TextDialog("Save the judge", "It holds no key.", f"{stem}.judge.yaml"), save)
+
+    @Key("choose-judge", "c", "Choose a judge to work on", "judge")
+    def action_choose_judge(self) -> None:
+        async def choose() -> None:
+            options = [Option(name, brief(name)) for name in judges.on_the_bench(self.session)]
+            picker = Picker("Judge", [*options, Option(_ANOTHER, "Another…")], current=self._judge)
+            name = await self.app.push_screen_wait(picker) if options else _ANOTHER
+            if name == _ANOTHER and (name := await choose_model(self.app, None, judge=True)):
+                name = await judges.bring(self.runner, name)
+            if name:
+                self._put_on_bench(name)
+
+        self.begin(choose)
+
+    @Key("quick", "Q", "Switch between full and quick judging", "quick")
+    def action_quick(self) -> None:
+        async def switch() -> None:
+            if draft := await self._draft():
+                judging = await judges.switch_judging(self.runner, self._judge, draft)
+                self._put_on_bench(draft)
+                self.tell(f"{draft} now judges {'quickly' if judging == 'quick' else 'in full'}.")
+
+        self.begin(switch)
+
+    @Key("open", "enter", "Go to this verdict's answer, or reword this rule")
+    def action_open(self) -> None:
+        if not self._items:
+            return
+        if isinstance(item := self._items[self._list.cursor], Flip):
+            selection = selection_of(item.graded, item.verdict.id)
+            self.app.push_screen(GradingScreen(self.runner, selection))
+        else:
+            self.begin(
+                partial(self._change_rule, self._list.cursor, TextDialog("Rule", value=item.text))
+            )
+
+    @Key("strike-out", "x", "Strike out the rule, or restore it")
+    def action_strike_out(self) -> None:
+        if not self._items or isinstance(self._items[self._list.cursor], Flip):
+            raise UserError("Only a rule can be struck out. l learns some.")
+        self.begin(partial(self._change_rule, self._list.cursor, None))
+
+    async def _change_rule(self, index: int, rewording: TextDialog | None) -> None:
+        if not (draft := await self._draft()):
+            return
+        if rewording is None or (text := await self.app.push_screen_wait(rewording)):
+            await judges.edit_rule(
+                self.runner, self._judge, draft, index, text if rewording else None
+            )
+            self._put_on_bench(draft)
 
 
 def _flip_sections(flip: Flip) -> list[Section]:

@@ -1,15 +1,12 @@
-"""The grading screen: moving and giving verdicts. Its other keys are in `tui.actions`."""
+"""The grading screen's selection, the keys that move it, and the saving of a change to it."""
 
 from collections.abc import Awaitable
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.records import Result
-from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.project import calibration, search, verdicts
@@ -18,17 +15,16 @@ from rubricate.rubric.search.filters import AnswerFilter
 from rubricate.runs.report import run_title
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
-from rubricate.tui.screens.dialogs import TextDialog
-from rubricate.tui.session_page import SessionPage
-from rubricate.tui.widgets.browser import LAST, Browser, Selection, selection_of
+from rubricate.tui.keys import Key
+from rubricate.tui.screens.viewing import ViewingPage
+from rubricate.tui.widgets.browser import Browser, Selection, selection_of
 
 _DOUBTS_BETWEEN_COUNTS = 10
 """Counting the wrong verdicts that are left reads the whole session."""
 
 
-class GradingScreen(SessionPage):
+class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]):
     AUTO_FOCUS = "CriteriaPane"
-    BINDINGS: ClassVar[list[BindingType]] = keys.GRADING
 
     def __init__(
         self, runner: Runner, selection: Selection | None = None, only: AnswerFilter | None = None
@@ -117,23 +113,37 @@ class GradingScreen(SessionPage):
     def action_page(self, step: int) -> None:
         self.browser.answer.scroll_pages(step)
 
+    @keys.NEXT_TEST
+    @keys.PREVIOUS_TEST
     def action_move_test(self, step: int) -> None:
         self.browser.step_test(step)
 
+    @Key("next-model", "right_curly_bracket", "Next model", "model", value=1)
+    @Key("previous-model", "left_curly_bracket", "Previous model", value=-1)
     def action_move_model(self, step: int) -> None:
         if not self.browser.step_model(step):
             self.tell("Only one model answered this test.")
 
+    @Key("list", "L", "Go to the list of tests, or back", "list")
     def action_list(self) -> None:
         self.remove_class("-whole")
         self.browser.toggle_list()
         self._moved()
 
+    @Key("reference", "P", "Show or hide the reference answer", "reference")
     def action_reference(self) -> None:
         if not self.browser.turn.turn.reference:
             raise UserError("This turn has no reference answer.")
         self.browser.shows_reference = not self.browser.shows_reference
         self.browser.go(self.browser.selection)
+
+    def go_to_next_turn(self) -> bool:
+        at = self.browser.selection
+        if at.turn + 1 == len(self.graded.turns):
+            return False
+        self.browser.go(Selection(at.result_id, at.turn + 1))
+        self.browser.answer.go_to_prompt()
+        return True
 
     async def narrow(self, *filters: AnswerFilter) -> None:
         """Show only what matches the first of the filters that anything matches."""
@@ -152,6 +162,7 @@ class GradingScreen(SessionPage):
         else:
             super().action_back()
 
+    @Key("doubtful", "d", "Go to the most doubtful unreviewed verdict", "doubtful")
     async def action_doubtful(self) -> None:
         seek = partial(verdicts.most_doubtful, self.runner, self._doubts_seen)
         found = await self.app.in_thread(seek)
@@ -201,40 +212,3 @@ class GradingScreen(SessionPage):
                 "match" if self.browser.tests.filter else "criterion" if self.verdict else "answer"
             )
             self.tell(f"That was the last {last}. i shows the summary.")
-
-    async def action_accept(self) -> None:
-        verdict = self.verdict
-        if self.browser.has_class("-listing") and not self.browser.shows_criteria:
-            self.action_list()
-        elif (
-            verdict is None or verdict.void or (verdict.machine is None and verdict.met is not None)
-        ):
-            self._move_on()
-        else:
-            await self.save(verdicts.accept(*self.gradable()), move_on=True)
-
-    async def action_override(self) -> None:
-        await self.save(verdicts.override(*self.gradable()))
-
-    async def action_mark(self, met: bool) -> None:
-        await self.save(verdicts.mark(*self.gradable(), met), move_on=True)
-
-    async def action_accept_rest(self) -> None:
-        self.gradable()
-        claims = [verdict.claim for verdict in self.browser.rows]
-        change, undecided = await verdicts.accept_rest(self.runner, self.graded, self.browser.turn)
-        self._stored(change)
-        if undecided:
-            self.browser.go_to_row(claims.index(undecided[0].claim))
-            self.tell("This one has no verdict to accept. m marks it MET, and x NOT MET.")
-        else:
-            self.browser.go_to_row(LAST)
-            self.browser.step(1)
-
-    def action_own_score(self) -> None:
-        verdicts.require_answered(graded := self.graded)
-        explanation = (
-            f"0 to {TOP_SCORE}. It replaces the computed score. Leave it empty to clear it."
-        )
-        dialog = TextDialog("Your own score", explanation)
-        self.ask(dialog, lambda text: self.save(verdicts.give_score(self.runner, graded, text)))

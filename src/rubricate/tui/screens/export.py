@@ -13,7 +13,6 @@ from rubricate.project.criteria import Progress
 from rubricate.tui.page import Page
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.progress import with_progress
-from rubricate.tui.session_page import SessionPage
 
 _ENDINGS = """\
 The name's ending chooses what is written:
@@ -22,10 +21,6 @@ The name's ending chooses what is written:
 .json          everything, to import again
 .xml           JUnit, for CI
 .yaml          the tests, as a suite"""
-
-
-def this_session(screen: SessionPage) -> None:
-    ask_where(screen, screen.session)
 
 
 def ask_where(page: Page, session: SessionInfo) -> None:

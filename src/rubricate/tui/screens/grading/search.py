@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from rubricate.core.text import counted, one_line
 from rubricate.project import search
 from rubricate.rubric.search.filters import AnswerFilter, State
+from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
-from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.screens.grading.browsing import BrowsingPage
 
 _STATES = {
     State.MISSED: "criteria that the answer misses",
@@ -17,6 +18,7 @@ _STATES = {
     State.OVERRIDDEN: "a person reversed the machine's verdict",
     State.NOTED: "answers that have a note",
 }
+
 _MOST_LISTED = 50
 """A column with more values than this is free text or an id. Its values can still be typed."""
 
@@ -24,7 +26,7 @@ _MOST_LISTED = 50
 class FilterPicker(Picker):
     """Each option stands for filters, to be tried in turn until one matches something."""
 
-    def __init__(self, screen: GradingScreen, columns: Mapping[str, Counter[str]]) -> None:
+    def __init__(self, screen: BrowsingPage, columns: Mapping[str, Counter[str]]) -> None:
         self.filters: dict[str, tuple[AnswerFilter, ...]] = {}
         self._columns = columns
         options = [self._option("everything", "no filter")]
@@ -76,28 +78,31 @@ class FilterPicker(Picker):
         return [self._column(*pair) for pair in found[:_MOST_LISTED]]
 
 
-async def filter_or_search(screen: GradingScreen) -> None:
-    if screen.browser.answer.has_focus:
-        _search_answer(screen)
-        return
+class SearchKeys(BrowsingPage, heading="Find your way"):
+    @Key("search", "slash", "Filter the tests, or search the answer if it has the focus", "filter")
+    async def action_search(self) -> None:
+        if self.browser.answer.has_focus:
+            self._search_answer()
+            return
 
-    async def narrow(label: str) -> None:
-        if filters := picker.filters[label]:
-            await screen.narrow(*(screen.browser.tests.filter | each for each in filters))
-        else:
-            screen.browser.show_only(None)
+        async def narrow(label: str) -> None:
+            if filters := picker.filters[label]:
+                await self.narrow(*(self.browser.tests.filter | each for each in filters))
+            else:
+                self.browser.show_only(None)
 
-    picker = FilterPicker(screen, await screen.app.in_thread(search.columns, screen.runner))
-    screen.ask(picker, narrow)
+        picker = FilterPicker(self, await self.app.in_thread(search.columns, self.runner))
+        self.ask(picker, narrow)
 
+    def _search_answer(self) -> None:
+        def find() -> None:
+            found = self.browser.find(self.browser.sought)
+            self.tell(
+                f"{found} found. Search again for the next." if found else "Not in the answer."
+            )
 
-def _search_answer(screen: GradingScreen) -> None:
-    def find() -> None:
-        found = screen.browser.find(screen.browser.sought)
-        screen.tell(f"{found} found. Search again for the next." if found else "Not in the answer.")
+        async def seek(text: str) -> None:
+            self.browser.sought = text
+            self.call_after_refresh(find)
 
-    async def seek(text: str) -> None:
-        screen.browser.sought = text
-        screen.call_after_refresh(find)
-
-    screen.ask(TextDialog("Search the answer", value=screen.browser.sought), seek)
+        self.ask(TextDialog("Search the answer", value=self.browser.sought), seek)

@@ -1,0 +1,61 @@
+"""The keys that look behind the answer in view, copy it, or run its code."""
+
+from rubricate.core.errors import UserError
+from rubricate.core.records import Purpose
+from rubricate.project import code, verdicts
+from rubricate.render.sections import Section, heading
+from rubricate.tui.keys import Key
+from rubricate.tui.screens.dialogs import Option, Picker
+from rubricate.tui.screens.grading.browsing import BrowsingPage
+from rubricate.tui.screens.pair import before_and_after
+from rubricate.tui.screens.reading import text_screen
+
+_EXPLANATION = (
+    "The Python that models wrote in this session will run on this computer, in a sandbox with no "
+    "network and none of your files, for up to {seconds:g} s each. What comes of it decides the "
+    "criteria that ask whether the code works."
+)
+
+
+class AnswerKeys(BrowsingPage, heading="This answer"):
+    @Key("copy-answer", "c", "Copy the raw answer")
+    async def action_copy_answer(self) -> None:
+        if not (text := self.browser.turn.answer.text):
+            raise UserError("There is no answer to copy yet.")
+        await self.app.copy(text, "Answer")
+
+    @Key("run-code", "X", "Run the code in the answers, in a sandbox")
+    def action_run_code(self) -> None:
+        graded = self.graded
+        code.require_code_to_run(graded)
+
+        async def answered(choice: str) -> None:
+            if choice == "yes":
+                code.run_code(self.runner, graded)
+                self.tell("Running the code…")
+
+        options = [Option("yes", "Yes, run it"), Option("no", "No")]
+        explanation = _EXPLANATION.format(seconds=self.workspace.config.code_timeout)
+        self.ask(Picker("Run the code in this session's answers?", options, explanation), answered)
+
+    @Key("raw-replies", "J", "Show the judges' raw replies")
+    def action_raw_replies(self) -> None:
+        result_id, answer = self.graded.result.id, self.browser.turn.answer
+        sections = []
+        for call in verdicts.judge_calls(self.workspace, result_id, answer, Purpose.CRITERIA):
+            sections.append(heading(call.judge))
+            if call.error:
+                sections.append(Section(call.error, "miss"))
+            sections.append(Section(call.reply + "\n"))
+        self.app.push_screen(text_screen("The judges' raw replies", sections))
+
+    @Key("before-and-after", "b", "Show this answer beside its correction or its last attempt")
+    def action_before_and_after(self) -> None:
+        answer = self.browser.turn.answer
+        self.app.push_screen(before_and_after(self.runner, self.graded, answer))
+
+    @Key("scorecard", "C", "Give this answer a 1–10 scorecard, or show the one it has")
+    def action_scorecard(self) -> None:
+        from rubricate.tui.screens.scorecard import scorecard_screen
+
+        self.app.push_screen(scorecard_screen(self.runner, self.graded))

@@ -1,0 +1,70 @@
+"""The grading screen gives verdicts. Each class that it inherits adds one task's keys."""
+
+from rubricate.core.suite import TOP_SCORE
+from rubricate.project import verdicts
+from rubricate.tui import keys
+from rubricate.tui.keys import Key
+from rubricate.tui.screens.dialogs import TextDialog
+from rubricate.tui.screens.grading.answer import AnswerKeys
+from rubricate.tui.screens.grading.asking import AskingKeys
+from rubricate.tui.screens.grading.criteria import CriterionKeys
+from rubricate.tui.screens.grading.fixes import FixKeys
+from rubricate.tui.screens.grading.notes import NoteKeys
+from rubricate.tui.screens.grading.results import ResultKeys
+from rubricate.tui.screens.grading.search import SearchKeys
+from rubricate.tui.widgets.browser import LAST
+
+
+class GradingScreen(
+    NoteKeys,
+    CriterionKeys,
+    FixKeys,
+    AnswerKeys,
+    AskingKeys,
+    ResultKeys,
+    SearchKeys,
+    heading="Grade",
+    shared_keys=[keys.UNDO],
+):
+    @keys.ACCEPT
+    async def action_accept(self) -> None:
+        verdict = self.verdict
+        if self.browser.has_class("-listing") and not self.browser.shows_criteria:
+            self.action_list()
+        elif (
+            verdict is None or verdict.void or (verdict.machine is None and verdict.met is not None)
+        ):
+            self._move_on()
+        else:
+            await self.save(verdicts.accept(*self.gradable()), move_on=True)
+
+    @keys.OVERRIDE
+    async def action_override(self) -> None:
+        await self.save(verdicts.override(*self.gradable()))
+
+    @keys.MET
+    @keys.NOT_MET
+    async def action_mark(self, met: bool) -> None:
+        await self.save(verdicts.mark(*self.gradable(), met), move_on=True)
+
+    @Key("accept-rest", "A", "Accept the rest of this answer")
+    async def action_accept_rest(self) -> None:
+        self.gradable()
+        claims = [verdict.claim for verdict in self.browser.rows]
+        change, undecided = await verdicts.accept_rest(self.runner, self.graded, self.browser.turn)
+        self._stored(change)
+        if undecided:
+            self.browser.go_to_row(claims.index(undecided[0].claim))
+            self.tell("This one has no verdict to accept. m marks it MET, and x NOT MET.")
+        else:
+            self.browser.go_to_row(LAST)
+            self.browser.step(1)
+
+    @Key("own-score", "S", "Give the test your own 0–5 score", "score")
+    def action_own_score(self) -> None:
+        verdicts.require_answered(graded := self.graded)
+        explanation = (
+            f"0 to {TOP_SCORE}. It replaces the computed score. Leave it empty to clear it."
+        )
+        dialog = TextDialog("Your own score", explanation)
+        self.ask(dialog, lambda text: self.save(verdicts.give_score(self.runner, graded, text)))
