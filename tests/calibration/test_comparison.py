@@ -150,6 +150,12 @@ def test_tests_pair_by_what_they_ask_wherever_they_stand(twice):
     assert (compared["differences"][0]["tests"], len(compared["tests"])) == (4, 5)
 
 
+def test_tests_that_ask_the_same_keep_their_own_partners(twice):
+    fine, thunder = asking("a"), asking("a", criteria=["Has thunder"])
+    compared = twice(fine + thunder, thunder + fine)
+    assert (compared["differences"][0]["tests"], compared["notes"]) == (2, [])
+
+
 @pytest.mark.parametrize(
     "later",
     [["Has thunder", "Is fine", "Is also fine"], ["Has thunder", {"text": "Is fine", "weight": 9}]],

@@ -8,7 +8,7 @@ from typing import Any
 
 from rubricate.core.codec import plain
 from rubricate.core.ids import digest
-from rubricate.core.messages import Message
+from rubricate.core.messages import Message, step_text
 from rubricate.core.models import Sampling
 from rubricate.core.tools import Tool
 
@@ -121,6 +121,14 @@ class Test:
         asked = self.rivals.get(rival or "") or next(iter(self.rivals.values()))
         turns = (replace(self.turns[0], prompt=asked.prompt), *self.turns[1:])
         return replace(self, turns=turns, system=asked.system, history=asked.history)
+
+    @property
+    def prompt_hash(self) -> str:
+        """Identify the conversation that the test asks, whatever its system prompt and criteria."""
+        given = (message for message in self.history if message.role != "system")
+        said = [(each.role, step_text(step)) for each in given for step in each.steps]
+        said += [("user", turn.prompt) for turn in self.turns]
+        return digest(*(f"{role} {text.strip()}" for role, text in said))
 
     @property
     def title(self) -> str:

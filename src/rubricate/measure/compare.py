@@ -1,16 +1,21 @@
 """Gathers sessions' scores, verdicts and audit labels into a comparison."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from operator import attrgetter
 
+from rubricate.core.claims import CriterionClaim
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.records import Result
+from rubricate.core.records import Amendment, Result
 from rubricate.core.sessions import ScoreRange, SessionInfo
+from rubricate.core.suite import Criterion, Test
+from rubricate.grading.graded import Graded, grade
+from rubricate.grading.verdicts import Verdict
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.measure.comparison import ComparedModel, ComparedRuns, ComparedTest, Comparison
-from rubricate.measure.pairing import PlacedTest, line_up, on_shared_criteria
 from rubricate.measure.population import Member
 from rubricate.render.names import model_labels
 from rubricate.runs.identities import model_identities
@@ -19,27 +24,59 @@ from rubricate.store.connection import Connection
 
 
 def compare(db: Connection, chosen: Sequence[SessionInfo]) -> Comparison:
-    columns = [column for session in chosen for column in _columns(db, session, chosen)]
+    columns: list[ComparedModel] = []
     labels: dict[str, bool | None] = {}
     wordings: dict[str, str] = {}
-    tests: list[list[PlacedTest]] = []
-    cells: list[dict[int, ComparedRuns]] = []
-    for session in chosen:
+    suites = [dict(queries.tests(db, session.id)) for session in chosen]
+    cells: list[tuple[int, dict[int, ComparedRuns]]] = []
+    for index, (session, tests) in enumerate(zip(chosen, suites, strict=True)):
         audit = Audit(db, session)
         labels |= audit.population.fair(audit.labels(db))
         wordings |= queries.criterion_texts(db, session.id)
-        placed = {
-            position: PlacedTest(session.id, position, test)
-            for position, test in queries.tests(db, session.id)
-        }
         criteria = defaultdict(list)
         for member in audit.population.members.values():
             criteria[member.result_id].append(member)
-        for column in (column for column in columns if column.session_id == session.id):
-            cells.append(_runs(db, session, column.model, placed, criteria))
-            tests.append([placed[position] for position in cells[-1]])
-    rows = [_row(db, row, cells) for row in line_up(tests)]
+        for column in _columns(db, session, chosen):
+            columns.append(column)
+            cells.append((index, _runs(db, session, column.model, tests, criteria)))
+    rows = []
+    for places in _line_up(suites):
+        row = [runs[places[index]] if index in places else ComparedRuns() for index, runs in cells]
+        rows.append(_row(db, [suites[index][place] for index, place in places.items()], row))
     return Comparison(columns, rows, labels, wordings)
+
+
+def _line_up(suites: Sequence[Mapping[int, Test]]) -> list[dict[int, int]]:
+    """Group the tests that ask the same. Each group maps a suite's index to its test's position."""
+    groups: list[tuple[Test, dict[int, int]]] = []
+    for index, suite in enumerate(suites):
+        unpaired = dict(suite)
+        # A suite may ask one thing in several ways, so the tests that are unchanged pair first.
+        for key in (_whole, attrgetter("prompt_hash")):
+            free: dict[Hashable, deque[dict[int, int]]] = defaultdict(deque)
+            for test, places in groups:
+                if index not in places:
+                    free[key(test)].append(places)
+            for position, test in list(unpaired.items()) if free else ():
+                if waiting := free[key(test)]:
+                    waiting.popleft()[index] = position
+                    del unpaired[position]
+        groups += [(test, {index: position}) for position, test in unpaired.items()]
+    return [places for _, places in groups]
+
+
+def _whole(test: Test) -> Hashable:
+    return test.prompt_hash, test.system, _criteria(test)
+
+
+def _criteria(test: Test) -> Hashable:
+    return tuple(tuple(map(_scored_as, turn.criteria)) for turn in test.turns)
+
+
+def _scored_as(criterion: Criterion) -> Hashable:
+    """A criterion that weighs differently moves the score by itself, so it is another criterion."""
+    flags = criterion.critical, criterion.optional, criterion.constraint
+    return criterion.id, criterion.weight, *flags
 
 
 def _columns(
@@ -68,10 +105,10 @@ def _runs(
     db: Connection,
     session: SessionInfo,
     model: str,
-    placed: Mapping[int, PlacedTest],
+    tests: Mapping[int, Test],
     criteria: Mapping[str, list[Member]],
 ) -> dict[int, ComparedRuns]:
-    """One model's, by the test's position."""
+    """Gather one model's runs, by the test's position."""
     candidate = sessions.candidate(db, session.id, model)
     cells: dict[int, ComparedRuns] = defaultdict(ComparedRuns)
     for position, result_id, score, possible in queries.scores(db, session.id, model):
@@ -80,7 +117,7 @@ def _runs(
         runs.result_ids.append(result_id)
         runs.criteria += criteria.get(result_id, ())
         if not session.settings.hide_models:  # a prompt would give its model away
-            test = placed[position].test.asked_with(candidate.rival)
+            test = tests[position].asked_with(candidate.rival)
             runs.system = Result(
                 id=result_id,
                 session_id=session.id,
@@ -99,32 +136,38 @@ def _add_score(runs: ComparedRuns, score: float | None, possible: ScoreRange | N
         runs.ranges.append(possible)
 
 
-def _row(
-    db: Connection, row: Mapping[int, PlacedTest], columns: Sequence[Mapping[int, ComparedRuns]]
-) -> ComparedTest:
-    cells = [
-        runs[row[index].position] if index in row else ComparedRuns()
-        for index, runs in enumerate(columns)
-    ]
-    first, *others = row.values()
-    alike = all(other is first for other in others) or (
-        len({(test.asks, test.criteria) for test in row.values()}) == 1
-        and len({frozenset(m.criterion_id for m in cells[i].criteria) for i in row}) == 1
-    )
-    unshared = 0 if alike else _keep_shared(db, cells)
-    return ComparedTest(first.test.id, first.test.title, first.test.category, cells, unshared)
+def _row(db: Connection, tests: Sequence[Test], cells: Sequence[ComparedRuns]) -> ComparedTest:
+    live = {frozenset(m.criterion_id for m in runs.criteria) for runs in cells if runs.result_ids}
+    alike = len(tests) == 1 or len(live) == len({*map(_criteria, tests)}) == 1
+    unshared = 0 if alike or not live else _keep_shared(db, cells)
+    return ComparedTest(tests[0].id, tests[0].title, tests[0].category, cells, unshared)
 
 
 def _keep_shared(db: Connection, cells: Sequence[ComparedRuns]) -> int:
-    """Score the runs again on the criteria that all have. Gives how many others there were."""
-    whole = [results.get(db, result_id) for runs in cells for result_id in runs.result_ids]
-    narrowed, unshared = on_shared_criteria(whole)
-    by_id = {graded.result.id: graded for graded in narrowed}
+    """Score the runs again on the criteria that all have, and count the other criteria."""
+    whole = {each: results.get(db, each) for runs in cells for each in runs.result_ids}
+    keys = [{key for key, _ in _live_criteria(graded)} for graded in whole.values()]
+    shared = set.intersection(*keys)
     for runs in cells:
-        own = [by_id[result_id] for result_id in runs.result_ids]
+        own = [_narrowed(whole[result_id], shared) for result_id in runs.result_ids]
         kept = {verdict.id for graded in own for verdict in graded.verdicts()}
         runs.criteria = [member for member in runs.criteria if member.claim_id in kept]
         runs.scores, runs.ranges = [], []
         for graded in own:
             _add_score(runs, graded.score, graded.possible_scores())
-    return unshared
+    return len(set.union(*keys) - shared)
+
+
+def _live_criteria(graded: Graded) -> list[tuple[Hashable, Verdict]]:
+    verdicts = (verdict for turn in graded.turns for verdict in turn.live)
+    return [((v.answer.turn, _scored_as(v.criterion)), v) for v in verdicts]
+
+
+def _narrowed(graded: Graded, shared: set[Hashable]) -> Graded:
+    voided = [
+        Amendment(turn=v.answer.turn, criterion=v.claim.criterion, void=True, author="")
+        for key, v in _live_criteria(graded)
+        if key not in shared and isinstance(v.claim, CriterionClaim)
+    ]
+    result = graded.result
+    return grade(replace(result, amendments=(*result.amendments, *voided))) if voided else graded

@@ -263,7 +263,7 @@ def labelled_sessions(db: Connection, version: str) -> list[str]:
 
 
 def tests(db: Connection, session_id: str) -> list[tuple[int, Test]]:
-    rows = db.rows("SELECT position, spec FROM tests WHERE session_id = ?", session_id)
+    rows = db.rows("SELECT position, spec FROM tests WHERE session_id = ? ORDER BY 1", session_id)
     return [(position, load(Test, spec)) for position, spec in rows]
 
 
