@@ -11,7 +11,7 @@ from rubricate.core.providers import PROVIDERS
 
 pytest_plugins = ["tests.support.fixtures", "tests.support.idling", "tests.support.real_models"]
 
-SLOW_FIXTURES = {"open_app", "builtin_models_dir", "load", "shared"}
+SLOW_FIXTURES = {"cli", "open_app", "builtin_models_dir", "shared"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,7 +24,7 @@ def pytest_sessionstart():
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
 def pytest_collection_modifyitems(items):
-    """Marks the tests that open the app, run a model, take in a data set or generate inputs."""
+    """Marks the tests that use a front end, a model, reference data or generated inputs."""
     for item in items:
         if SLOW_FIXTURES & set(item.fixturenames) or is_hypothesis_test(item.obj):
             item.add_marker(pytest.mark.slow)
