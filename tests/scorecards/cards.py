@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from rubricate.rubric.scorecards.rubric import ASSESSABLE, SCORES, SELF_CORRECTION, nested
+from rubricate.grading.scorecard import ASSESSABLE, SCORES, SELF_CORRECTION
+from rubricate.rubric.scorecards.card import nested
 
 
 def card(score=7, changes=None, *, flags=(), confidence=0.8):

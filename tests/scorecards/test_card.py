@@ -2,13 +2,13 @@ import pytest
 
 from rubricate.core import suite
 from rubricate.core.candidates import Candidate
-from rubricate.core.claims import CardClaim, CardFieldClaim
+from rubricate.core.claims import CardClaim, CriterionClaim, RatingClaim
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import grade
-from rubricate.rubric.scorecards.card import judged_score, labelled_scores, scorecard_json
-from rubricate.rubric.scorecards.rubric import ASSESSABLE, read_card
+from rubricate.grading.scorecard import ASSESSABLE
+from rubricate.rubric.scorecards.card import read_card, scorecard_json
 from tests.scorecards.cards import reply
 
 ANSWER = Answer(turn=0, status=Status.COMPLETE, parts=text_parts("4"))
@@ -28,14 +28,14 @@ def failed(name):
 
 
 def marked(field, value, how=How.IN_VIEW):
-    claim = CardFieldClaim(field)
+    claim = RatingClaim(field)
     return Opinion(
         answer_id=ANSWER.id, claim=claim, source=Source.PERSON, author="me", value=value, how=how
     )
 
 
-def graded(*opinions, answers=(ANSWER,)):
-    test = suite.Test("t", (suite.Turn("Add 2 and 2."),))
+def graded(*opinions, answers=(ANSWER,), criteria=()):
+    test = suite.Test("t", (suite.Turn("Add 2 and 2.", criteria),))
     return grade(
         Result(
             id="r",
@@ -93,14 +93,12 @@ def test_quality_far_above_assessable_correctness_is_doubtful(correctness, asses
     assert scorecard_json(graded(opinion))["doubtful"] is doubtful
 
 
-def test_only_scores_given_one_at_a_time_are_labels():
-    opinion = judged("a", 7)
-    marks = [
-        marked("quality.overall", 3),
-        marked("complexity.overall", 7, How.BULK),
-        marked("reasoning.overall", None),
-        marked("flag.has-bug", True),
-    ]
-    labels = list(labelled_scores(graded(opinion, failed("b"), *marks)))
-    assert labels == [(opinion, "quality.overall", 3)]
-    assert judged_score(opinion, "quality.overall") == 7
+def test_ratings_leave_the_score_and_the_counts_alone():
+    met = Opinion(
+        answer_id=ANSWER.id, claim=CriterionClaim(0), source=Source.JUDGE, author="a", value=True
+    )
+    criteria = (suite.Criterion("Gives 4"),)
+    card = judged("a", 1, flags=["has-bug"]), marked("flag.clean-code", False), failed("b")
+    plain, rated = graded(met, criteria=criteria), graded(met, *card, criteria=criteria)
+    assert (rated.score, rated.tally()) == (5, plain.tally())
+    assert [rating.missed or rating.passed for rating in rated.turns[0].ratings] == [False] * 26

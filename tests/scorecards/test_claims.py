@@ -41,5 +41,12 @@ async def test_scores_accepted_in_view_earn_no_trust(twelve, open_app, cli):
     assert cli("calibrate", "--json").json["scorecards"][0]["basis"] == "picked"
 
 
+async def test_ratings_accepted_in_bulk_are_no_labels(twelve, open_app, cli):
+    async with open_app() as app:
+        await app.press("enter", "5", "A", "A")
+    [figures] = cli("calibrate", "--json").json["scorecards"]
+    assert (figures["dimension"], figures["n"], figures["changed"]) == ("complexity", 1, 1)
+
+
 def test_the_mean_is_a_range_where_the_judge_failed(score):
     assert re.search(r"Mean +4.5–9.0", score(8, 8, 0, 0).out)

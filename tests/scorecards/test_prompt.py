@@ -7,16 +7,10 @@ from rubricate.core import suite
 from rubricate.core.messages import Message
 from rubricate.core.templates import render
 from rubricate.core.tools import Tool
+from rubricate.grading.scorecard import ANCHORS, DIMENSIONS, NEGATIVE_FLAGS, POSITIVE_FLAGS
+from rubricate.rubric.scorecards.card import CARD_SCHEMA, read_card
 from rubricate.rubric.scorecards.conversations import tags_of
 from rubricate.rubric.scorecards.prompt import scoring_message
-from rubricate.rubric.scorecards.rubric import (
-    ANCHORS,
-    CARD_SCHEMA,
-    DIMENSIONS,
-    NEGATIVE_FLAGS,
-    POSITIVE_FLAGS,
-    read_card,
-)
 
 PROMPT = render("scorecard.md")
 EXAMPLES = [line for line in PROMPT.splitlines() if line.startswith("{")]

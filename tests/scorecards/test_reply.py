@@ -3,7 +3,8 @@ import json
 import pytest
 
 from rubricate.grading.loose_json import UnreadableReply
-from rubricate.rubric.scorecards.rubric import SCORES, YES_OR_NO, read_card
+from rubricate.grading.scorecard import SCORES, YES_OR_NO
+from rubricate.rubric.scorecards.card import read_card
 from tests.scorecards.cards import card, reply
 
 

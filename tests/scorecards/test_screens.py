@@ -1,9 +1,9 @@
+import re
 from contextlib import asynccontextmanager
 
 import pytest
 
 from rubricate.cli.main import run
-from rubricate.rubric.scorecards import queries
 from tests.scorecards.cards import chat, read_lines, reply, sent, write_lines
 
 ROWS = [
@@ -19,12 +19,12 @@ REPLIES = {
 
 
 def listed(person):
-    page = person.app.screen
-    return [queries.line(page.workspace.db.reader, result_id).test_id for result_id in page.in_view]
+    tests = person.app.screen.browser.tests
+    return [tests.line_at(position).test_id for position in tests.positions]
 
 
 def value(person, field):
-    return person.app.screen.card.entries[field].value
+    return person.app.screen.graded.card.ratings[field].value
 
 
 @pytest.fixture
@@ -60,38 +60,46 @@ def unjudged_suite(suite, judge):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-async def test_the_overview_shows_distributions_flags_and_rows(opened, scored, size):
+async def test_the_overview_shows_distributions_and_flags(opened, scored, size):
     async with opened(size) as person:
-        screen = person.text
-    for text in ("3/3 scored", "Quality mean 6.3", "Unmapped ?too-chatty 1", "[b]task[/b]"):
-        assert text in screen
-    assert "? three" in screen
+        await person.press("enter", "i")
+        assert "3/3 scored" in person.text
+        await person.press("escape", "escape")
+        for text in ("3/3 scored", "6.3", "has-bug"):
+            assert text in person.text
 
 
-async def test_the_overview_filters_and_sorts(opened, scored):
+async def test_the_list_gives_each_conversations_scores_and_state(opened, scored):
+    async with opened((200, 50)) as person:
+        await person.press("enter")
+        assert "[b]task[/b]" in person.text
+        assert re.search(r"\? Third task +9 9 9", person.text)
+
+
+async def test_typed_terms_filter_and_sort(opened, scored):
     async with opened() as person:
+        await person.press("slash", *"has-bugs", "enter")
+        assert "Did you mean 'has-bug'?" in person.text
         await person.press("slash", *"quality>5", "enter")
         assert listed(person) == ["one", "three"]
-        await person.press("s", *"quality, high", "enter")
+        await person.press("slash", *"sort:-quality", "enter")
         assert listed(person) == ["three", "one"]
-        await person.press("escape")
-        assert listed(person) == ["three", "one", "two"]
-        await person.press("f", *"chatty", "enter")
-        assert listed(person) == ["two"]
-        await person.press("slash", "x", "enter")
-        assert "Did you mean 'too-chatty'?" in person.text
+        await person.press("left_square_bracket")
+        assert "Third task" in person.text
+        await person.press("escape", "slash", *"qualty>3", "enter")
+        assert "Did you mean 'quality'?" in person.text
+        await person.press("slash", *"too-chatty", "enter")
         assert listed(person) == ["two"]
 
 
 async def test_the_rows_in_view_are_exported(opened, scored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with opened() as person:
-        await person.press("slash", *"has-bug", "enter", "e")
-        await person.press("enter")
+        await person.press("slash", *"has-bug", "enter")
+        await person.press("D", "enter")
         [path] = tmp_path.glob("scored-*.jsonl")
-        await person.press("escape", "e")
-        await person.press("enter")
-        assert "exists" in person.text
+        await person.press("escape", "enter", "D", "enter")
+        assert "Replace this file?" in person.text
         await person.press("enter")
     [row] = read_lines(path)
     assert row.pop("scorecard")["flags"] == ["has-bug"]
@@ -101,12 +109,21 @@ async def test_the_rows_in_view_are_exported(opened, scored, tmp_path, monkeypat
 async def test_a_card_shows_bars_its_anchor_flags_and_confidence(opened, scored):
     async with opened() as person:
         await person.press("enter")
-        for text in ("7 ■■■■■■■···", "advanced: system design", "+clean-code", "confidence 0.80"):
+        for text in ("7 ■■■■", "advanced: system", "Flags: clean-code", "confidence 0.80"):
             assert text in person.text
         await person.press("right_square_bracket", "right_square_bracket")
         assert "! Doubtful" in person.text
-        await person.press("i")
-        assert "▶ ? three" in person.text
+
+
+async def test_a_value_of_the_wrong_kind_is_refused(opened, scored):
+    async with opened() as person:
+        await person.press("enter", "m")
+        assert "from 1 to 10" in person.text
+        await person.press("o", "1", "1", "enter")
+        assert "from 1 to 10" in person.text
+        await person.press(*"j" * 14, "1")
+        assert "m marks it MET" in person.text
+        assert not person.app.screen.graded.card.reviewed
 
 
 async def test_thinking_folds(opened, scored):
@@ -119,11 +136,7 @@ async def test_thinking_folds(opened, scored):
 
 async def test_a_person_accepts_types_and_toggles(opened, scored, exported):
     async with opened() as person:
-        await person.press("enter", "a", "0", "j", "o", "2", "enter", *"j" * 12, "space")
-        page = person.app.screen
-        assert queries.reviewed(page.workspace.db.reader, page.session.id) == [
-            page.graded.result.id
-        ]
+        await person.press("enter", "a", "0", "j", "o", "2", "enter", *"j" * 12, "o")
     card = exported()[0]["scorecard"]
     assert {said["field"]: said["value"] for said in card["humans"]} == {
         "complexity.overall": 7,
@@ -138,7 +151,7 @@ async def test_a_person_accepts_types_and_toggles(opened, scored, exported):
 async def test_undo_goes_back_to_the_change(opened, scored):
     async with opened() as person:
         await person.press("enter", "2")
-        assert "✎ was 7" in person.text
+        assert "2 from you" in person.text
         await person.press("right_square_bracket", "u")
         assert value(person, "complexity.overall") == 7
 
@@ -156,21 +169,21 @@ async def test_a_split_median_needs_a_typed_score(opened, split_panel):
     async with opened() as person:
         await person.press("enter", "a")
         assert "judges are split" in person.text
-        assert "7–8" in person.text
-        assert not person.app.screen.card.reviewed
+        assert "7.5" in person.text
+        assert not person.app.screen.graded.card.reviewed
 
 
 async def test_a_person_can_read_what_the_judge_was_sent(opened, scored):
     async with opened((120, 50)) as person:
         await person.press("enter", "J")
-        for text in ("thinking_mode: slow", "[COT]", "Its reply", "You score the assistant"):
+        for text in ("thinking_mode: slow", "[COT]", '"complexity"', "You score the assistant"):
             assert text in person.text
 
 
 async def test_the_grading_screen_has_its_judges_score_one_answer(opened, judged_suite, exported):
     async with opened() as person:
         await person.press("C")
-        await person.press("i")
+        await person.press("i", "pagedown")
         assert "1/2 scored" in person.text
     assert [bool(result["scorecard"]) for result in exported()] == [True, False]
 

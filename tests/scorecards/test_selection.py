@@ -3,8 +3,8 @@ import pytest
 from rubricate.cli.main import run
 from rubricate.core.errors import UserError
 from rubricate.project.sessions import open_workspace
-from rubricate.rubric.scorecards import queries
-from rubricate.rubric.scorecards.selection import FAULTS, Order, flag_term, read_filter
+from rubricate.rubric.search import queries
+from rubricate.rubric.search.filters import read_filter
 from rubricate.store import sessions
 from tests.scorecards.cards import chat, reply, sent, write_lines
 
@@ -24,9 +24,9 @@ def listed(tmp_path, judge):
     workspace = open_workspace()
     db = workspace.db.reader
 
-    def ids(text, order):
-        found = queries.selected(db, sessions.find(db).id, read_filter(text, ["too chatty"]), order)
-        return "".join(queries.line(db, result_id).test_id for result_id in found)
+    def ids(text):
+        found = queries.find(db, sessions.find(db).id, read_filter(text, ["too chatty"]))
+        return "".join(list(REPLIES)[position] for position in found.results)
 
     yield ids
     workspace.close()
@@ -40,18 +40,21 @@ def test_filters_pick_by_score_confidence_flag_and_state(listed):
         "confidence<.5": "a",
         "has-bug, reasoning>2": "a",
         "-has-bug": "b",
-        flag_term("too chatty"): "a",
+        '"too chatty"': "a",
+        "quality.correctness<3 quality.overall>8": "b",
+        "-noted has-bug": "ad",
+        "missed": "",
         "unmapped": "a",
         "doubtful": "b",
         "failed -scored": "c",
     }
-    assert {text: listed(text, Order()) for text in expected} == expected
+    assert {text: listed(text) for text in expected} == expected
 
 
 def test_sorting_leaves_the_unscored_last(listed):
-    assert listed("", Order("quality")) == "dabc"
-    assert listed("", Order("confidence", descending=True)) == "dbac"
-    assert listed("scored", Order(FAULTS, descending=True)) == "dab"
+    assert listed("sort:quality") == "dabc"
+    assert listed("sort:-confidence") == "dbac"
+    assert listed("scored sort:-faults") == "dab"
 
 
 @pytest.mark.parametrize(

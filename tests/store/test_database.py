@@ -90,7 +90,7 @@ def test_the_current_state_can_be_rebuilt_from_the_record(cli, criteria, home):
         def state():
             return [
                 sorted(workspace.db.reader.rows(f"SELECT * FROM {t}"), key=str)
-                for t in ("result_tallies", "tallies", "verdicts", "blind_labels", "scorecards")
+                for t in ("result_tallies", "tallies", "verdicts", "blind_labels", "ratings")
             ]
 
         before = state()

@@ -199,4 +199,4 @@ async def test_a_scorecard_shows_steps_too(scored, open_app):
         await app.press("enter")
         assert "▸ book berth: 3" in app.text
         await app.press("z")
-        assert app.app.page.conversation.outer_size.width == 120
+        assert app.app.page.browser.answer.outer_size.width == 120

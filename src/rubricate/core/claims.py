@@ -94,7 +94,7 @@ class ScoreClaim(Claim[int]):
 @final
 @dataclass(frozen=True, slots=True)
 class CardClaim(Claim[dict[str, Any]]):
-    """A judge's whole scorecard."""
+    """A judge's whole scorecard. It is stored as one, and read as a rating for each field."""
 
     kind = "card"
 
@@ -109,10 +109,10 @@ class CardClaim(Claim[dict[str, Any]]):
 
 @final
 @dataclass(frozen=True, slots=True)
-class CardFieldClaim(Claim[int]):
-    """A person's score, or their yes or no, for one field of a scorecard."""
+class RatingClaim(Claim[Any]):
+    """A number or a flag that describes an answer, and neither passes nor misses it."""
 
-    kind = "card-field"
+    kind = "rating"
     field: str
 
     def __str__(self) -> str:
@@ -323,7 +323,7 @@ _FORMS: dict[str, Callable[..., Claim[Any]]] = {
     rf"({'|'.join(Quality)})": lambda quality: OverallClaim(Quality(quality)),
     r"score": ScoreClaim,
     r"scorecard": CardClaim,
-    r"scorecard\.(.+)": CardFieldClaim,
+    r"scorecard\.(.+)": RatingClaim,
     _DEFECT: _defect,
     rf"{_DEFECT}\.confirmed": lambda defect: ConfirmationClaim(_defect(defect)),
     rf"{_DEFECT}\.still-there": lambda defect: RecheckClaim(_defect(defect)),

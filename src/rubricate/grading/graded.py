@@ -12,6 +12,7 @@ from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.core.suite import Turn
 from rubricate.grading.opinions import OpinionsByClaim, standing_people
 from rubricate.grading.score import TurnScore, context_bonus, is_undecided, score_turn
+from rubricate.grading.scorecard import Scorecard, scorecard
 from rubricate.grading.verdicts import OVERALL, Verdict, amended
 
 
@@ -23,6 +24,12 @@ class GradedTurn:
     overall: list[Verdict]
     """On the answer as a whole."""
     score: TurnScore | None
+    card: Scorecard | None = None
+
+    @property
+    def ratings(self) -> list[Verdict]:
+        """These stand apart from the criteria, so that no score, rate or finding counts them."""
+        return list(self.card.ratings.values()) if self.card else []
 
     @property
     def live(self) -> list[Verdict]:
@@ -47,6 +54,15 @@ class Graded:
     @property
     def answered(self) -> bool:
         return all(turn.answer.usable for turn in self.turns)
+
+    @property
+    def last_answered(self) -> GradedTurn | None:
+        """This turn holds what is said of the whole conversation."""
+        return next((turn for turn in reversed(self.turns) if turn.answer.usable), None)
+
+    @property
+    def card(self) -> Scorecard | None:
+        return turn.card if (turn := self.last_answered) else None
 
     def verdicts(self) -> Iterator[Verdict]:
         """The live criteria of every turn that has an answer."""
@@ -169,7 +185,8 @@ def _grade_turn(result: Result, answer: Answer, opinions: OpinionsByClaim) -> Gr
         if (given := opinions.on(answer.id, claim))
     ]
     score = score_turn(criteria, overall, result.test.category) if answer.usable else None
-    return GradedTurn(result.test.turns[answer.turn], answer, criteria, overall, score)
+    card = scorecard(answer, opinions) if answer.id in opinions.rated else None
+    return GradedTurn(result.test.turns[answer.turn], answer, criteria, overall, score, card)
 
 
 def _is_excellent(turn: GradedTurn) -> bool:

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from rubricate.core.claims import (
-    CardFieldClaim,
     Claim,
     CriterionClaim,
     Group,
     GroupClaim,
     NoteClaim,
     OverallClaim,
+    RatingClaim,
     claim_id,
 )
 from rubricate.core.opinions import Source
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import not_undone, standing_people
 
-_NOTED = (NoteClaim, CriterionClaim, OverallClaim, CardFieldClaim)
+_NOTED = (NoteClaim, CriterionClaim, OverallClaim, RatingClaim)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -110,7 +110,7 @@ def _notes(graded: Graded) -> Iterator[Note]:
 
 
 def _about(graded: Graded, answer_id: str, claim: Claim[Any]) -> str | None:
-    if isinstance(claim, CardFieldClaim):
+    if isinstance(claim, RatingClaim):
         return claim.field
     verdict = None if isinstance(claim, NoteClaim) else graded.find(answer_id, claim)
     return verdict.criterion.text if verdict else None

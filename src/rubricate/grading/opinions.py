@@ -1,9 +1,10 @@
 """Which of a claim's appended opinions still stand."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Any, TypeVar
 
-from rubricate.core.claims import Claim
+from rubricate.core.claims import CardClaim, Claim, RatingClaim
 from rubricate.core.opinions import Carried, How, Opinion, Source
 
 V = TypeVar("V")
@@ -15,12 +16,13 @@ LEARNED = "+learned"
 class OpinionsByClaim:
     """A result's opinions, oldest first on each claim."""
 
-    __slots__ = ("groups",)
+    __slots__ = ("groups", "rated")
 
     def __init__(self, opinions: Iterable[Opinion[Any]]) -> None:
         self.groups: dict[tuple[str, Claim[Any]], list[Opinion[Any]]] = {}
         for opinion in opinions:
             self.groups.setdefault((opinion.answer_id, opinion.claim), []).append(opinion)
+        self.rated = {answer for answer, on in self.groups if type(on) in (CardClaim, RatingClaim)}
 
     def on(self, answer_id: str, claim: Claim[V]) -> Sequence[Opinion[V]]:
         return self.groups.get((answer_id, claim), ())
@@ -30,6 +32,14 @@ def majority(votes: Iterable[bool | None]) -> bool | None:
     """The strict majority of the votes that were cast. A tie is no verdict."""
     lead = sum(1 if vote else -1 for vote in votes if vote is not None)
     return lead > 0 if lead else None
+
+
+def middle(ratings: Iterable[float | None]) -> float | None:
+    """Give the median of the ratings that were given, as an int where it is whole."""
+    if not (given := [rating for rating in ratings if rating is not None]):
+        return None
+    found = median(given)
+    return int(found) if found == int(found) else found
 
 
 def not_undone(opinions: Sequence[Opinion[V]]) -> list[Opinion[V]]:

@@ -1,11 +1,11 @@
-"""A yes-or-no claim as it now stands: a person outranks a check, and a check the judges."""
+"""A criterion as it now stands: a person outranks a check, and a check the judges."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
-from typing import Literal
+from typing import Any, Literal
 
-from rubricate.core.claims import CriterionClaim, OverallClaim, Quality, claim_id
+from rubricate.core.claims import CriterionClaim, OverallClaim, Quality, RatingClaim, claim_id
 from rubricate.core.ids import digest
 from rubricate.core.messages import Excerpt
 from rubricate.core.opinions import Opinion
@@ -13,6 +13,8 @@ from rubricate.core.records import Amendment, Answer
 from rubricate.core.suite import Criterion, CriterionRef
 from rubricate.core.text import Span
 from rubricate.grading.opinions import (
+    majority,
+    middle,
     panels_verdict,
     peoples_verdict,
     standing_check,
@@ -59,6 +61,8 @@ def amended(
 
 
 class Verdict:
+    """Its values are true or false, or numbers where the criterion has a scale."""
+
     __slots__ = (
         "amendment",
         "answer",
@@ -75,7 +79,7 @@ class Verdict:
     def __init__(
         self,
         answer: Answer,
-        claim: CriterionClaim | OverallClaim,
+        claim: CriterionClaim | OverallClaim | RatingClaim,
         criterion: Criterion,
         opinions: Sequence[Opinion[bool]],
         amendment: Amendment | None = None,
@@ -88,8 +92,19 @@ class Verdict:
         self.check = standing_check(opinions)
         self.judges = standing_judges(opinions)
         self.people = standing_people(opinions)
-        self.panel = panels_verdict(self.judges)
-        self.person = peoples_verdict(self.people) if self.people else None
+        self.panel: Any
+        self.person: Any
+        if self.is_rating:
+            combined = middle if criterion.scale else majority
+            self.panel = combined(judge.value for judge in self.judges)
+            self.person = combined(person.value for person in self.people)
+        else:
+            self.panel = panels_verdict(self.judges)
+            self.person = peoples_verdict(self.people) if self.people else None
+
+    @property
+    def is_rating(self) -> bool:
+        return isinstance(self.claim, RatingClaim)
 
     @property
     def id(self) -> str:
@@ -118,12 +133,22 @@ class Verdict:
         return self.check.value if self.check else None
 
     @property
-    def machine(self) -> bool | None:
+    def machine(self) -> Any:
         return self.panel if self.checked is None else self.checked
 
     @property
-    def met(self) -> bool | None:
+    def value(self) -> Any:
         return self.machine if self.person is None else self.person
+
+    @property
+    def met(self) -> bool | None:
+        """A rating has none, and so is never a pass or a miss."""
+        return None if self.is_rating else self.value
+
+    @property
+    def acceptable(self) -> bool:
+        """A tie is no verdict, and a median of 7.5 is no rating that a person can give."""
+        return isinstance(self.machine, int)
 
     @property
     def decided_by(self) -> Literal["human", "check", "judges"] | None:
@@ -161,7 +186,7 @@ class Verdict:
         return None not in (self.person, self.machine) and self.person != self.machine
 
     @property
-    def votes(self) -> list[bool]:
+    def votes(self) -> list[Any]:
         return [judge.value for judge in self.judges if judge.value is not None]
 
     @property

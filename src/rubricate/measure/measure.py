@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median_low
 
 from rubricate.core.models import Usage
 from rubricate.core.sessions import Kind, SessionInfo, Tally
@@ -18,8 +18,9 @@ from rubricate.grading.labels import (
     record,
     vote_of,
 )
-from rubricate.grading.opinions import LEARNED
+from rubricate.grading.opinions import LEARNED, considered
 from rubricate.grading.probability import Scored, predicts
+from rubricate.grading.scorecard import DIMENSIONS
 from rubricate.grading.statistics import (
     Agreement,
     Interval,
@@ -32,9 +33,7 @@ from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.measure.population import PassRate, WrongVerdicts
 from rubricate.review.start import load_review
-from rubricate.rubric.scorecards.card import judged_score, labelled_scores
-from rubricate.rubric.scorecards.queries import reviewed
-from rubricate.store import results, sessions, tallies
+from rubricate.store import ratings, results, sessions, tallies
 from rubricate.store.connection import Connection
 
 
@@ -193,12 +192,15 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
 
 def _scores(db: Connection, session: SessionInfo) -> dict[tuple[str, str], ScoreAgreement]:
     pairs = defaultdict(list)
-    for result_id in reviewed(db, session.id):
-        for opinion, field, truth in labelled_scores(results.get(db, result_id)):
-            dimension, _, part = field.partition(".")
-            if part == "overall":
-                pair = (judged_score(opinion, field), truth)
-                pairs[opinion.author, opinion.version or "", dimension].append(pair)
+    for result_id in ratings.reviewed(db, session.id):
+        card = results.get(db, result_id).card
+        assert card is not None
+        for dimension in DIMENSIONS:
+            rating = card.ratings[f"{dimension}.overall"]
+            if given := [int(person.value or 0) for person in considered(rating.people)]:
+                for judge, vote in zip(rating.judges, rating.votes, strict=True):
+                    pair = (vote, median_low(given))
+                    pairs[judge.author, judge.version or "", dimension].append(pair)
     names = [name for name, _ in {key[:2] for key in pairs}]
     return {
         (name if names.count(name) == 1 else f"{name} ({version[:6]})", dimension): score_agreement(

@@ -8,7 +8,7 @@ from rubricate.grading.graded import Graded
 from rubricate.rubric.search import queries
 from rubricate.rubric.search.filters import AnswerFilter, Matches
 from rubricate.runs.runner import Runner
-from rubricate.store import results
+from rubricate.store import ratings, results
 
 
 def find(runner: Runner, *wanted: AnswerFilter) -> Matches:
@@ -35,3 +35,13 @@ def openings(runner: Runner, first: int, last: int) -> dict[int, str]:
 
 def has_notes(runner: Runner, result_id: str) -> bool:
     return queries.has_notes(runner.db.reader, runner.session.id, result_id)
+
+
+def flags(runner: Runner) -> Counter[str] | None:
+    """Count the results that have each flag. Gives None where nothing is rated."""
+    db, session_id = runner.db.reader, runner.session.id
+    return ratings.flags(db, session_id) if ratings.states(db, session_id) else None
+
+
+def ratings_of(runner: Runner, result_id: str) -> tuple[dict[str, float], list[str]]:
+    return ratings.of_result(runner.db.reader, runner.session.id, result_id)

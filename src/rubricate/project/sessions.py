@@ -35,9 +35,8 @@ def open_workspace(
 def derived_tables() -> list[DerivedTable]:
     from rubricate.measure.queries import TABLE as BLIND_LABELS
     from rubricate.rubric.notes.queries import TABLE as NOTES
-    from rubricate.rubric.scorecards.queries import TABLE as SCORECARDS
 
-    return [BLIND_LABELS, SCORECARDS, NOTES]
+    return [BLIND_LABELS, NOTES]
 
 
 def _login_name() -> str:

@@ -1,5 +1,6 @@
 """Reading answers with their verdicts, and giving one's own."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
@@ -80,9 +81,28 @@ def gradable(runner: Runner, graded: Graded, answer: Answer, verdict: Verdict | 
     return verdict
 
 
-async def mark(runner: Runner, graded: Graded, verdict: Verdict, met: bool) -> Change:
+async def mark(runner: Runner, graded: Graded, verdict: Verdict, value: int | None) -> Change:
+    """Store true or false, or a point on the criterion's scale. None clears the grader's own."""
     gradable(runner, graded, verdict.answer, verdict)
-    return await record(runner.workspace, [_mark(graded, verdict, value=met)])
+    scale = verdict.criterion.scale
+    if value is not None and not (
+        type(value) is int and value in scale.points if scale else type(value) is bool
+    ):
+        raise NotSaved(how_to_grade(verdict))
+    return await record(runner.workspace, [_mark(graded, verdict, value=value)])
+
+
+async def rate(runner: Runner, graded: Graded, verdict: Verdict, text: str) -> Change:
+    """Store a rating as it was typed. An empty one clears the grader's own."""
+    if not re.fullmatch(r"[0-9]{0,9}", text):
+        raise NotSaved(how_to_grade(verdict))
+    return await mark(runner, graded, verdict, int(text) if text else None)
+
+
+def how_to_grade(verdict: Verdict) -> str:
+    if scale := verdict.criterion.scale:
+        return f"Type a whole number from {scale.low} to {scale.high}."
+    return "m marks it MET, and x NOT MET."
 
 
 async def accept(runner: Runner, graded: Graded, verdict: Verdict) -> Change | None:
@@ -93,17 +113,21 @@ async def accept(runner: Runner, graded: Graded, verdict: Verdict) -> Change | N
 
 
 async def override(runner: Runner, graded: Graded, verdict: Verdict) -> Change:
-    return await mark(runner, graded, verdict, not _machine_verdict(verdict))
+    """Give the opposite of the machine's verdict, or toggle a flag."""
+    was = verdict.value if verdict.is_rating else _machine_verdict(verdict)
+    return await mark(runner, graded, verdict, not was)
 
 
 async def accept_rest(
     runner: Runner, graded: Graded, turn: GradedTurn
 ) -> tuple[Change | None, list[Verdict]]:
     """Accept what nobody has reviewed. Also gives the verdicts that had nothing to accept."""
-    rest = [v for v in graded.shown(turn) if not v.void and not has_word(v.people)]
-    marks = [_mark(graded, v, value=v.machine, how=How.BULK) for v in rest if v.machine is not None]
+    rest = [
+        v for v in (*graded.shown(turn), *turn.ratings) if not v.void and not has_word(v.people)
+    ]
+    marks = [_mark(graded, v, value=v.machine, how=How.BULK) for v in rest if v.acceptable]
     change = await record(runner.workspace, marks) if marks else None
-    return change, [verdict for verdict in rest if verdict.machine is None]
+    return change, [verdict for verdict in rest if not verdict.acceptable]
 
 
 async def note(runner: Runner, graded: Graded, verdict: Verdict, text: str) -> Change:
@@ -164,7 +188,9 @@ def _mark(graded: Graded, verdict: Verdict, **change: Any) -> Mark:
     return Mark(graded.result.id, verdict.answer.id, verdict.claim, **change)
 
 
-def _machine_verdict(verdict: Verdict) -> bool:
-    if verdict.machine is None:
-        raise NotSaved("There is no verdict here. m marks it MET, and x NOT MET.")
+def _machine_verdict(verdict: Verdict) -> Any:
+    if not verdict.acceptable:
+        split = verdict.is_rating and verdict.split
+        cause = "The judges are split here." if split else "There is no verdict here."
+        raise NotSaved(f"{cause} {how_to_grade(verdict)}")
     return verdict.machine

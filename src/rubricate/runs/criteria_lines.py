@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rubricate.core.claims import Claim
-from rubricate.core.opinions import How, Opinion, Quoted
-from rubricate.core.text import format_score
+from rubricate.core.opinions import How, Opinion, Quoted, Shortened
+from rubricate.core.text import counted, format_score
 from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.scorecard import Scorecard
 from rubricate.grading.verdicts import Doubt, Verdict, is_grounded, verdict_word
+from rubricate.render.blocks import Bar, drawn
 from rubricate.render.lines import Line, Piece, cropped, length, paragraph, spread
 from rubricate.render.names import brief
 
@@ -81,6 +83,8 @@ def review(verdict: Verdict, grader: str) -> Piece:
 def criterion_lines(
     verdict: Verdict, options: RowOptions, width: int, selected: bool
 ) -> list[Line]:
+    if verdict.is_rating:
+        return _rating_lines(verdict, options, width, selected)
     head: Line = [("▶ " if selected else _INDENT, "accent bold"), badge(verdict, options.judging)]
     state = review(verdict, options.grader)
     if not verdict.overridden and not verdict.void:
@@ -104,6 +108,58 @@ def criterion_lines(
         reason = next((j.reason for j in verdict.judges if j.value is verdict.met), None)
         lines += paragraph(reason, "muted", width, _INDENT, 2) if reason else []
     return lines
+
+
+def _rating_lines(rating: Verdict, options: RowOptions, width: int, selected: bool) -> list[Line]:
+    """A rating takes one line, so that a whole card fits. The selected one says more."""
+    criterion, value = rating.criterion, rating.value
+    head: Line = [("▶ " if selected else _INDENT, "accent bold")]
+    remarks: list[Piece] = []
+    if scale := criterion.scale:
+        head += [
+            (
+                f"{criterion.text:<14}{format_score(value):>4} ",
+                "bold" if criterion.text.istitle() else "",
+            )
+        ]
+        head += drawn(Bar((value or 0) / scale.high, cells=max(0, min(10, width - 23))))
+        if selected and value is not None:
+            remarks.append((scale.word(value) or "", "italic"))
+    else:
+        box = "[x]" if value else "[?]" if value is None and rating.votes else "[ ]"
+        role = "muted" if not value else "miss bold" if rating.bad_outcome else "met bold"
+        head.append((f"{box} {criterion.text}", role))
+    voices = [o for o in (*rating.people, *rating.judges) if o.value is not None]
+    if selected and len({o.value for o in voices}) > 1:
+        for voice in voices:
+            said = format_score(voice.value) if scale else "yes" if voice.value else "no"
+            name = "you" if voice.author == options.grader else brief(voice.author)
+            remarks.append((f"{said} from {name}", "muted"))
+    remarks += [(f"✎ {person.reason}", "accent") for person in rating.people if person.reason]
+    if rating.person is None:
+        sign = ("±" if rating.split else "", "warn")
+    else:
+        sign = ("✓", "accent") if rating.person == rating.machine else ("✎", "warn bold")
+    lines = [
+        line for text, role in remarks for line in paragraph(text, role, width, _INDENT * 2, 4)
+    ]
+    return [spread(head, [sign], width), *lines]
+
+
+def card_notes(card: Scorecard) -> list[Piece]:
+    """Give what bears on the whole card, to keep in view beneath it."""
+    notes = [(f"! {brief(j.author)} failed: {j.error}", "miss") for j in card.failures]
+    if card.doubtful:
+        notes.append(("! Doubtful: quality is more than 2 above correctness", "warn"))
+    for judge in card.judges:
+        if isinstance(judge.detail, Shortened):
+            read = counted(judge.detail.budget, "character")
+            notes.append((f"✂ {brief(judge.author)} had room for only {read}", "warn"))
+    if card.flags:
+        notes.append((f"Flags: {', '.join(card.flags)}", "bold"))
+    if card.unmapped_flags:
+        notes.append((f"Unmapped: {', '.join(card.unmapped_flags)}", "warn"))
+    return notes
 
 
 def qualities(verdict: Verdict) -> str:
@@ -197,6 +253,8 @@ def paired_lines(verdicts: Sequence[Verdict | None], width: int, active: int | N
 
 
 def turn_title(turn: GradedTurn) -> str:
+    if turn.card and turn.card.cards and not turn.live:
+        return f"Scores · confidence {turn.card.confidence:.2f}"
     if not turn.live or not turn.answer.usable:
         return "Criteria"
     passed = sum(verdict.passed for verdict in turn.live)

@@ -12,3 +12,7 @@ CREATE TABLE source_files (
     path TEXT NOT NULL,
     PRIMARY KEY (session_id, path)
 );
+
+-- A scorecard's fields are ratings, and the derived table `ratings` holds them.
+DROP TABLE IF EXISTS scorecards;
+UPDATE opinions SET kind = 'rating' WHERE kind = 'card-field';

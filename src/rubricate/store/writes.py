@@ -15,7 +15,7 @@ from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
-from rubricate.store import results, sessions, tallies, verdicts
+from rubricate.store import ratings, results, sessions, tallies, verdicts
 from rubricate.store.connection import Connection, DerivedTable
 from rubricate.store.turns import Progress as Progress
 from rubricate.store.turns import unwatched as unwatched
@@ -238,4 +238,4 @@ def _derive(db: Connection, graded: Graded) -> None:
 
 
 def _derived_tables(db: Connection) -> list[DerivedTable]:
-    return [tallies.TABLE, verdicts.TABLE, *db.derived_tables()]
+    return [tallies.TABLE, verdicts.TABLE, ratings.TABLE, *db.derived_tables()]

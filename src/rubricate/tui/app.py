@@ -165,14 +165,6 @@ class Rubricate(PageApp):
         audit = await self.in_thread(open_audit, self.workspace, runner.session)
         self.push_screen(AuditScreen(runner, audit))
 
-    def action_scorecard_overview(self) -> None:
-        from rubricate.tui.screens.scorecard_overview import ScorecardOverview
-
-        if isinstance(self.screen_stack[-2], ScorecardOverview):
-            self.pop_screen()
-        else:
-            self.push_screen(ScorecardOverview(self._runner))
-
 
 def _first_screen(runner: "Runner") -> Page:
     """Each is imported only when it is opened."""

@@ -16,7 +16,6 @@ from rubricate.tui.screens.matrix import MatrixScreen
 from rubricate.tui.screens.new_session import NewSessionScreen
 from rubricate.tui.screens.notes import NotesScreen
 from rubricate.tui.screens.pair import PairScreen
-from rubricate.tui.screens.scorecard import ScorecardScreen
 from rubricate.tui.screens.scorecard_overview import ScorecardOverview
 from rubricate.tui.screens.settle import SettleScreen
 from rubricate.tui.screens.workbench import WorkbenchScreen
@@ -33,7 +32,6 @@ SCREENS: Mapping[str, type[Page]] = {
     "Judge workbench": WorkbenchScreen,
     "Settling": SettleScreen,
     "Compare": MatrixScreen,
-    "Scorecard": ScorecardScreen,
     "Scorecard overview": ScorecardOverview,
     "Side by side": PairScreen,
 }

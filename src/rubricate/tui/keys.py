@@ -87,4 +87,3 @@ CALIBRATION = Key(
     "calibration", "K", "Calibration: how far to trust each judge", action="app.calibration"
 )
 WORKBENCH = Key("workbench", "O", "Judge workbench: make a judge better", action="app.workbench")
-OVERVIEW = Key("overview", "i", "List the scorecards", "overview", action="app.scorecard_overview")

@@ -12,6 +12,7 @@ from rubricate.fixes.prompts import Fix, PromptWriter
 from rubricate.grading.graded import Graded, GradedTurn, grade
 from rubricate.grading.notes import Note, notes_on
 from rubricate.grading.rates import CriterionRates
+from rubricate.grading.scorecard import SCORES
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.masking.secrets import Masking, Secrets
@@ -31,8 +32,6 @@ from rubricate.review.start import load_review
 from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.notes.report import groups_report, note_line
 from rubricate.rubric.report import criteria_report
-from rubricate.rubric.scorecards.card import has_scorecard, scorecard
-from rubricate.rubric.scorecards.rubric import SCORES
 from rubricate.runs.criteria_lines import badge, basis
 from rubricate.runs.report import cautions
 from rubricate.store import results, tallies
@@ -230,11 +229,11 @@ def all_note_lines(graded: Graded) -> list[str]:
 
 def scorecard_fields(graded: Graded) -> dict[str, object]:
     """The same keys whether or not the answer has a card."""
-    card = scorecard(graded)
+    card = graded.card
     scored = card is not None and bool(card.cards or card.reviewed)
     fields: dict[str, object] = dict.fromkeys((*SCORES, "flags", "confidence"))
     if card and scored:
-        fields |= {field: card.entries[field].value for field in SCORES}
+        fields |= {field: card.ratings[field].value for field in SCORES}
         fields |= {
             "flags": " ".join(card.flags + card.unmapped_flags),
             "confidence": card.confidence,
@@ -244,6 +243,6 @@ def scorecard_fields(graded: Graded) -> dict[str, object]:
 
 
 def scorecard_table(graded: Graded) -> Table:
-    fields = scorecard_fields(graded) if has_scorecard(graded) else {}
+    fields = scorecard_fields(graded) if graded.card else {}
     rows: list[list[Cell]] = [[k, str(v)] for k, v in fields.items() if v not in (None, "")]
     return Table(["Scorecard", ""], rows)

@@ -1,195 +1,105 @@
-"""An answer's scorecard as it stands: the panel's median, with people's changes over it."""
+"""A scorecard as JSON: the strict reading of a judge's, and the writing of one as it stands."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import median, median_low
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from rubricate.core.claims import CardClaim, CardFieldClaim
-from rubricate.core.opinions import Opinion
-from rubricate.core.records import Answer
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import considered, majority, standing_judges, standing_people
+from rubricate.grading.judge_reply import object_schema, text_schema
+from rubricate.grading.loose_json import Doubled, UnreadableReply, find_object
+from rubricate.grading.scorecard import DIMENSIONS, FLAGS, SCALE, SCORES, YES_OR_NO
 from rubricate.rubric.scorecards.conversations import thinking_mode, transcript
-from rubricate.rubric.scorecards.rubric import (
-    ASSESSABLE,
-    FLAGS,
-    SCORES,
-    YES_OR_NO,
-    Card,
-    nested,
-    value_at,
+
+Card = dict[str, Any]
+"""A valid reply, with the flags outside the vocabulary moved to `unmapped_flags`."""
+
+
+def nested(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """From fields such as "quality.overall" to an object for each dimension."""
+    dimensions: dict[str, dict[str, Any]] = {name: {} for name in DIMENSIONS}
+    for field, value in values.items():
+        dimension, _, aspect = field.partition(".")
+        dimensions[dimension][aspect] = value
+    return dimensions
+
+
+_FIELD_SCHEMAS = {
+    **{field: {"type": "integer", "minimum": SCALE.low, "maximum": SCALE.high} for field in SCORES},
+    **{field: {"type": "boolean"} for field in YES_OR_NO},
+}
+CARD_SCHEMA = object_schema(
+    **{name: object_schema(**fields) for name, fields in nested(_FIELD_SCHEMAS).items()},
+    # Any text, so that a flag outside the vocabulary can be given and tracked.
+    flags={"type": "array", "items": text_schema(40), "maxItems": len(FLAGS)},
+    # Listed, because llama.cpp's grammars enforce bounds only on integers.
+    confidence={"type": "number", "enum": [step / 20 for step in range(21)]},
 )
 
-_MOST_ABOVE_CORRECTNESS = 2
 
+def read_card(text: str) -> Card:
+    """Raises UnreadableReply. Nothing is clamped, rounded or filled in."""
+    reply = find_object(text, "complexity")
 
-def flag_field(flag: str) -> str:
-    return f"flag.{flag}"
+    def checked(field: str, wanted: str, is_valid: Callable[[Any], bool]) -> Any:
+        if not is_valid(value := _given(reply, field)):
+            raise UnreadableReply(f"{field} must be {wanted}")
+        return value
 
-
-FIELDS = (*SCORES, *YES_OR_NO, *map(flag_field, FLAGS))
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """One line of a card: a score, a yes or no, or a flag."""
-
-    field: str
-    votes: Sequence[Any]
-    """From each judge that gave a card."""
-    people: Sequence[Opinion[Any]]
-
-    @property
-    def claim(self) -> CardFieldClaim:
-        return CardFieldClaim(self.field)
-
-    @property
-    def is_score(self) -> bool:
-        return self.field in SCORES
-
-    @property
-    def machine(self) -> Any:
-        return self._combined(self.votes)
-
-    @property
-    def person(self) -> Any:
-        return self._combined([o.value for o in self.people if o.value is not None])
-
-    @property
-    def value(self) -> Any:
-        """None where nobody has said, or a yes or no is tied."""
-        return self.machine if (person := self.person) is None else person
-
-    @property
-    def acceptable(self) -> bool:
-        """A tie is no verdict, and a median of 7.5 is no score that a person can give."""
-        return isinstance(self.machine, int)
-
-    @property
-    def spread(self) -> int:
-        return int(max(self.votes) - min(self.votes)) if self.votes else 0
-
-    def said_by(self, author: str) -> Opinion[Any] | None:
-        return next((opinion for opinion in self.people if opinion.author == author), None)
-
-    def _combined(self, values: Sequence[Any]) -> Any:
-        if not (values and self.is_score):
-            return majority(values)
-        middle = median(values)
-        return int(middle) if middle == int(middle) else middle
-
-
-@dataclass(frozen=True, slots=True)
-class Scorecard:
-    answer: Answer
-    judges: Sequence[Opinion[Any]]
-    """Each judge's card, or else its failure."""
-    entries: dict[str, Entry]
-
-    @property
-    def cards(self) -> list[Opinion[Any]]:
-        return [judge for judge in self.judges if judge.value is not None]
-
-    @property
-    def _values(self) -> list[Card]:
-        return [judge.value for judge in self.judges if judge.value is not None]
-
-    @property
-    def failures(self) -> list[Opinion[Any]]:
-        return [judge for judge in self.judges if judge.value is None]
-
-    @property
-    def reviewed(self) -> bool:
-        return any(o.value is not None for entry in self.entries.values() for o in entry.people)
-
-    @property
-    def flags(self) -> list[str]:
-        return [flag for flag in FLAGS if self.entries[flag_field(flag)].value]
-
-    @property
-    def unmapped_flags(self) -> list[str]:
-        return list(dict.fromkeys(f for card in self._values for f in card["unmapped_flags"]))
-
-    @property
-    def confidence(self) -> float | None:
-        given = [card["confidence"] for card in self._values]
-        return round(median(given), 9) if given else None
-
-    @property
-    def doubtful(self) -> bool:
-        """Whether the overall quality is higher than its own correctness can bear."""
-        overall = self.entries["quality.overall"].value
-        correctness = self.entries["quality.correctness"].value
-        if overall is None or correctness is None or self.entries[ASSESSABLE].value is False:
-            return False
-        return bool(overall - correctness > _MOST_ABOVE_CORRECTNESS)
-
-
-def has_scorecard(graded: Graded) -> bool:
-    """A quick test, for the many results that nobody has scored."""
-    return any(isinstance(o.claim, CardClaim | CardFieldClaim) for o in graded.result.opinions)
-
-
-def scored_answer(graded: Graded) -> Answer | None:
-    """A card covers the conversation up to its last usable answer."""
-    return next((turn.answer for turn in reversed(graded.turns) if turn.answer.usable), None)
-
-
-def scorecard(graded: Graded) -> Scorecard | None:
-    """None where there is no answer. The card of an answer that nobody has scored is blank."""
-    if (answer := scored_answer(graded)) is None:
-        return None
-    judges = standing_judges(graded.opinions.on(answer.id, CardClaim()))
-    entries = {
-        field: Entry(
-            field,
-            [_judged(judge.value, field) for judge in judges if judge.value is not None],
-            standing_people(graded.opinions.on(answer.id, CardFieldClaim(field))),
-        )
-        for field in FIELDS
+    whole = f"a whole number from {SCALE.low} to {SCALE.high}"
+    values = {field: checked(field, whole, _is_score) for field in SCORES}
+    values |= {field: checked(field, "true or false", _is_yes_or_no) for field in YES_OR_NO}
+    flags = dict.fromkeys(checked("flags", "a list of strings", _is_list_of_text))
+    return {
+        **nested(values),
+        "flags": [flag for flag in flags if flag in FLAGS],
+        "unmapped_flags": [flag for flag in flags if flag not in FLAGS],
+        "confidence": float(checked("confidence", "a number from 0 to 1", _is_share)),
     }
-    return Scorecard(answer, judges, entries)
 
 
-def judged_score(opinion: Opinion[Any], field: str) -> int:
-    assert opinion.value is not None
-    return int(value_at(opinion.value, field))
+def _given(reply: Any, field: str) -> Any:
+    for key in field.split("."):
+        if not isinstance(reply, dict) or key not in reply:
+            raise UnreadableReply(f"{field} is missing")
+        if (reply := reply[key]) is Doubled:
+            raise UnreadableReply(f"{field} is given twice")
+    return reply
 
 
-def _judged(card: Card, field: str) -> Any:
-    kind, _, flag = field.partition(".")
-    return flag in card["flags"] if kind == "flag" else value_at(card, field)
+def _is_score(value: Any) -> bool:
+    return type(value) is int and value in SCALE.points  # `isinstance` would take true for 1
 
 
-def labelled_scores(graded: Graded) -> Iterator[tuple[Opinion[Any], str, int]]:
-    """A judge's card, a field and the people's score, for each score given one at a time."""
-    if (card := scorecard(graded)) is None:
-        return
-    for field in SCORES:
-        given = [o.value for o in considered(card.entries[field].people) if o.value is not None]
-        if given:
-            yield from ((judge, field, median_low(given)) for judge in card.cards)
+def _is_share(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 1
+
+
+def _is_yes_or_no(value: Any) -> bool:
+    return isinstance(value, bool)
+
+
+def _is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def scorecard_json(graded: Graded) -> dict[str, Any] | None:
-    """The card as it stands, with what each judge and person said. Failures alone make none."""
-    card = scorecard(graded) if has_scorecard(graded) else None
-    if card is None or not (card.cards or card.reviewed):
+    """Give the card with what each judge and person said. Failures alone make no card."""
+    turn, card = graded.last_answered, graded.card
+    if turn is None or card is None or not (card.cards or card.reviewed):
         return None
+    votes = {field: card.ratings[field].votes or [0] for field in SCORES}
     return {
-        **nested({field: card.entries[field].value for field in (*SCORES, *YES_OR_NO)}),
+        **nested({field: card.ratings[field].value for field in (*SCORES, *YES_OR_NO)}),
         "flags": card.flags,
         "confidence": card.confidence,
-        "thinking_mode": thinking_mode(transcript(graded.result, card.answer)),
+        "thinking_mode": thinking_mode(transcript(graded.result, turn.answer)),
         "unmapped_flags": card.unmapped_flags,
         "doubtful": card.doubtful,
-        "spread": nested({field: card.entries[field].spread for field in SCORES}),
+        "spread": nested({field: max(given) - min(given) for field, given in votes.items()}),
         "judges": [{"name": j.author, "scorecard": j.value, "error": j.error} for j in card.judges],
         "humans": [
             {"name": o.author, "field": field, "value": o.value, "note": o.reason, "how": o.how}
-            for field, entry in card.entries.items()
-            for o in entry.people
+            for field in (*SCORES, *YES_OR_NO, *(f"flag.{flag}" for flag in FLAGS))
+            for o in card.ratings[field].people
             if o.value is not None or o.reason
         ],
     }

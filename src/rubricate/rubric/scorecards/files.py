@@ -25,7 +25,7 @@ from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 from rubricate.host.writing import write_whole
-from rubricate.rubric.scorecards.card import scorecard_json, scored_answer
+from rubricate.rubric.scorecards.card import scorecard_json
 from rubricate.rubric.scorecards.conversations import Conversation, conversations_in, transcript
 from rubricate.runs.runner import Changed, Runner
 from rubricate.runs.start import store_session
@@ -172,8 +172,8 @@ def _row(graded: Graded) -> dict[str, Any]:
 
 def _as_chat(graded: Graded) -> dict[str, Any]:
     """A suite's answer came from no row, so it takes the OpenAI form."""
-    result, answer = graded.result, scored_answer(graded)
-    messages = transcript(result, answer) if answer else result.conversation(0)
+    result, turn = graded.result, graded.last_answered
+    messages = transcript(result, turn.answer) if turn else result.conversation(0)
     return {"id": result.test.id, "model": result.model, "messages": list(map(_turn, messages))}
 
 

@@ -10,11 +10,10 @@ from rubricate.core.records import Answer, JudgeCall, Purpose, Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.templates import render
 from rubricate.masking.results import secrets_of
-from rubricate.rubric.scorecards.card import scorecard
+from rubricate.rubric.scorecards.card import CARD_SCHEMA, read_card
 from rubricate.rubric.scorecards.conversations import tags_of, transcript
 from rubricate.rubric.scorecards.files import store_missing
 from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET, scoring_message
-from rubricate.rubric.scorecards.rubric import CARD_SCHEMA, read_card
 from rubricate.runs.judge_call import Judge, ask, load_judge, report_failure
 from rubricate.runs.runner import Notice, Runner, sweep, together
 from rubricate.store import results
@@ -70,12 +69,12 @@ class _Scoring:
 
     async def score(self, result_id: str) -> None:
         async with self._runner.working_on(result_id) as graded:
-            if card := scorecard(graded):
-                heard = {opinion.author for opinion in card.cards}
+            if turn := graded.last_answered:
+                heard = turn.card.cards if turn.card else {}
                 # After a wrong key, say, every further row would only store the same failure.
                 able = [j for j in self._judges if not self._runner.has_given_up(j.model)]
                 due = [judge for judge in able if judge.name not in heard]
-                await together(self._ask_judge(judge, graded.result, card.answer) for judge in due)
+                await together(self._ask_judge(judge, graded.result, turn.answer) for judge in due)
 
     async def _ask_judge(self, judge: Judge, result: Result, answer: Answer) -> None:
         """Ask, and ask again with half as much for as long as the judge's context is too small."""

@@ -1,20 +1,17 @@
 """How a session's scorecards read, taken together."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rubricate.core.ids import short
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted, one_line
+from rubricate.grading.scorecard import DIMENSIONS, FLAGS, SCALE
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
-from rubricate.render.lines import Piece
-from rubricate.rubric.scorecards import queries
 from rubricate.rubric.scorecards.files import manifest_of
-from rubricate.rubric.scorecards.rubric import DIMENSIONS, FLAGS, NEGATIVE_FLAGS, SCALE
-from rubricate.rubric.scorecards.selection import Counts
 from rubricate.runs.report import cautions
-from rubricate.store import tallies
+from rubricate.store import ratings, tallies
 from rubricate.store.connection import Connection
 
 _MOST_UNMAPPED = 30
@@ -25,107 +22,73 @@ class ScoringStatus:
     conversations: int
     unstored: int
     skipped: int
-    counts: Counts
+    states: Counter[str]
 
     def __str__(self) -> str:
         others = {
             "not stored yet": self.unstored,
-            "failed": self.counts.failed,
+            "failed": self.states["failed"],
             "skipped": self.skipped,
-            "doubtful": self.counts.doubtful,
-            "reviewed": self.counts.reviewed,
+            "doubtful": self.states["doubtful"],
+            "reviewed": self.states["reviewed"],
         }
         parts = [f"{count:,} {label}" for label, count in others.items() if count]
-        return " · ".join([f"{self.counts.scored:,}/{self.conversations:,} scored", *parts])
-
-
-@dataclass(frozen=True, slots=True)
-class Figures:
-    progress: ScoringStatus
-    distributions: Mapping[str, Counter[float]]
-    flags: Mapping[str, int]
-    unmapped: Mapping[str, int]
-
-    def mean(self, dimension: str) -> str:
-        """Where conversations have no score, it is the range that any scores for them allow."""
-        if not (scores := self.distributions[dimension]):
-            return "–"
-        count = self.progress.conversations
-        total, missing = sum(score * n for score, n in scores.items()), count - scores.total()
-        ends = (f"{(total + missing * end) / count:.1f}" for end in (min(SCALE), max(SCALE)))
-        return "–".join(dict.fromkeys(ends))
-
-    def histogram(self, dimension: str) -> list[int]:
-        """A count for each point of the scale. A median of 7.5 counts under 7."""
-        scores = self.distributions[dimension]
-        return [scores[point] + scores[point + 0.5] for point in SCALE]
+        return " · ".join([f"{self.states['scored']:,}/{self.conversations:,} scored", *parts])
 
 
 def progress(db: Connection, session: SessionInfo) -> ScoringStatus:
     stored, manifest = tallies.total(db, session.id).tests, manifest_of(db, session)
     total, skipped = (manifest.conversations, manifest.skipped) if manifest else (stored, 0)
-    return ScoringStatus(total, total - stored, skipped, queries.counts(db, session.id))
-
-
-def figures(db: Connection, session: SessionInfo) -> Figures:
-    flags = queries.flag_counts(db, session.id)
-    return Figures(
-        progress(db, session),
-        queries.distributions(db, session.id),
-        {flag: count for flag, count in flags.items() if flag in FLAGS},
-        {flag: count for flag, count in flags.items() if flag not in FLAGS},
-    )
+    return ScoringStatus(total, total - stored, skipped, ratings.states(db, session.id))
 
 
 def scoring_status(db: Connection, session: SessionInfo) -> str:
     return str(progress(db, session))
 
 
-def flag_piece(flag: str) -> Piece:
-    """The sign says what the colour does."""
-    if flag not in FLAGS:
-        return f"?{flag}", "warn"
-    return (f"−{flag}", "miss") if flag in NEGATIVE_FLAGS else (f"+{flag}", "met")
-
-
 def overview(db: Connection, session: SessionInfo) -> list[Block]:
-    return report(session, figures(db, session))
-
-
-def report(session: SessionInfo, found: Figures) -> list[Block]:
+    done, flags = progress(db, session), ratings.flags(db, session.id).most_common()
+    scores = [ratings.distribution(db, session.id, dimension) for dimension in DIMENSIONS]
     blocks: list[Block] = [
         Paragraph(f"{session.title} · session {short(session.id)}", "bold"),
         *(Paragraph(caution, "warn") for caution in cautions(session)),
-        Paragraph(str(found.progress)),
-        *_gaps(found.progress),
+        Paragraph(str(done)),
+        *_gaps(done),
     ]
-    if any(found.distributions.values()):
-        blocks += [Heading("Scores"), _distribution_table(found)]
-    if found.flags:
-        blocks += [Heading("Flags"), _flag_table(found.flags)]
-    if found.unmapped:
-        blocks += [Heading("Unmapped flags"), _flag_table(found.unmapped)]
+    if any(scores):
+        blocks += [Heading("Scores"), _distribution_table(scores, done.conversations)]
+    for heading, known in ("Flags", True), ("Unmapped flags", False):
+        if counts := {flag: count for flag, count in flags if (flag in FLAGS) is known}:
+            blocks += [Heading(heading), _flag_table(counts)]
     return blocks
 
 
 def _gaps(done: ScoringStatus) -> list[Paragraph]:
-    failed = counted(done.counts.failed, "conversation")
+    failed = counted(done.states["failed"], "conversation")
     gaps = {
         "Part of the file is not stored yet. `rubricate resume` adds it.": done.unstored,
-        f"A judge failed on {failed}. `rubricate resume` asks again.": done.counts.failed,
+        f"A judge failed on {failed}. `rubricate resume` asks again.": done.states["failed"],
         f"{counted(done.skipped, 'row')} of the file could not be read.": done.skipped,
     }
     return [Paragraph(text, "miss") for text, count in gaps.items() if count]
 
 
-def _distribution_table(found: Figures) -> Table:
-    histograms = [found.histogram(dimension) for dimension in DIMENSIONS]
+def _mean(scores: Counter[float], count: int) -> str:
+    """Where conversations have no score, it is the range that any scores for them allow."""
+    total, missing = sum(score * n for score, n in scores.items()), count - scores.total()
+    ends = (f"{(total + missing * end) / count:.1f}" for end in (SCALE.low, SCALE.high))
+    return "–".join(dict.fromkeys(ends)) if scores else "–"
+
+
+def _distribution_table(scores: Sequence[Counter[float]], count: int) -> Table:
+    """A median of 7.5 counts under 7."""
+    histograms = [[each[point] + each[point + 0.5] for point in SCALE.points] for each in scores]
     tallest = max(map(max, histograms))
     rows: list[list[Cell]] = []
-    for point, *counts in zip(SCALE, *histograms, strict=True):
+    for point, *counts in zip(SCALE.points, *histograms, strict=True):
         cells: list[list[Cell]] = [[Bar(n / tallest, cells=10), f"{n:,}"] for n in counts]
         rows.append([f"{point:>2}", *(cell for pair in cells for cell in pair)])
-    means = [cell for dimension in DIMENSIONS for cell in ((found.mean(dimension), "bold"), "")]
+    means = [cell for each in scores for cell in ((_mean(each, count), "bold"), "")]
     header = [name for dimension in DIMENSIONS for name in (dimension.title(), "")]
     return Table(["Score", *header], [*rows, ["Mean", *means]])
 

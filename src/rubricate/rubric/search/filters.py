@@ -1,8 +1,26 @@
 """What to look for in a session, and what was found."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from rubricate.core.errors import UserError, near_miss
+from rubricate.grading.scorecard import FLAGS, SCORES
+
+NUMBERS = (*(field.removesuffix(".overall") for field in SCORES), "confidence", "faults")
+EXAMPLE = "quality>=7 has-bug -reviewed sort:-confidence"
+CARD_STATES = ("scored", "doubtful", "failed", "reviewed", "unmapped")
+
+_TERM = re.compile(
+    r"""
+      (?P<name>[\w.]+) \s* (?P<sign>[<>]=?|=) \s* (?P<number>\d*\.?\d+) (?![^\s,])
+    | sort: (?P<down>-)? (?P<order>[^\s,]+)
+    | (?P<negated>-)? (?: "(?P<quoted>[^"]*)" | (?P<word>[^\s,]+) )
+    """,
+    re.VERBOSE,
+)
 
 
 class State(StrEnum):
@@ -11,6 +29,16 @@ class State(StrEnum):
     TIED = "tied"
     OVERRIDDEN = "overridden"
     NOTED = "noted"
+
+
+class Term(NamedTuple):
+    """One typed condition. `sign` compares a number, or is "-" to negate a name."""
+
+    text: str
+    kind: Literal["number", "order", "state", "flag"]
+    name: str
+    sign: str = ""
+    number: float = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,14 +57,15 @@ class AnswerFilter:
     """Part of a test's id, name, category or difficulty, or of an unnamed test's prompt."""
     answer: str | None = None
     """Part of an answer's text."""
+    terms: tuple[Term, ...] = ()
 
     def __bool__(self) -> bool:
         return self != AnswerFilter()
 
     def __or__(self, other: "AnswerFilter") -> "AnswerFilter":
-        """Where both give a part, the other's stands."""
+        """Where both give a part, the other's stands. Terms add up."""
         given = {part.name: value for part in fields(other) if (value := getattr(other, part.name))}
-        return replace(self, **given)
+        return replace(replace(self, **given), terms=self.terms + other.terms)
 
     def __str__(self) -> str:
         parts = (
@@ -47,6 +76,7 @@ class AnswerFilter:
             self.column and ": ".join(self.column),
             self.test,
             self.answer and f"“{self.answer}”",
+            " ".join(term.text for term in self.terms),
         )
         return ", ".join(filter(None, parts))
 
@@ -54,6 +84,29 @@ class AnswerFilter:
     def tells_models_apart(self) -> bool:
         """Whether one model's answer to a test can match and another's not."""
         return bool(replace(self, column=None, test=None))
+
+
+def read_filter(text: str, unmapped: Collection[str] = ()) -> AnswerFilter:
+    """Read terms that must all hold, such as those of EXAMPLE."""
+    return AnswerFilter(terms=tuple(_term(found, unmapped) for found in _TERM.finditer(text)))
+
+
+def _term(found: re.Match[str], unmapped: Collection[str]) -> Term:
+    name = found["word"] or found["quoted"] or ""
+    if number := found["name"] or found["order"]:
+        name = number.lower().removesuffix(".overall")
+        if name in NUMBERS and found["order"]:
+            return Term(found[0], "order", name, found["down"] or "")
+        if name in NUMBERS:
+            return Term(found[0], "number", name, found["sign"], float(found["number"]))
+    elif found["word"] in (*State, *CARD_STATES):
+        return Term(found[0], "state", name, found["negated"] or "")
+    elif name in FLAGS or name in unmapped:
+        return Term(found[0], "flag", name, found["negated"] or "")
+    hint = near_miss(name, [*NUMBERS, *State, *CARD_STATES, *FLAGS, *unmapped])
+    if not number and name.startswith(NUMBERS):
+        hint = " Compare it with a number, as in quality>=7."
+    raise UserError(f"The filter can't use '{found[0]}'.{hint}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from rubricate.rubric.search.filters import AnswerFilter, Matches, State
-from rubricate.store import results
+from rubricate.rubric.search.filters import AnswerFilter, Matches, State, Term
+from rubricate.store import ratings, results
 from rubricate.store.connection import Connection
 
 _VERDICT_STATES = {
@@ -13,6 +13,10 @@ _VERDICT_STATES = {
     State.OVERRIDDEN: "person != ifnull(checked, panel)",
 }
 _PROMPT = "json_extract(spec, '$.turns[0].prompt')"
+_RATED = (
+    "results LEFT JOIN ratings ON ratings.session_id = results.session_id AND result_id = id "
+    "WHERE results.session_id = ?"
+)
 _OPENING = 200
 """Characters of a prompt that stand for a test with no name."""
 
@@ -26,16 +30,36 @@ def find(db: Connection, session_id: str, wanted: AnswerFilter) -> Matches:
     answers = _with_text(db, session_id, wanted.answer) if wanted.answer else None
     tests = _tests(db, session_id, wanted) if wanted.test or wanted.column else None
     found = defaultdict(list)
+    passing = [_passing(db, session_id, term) for term in wanted.terms if term.kind != "order"]
+    order = next((term for term in reversed(wanted.terms) if term.kind == "order"), None)
     for result_id, position in db.rows(
-        "SELECT id, position FROM results WHERE session_id = ? AND model = ifnull(?, model) "
-        "ORDER BY position, rowid",
-        *(session_id, wanted.model),
+        f"SELECT id, position FROM {_RATED} AND model = ifnull(?, model) ORDER BY {ratings.NUMBER} "
+        f"{'DESC' if order and order.sign else 'ASC'} NULLS LAST, position, results.rowid",
+        *(session_id, wanted.model, order.name if order else None),
     ):
         if (tests is None or position in tests) and all(
-            kept is None or result_id in kept for kept in (claims, answers)
+            kept is None or result_id in kept for kept in (claims, answers, *passing)
         ):
             found[position].append(result_id)
     return Matches(wanted, dict(found), claims or {})
+
+
+def _passing(db: Connection, session_id: str, term: Term) -> set[str]:
+    """Only signs from the filter's own grammar reach the SQL."""
+    select = f"SELECT id FROM {_RATED}"
+    if term.kind == "number":
+        sql = f"{select} AND {ratings.NUMBER} {term.sign} ?"
+        return set(db.column(sql, session_id, term.name, term.number))
+    if term.kind == "state" and term.name in list(State):
+        having = set(_claims(db, session_id, AnswerFilter(state=State(term.name))) or ())
+    else:
+        sql = f"{select} AND ? IN (SELECT value FROM json_each({term.kind}s))"
+        having = set(db.column(sql, session_id, term.name))
+    if not term.sign:
+        return having
+    if term.kind == "flag":  # a conversation that nobody has scored is not thereby free of it
+        return _passing(db, session_id, Term("", "state", "scored")) - having
+    return set(db.column(select, session_id)) - having
 
 
 def _holds(text: str | None, part: str) -> bool:

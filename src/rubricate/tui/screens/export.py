@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,14 @@ def ask_where(page: Page, session: SessionInfo) -> None:
 
         await with_progress(page, "Exporting", work, done)
 
+    ask_for_path(
+        page, TextDialog("Export to", _ENDINGS, f"{history.file_name(session)}.html"), write
+    )
+
+
+def ask_for_path(page: Page, dialog: TextDialog, write: Callable[[Path], Awaitable[None]]) -> None:
+    """Write to the path that is typed, asking first where that would replace a file."""
+
     async def named(name: str) -> None:
         if not name:
             return
@@ -49,4 +57,4 @@ def ask_where(page: Page, session: SessionInfo) -> None:
         options = [Option("", "No, keep it"), Option("yes", "Yes, replace it")]
         page.ask(Picker("Replace this file?", options, str(path)), confirmed)
 
-    page.ask(TextDialog("Export to", _ENDINGS, f"{history.file_name(session)}.html"), named)
+    page.ask(dialog, named)

@@ -6,7 +6,7 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from rubricate.core.claims import CardFieldClaim, Group
+from rubricate.core.claims import Group
 from rubricate.core.errors import UserError
 from rubricate.core.text import counted
 from rubricate.grading.notes import Note
@@ -25,7 +25,6 @@ from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
 from rubricate.tui.screens.progress import with_progress
-from rubricate.tui.screens.scorecard import ScorecardScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.browser import Selection
 from rubricate.tui.widgets.note_list import NO_NOTES, Item, NoteList
@@ -141,8 +140,6 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         note = self._list.item
         if not isinstance(note, Note):
             self.action_move(1)
-        elif isinstance(note.claim, CardFieldClaim):
-            self.app.push_screen(ScorecardScreen(self.runner, [note.result_id], 0))
         else:
             screen = GradingScreen(self.runner, Selection(note.result_id, note.turn, 0, note.claim))
             self.app.push_screen(screen)

@@ -25,8 +25,7 @@ class ViewingPage(SessionPage, heading="Read"):
     def action_thinking(self) -> None:
         found = [pane.toggle_thinking() for pane in self.query(StepView)]
         if not any(found):
-            what = "answer" if self.query(AnswerPane) else "conversation"
-            self.tell(f"This {what} came with no thinking.")
+            self.tell("This answer came with no thinking.")
 
     @Key("source", "V", "Show the source, or render it")
     def action_source(self) -> None:

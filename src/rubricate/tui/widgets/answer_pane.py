@@ -287,19 +287,3 @@ def _add_columns(outline: Outline, columns: Mapping[str, str]) -> None:
             outline.sections += [Section("", label=label), Section(text, "", DATA)]
         else:
             outline.sections.append(Section(text, "", DATA, label, wraps=True))
-
-
-class ConversationPane(StepView):
-    def __init__(self) -> None:
-        super().__init__()
-        self._messages: Sequence[Message] = ()
-
-    def show_messages(self, messages: Sequence[Message]) -> None:
-        if messages != self._messages:
-            self._messages = messages
-            self.start_afresh()
-            self.refill(keep_place=False)
-
-    def fill(self, outline: Outline) -> None:
-        for index, message in enumerate(self._messages):
-            outline.add_message(index, message.role, message.parts)

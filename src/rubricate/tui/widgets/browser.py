@@ -67,7 +67,8 @@ class Browser(Horizontal):
         """The selected claim keeps its row, even once late judges have outvoted it."""
         turn, claim = self.turn, self.selection.claim
         matter = self.graded.overall_that_matter(turn)
-        return [*turn.criteria, *(v for v in turn.overall if v in matter or v.claim == claim)]
+        overall = (v for v in turn.overall if v in matter or v.claim == claim)
+        return [*turn.criteria, *overall, *turn.ratings]
 
     @property
     def verdict(self) -> Verdict | None:
@@ -125,7 +126,7 @@ class Browser(Horizontal):
         return [
             Selection(graded.result.id, turn.answer.turn, row, verdict.claim)
             for turn in graded.turns
-            for row, verdict in enumerate(graded.shown(turn))
+            for row, verdict in enumerate((*graded.shown(turn), *turn.ratings))
             if verdict.id in ids
         ]
 

@@ -7,7 +7,13 @@ from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.notes import notes_on
 from rubricate.grading.verdicts import Verdict
 from rubricate.render.lines import Line, Piece, cropped, paragraph
-from rubricate.runs.criteria_lines import RowOptions, criterion_lines, score_notes, turn_title
+from rubricate.runs.criteria_lines import (
+    RowOptions,
+    card_notes,
+    criterion_lines,
+    score_notes,
+    turn_title,
+)
 from rubricate.tui.widgets.rows import Divider, RowsWithFooter
 
 _ROOMY = 30
@@ -38,7 +44,8 @@ class CriteriaPane(RowsWithFooter):
             if not rows:
                 return [Divider(line) for line in _without_criteria(about, width)]
             roomy = self.size.height >= _ROOMY
-            gap: list[Line] = [Divider()] if roomy and index > 0 else []
+            joined = rows[index].is_rating and not rows[index].criterion.text.istitle()
+            gap: list[Line] = [Divider()] if roomy and index > 0 and not joined else []
             return gap + criterion_lines(
                 rows[index], replace(options, roomy=roomy), width, selected
             )
@@ -48,6 +55,8 @@ class CriteriaPane(RowsWithFooter):
             self.rewind()
         about = _notes(graded, turn, options.grader)
         self._remarks = [(note, "warn") for note in score_notes(graded, turn)]
+        if turn.card:
+            self._remarks += card_notes(turn.card)
         if rows:
             self._remarks += about
         else:

@@ -1,9 +1,9 @@
 """A session's tests, read from the database a page at a time."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from rubricate.core.text import format_score, one_line
+from rubricate.grading.scorecard import DIMENSIONS
 from rubricate.project import search, verdicts
 from rubricate.project.verdicts import TestLine
 from rubricate.render.lines import Line, Piece, fit, spread
@@ -89,7 +89,7 @@ class TestList(Rows):
 
     def neighbour(self, position: int, step: int) -> TestLine | None:
         """The same model's next test. Under a filter of answers, the next match of any model."""
-        index = bisect_left(self.positions, position) + step
+        index = self.positions.index(position) + step
         beside = self.positions[index] if 0 <= index < len(self.positions) else None
         if not self.filter.tells_models_apart:
             return None if beside is None else self.line_at(beside)
@@ -102,7 +102,7 @@ class TestList(Rows):
         self._column = (model, repeat)
         if self.matches and position not in self.matches.results:
             self.show_only(None)
-        self.show(len(self.positions), self._draw_test, bisect_left(self.positions, position))
+        self.show(len(self.positions), self._draw_test, self.positions.index(position))
         self.set_titles(f"Tests: {self.filter}" if self.matches else "Tests")
 
     def _draw_test(self, index: int, width: int, selected: bool) -> list[Line]:
@@ -112,25 +112,30 @@ class TestList(Rows):
         if line.category and line.category != above:
             lines.append(Divider([(fit(line.category, width), "muted bold")]))
         label = (f" {self.pages.label(line)}", "")
-        left = [("▶" if selected else " ", "accent bold"), self._sign(line), label]
+        numbers, states = search.ratings_of(self._runner, line.result_id)
+        left = [("▶" if selected else " ", "accent bold"), self._sign(line, states), label]
         score = "" if line.tally.score is None else format_score(line.tally.score)
+        if numbers and not score:
+            score = " ".join(format_score(numbers[name]) for name in DIMENSIONS)
         return [
             *lines,
             spread(left, [(score, "miss bold" if line.tally.missed else "bold")], width),
         ]
 
-    def _sign(self, line: TestLine) -> Piece:
+    def _sign(self, line: TestLine, states: list[str]) -> Piece:
         tally = line.tally
         if line.result_id in self._runner.streams or line.result_id in self._runner.judging:
             return "◐", "accent"
-        if tally.failed or tally.judge_failures:
+        if tally.failed or tally.judge_failures or "failed" in states:
             return "!", "miss bold"
         if not tally.answered:
             return " ", ""
-        if tally.unjudged:
+        if tally.unjudged or "doubtful" in states:
             return "?", "warn"
         if not tally.criteria and search.has_notes(self._runner, line.result_id):
             return "✎", "accent"
-        if tally.reviewed == tally.criteria and (tally.criteria or tally.scored):
+        if tally.reviewed == tally.criteria and (
+            tally.criteria or tally.scored or "reviewed" in states
+        ):
             return "✓", "met"
         return ("✗", "miss") if tally.missed else ("·", "muted")

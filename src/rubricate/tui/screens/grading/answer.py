@@ -2,7 +2,7 @@
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import Purpose
-from rubricate.project import code, verdicts
+from rubricate.project import code, scorecards, verdicts
 from rubricate.render.sections import Section, heading
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker
@@ -38,24 +38,26 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         explanation = _EXPLANATION.format(seconds=self.workspace.config.code_timeout)
         self.ask(Picker("Run the code in this session's answers?", options, explanation), answered)
 
-    @Key("raw-replies", "J", "Show the judges' raw replies")
+    @Key("raw-replies", "J", "Show the judges' raw replies, and on a scorecard what they were sent")
     def action_raw_replies(self) -> None:
         result_id, answer = self.graded.result.id, self.browser.turn.answer
         sections = []
-        for call in verdicts.judge_calls(self.workspace, result_id, answer, Purpose.CRITERIA):
+        rated = self.verdict is not None and self.verdict.is_rating
+        purpose = Purpose.SCORECARD if rated else Purpose.CRITERIA
+        calls = verdicts.judge_calls(self.workspace, result_id, answer, purpose)
+        for call in calls:
+            if call.sent:
+                sections += [heading(f"Sent to {call.judge}"), Section(f"{call.sent}\n")]
             sections.append(heading(call.judge))
             if call.error:
                 sections.append(Section(call.error, "miss"))
             sections.append(Section(call.reply + "\n"))
+        for version in dict.fromkeys(call.version for call in calls if call.sent):
+            judge = scorecards.judge_version(self.workspace, version)
+            sections += [heading(f"System prompt of {judge.name}"), Section(judge.instructions)]
         self.app.push_screen(text_screen("The judges' raw replies", sections))
 
     @Key("before-and-after", "b", "Show this answer beside its correction or its last attempt")
     def action_before_and_after(self) -> None:
         answer = self.browser.turn.answer
         self.app.push_screen(before_and_after(self.runner, self.graded, answer))
-
-    @Key("scorecard", "C", "Give this answer a 1–10 scorecard, or show the one it has")
-    def action_scorecard(self) -> None:
-        from rubricate.tui.screens.scorecard import scorecard_screen
-
-        self.app.push_screen(scorecard_screen(self.runner, self.graded))

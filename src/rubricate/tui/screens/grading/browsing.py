@@ -88,10 +88,10 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             "note": answered,
             "add-criterion": answered and verdict is None,
             "notes": answered,
-            "criteria": verdict is not None,
+            "criteria": verdict is not None and not verdict.is_rating,
             "whole-screen": answered,
             "own-score": answered and verdict is None,
-            "doubtful": verdict is not None,
+            "doubtful": verdict is not None and not verdict.is_rating,
             "undo": self.can_undo,
         }
 

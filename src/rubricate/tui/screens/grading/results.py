@@ -1,8 +1,7 @@
 """The keys that show the session's results, and how far to trust its judges."""
 
-from functools import partial
-
-from rubricate.project import judges, runs
+from rubricate.project import judges, runs, scorecards
+from rubricate.render.blocks import Block
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.grading.browsing import BrowsingPage
@@ -17,7 +16,11 @@ class ResultKeys(
 ):
     @Key("summary", "i", "Summary by category and difficulty", "summary")
     def action_summary(self) -> None:
-        report = partial(runs.score_summary, self.workspace, self.session)
+        def report() -> list[Block]:
+            workspace, session = self.workspace, self.session
+            scores = runs.score_summary(workspace, session) if session.has_criteria else []
+            return scores + scorecards.overview(workspace, session)
+
         self.app.push_screen(ReportScreen(self.runner, "Summary", report))
 
     @Key("compare", "M", "Compare the models in a matrix")

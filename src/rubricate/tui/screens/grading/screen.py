@@ -10,12 +10,14 @@ from rubricate.tui.screens.grading.asking import AskingKeys
 from rubricate.tui.screens.grading.criteria import CriterionKeys
 from rubricate.tui.screens.grading.fixes import FixKeys
 from rubricate.tui.screens.grading.notes import NoteKeys
+from rubricate.tui.screens.grading.ratings import RatingKeys
 from rubricate.tui.screens.grading.results import ResultKeys
 from rubricate.tui.screens.grading.search import SearchKeys
 from rubricate.tui.widgets.browser import LAST
 
 
 class GradingScreen(
+    RatingKeys,
     NoteKeys,
     CriterionKeys,
     FixKeys,
@@ -32,7 +34,9 @@ class GradingScreen(
         if self.browser.has_class("-listing") and not self.browser.shows_criteria:
             self.action_list()
         elif (
-            verdict is None or verdict.void or (verdict.machine is None and verdict.met is not None)
+            verdict is None
+            or verdict.void
+            or (not verdict.acceptable and verdict.person is not None)
         ):
             self._move_on()
         else:
@@ -40,7 +44,13 @@ class GradingScreen(
 
     @keys.OVERRIDE
     async def action_override(self) -> None:
-        await self.save(verdicts.override(*self.gradable()))
+        *_, verdict = selected = self.gradable()
+        if not verdict.criterion.scale:
+            await self.save(verdicts.override(*selected))
+            return
+        explanation = f"{verdicts.how_to_grade(verdict)} Leave it empty to clear yours."
+        dialog = TextDialog(f"Your rating for {verdict.criterion.text}", explanation)
+        self.ask(dialog, lambda text: self.save(verdicts.rate(*selected, text)))
 
     @keys.MET
     @keys.NOT_MET
@@ -55,7 +65,7 @@ class GradingScreen(
         self._stored(change)
         if undecided:
             self.browser.go_to_row(claims.index(undecided[0].claim))
-            self.tell("This one has no verdict to accept. m marks it MET, and x NOT MET.")
+            self.tell(f"This one has no verdict to accept. {verdicts.how_to_grade(undecided[0])}")
         else:
             self.browser.go_to_row(LAST)
             self.browser.step(1)

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from rubricate.core.errors import UserError
 from rubricate.core.text import counted, one_line
+from rubricate.grading.scorecard import FLAGS
 from rubricate.project import search
-from rubricate.rubric.search.filters import AnswerFilter, State
+from rubricate.rubric.search.filters import NUMBERS, AnswerFilter, State, read_filter
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.grading.browsing import BrowsingPage
@@ -26,14 +28,27 @@ _MOST_LISTED = 50
 class FilterPicker(Picker):
     """Each option stands for filters, to be tried in turn until one matches something."""
 
-    def __init__(self, screen: BrowsingPage, columns: Mapping[str, Counter[str]]) -> None:
+    def __init__(
+        self, screen: BrowsingPage, columns: Mapping[str, Counter[str]], flags: Counter[str] | None
+    ) -> None:
+        """`flags` is None where nothing is rated."""
         self.filters: dict[str, tuple[AnswerFilter, ...]] = {}
-        self._columns = columns
+        self.errors: dict[str, UserError] = {}
+        self._columns, self._flags = columns, flags
         options = [self._option("everything", "no filter")]
         options += [self._option(s, note, AnswerFilter(state=s)) for s, note in _STATES.items()]
-        if (verdict := screen.verdict) and not verdict.quality:
+        if (verdict := screen.verdict) and not (verdict.quality or verdict.is_rating):
             same = AnswerFilter(criterion=verdict.criterion.id)
             options.append(self._option("this criterion", one_line(verdict.criterion.text), same))
+        for flag, count in flags.most_common(_MOST_LISTED) if flags else ():
+            if '"' not in flag:
+                options += self._terms(
+                    flag if flag in FLAGS else f'"{flag}"', counted(count, "answer")
+                )
+        for name in NUMBERS if flags is not None else ():
+            if "." not in name:
+                options += self._terms(f"sort:{name}", "lowest first")
+                options += self._terms(f"sort:-{name}", "highest first")
         for name, values in columns.items():
             if len(values) <= _MOST_LISTED:
                 options += [self._column(name, value) for value, _ in values.most_common()]
@@ -43,6 +58,14 @@ class FilterPicker(Picker):
     def _option(self, label: str, note: str, *filters: AnswerFilter) -> Option:
         self.filters[label] = filters
         return Option(label, one_line(label), note)
+
+    def _terms(self, text: str, note: str = "every term must hold") -> list[Option]:
+        """Offer a text as a filter, if it reads as one. A broken comparison says what is wrong."""
+        try:
+            return [self._option(text, note, read_filter(text, self._flags or ()))]
+        except UserError as error:
+            self.errors[text] = error
+            return [Option(text, one_line(text), str(error))] if re.search("[<>]", text) else []
 
     def _column(self, name: str, value: str) -> Option:
         tests = counted(self._columns[name][value], "test")
@@ -62,6 +85,8 @@ class FilterPicker(Picker):
             self._option(f"criteria with “{text}”", "in their wording", wording),
         ]
         first = self._named_values(text) or [o for o in listed if o.label.startswith(text.lower())]
+        if self._flags is not None and text not in _STATES:
+            first = self._terms(text) or first
         return [*first, *typed, *(option for option in listed if option not in first)]
 
     def _named_values(self, text: str) -> list[Option]:
@@ -86,12 +111,15 @@ class SearchKeys(BrowsingPage, heading="Find your way"):
             return
 
         async def narrow(label: str) -> None:
+            if label not in picker.filters:
+                raise picker.errors[label]
             if filters := picker.filters[label]:
                 await self.narrow(*(self.browser.tests.filter | each for each in filters))
             else:
                 self.browser.show_only(None)
 
-        picker = FilterPicker(self, await self.app.in_thread(search.columns, self.runner))
+        columns = await self.app.in_thread(search.columns, self.runner)
+        picker = FilterPicker(self, columns, await self.app.in_thread(search.flags, self.runner))
         self.ask(picker, narrow)
 
     def _search_answer(self) -> None:

@@ -1,0 +1,95 @@
+"""The table of current ratings, which lets a large session be counted, filtered and sorted."""
+
+import json
+from collections import Counter
+
+from rubricate.core.codec import dump
+from rubricate.grading.graded import Graded
+from rubricate.grading.scorecard import DIMENSIONS, NEGATIVE_FLAGS, SCORES
+from rubricate.store.connection import Connection, DerivedTable
+
+NUMBER = """json_extract(numbers, '$."' || ? || '"')"""
+"""SQL for the number whose name is the next parameter."""
+
+
+def states(db: Connection, session_id: str) -> Counter[str]:
+    return _counted(db, session_id, "states")
+
+
+def flags(db: Connection, session_id: str) -> Counter[str]:
+    return _counted(db, session_id, "flags")
+
+
+def _counted(db: Connection, session_id: str, column: str) -> Counter[str]:
+    sql = (
+        f"SELECT value, count(*) FROM ratings, json_each({column}) WHERE session_id = ? GROUP BY 1"
+    )
+    return Counter(dict(db.rows(sql, session_id)))
+
+
+def distribution(db: Connection, session_id: str, name: str) -> Counter[float]:
+    """Count the results that have each value of a number."""
+    sql = (
+        f"SELECT {NUMBER} AS n, count(*) FROM ratings WHERE session_id = ? AND n NOTNULL GROUP BY n"
+    )
+    return Counter(dict(db.rows(sql, name, session_id)))
+
+
+def of_result(
+    db: Connection, session_id: str, result_id: str
+) -> tuple[dict[str, float], list[str]]:
+    """Give a result's numbers by name, and its states."""
+    sql = "SELECT numbers, states FROM ratings WHERE session_id = ? AND result_id = ?"
+    numbers, held = next(iter(db.rows(sql, session_id, result_id)), ("{}", "[]"))
+    return json.loads(numbers), json.loads(held)
+
+
+def reviewed(db: Connection, session_id: str) -> list[str]:
+    """List the results that a person has rated, in test order."""
+    return db.column(
+        "SELECT result_id FROM ratings JOIN results ON results.id = result_id, json_each(states) "
+        "WHERE ratings.session_id = ? AND value = 'reviewed' ORDER BY position, results.rowid",
+        session_id,
+    )
+
+
+def _update(db: Connection, graded: Graded) -> None:
+    if not graded.opinions.rated:
+        return
+    key = {"session_id": graded.result.session_id, "result_id": graded.result.id}
+    db.rows("DELETE FROM ratings WHERE session_id = ? AND result_id = ?", *key.values())
+    if (card := graded.card) is None:
+        return
+    numbers = {field.removesuffix(".overall"): card.ratings[field].value for field in SCORES}
+    faults = sum(flag in NEGATIVE_FLAGS for flag in card.flags)
+    holds = {
+        "scored": all(numbers[dimension] is not None for dimension in DIMENSIONS),
+        "doubtful": card.doubtful,
+        "failed": card.failures,
+        "reviewed": card.reviewed,
+        "unmapped": card.unmapped_flags,
+    }
+    db.insert(
+        "ratings",
+        **key,
+        numbers=dump(numbers | {"confidence": card.confidence, "faults": faults}),
+        flags=dump([*card.flags, *card.unmapped_flags]),
+        states=dump([state for state in holds if holds[state]]),
+    )
+
+
+TABLE = DerivedTable(
+    ("ratings",),
+    """
+    -- Each rated result. `numbers` is a JSON object, and `flags` and `states` are lists of names.
+    CREATE TABLE ratings (
+        session_id TEXT NOT NULL,
+        result_id TEXT NOT NULL REFERENCES results,
+        numbers TEXT NOT NULL,
+        flags TEXT NOT NULL,
+        states TEXT NOT NULL,
+        PRIMARY KEY (session_id, result_id)
+    ) WITHOUT ROWID;
+    """,
+    _update,
+)
