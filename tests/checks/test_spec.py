@@ -68,7 +68,7 @@ def test_the_examples_in_the_manual_are_valid():
 
 def test_a_criterion_with_no_check_loads_nothing_heavy():
     program = (
-        "import sys; from rubricate import checks;"
+        "import sys; from rubricate.grading import checks;"
         "checks.check_for(checks.Criterion('Is polite'), '');"
         "print({'pydantic', 'regex'} & set(sys.modules))"
     )

@@ -78,7 +78,7 @@ async def test_another_host_is_reached_through_the_proxy(serve, ask, monkeypatch
 async def test_a_proxy_never_sees_a_key_in_plain_http(serve, ask, monkeypatch, secret):
     proxy, _ = serve("From the proxy.")
     _, model = serve("From the server.")
-    monkeypatch.setattr(connections, "_is_loopback", lambda host: False)
+    monkeypatch.setattr(connections, "is_loopback", lambda host: False)
     monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
     monkeypatch.setenv("no_proxy", "")
     monkeypatch.setenv("GPU_KEY", "secret-key")

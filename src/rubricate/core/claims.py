@@ -316,7 +316,7 @@ def _group(noted: str) -> GroupClaim:
     return GroupClaim(parse_claim(noted))
 
 
-_CRITERION = r"([1-9][0-9]{0,8}|c[0-9a-f]{8})"
+_CRITERION = r"([1-9][0-9]{0,8}|c[0-9a-f]{8,20})"
 _DEFECT = r"([fr][0-9a-f]+)"
 _FORMS: dict[str, Callable[..., Claim[Any]]] = {
     rf"{_CRITERION}(?:\.([0-9a-f]{{6}}))?": lambda name, new: CriterionClaim(_criterion(name), new),

@@ -1,7 +1,7 @@
 """What a session keeps. Records are only ever appended; every verdict is derived from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -81,6 +81,8 @@ class JudgeVersion:
     name: str
     settings: Mapping[str, Any]
     instructions: str
+    identity: str | None = None
+    """Equal for the same server, settings and prompt under any name, such as a saved file's."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -129,6 +131,8 @@ class Result:
     amendments: tuple[Amendment, ...] = ()
     added: tuple[AddedCriterion, ...] = ()
     """Those of the session's that reach this test."""
+    criterion_ids: Mapping[tuple[str, str], str] = field(default_factory=dict, hash=False)
+    """The session's ids that differ from the wording's own, by version and wording id."""
 
     @property
     def model(self) -> str:
@@ -153,14 +157,22 @@ class Result:
 
         An added criterion on the whole conversation belongs to the last turn.
         """
-        own = self.test.turns[turn].criteria
+        own = map(self.named, self.test.turns[turn].criteria)
         criteria: dict[CriterionRef, Criterion] = dict(enumerate(own))
         for added in self.added:
             if added.criterion.per is Per.CONVERSATION and turn < len(self.test.turns) - 1:
                 continue
-            if added.turn in (None, turn) and all(each.id != added.criterion.id for each in own):
-                criteria.setdefault(added.criterion.id, added.criterion)
+            new = self.named(added.criterion)
+            is_there = any(each.is_worded_as(new) for each in criteria.values())
+            if added.turn in (None, turn) and not is_there:
+                criteria[new.long_id if new.wording_id in criteria else new.wording_id] = new
         return criteria
+
+    def named(self, criterion: Criterion) -> Criterion:
+        """Give a criterion the id that it has in this session."""
+        ids = self.criterion_ids
+        name = ids.get((criterion.version, criterion.wording_id)) if ids else None
+        return criterion if name == criterion.known_as else replace(criterion, known_as=name)
 
     def current_answers(self) -> list[Answer]:
         """For each turn, the newest attempt that continues the one before it.

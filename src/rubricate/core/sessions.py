@@ -78,6 +78,8 @@ class Settings:
     review: ReviewTarget | None = None
     sample: bool = False
     """The demo: its replies are replayed, and its labels say nothing about a real judge."""
+    upgraded_at: str | None = None
+    """When it was read from an older format. Earlier labels elsewhere don't move its figures."""
     from_file: bool = False
     """It came from an export, so the paths and servers that it names are someone else's choice."""
     allowed: tuple[str, ...] = ()

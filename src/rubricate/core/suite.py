@@ -59,22 +59,49 @@ class Criterion:
     per: Per = Per.TURN
     scale: Scale | None = None
     """With a scale, the criterion is rated. Without one, it is MET or NOT MET."""
+    known_as: str | None = field(default=None, compare=False)
+    """Its id in a session where `wording_id` would join two criteria or split one."""
 
     @property
     def id(self) -> str:
-        """Equal wherever the wording is, so that tests and sessions can share a criterion."""
-        return _criterion_id(self.text)
+        """The short name that is printed. No other criterion of its session has it."""
+        return self.known_as or self.wording_id
+
+    @property
+    def wording_id(self) -> str:
+        return _wording_id(self.text)
+
+    @property
+    def long_id(self) -> str:
+        """The id that it takes if another criterion has its `wording_id`."""
+        return f"c{self.version}"
+
+    @property
+    def version(self) -> str:
+        """A hash of what it asks. Spacing, a first capital and a final stop make no difference."""
+        return _version(self.text, self.per, self.scale and (self.scale.low, self.scale.high))
+
+    def is_worded_as(self, other: "Criterion") -> bool:
+        """Say whether they are one criterion, and not two whose short ids happen to be equal."""
+        return self.id == other.id and self.version == other.version
 
     def as_json(self) -> dict[str, Any]:
         """Leave out `per` and `scale` from a plain yes or no on one turn."""
         fields = plain(self)
+        del fields["known_as"]
         if self.per is Per.TURN and self.scale is None:
             del fields["per"], fields["scale"]
         return fields
 
 
 @lru_cache(maxsize=4096)
-def _criterion_id(text: str) -> str:
+def _version(text: str, *kind: object) -> str:
+    words = " ".join(text.split()).removesuffix(".")
+    return digest(words[:1].lower() + words[1:], *(str(each) for each in kind if each))
+
+
+@lru_cache(maxsize=4096)
+def _wording_id(text: str) -> str:
     return "c" + digest(*text.split())[:8]
 
 

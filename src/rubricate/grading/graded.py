@@ -178,6 +178,7 @@ def _grade_turn(result: Result, answer: Answer, opinions: OpinionsByClaim) -> Gr
     for ref, written in result.criteria(answer.turn).items():
         amendment = amendments.get(ref)
         claim, criterion = amended(ref, written, amendment)
+        criterion = result.named(criterion) if amendment else criterion
         criteria.append(Verdict(answer, claim, criterion, opinions.on(answer.id, claim), amendment))
     overall = [
         Verdict(answer, claim, criterion, given)

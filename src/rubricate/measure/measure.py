@@ -1,7 +1,7 @@
 """Gathers a session's labels, and works out its calibration."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median_low
 
 from rubricate.core.models import Usage
@@ -142,7 +142,8 @@ def _rank(judge: JudgeRecord) -> tuple[float, ...]:
 
 def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[JudgeRecord]:
     usages: dict[str, list[Usage]] = defaultdict(list)
-    for result_id in {label.result_id for label in labels}:
+    here = {label.result_id for label in labels}
+    for result_id in here:
         for call in results.calls(db, result_id):
             usages[call.version].append(call.usage)
     by_session = {session.id: labels}
@@ -158,11 +159,17 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
     for name, version in versions:
         tuned = queries.is_tuned(db, version)
         vote = vote_of(name, version, held_out_only=tuned)
-        ids = queries.labelled_sessions(db, version)
-        everywhere = None
-        if set(ids) - {session.id}:
-            ruled = (each for one in ids for each in labels_in(one) if vote.was_asked(each))
-            everywhere = record(counted_once(ruled), vote)
+        names = [(name, version), *queries.names_of_judge(db, version)]
+        ruled = [
+            replace(label, judges={(name, version): label.judges[called]})
+            for called in names
+            for session_id in queries.labelled_sessions(db, called[1])
+            if called == (name, version) or session_id != session.id
+            for label in labels_in(session_id)
+            if called in label.judges
+        ]
+        is_pooled = any(label.result_id not in here for label in ruled)
+        everywhere = record(counted_once(ruled), vote) if is_pooled else None
         before = [each for each in versions if each[0] + LEARNED == name]
         seconds = [usage.seconds for usage in usages[version] if usage.seconds is not None]
         costs = [usage.cost for usage in usages[version] if usage.cost is not None]

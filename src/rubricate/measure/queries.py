@@ -251,6 +251,15 @@ def is_tuned(db: Connection, version: str) -> bool:
     )
 
 
+def names_of_judge(db: Connection, version: str) -> list[tuple[str, str]]:
+    """List the other names and versions under which this very judge has been called."""
+    return db.rows(
+        "SELECT name, id FROM judges WHERE id != ?1 "
+        "AND identity = (SELECT identity FROM judges WHERE id = ?1)",
+        version,
+    )
+
+
 def labelled_sessions(db: Connection, version: str) -> list[str]:
     """The real sessions in which this judge ruled on a labelled answer, oldest first."""
     return db.column(
@@ -294,7 +303,6 @@ def _update_blind_labels(db: Connection, graded: Graded) -> None:
 
 
 TABLE = DerivedTable(
-    ("blind_labels",),
     """
     -- What people said in the audit, on any attempt. `met` is null where they are tied,
     -- or could not tell. `graders` is a JSON list of their names.

@@ -8,13 +8,12 @@ from typing import Any
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.records import AddedCriterion, Amendment
-from rubricate.core.suite import Criterion
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.rubric import queries
 from rubricate.runs.marks import amendment_of, criterion_ref, save
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results, writes
+from rubricate.store import criteria, results, writes
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
 
@@ -55,7 +54,8 @@ def _to_restore(
     db: Connection, session_id: str, added: AddedCriterion
 ) -> list[tuple[int, Amendment]] | None:
     """Give the amendments that restore it where it is void, or None if every test has it."""
-    wanted = added.criterion.id
+    if (wanted := criteria.id_of(db, session_id, added.criterion)) is None:
+        return []
     positions = results.positions(db, session_id, added.position, added.category)
     if all(_has(graded, wanted) for graded in results.first_of_each(db, session_id, positions)):
         return None
@@ -102,7 +102,7 @@ async def amend_everywhere(
             changes: dict[str, Any] = {"void": void, "note": note}
             if text is not None:
                 written = graded.result.criteria(was.turn)[criterion_ref(verdict)]
-                changes["text"] = None if Criterion(text).id == written.id else text
+                changes["text"] = None if text.split() == written.text.split() else text
             before.append((graded.result.position, was))
             after.append((graded.result.position, _renewed(was, author, **changes)))
 
@@ -138,7 +138,7 @@ def _has(graded: Graded, criterion_id: str) -> bool:
 
 def _was_written_with(graded: Graded, criterion_id: str) -> bool:
     written = (graded.result.criteria(turn).values() for turn in range(len(graded.turns)))
-    return all(any(each.id == criterion_id for each in criteria) for criteria in written)
+    return all(any(each.id == criterion_id for each in own) for own in written)
 
 
 def _renewed(amendment: Amendment, author: str, **changes: Any) -> Amendment:

@@ -14,13 +14,10 @@ from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
-from rubricate.grading.reuse import carried, fingerprint
 from rubricate.llm.failures import CallFailed
 from rubricate.runs.runner import Changed, Runner, Streamed
 from rubricate.runs.stream import Stream
 from rubricate.runs.tool_calls import converse
-from rubricate.store import results, writes
-from rubricate.store.connection import Connection
 
 _AUTHOR = "check"
 
@@ -102,13 +99,7 @@ def _ending(model: str, reply: Completion, *, called_tools: bool) -> tuple[Statu
 async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded:
     try:
         checked = await run_checks(graded.attempt(answer)) if answer.usable else []
-        carrying = not runner.session.settings.sample
-
-        def store(db: Connection) -> Graded:
-            stored = writes.append(db, graded.result, [answer, *checked])
-            return carry_labels(db, stored, answer) if carrying else stored
-
-        stored = await runner.db.write(store, durable=False)
+        stored = await runner.save(graded.result, [answer, *checked])
     finally:
         # Only now, so that the screen never shows a gap between the stream and the record.
         del runner.streams[graded.result.id]
@@ -116,15 +107,6 @@ async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded
     if not answer.usable:
         runner.fail(answer.error or "")
     return stored
-
-
-def carry_labels(db: Connection, graded: Graded, answer: Answer) -> Graded:
-    """Bring over the verdicts that people gave this very answer in other sessions."""
-    result = graded.result
-    wanted = fingerprint(result, answer)
-    if wanted and (twins := results.labelled_twins(db, wanted, result.session_id)):
-        return writes.append(db, result, carried(wanted, graded.attempt(answer), twins))
-    return graded
 
 
 async def run_checks(turn: GradedTurn, *, new_only: bool = False) -> list[Opinion[bool]]:

@@ -100,7 +100,10 @@ def version_of(
     name = model.name + LEARNED if learned else model.name
     settings = {**model.judging_settings(), **tuning}
     version = digest(name, dump(settings), instructions, learned)
-    return JudgeVersion(id=version, name=name, settings=settings, instructions=instructions)
+    identity = digest(model.base_url or "", dump(settings), instructions, learned)
+    return JudgeVersion(
+        id=version, name=name, settings=settings, instructions=instructions, identity=identity
+    )
 
 
 async def load_judge(runner: Runner, name: str, instructions: str) -> Judge:

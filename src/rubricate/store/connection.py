@@ -54,8 +54,6 @@ def explained(error: sqlite3.Error, path: Path) -> StoreError:
 class DerivedTable:
     """Current state that a feature keeps for speed. It is worked out from results alone."""
 
-    names: tuple[str, ...]
-    """Of the tables that `schema` makes."""
     schema: str
     update: Callable[["Connection", "Graded"], None]
     """Rewrites what comes from one result, in the transaction that changed the result."""

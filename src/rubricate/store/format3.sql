@@ -1,6 +1,6 @@
 -- Format 3, from format 2. Derived tables are made afresh after any migration, by their owners.
 
--- A session is hidden while it is being stored or deleted, which takes many transactions.
+-- A session is hidden while it is being stored (1) or deleted (2), which takes many transactions.
 ALTER TABLE sessions ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
 
 -- The results whose derived rows have yet to catch up with the record.
@@ -16,3 +16,11 @@ CREATE TABLE source_files (
 -- A scorecard's fields are ratings, and the derived table `ratings` holds them.
 DROP TABLE IF EXISTS scorecards;
 UPDATE opinions SET kind = 'rating' WHERE kind = 'card-field';
+
+-- Sessions from before format 3 keep their figures: see `Settings.upgraded_at`.
+UPDATE sessions SET settings = json_set(
+    settings, '$.upgraded_at', strftime('%Y-%m-%dT%H:%M:%f000+00:00', 'now')
+);
+
+-- The same judge may have several names, each with a version of its own.
+ALTER TABLE judges ADD COLUMN identity TEXT;

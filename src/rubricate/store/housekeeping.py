@@ -6,11 +6,12 @@ hidden session holds its lock, so one whose lock is free was left by a kill, and
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from rubricate.core.codec import dump
 from rubricate.core.sessions import SessionInfo
-from rubricate.store import sessions
+from rubricate.store import labels, sessions, writes
 from rubricate.store.connection import Connection, StoreError
 from rubricate.store.database import Database, SessionBusyError, lock_session
 from rubricate.store.turns import write_in_turns
@@ -41,10 +42,13 @@ def new_session(database: Database, session: SessionInfo, source: str = "") -> I
             yield db
             with db.transaction():
                 db.rows("UPDATE sessions SET hidden = 0 WHERE id = ?", session.id)
+                takers = labels.takers_in(db, session.id) + labels.takers_from(db, session.id)
+                writes.refresh_soon(db, takers)
         except BaseException:
             with suppress(StoreError):  # with a full disk, the next process clears it
                 clear_if_hidden(db, session.id)
             raise
+    database.finish_refreshing()
 
 
 def rename_session(db: Connection, session_id: str, title: str) -> None:
@@ -82,7 +86,7 @@ def may_have_grown(db: Connection, session_id: str, since: Bookmark) -> bool:
 
 def hide(db: Connection, session_id: str) -> None:
     """Delete a session as far as anyone can tell. `clear_if_hidden` then removes its rows."""
-    db.rows("UPDATE sessions SET hidden = 1 WHERE id = ?", session_id)
+    db.rows("UPDATE sessions SET hidden = 2 WHERE id = ?", session_id)
 
 
 def recover(database: Database) -> None:
@@ -102,6 +106,7 @@ def clear_if_hidden(db: Connection, session_id: str) -> None:
     """Remove a hidden session's rows. The caller holds the session's lock."""
     if not db.value("SELECT hidden FROM sessions WHERE id = ?", session_id):
         return
+    write_in_turns(db, labels.takers_from(db, session_id), partial(writes.keep_found_labels, db))
     db.rows("PRAGMA foreign_keys = OFF")  # or each deleted row would cost a scan of a table
     try:
         write_in_turns(db, _deletions(db, session_id), lambda deletion: db.rows(*deletion))

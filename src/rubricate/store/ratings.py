@@ -79,7 +79,6 @@ def _update(db: Connection, graded: Graded) -> None:
 
 
 TABLE = DerivedTable(
-    ("ratings",),
     """
     -- Each rated result. `numbers` is a JSON object, and `flags` and `states` are lists of names.
     CREATE TABLE ratings (

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Container, Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -24,6 +25,7 @@ from rubricate.core.records import (
 )
 from rubricate.core.suite import Criterion, Test
 from rubricate.grading.graded import Graded, grade
+from rubricate.store import criteria, labels
 from rubricate.store.connection import Connection, StoreError
 
 _PAGE = 500
@@ -54,8 +56,12 @@ def get(db: Connection, result_id: str) -> Graded:
         opinions=_opinions(db, result_id) if answers else (),
         amendments=_amendments(db, session_id, position),
         added=added_criteria(db, session_id, (position, test.category)),
+        criterion_ids=criteria.other_ids(db, session_id),
     )
-    return grade(result)
+    graded = grade(result)
+    if answers and (found := labels.found(db, graded)):
+        return grade(replace(result, opinions=(*found, *result.opinions)))
+    return graded
 
 
 @lru_cache(maxsize=16)
@@ -114,19 +120,6 @@ def sessions_of(db: Connection, answer_ids: Iterable[str]) -> set[str]:
             json.dumps([*answer_ids]),
         )
     )
-
-
-def labelled_twins(db: Connection, answer_fingerprint: str, session_id: str) -> list[Graded]:
-    """Other sessions' results in which a person graded this very answer."""
-    twins = db.column(
-        "SELECT DISTINCT result_id FROM answers "
-        "JOIN results ON results.id = result_id JOIN sessions ON sessions.id = session_id "
-        "WHERE fingerprint = ? AND session_id != ? AND NOT hidden "
-        "AND NOT json_extract(settings, '$.sample') "
-        "AND EXISTS (SELECT 1 FROM opinions WHERE answer_id = answers.id AND source = 'person')",
-        *(answer_fingerprint, session_id),
-    )
-    return [get(db, result_id) for result_id in twins]
 
 
 def locate(db: Connection, claim_id: str) -> tuple[Graded, str, Claim[Any]]:

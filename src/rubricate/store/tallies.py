@@ -1,5 +1,6 @@
 """A session's counts, by model and by group. They cost the same however large it is."""
 
+import json
 from collections.abc import Iterator
 from operator import sub
 from typing import TYPE_CHECKING, Literal
@@ -52,6 +53,23 @@ def of_results(db: Connection, session_id: str, model: str) -> Iterator[Tally]:
     return (Tally(*row) for row in rows)
 
 
+def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None:
+    """Count one more criterion on results, which then have no score until it is judged."""
+    db.rows(
+        "UPDATE result_tallies SET criteria = criteria + 1, unjudged = unjudged + answered, "
+        "scored = 0, score_sum = 0, ranged = 0, low_sum = 0, high_sum = 0 "
+        "WHERE result_id IN (SELECT value FROM json_each(?))",
+        json.dumps(result_ids),
+    )
+    db.rows(
+        "INSERT INTO tallies SELECT session_id, model, ifnull(category, ''), "
+        f"ifnull(difficulty, ''), {_SUMS} FROM tests JOIN results USING (session_id, position) "
+        "JOIN result_tallies ON result_id = results.id WHERE session_id = ? "
+        f"GROUP BY 2, 3, 4 ON CONFLICT DO {_REPLACE}",
+        session_id,
+    )
+
+
 def _update(db: Connection, graded: "Graded") -> None:
     """Store a result's counts, and move its group's sums by as much as they changed."""
     result, tally = graded.result, graded.tally()
@@ -76,7 +94,6 @@ _COUNTS = ", ".join(
     for name, zero in Tally._field_defaults.items()
 )
 TABLE = DerivedTable(
-    ("result_tallies", "tallies"),
     f"""
     CREATE TABLE result_tallies (
         result_id TEXT PRIMARY KEY REFERENCES results, {_COUNTS}

@@ -15,7 +15,9 @@ Progress = Callable[[float], None]
 TURN_SECONDS = 0.2
 """About how long a job holds the write lock at a time."""
 _GAP_SECONDS = 5 * POLL_SECONDS
-_MOST_READ_AHEAD = 5_000
+_READ_SECONDS = 0.1
+"""Each commit waits for the disk, so a turn should have enough to write."""
+_MOST_READ_AHEAD = 500
 
 
 def unwatched(share: float) -> None:
@@ -31,7 +33,7 @@ def write_in_turns(db: Connection, items: Iterable[T], write: Callable[[T], obje
         if not ready:
             for item in unread:
                 ready.append(item)
-                if time.monotonic() > gap_ends or len(ready) == _MOST_READ_AHEAD:
+                if time.monotonic() > gap_ends + _READ_SECONDS or len(ready) == _MOST_READ_AHEAD:
                     break
             else:
                 is_last = True

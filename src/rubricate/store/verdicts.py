@@ -3,9 +3,11 @@
 from statistics import fmean
 
 from rubricate.core.codec import dump
+from rubricate.core.suite import Turn
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import considered
 from rubricate.grading.signs import is_exact, signs_of
+from rubricate.grading.verdicts import Verdict
 from rubricate.store.connection import Connection, DerivedTable
 
 
@@ -15,31 +17,48 @@ def _update(db: Connection, graded: Graded) -> None:
         return
     db.rows("DELETE FROM verdicts WHERE result_id = ?", result.id)
     for place, verdict in enumerate(graded.verdicts()):
-        probabilities = [j.probability for j in verdict.judges if j.probability is not None]
         db.insert(
             "verdicts",
             result_id=result.id,
             place=place,
             claim_id=verdict.id,
             session_id=result.session_id,
-            criterion_id=verdict.criterion.id,
-            wording=verdict.criterion.text,
-            outcome=verdict.outcome,
-            signs=dump(signs_of(verdict, result.test.turns[verdict.answer.turn])),
-            probability=fmean(probabilities) if probabilities else None,
-            exact=is_exact(verdict),
-            looked=verdict.person is not None and bool(considered(verdict.people)),
-            checked=verdict.checked,
-            panel=verdict.panel,
-            split=verdict.split,
-            bad_outcome=verdict.bad_outcome,
-            person=verdict.person,
-            labelled=any(person.value is not None for person in verdict.people),
+            **_columns(verdict, result.test.turns[verdict.answer.turn]),
         )
 
 
+def append_alike(db: Connection, session_id: str, result_ids: list[str], verdict: Verdict) -> None:
+    """Add a row like this undecided verdict's for the last answer of each result that has one."""
+    columns = _columns(verdict, Turn(""))
+    db.rows(
+        f"INSERT INTO verdicts (result_id, place, claim_id, session_id, {', '.join(columns)}) "
+        "SELECT result_id, (SELECT count(*) FROM verdicts WHERE result_id = answers.result_id), "
+        f"id || '-' || ?, ?{', ?' * len(columns)} FROM (SELECT result_id, id, max(turn) "
+        "FROM answers WHERE result_id IN (SELECT value FROM json_each(?)) GROUP BY 1) AS answers",
+        *(str(verdict.claim), session_id, *columns.values(), dump(result_ids)),
+    )
+
+
+def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
+    probabilities = [j.probability for j in verdict.judges if j.probability is not None]
+    return {
+        "criterion_id": verdict.criterion.id,
+        "wording": verdict.criterion.text,
+        "outcome": verdict.outcome,
+        "signs": dump(signs_of(verdict, turn)),
+        "probability": fmean(probabilities) if probabilities else None,
+        "exact": is_exact(verdict),
+        "looked": verdict.person is not None and bool(considered(verdict.people)),
+        "checked": verdict.checked,
+        "panel": verdict.panel,
+        "split": verdict.split,
+        "bad_outcome": verdict.bad_outcome,
+        "person": verdict.person,
+        "labelled": any(person.value is not None for person in verdict.people),
+    }
+
+
 TABLE = DerivedTable(
-    ("verdicts",),
     """
     -- One row for each live criterion of each current answer.
     CREATE TABLE verdicts (

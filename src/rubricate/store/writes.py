@@ -1,5 +1,6 @@
 """Appends to the record, and brings the derived tables up to date."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,13 +10,13 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, plain
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
-from rubricate.core.opinions import Opinion
+from rubricate.core.opinions import How, Opinion
 from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
-from rubricate.store import ratings, results, sessions, tallies, verdicts
+from rubricate.store import adding, criteria, labels, ratings, results, sessions, tallies, verdicts
 from rubricate.store.connection import Connection, DerivedTable
 from rubricate.store.turns import Progress as Progress
 from rubricate.store.turns import unwatched as unwatched
@@ -58,7 +59,7 @@ def add_candidates(db: Connection, session: SessionInfo, candidates: Sequence[Ca
     sessions.save_settings(db, session)
     for candidate in candidates:
         sessions.add_candidate(db, session.id, candidate)
-    db.define("result_id", 4, _result_id)
+    db.define("result_id", 4, result_id_of)
     names, repeats = [each.name for each in candidates], [*range(1, session.settings.repeat + 1)]
     added = db.column(
         "INSERT INTO results (id, session_id, position, model, repeat) "
@@ -68,7 +69,7 @@ def add_candidates(db: Connection, session: SessionInfo, candidates: Sequence[Ca
         "ORDER BY position, names.key, repeats.key ON CONFLICT DO NOTHING RETURNING id",
         *(session.id, dump(names), dump(repeats)),
     )
-    _refresh_soon(db, added)
+    refresh_soon(db, added)
 
 
 def _add_results(
@@ -89,7 +90,7 @@ def add_result(
 ) -> Result:
     """Add a result if it is not there. Its id follows from its place, so that copies merge."""
     result = Result(
-        id=_result_id(session_id, position, candidate.name, repeat),
+        id=result_id_of(session_id, position, candidate.name, repeat),
         session_id=session_id,
         position=position,
         test=test.asked_with(candidate.rival),
@@ -98,19 +99,34 @@ def add_result(
         added=results.added_criteria(db, session_id, (position, test.category)),
     )
     sessions.add_candidate(db, session_id, candidate)
-    if db.insert(
-        "results",
-        id=result.id,
-        session_id=session_id,
-        position=position,
-        model=candidate.name,
-        repeat=repeat,
-    ):
+    if _insert_result(db, result):
         _derive(db, grade(result))
     return result
 
 
-def _result_id(session_id: str, position: int, model: str, repeat: int) -> str:
+def add_whole(db: Connection, graded: Graded) -> None:
+    """Store a new result with its answers and opinions, without reading it back."""
+    result = graded.result
+    _insert_result(db, result)
+    for answer_id, known_as in fingerprints(result, result.answers).items():
+        _add_answer(db, result, result.answer(answer_id), known_as)
+    for opinion in result.opinions:
+        _add_opinion(db, opinion)
+    _derive(db, graded)
+
+
+def _insert_result(db: Connection, result: Result) -> bool:
+    return db.insert(
+        "results",
+        id=result.id,
+        session_id=result.session_id,
+        position=result.position,
+        model=result.model,
+        repeat=result.repeat,
+    )
+
+
+def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str:
     return digest(session_id, str(position), model, str(repeat))
 
 
@@ -134,7 +150,7 @@ def append_opinions(db: Connection, opinions: Sequence[tuple[str, Opinion[Any]]]
     """Add opinions, each of which comes with its result's id."""
     for _, opinion in opinions:
         _add_opinion(db, opinion)
-    _refresh_soon(db, list(dict.fromkeys(result_id for result_id, _ in opinions)))
+    refresh_soon(db, list(dict.fromkeys(result_id for result_id, _ in opinions)))
 
 
 def _add_answer(db: Connection, result: Result, answer: Answer, fingerprint: str | None) -> None:
@@ -162,7 +178,8 @@ def _add_opinion(db: Connection, opinion: Opinion[Any]) -> None:
 
 
 def add_judge(db: Connection, judge: JudgeVersion) -> None:
-    db.insert("judges", **plain(judge) | {"settings": dump(judge.settings)})
+    columns = plain(judge) | {"settings": dump(judge.settings)}
+    db.insert("judges", "UPDATE SET identity = ifnull(identity, excluded.identity)", **columns)
 
 
 def amend(db: Connection, session_id: str, position: int, amendment: Amendment) -> None:
@@ -178,34 +195,38 @@ def amend_many(
         for position, amendment in amendments
         if db.insert("amendments", **plain(amendment), session_id=session_id, position=position)
     }
-    _refresh_soon(db, results.of_tests(db, session_id, changed))
+    refresh_soon(db, results.of_tests(db, session_id, changed))
 
 
-def add_criteria(db: Connection, session_id: str, criteria: Iterable[AddedCriterion]) -> None:
-    changed: set[int] = set()
-    for added in criteria:
+def add_criteria(db: Connection, session_id: str, new: Iterable[AddedCriterion]) -> None:
+    changed: list[str] = []
+    for added in new:
         columns = plain(added) | {"criterion": dump(added.criterion)}
         if db.insert("added_criteria", **columns, session_id=session_id):
-            changed.update(results.positions(db, session_id, added.position, added.category))
-    _refresh_soon(db, results.of_tests(db, session_id, changed))
+            changed += adding.count_as_unjudged(db, session_id, added)
+    refresh_soon(db, list(dict.fromkeys(changed)))
+
+
+def keep_found_labels(db: Connection, result_id: str) -> None:
+    """Store the labels that a result finds elsewhere, before their session is deleted."""
+    result = results.get(db, result_id).result
+    append(db, result, [each for each in result.opinions if each.how is How.CARRIED])
 
 
 def refresh(db: Connection, result_id: str) -> Graded:
-    graded = results.get(db, result_id)
-    _derive(db, graded)
-    return graded
+    return _derive(db, results.get(db, result_id))
 
 
 def rebuild(db: Connection) -> None:
     """Make the derived tables afresh from the record."""
-    for table in _derived_tables(db):
-        for name in table.names:
+    for schema in (criteria.SCHEMA, labels.SCHEMA, *(t.schema for t in _derived_tables(db))):
+        for name in re.findall(r"CREATE TABLE (\w+)", schema):
             db.rows(f"DROP TABLE IF EXISTS {name}")
-        db.script(table.schema)
+        db.script(schema)
     _refresh_all(db, db.column("SELECT id FROM results ORDER BY rowid"))
 
 
-def _refresh_soon(db: Connection, result_ids: Sequence[str]) -> None:
+def refresh_soon(db: Connection, result_ids: Sequence[str]) -> None:
     """Refresh a few results now, or else mark them for `refresh_stale`, which takes turns."""
     if len(result_ids) <= _REFRESHED_AT_ONCE:
         _refresh_all(db, result_ids)
@@ -232,9 +253,15 @@ def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:
         refresh(db, result_id)
 
 
-def _derive(db: Connection, graded: Graded) -> None:
+def _derive(db: Connection, graded: Graded) -> Graded:
+    result = graded.result
+    if criteria.register_all(db, graded):
+        graded = grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))
     for table in _derived_tables(db):
         table.update(db, graded)
+    if labels.update(db, graded):
+        refresh_soon(db, labels.twins(db, result.id))
+    return graded
 
 
 def _derived_tables(db: Connection) -> list[DerivedTable]:

@@ -17,7 +17,7 @@ from rubricate.review.report import overall_verdict
 from rubricate.rubric.scorecards.card import scorecard_json
 from rubricate.store import results, sessions
 
-FORMAT = 2
+FORMAT = 3
 
 
 def export_json(report: SessionReport) -> Iterator[str]:

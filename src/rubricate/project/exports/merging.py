@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import convert
 from rubricate.core.errors import UserError
+from rubricate.core.ids import now
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.core.text import counted, one_line
@@ -92,6 +93,8 @@ class _Merge:
 
     def _as_new(self, database: Database, head: Head, *, is_backup: bool) -> SessionInfo:
         session = foreign.as_imported(head.session, is_backup=is_backup)
+        if self._export.head["format"] < FORMAT:
+            session = replace(session, settings=replace(session.settings, upgraded_at=now()))
         source = str(self._export.head["session"].get("source") or "")
         with new_session(database, session, source) as db:
             self._store(db, session, head, lambda incoming: incoming)

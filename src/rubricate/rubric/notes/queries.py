@@ -48,7 +48,6 @@ def _update(db: Connection, graded: Graded) -> None:
 
 
 TABLE = DerivedTable(
-    ("notes",),
     """
     -- Each person's standing note on an answer, a step, a criterion or a scorecard's field.
     CREATE TABLE notes (
