@@ -12,7 +12,6 @@ from rubricate.core.models import Model, Sampling, Started, TextChunk
 from rubricate.llm.client import Client
 from rubricate.llm.connections import endpoint_for
 from rubricate.llm.failures import CallFailed
-from rubricate.llm.protocols import is_strict
 from tests.support.real_models import free_port
 from tests.support.server import Status, Stream, answer, delta, event, stall
 
@@ -22,6 +21,8 @@ SCHEMA = {
         "maximum": {"type": "integer", "minimum": 1, "maximum": 10},
         "reasons": {"type": "array", "maxItems": 3, "items": {"type": "string", "maxLength": 9}},
     },
+    "required": ["maximum", "reasons"],
+    "additionalProperties": False,
 }
 STOP = delta(finish="stop")
 ANTHROPIC_REPLY = Stream(
@@ -125,6 +126,7 @@ async def test_anthropic_gets_the_system_prompt_apart_and_a_schema_without_limit
     assert (body["system"], body["messages"]) == ("Be brief.", [{"role": "user", "content": "Hi"}])
     assert body["output_config"]["format"]["schema"] == {
         "type": "object",
+        "required": ["maximum", "reasons"],
         "additionalProperties": False,
         "properties": {
             "maximum": {"type": "integer"},
@@ -133,12 +135,6 @@ async def test_anthropic_gets_the_system_prompt_apart_and_a_schema_without_limit
     }
     assert (completion.text, completion.thinking) == ("Yes.", "Hm.")
     assert (completion.usage.input_tokens, completion.usage.served_by) == (7, "real")
-
-
-def test_strict_mode_is_claimed_only_for_a_schema_that_meets_it():
-    closed = {**SCHEMA, "additionalProperties": False, "required": ["maximum", "reasons"]}
-    assert is_strict(closed)
-    assert not is_strict({"type": "array", "items": SCHEMA})
 
 
 async def test_a_tests_refused_settings_are_swapped_or_dropped_and_remembered(serve, ask, notices):

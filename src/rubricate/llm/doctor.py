@@ -8,6 +8,7 @@ from typing import Any
 from rubricate.core.messages import Message, ToolResult
 from rubricate.core.models import Completion, Diagnosis, Model, Sampling, ToolDefinition
 from rubricate.core.text import counted, one_line
+from rubricate.grading.judge_reply import object_schema
 from rubricate.llm.client import Client
 from rubricate.llm.connections import endpoint_for
 from rubricate.llm.failures import (
@@ -24,12 +25,7 @@ from rubricate.llm.failures import (
 _FEW_TOKENS = 64
 _TOKENS_TO_THINK = 4096
 _COUNT = "Count from 1 to 5."
-_SCHEMA = {
-    "type": "object",
-    "properties": {"answer": {"type": "boolean"}},
-    "required": ["answer"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_schema(answer={"type": "boolean"})
 _TOOL = ToolDefinition(
     "get_weather",
     "Gives the weather in a city now.",

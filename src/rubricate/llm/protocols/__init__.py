@@ -17,6 +17,7 @@ from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 
 Json = dict[str, Any]
 Schema = Mapping[str, Any]
+"""A reply's JSON schema. Each object in it is closed and requires all its properties."""
 
 AZURE_DEPLOYMENT = re.compile(r"(?<=/openai)/deployments/([^/?]+)")
 """Azure has a deployment in the path for chat completions alone."""
@@ -49,9 +50,12 @@ class WireFormat(Protocol):
 
     def chat_url(self, endpoint: Endpoint) -> str: ...
 
-    def models_url(self, endpoint: Endpoint) -> str: ...
+    def models_url(self, endpoint: Endpoint) -> str:
+        url = endpoint.address("/models", without=("/chat/completions", "/responses"))
+        return AZURE_DEPLOYMENT.sub("", url)
 
-    def headers(self, endpoint: Endpoint) -> dict[str, str]: ...
+    def headers(self, endpoint: Endpoint) -> dict[str, str]:
+        return key_header(endpoint)
 
     def body(self, model: Model, request: ModelRequest) -> Json: ...
 
@@ -158,11 +162,6 @@ def key_header(endpoint: Endpoint) -> dict[str, str]:
     return {"authorization": f"Bearer {endpoint.key}"}
 
 
-def models_address(endpoint: Endpoint) -> str:
-    url = endpoint.address("/models", without=("/chat/completions", "/responses"))
-    return AZURE_DEPLOYMENT.sub("", url)
-
-
 def given(**fields: object) -> Json:
     """Only the fields that are set, since servers refuse some that they don't support."""
     return {name: value for name, value in fields.items() if value is not None}
@@ -186,49 +185,3 @@ def tools_and_logprobs(request: ModelRequest) -> Json:
 def inner(holder: Json, name: str) -> Json:
     """What a server should have sent as an object, or an empty one."""
     return value if isinstance(value := holder.get(name), dict) else {}
-
-
-_BOUNDS = {
-    *("minLength", "maxLength", "minItems", "maxItems", "multipleOf"),
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
-}
-
-
-_NAMED_SCHEMAS = ("properties", "$defs")
-
-
-_LISTED_SCHEMAS = ("anyOf", "allOf", "oneOf", "prefixItems")
-
-
-def closed_and_unbounded(schema: Schema) -> dict[str, Any]:
-    """The schema with no limits on length or range, and no room for further properties."""
-    plain: dict[str, Any] = {}
-    for keyword, value in schema.items():
-        if keyword in _NAMED_SCHEMAS:
-            plain[keyword] = {name: closed_and_unbounded(each) for name, each in value.items()}
-        elif keyword in _LISTED_SCHEMAS:
-            plain[keyword] = [closed_and_unbounded(each) for each in value]
-        elif keyword == "items" and isinstance(value, Mapping):
-            plain[keyword] = closed_and_unbounded(value)
-        elif keyword not in _BOUNDS:
-            plain[keyword] = value
-    if "properties" in plain:
-        plain["additionalProperties"] = False
-    return plain
-
-
-def is_strict(schema: Schema) -> bool:
-    """Whether every object is closed and requires all its properties, as strict mode demands."""
-    if schema.keys().isdisjoint(("items", *_NAMED_SCHEMAS, *_LISTED_SCHEMAS)):
-        return True
-    if "properties" in schema and (
-        schema.get("additionalProperties") is not False
-        or set(schema.get("required", ())) != set(schema["properties"])
-    ):
-        return False
-    nested = [
-        *(each for keyword in _NAMED_SCHEMAS for each in schema.get(keyword, {}).values()),
-        *(each for keyword in _LISTED_SCHEMAS for each in schema.get(keyword, ())),
-        schema.get("items"),
-    ]
-    return all(is_strict(each) for each in nested if isinstance(each, Mapping))

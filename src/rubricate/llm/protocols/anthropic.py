@@ -11,7 +11,6 @@ from rubricate.llm.protocols import (
     Schema,
     WireFormat,
     WireMessage,
-    closed_and_unbounded,
     function,
     given,
     inner,
@@ -23,6 +22,7 @@ from rubricate.llm.reply import Reply
 _MAX_TOKENS = 64_000
 _ADAPTIVE = {"thinking": {"type": "adaptive", "display": "summarized"}}
 _BUDGETS = {"low": 2048, "medium": 8192, "high": 16_384}
+_BOUNDS = {"maxLength", "maxItems", "minimum", "maximum"}
 _THINKS_UNASKED = re.compile(r"claude-(?![123]|instant|[a-z]+-4)")
 
 
@@ -55,7 +55,7 @@ class AnthropicMessages(WireFormat):
         )
 
     def json_formats(self, schema: Schema) -> list[Json]:
-        plain = closed_and_unbounded(schema)
+        plain = _unbounded(schema)
         return [{"output_config": {"format": {"type": "json_schema", "schema": plain}}}]
 
     def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
@@ -92,6 +92,16 @@ class AnthropicMessages(WireFormat):
                     _read_block(block, number, reply)
                 _read_delta(event, None, reply)
         _read_usage(inner(event, "usage"), reply)
+
+
+def _unbounded(schema: Schema) -> Json:
+    """Drop a schema's limits on length and range, which the API refuses."""
+    plain = {keyword: value for keyword, value in schema.items() if keyword not in _BOUNDS}
+    if "properties" in plain:
+        plain["properties"] = {name: _unbounded(each) for name, each in plain["properties"].items()}
+    if "items" in plain:
+        plain["items"] = _unbounded(plain["items"])
+    return plain
 
 
 def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:

@@ -14,9 +14,6 @@ from rubricate.llm.protocols import (
     WireMessage,
     given,
     inner,
-    is_strict,
-    key_header,
-    models_address,
     tools_and_logprobs,
     wire_messages,
 )
@@ -29,12 +26,6 @@ _USE_CHAT_TEMPLATES = ("local", "llamacpp", "vllm")
 class ChatCompletions(WireFormat):
     def chat_url(self, endpoint: Endpoint) -> str:
         return endpoint.address(_PATH)
-
-    def models_url(self, endpoint: Endpoint) -> str:
-        return models_address(endpoint)
-
-    def headers(self, endpoint: Endpoint) -> dict[str, str]:
-        return key_header(endpoint)
 
     def body(self, model: Model, request: ModelRequest) -> Json:
         sampling = request.sampling
@@ -54,7 +45,7 @@ class ChatCompletions(WireFormat):
         )
 
     def json_formats(self, schema: Schema) -> list[Json]:
-        named = {"name": "reply", "schema": dict(schema), "strict": is_strict(schema)}
+        named = {"name": "reply", "schema": dict(schema), "strict": True}
         return [
             {"response_format": {"type": "json_schema", "json_schema": named}},
             {"response_format": {"type": "json_object"}},

@@ -12,7 +12,6 @@ from rubricate.llm.protocols import (
     WireMessage,
     given,
     inner,
-    key_header,
     tools_and_logprobs,
     wire_messages,
 )
@@ -30,9 +29,6 @@ class OllamaChat(WireFormat):
 
     def models_url(self, endpoint: Endpoint) -> str:
         return endpoint.address("/api/tags", without=_ENDINGS)
-
-    def headers(self, endpoint: Endpoint) -> dict[str, str]:
-        return key_header(endpoint)
 
     def body(self, model: Model, request: ModelRequest) -> Json:
         sampling, messages = request.sampling, wire_messages(request.messages)

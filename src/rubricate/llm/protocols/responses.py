@@ -15,9 +15,6 @@ from rubricate.llm.protocols import (
     function,
     given,
     inner,
-    is_strict,
-    key_header,
-    models_address,
     wire_messages,
 )
 from rubricate.llm.reply import Reply
@@ -32,12 +29,6 @@ class Responses(WireFormat):
         return AZURE_DEPLOYMENT.sub(
             "", endpoint.address("/responses", without=("/chat/completions",))
         )
-
-    def models_url(self, endpoint: Endpoint) -> str:
-        return models_address(endpoint)
-
-    def headers(self, endpoint: Endpoint) -> dict[str, str]:
-        return key_header(endpoint)
 
     def body(self, model: Model, request: ModelRequest) -> Json:
         sampling = request.sampling
@@ -62,7 +53,7 @@ class Responses(WireFormat):
         )
 
     def json_formats(self, schema: Schema) -> list[Json]:
-        named = {"name": "reply", "schema": dict(schema), "strict": is_strict(schema)}
+        named = {"name": "reply", "schema": dict(schema), "strict": True}
         return [
             {"text": {"format": {"type": "json_schema", **named}}},
             {"text": {"format": {"type": "json_object"}}},

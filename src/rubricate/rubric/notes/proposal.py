@@ -8,6 +8,7 @@ from rubricate.core.loose import list_items
 from rubricate.core.messages import Message
 from rubricate.core.templates import render
 from rubricate.core.text import one_line
+from rubricate.grading.judge_reply import object_schema
 from rubricate.grading.loose_json import UnreadableReply, find_object
 from rubricate.grading.notes import Note
 from rubricate.rubric.notes.groups import MAX_NAME
@@ -20,26 +21,12 @@ _MOST_KNOWN = 40
 Proposal = dict[str, Group]
 """By note id. It is stored only once the person accepts it."""
 
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "groups": {
-            "type": "array",
-            "items": {
-                "type": "object",
-                "properties": {
-                    "name": {"type": "string"},
-                    "criterion": {"type": "string"},
-                    "notes": {"type": "array", "items": {"type": "integer"}},
-                },
-                "required": ["name", "criterion", "notes"],
-                "additionalProperties": False,
-            },
-        }
-    },
-    "required": ["groups"],
-    "additionalProperties": False,
-}
+_GROUP = object_schema(
+    name={"type": "string"},
+    criterion={"type": "string"},
+    notes={"type": "array", "items": {"type": "integer"}},
+)
+SCHEMA = object_schema(groups={"type": "array", "items": _GROUP})
 
 
 def request(notes: Sequence[Note], known: Sequence[Group]) -> list[Message]:
