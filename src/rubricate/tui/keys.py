@@ -50,10 +50,11 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
         """Help lists the keys under `heading`. `shared_keys` are those handled elsewhere."""
         own = [key for member in vars(cls).values() for key in getattr(member, "bound_keys", ())]
         cls._own_bindings = [key.binding(heading) for key in (*own, *shared_keys)]
-        by_id: dict[str | None, Binding] = {}
+        cls._own_bindings += Binding.make_bindings(vars(cls).get("BINDINGS", ()))
+        by_id: dict[str, Binding] = {}
         for base in cls.__mro__:
             for binding in vars(base).get("_own_bindings", ()):
-                by_id.setdefault(binding.id, binding)
+                by_id.setdefault(binding.id or binding.key, binding)
         cls.BINDINGS = list(by_id.values())
         super().__init_subclass__(inherit_bindings=False)
 

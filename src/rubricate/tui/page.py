@@ -1,10 +1,11 @@
-"""What every full screen has, and what it may ask of the app."""
+"""The base of every full screen, and the app as a screen sees it."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from textual import events
@@ -51,6 +52,7 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
     def __init__(self) -> None:
         super().__init__()
         self.top = Lines(id="top")
+        self.banner = Lines(id="banner")
         self.key_bar = KeyBar()
         self.message = ""
         self._message = Lines(id="message")
@@ -58,6 +60,7 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
 
     def compose(self) -> ComposeResult:
         yield self.top
+        yield self.banner
         yield from self.body()
         yield self.key_bar
         yield self._message
@@ -110,12 +113,12 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
             self.message = ""
             self._message.display = False
 
-    def ask(self, dialog: Screen[T | None], then: Callable[[T], Awaitable[None]]) -> None:
+    def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Open a dialog, and act on its answer unless it is cancelled."""
 
         async def answered(answer: T | None) -> None:
             if answer is not None:
-                await then(answer)
+                await call(then, answer)
 
         self.app.push_screen(dialog, lambda answer: self.app.attempt(answered(answer)))
 
@@ -132,17 +135,14 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
         self.app.inputs.askers.add(self.run_worker(ask, group="dialogs", exclusive=exclusive))
 
     def key_table(self) -> list[tuple[str, Binding]]:
-        """Each action with its keys as they now are, remapped or not."""
+        """List each action with its keys as they now are, remapped or not."""
         grouped: dict[str, list[Binding]] = {}
         for active in self.active_bindings.values():
             if active.binding.id and active.binding.tooltip:
                 grouped.setdefault(active.binding.id, []).append(active.binding)
-        order = [binding.id for binding in Binding.make_bindings(self.BINDINGS)]
-        names = sorted(grouped, key=lambda name: order.index(name) if name in order else len(order))
-        return [
-            (" ".join(map(self.app.get_key_display, grouped[name])), grouped[name][0])
-            for name in names
-        ]
+        declared = dict.fromkeys(each.id or "" for each in Binding.make_bindings(self.BINDINGS))
+        bound = (grouped[name] for name in declared if name in grouped)
+        return [(" ".join(map(self.app.get_key_display, each)), each[0]) for each in bound]
 
     async def on_text_view_text_selected(self, event: "TextView.TextSelected") -> None:
         await self.app.attempt(self.app.copy(event.text, "Selection"))
@@ -155,7 +155,7 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
     @Key("page-down", "pagedown", "Scroll down", value=1)
     @Key("page-up", "pageup", "Scroll up", value=-1)
     def action_page(self, step: int) -> None:
-        self.action_move(step * (self.size.height // 3))
+        raise NotImplementedError
 
     @Key("back", "escape", "Go back", "back")
     def action_back(self) -> None:
@@ -163,6 +163,33 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
             self.remove_class("-whole")
         else:
             self.app.go_back()
+
+
+class ListPage(Page):
+    """A screen whose keys and clicks move the cursor of one list."""
+
+    rows: Rows
+    OPENS_AT_FIRST_CLICK = False
+
+    def select_row(self, index: int) -> None:
+        self.rows.select(index)
+
+    def action_move(self, step: int) -> None:
+        self.select_row(self.rows.cursor + step)
+
+    def action_page(self, step: int) -> None:
+        self.action_move(step * max(1, self.rows.count_in_view - 1))
+
+    async def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self.select_row(event.index)
+        if event.again or self.OPENS_AT_FIRST_CLICK:
+            await self.app.run_action("open", self)
+
+
+async def call(function: Callable[[T], object], argument: T) -> None:
+    """Call a function that may or may not be async."""
+    if isawaitable(outcome := function(argument)):
+        await outcome
 
 
 def titled(title: str, width: int, aside: str = "esc goes back") -> Line:

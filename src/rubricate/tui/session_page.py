@@ -10,7 +10,6 @@ from rubricate.project import runs, sessions, verdicts
 from rubricate.render.lines import Piece, paragraph
 from rubricate.runs.runner import Changed, Event, Runner, Streamed
 from rubricate.tui.page import Page
-from rubricate.tui.widgets.base import Lines
 
 T = TypeVar("T")
 
@@ -27,7 +26,6 @@ class SessionPage(Page):
         self._stale = self._working = self._asked_again = False
         self._frame: asyncio.TimerHandle | None = None
         self._revision = sessions.revision(self.workspace)
-        self._waits: Lines | None = None
 
     @property
     def session(self) -> SessionInfo:
@@ -104,15 +102,11 @@ class SessionPage(Page):
         super().before_action(action)
 
     def _show_waits(self) -> None:
-        """A row under the title, for each server whose calls are held back."""
+        """Show a row under the title for each server whose calls are held back."""
         texts = [str(wait) for wait in self.runner.waits.values()]
-        if texts and self._waits is None:
-            self._waits = Lines()
-            self._waits.styles.height, self._waits.styles.padding = "auto", (0, 1)
-            self.mount(self._waits, after=self.top)
-        if self._waits is not None and (texts or self._waits.display):
-            self._waits.display = bool(texts)
-            self._waits.show(lambda width: paragraph("\n".join(texts), "warn", width, most=4))
+        if texts or self.banner.display:
+            self.banner.display = bool(texts)
+            self.banner.show(lambda width: paragraph("\n".join(texts), "warn", width, most=4))
 
     def in_background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
         """Do slow reading off the loop. Asked again meanwhile, it runs once more afterwards."""

@@ -12,7 +12,7 @@ from rubricate.render.lines import Line, cropped
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
-from rubricate.tui.page import titled
+from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.settle import SettleScreen
 from rubricate.tui.session_page import SessionPage
@@ -23,19 +23,21 @@ from rubricate.tui.widgets.rows import Rows, pointer
 _MOST_FOR_PEOPLE = 40
 
 
-class CalibrationScreen(SessionPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
+class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
+    OPENS_AT_FIRST_CLICK = True
+
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
-        self._report, self._list = ReportView(), Rows(id="disagreements")
+        self._report, self.rows = ReportView(), Rows(id="disagreements")
         self._report.show([Paragraph("Working it out…", "muted")])
-        self._list.display = False
+        self.rows.display = False
         self._disputed: list[Label] = []
-        self._rows: list[list[str]] = []
+        self._cells: list[list[str]] = []
         self._people_width = 0
 
     def body(self) -> ComposeResult:
         yield self._report
-        yield self._list
+        yield self.rows
 
     def title_row(self, width: int) -> Line:
         return titled(f"{self.session.title} · calibration", width, "pgdn scrolls · esc goes back")
@@ -46,16 +48,16 @@ class CalibrationScreen(SessionPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
     def _show(self, calibration: Calibration) -> None:
         self._report.show(calibration_report(calibration, listed=0))
         self._disputed = calibration.disagreements
-        self._rows = disagreement_rows(calibration, self._disputed)
-        people = (row[1] for row in self._rows)
+        self._cells = disagreement_rows(calibration, self._disputed)
+        people = (row[1] for row in self._cells)
         self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
-        self._list.display = bool(self._disputed)
+        self.rows.display = bool(self._disputed)
         ids = [label.claim_id for label in self._disputed]
-        self._list.show(len(ids), self._draw, ids=ids)
-        self._list.set_titles(f"Disagreements ({len(self._disputed):,})")
+        self.rows.show(len(ids), self._draw, ids=ids)
+        self.rows.set_titles(f"Disagreements ({len(self._disputed):,})")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
-        panel, people, test, criterion = self._rows[index]
+        panel, people, test, criterion = self._cells[index]
         line = [
             pointer(selected),
             (f"{panel:<17}", "muted"),
@@ -63,14 +65,10 @@ class CalibrationScreen(SessionPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
         ]
         return [cropped([*line, (f"{test}: {criterion}", "")], width)]
 
-    def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._list.select(event.index)
-        self.action_open()
-
     @Key("open", "enter", "Go to this disagreement's answer", "go to the answer")
     def action_open(self) -> None:
         if self._disputed:
-            label = self._disputed[self._list.cursor]
+            label = self._disputed[self.rows.cursor]
             selection = selection_of(
                 verdicts.result(self.workspace, label.result_id), label.claim_id
             )
@@ -81,13 +79,13 @@ class CalibrationScreen(SessionPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
         claims = [label.claim_id for label in self._disputed if label.is_open]
         if not claims:
             raise UserError("The graders have no disagreement left to settle.")
-        selected = self._disputed[self._list.cursor].claim_id
+        selected = self._disputed[self.rows.cursor].claim_id
         first = claims.index(selected) if selected in claims else 0
         self.app.push_screen(SettleScreen(self.runner, claims, first))
 
     def action_move(self, step: int) -> None:
         if self._disputed:
-            self._list.select(self._list.cursor + step)
+            super().action_move(step)
         else:
             self._report.scroll_lines(step)
 

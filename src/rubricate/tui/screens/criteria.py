@@ -11,13 +11,14 @@ from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
 from rubricate.grading.rates import CriterionRates
 from rubricate.project import calibration, criteria, findings, sessions, verdicts
-from rubricate.render.lines import Line, paragraph, spread
+from rubricate.render.lines import Line, spread
 from rubricate.rubric import table_lines
 from rubricate.rubric.report import unanswered
 from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
+from rubricate.tui.page import ListPage
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion, judge
 from rubricate.tui.screens.dialogs import TextDialog
@@ -26,7 +27,7 @@ from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import Painted
 from rubricate.tui.widgets.browser import selection_of
-from rubricate.tui.widgets.rows import Rows, RowsWithFooter, pointer
+from rubricate.tui.widgets.rows import RowsWithFooter, pointer
 
 _EMPTY = "No answer has a criterion yet. G adds one, and N makes them from your notes."
 
@@ -38,13 +39,14 @@ class CriteriaTable(RowsWithFooter):
         self._labels: dict[str, str] = {}
         self._awaited: str | None = None
         self._audited = False
+        self.when_empty = _EMPTY
 
     @property
     def selected(self) -> CriterionRates | None:
         return self._listed[self.cursor] if self._listed else None
 
     def rows_to(self, wording: str) -> int | None:
-        """How far below the cursor a criterion is, if it is listed."""
+        """Give how far below the cursor a criterion is, if it is listed."""
         rows = (row for row, criterion in enumerate(self._listed) if criterion.text == wording)
         return next((row - self.cursor for row in rows), None)
 
@@ -77,26 +79,28 @@ class CriteriaTable(RowsWithFooter):
 
     def paint(self, width: int, height: int) -> list[Painted]:
         if not self._listed:
-            return [(line, "") for line in paragraph(_EMPTY, "muted", width, " ")]
+            return super().paint(width, height)
         rows = super().paint(width, height - 1)
         self._owners.insert(0, self.cursor)  # a click on the header goes nowhere new
         return [(table_lines.header(self._labels, width, self._audited), ""), *rows]
 
 
-class CriteriaScreen(SessionPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPORT]):
+class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPORT]):
+    rows: CriteriaTable
+
     def __init__(self, runner: Runner, listed: Sequence[CriterionRates]) -> None:
         super().__init__(runner)
-        self._table = CriteriaTable()
+        self.rows = CriteriaTable()
         self._first = listed
 
     def body(self) -> ComposeResult:
-        yield self._table
+        yield self.rows
 
     def on_mount(self) -> None:
         self._show(self._first)
 
     def title_row(self, width: int) -> Line:
-        count = (counted(self._table.count, "criterion", "criteria"), "muted")
+        count = (counted(self.rows.count, "criterion", "criteria"), "muted")
         title = [(self.session.title, "bold"), (" · criteria", "")]
         return spread(title, [self.busy_sign, count], width)
 
@@ -106,26 +110,15 @@ class CriteriaScreen(SessionPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPOR
     def _show(self, listed: Sequence[CriterionRates]) -> None:
         labels = sessions.model_names_shown(self.workspace, self.session)
         total = Tally.total(sessions.tallies_by_model(self.workspace, self.session).values())
-        self._table.show_rates(listed, labels)
-        self._table.set_titles("Worst first", unanswered(total))
+        self.rows.show_rates(listed, labels)
+        self.rows.set_titles("Worst first", unanswered(total))
         self.top.redraw()
 
     @property
     def _criterion(self) -> CriterionRates:
-        if self._table.selected is None:
+        if self.rows.selected is None:
             raise UserError(_EMPTY)
-        return self._table.selected
-
-    def action_move(self, step: int) -> None:
-        self._table.select(self._table.cursor + step)
-
-    def action_page(self, step: int) -> None:
-        self.action_move(step * (self._table.size.height // 2))
-
-    def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._table.select(event.index)
-        if event.again and self._table.selected:
-            self.action_open()
+        return self.rows.selected
 
     @Key("open", "enter", "Show the answers that miss it", "show the misses")
     def action_open(self) -> None:
@@ -147,7 +140,7 @@ class CriteriaScreen(SessionPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPOR
 
     @Key("add-criterion", "G", "Add a criterion to every test", "add")
     def action_add_criterion(self) -> None:
-        ask_for_criterion(self, on_added=self._table.follow)
+        ask_for_criterion(self, on_added=self.rows.follow)
 
     @Key("reword", "e", "Reword it on every test, and judge it again", "reword")
     def action_reword(self) -> None:
@@ -155,7 +148,7 @@ class CriteriaScreen(SessionPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPOR
 
         async def reword(text: str) -> None:
             if text not in ("", criterion.text):
-                self._table.follow(Criterion(text))
+                self.rows.follow(Criterion(text))
                 work = partial(criteria.reword_everywhere, self.runner, criterion.id, text)
                 await amend_everywhere(self, "Reworded", work)
 

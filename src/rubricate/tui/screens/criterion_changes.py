@@ -100,7 +100,7 @@ async def amend_everywhere(
 ) -> None:
     """`done` is the word for it afterwards, such as "Voided"."""
 
-    async def amended(change: AmendedEverywhere) -> None:
+    def amended(change: AmendedEverywhere) -> None:
         page.remember(_Undoable(page, change), lambda: None)
         page.reload()
         page.tell(f"{done} on {counted(change.tests, 'test')}. u undoes it.")
@@ -116,7 +116,5 @@ class _Undoable:
     change: AmendedEverywhere
 
     async def undo(self, workspace: Workspace) -> None:
-        async def undone(_: None) -> None:
-            self.page.reload()
-
-        await with_progress(self.page, "Undoing", partial(self.change.undo, workspace), undone)
+        work = partial(self.change.undo, workspace)
+        await with_progress(self.page, "Undoing", work, lambda _: self.page.reload())

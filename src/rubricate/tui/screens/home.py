@@ -15,7 +15,7 @@ from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.lines import Line, cropped, spread
 from rubricate.tui.keys import Key
-from rubricate.tui.page import Page
+from rubricate.tui.page import ListPage
 from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 
@@ -28,10 +28,12 @@ _STARTS = (
 _SESSION_KEYS = ("run-again", "history", "rename", "delete", "add", "export", "select")
 
 
-class HomeScreen(Page):
+class HomeScreen(ListPage):
+    OPENS_AT_FIRST_CLICK = True
+
     def __init__(self) -> None:
         super().__init__()
-        self._rows = Rows()
+        self.rows = Rows()
         self.sought = ""
         self._all: list[Listing] = []
         self._sessions: list[Listing] = []
@@ -39,7 +41,7 @@ class HomeScreen(Page):
         self._chosen: list[str] = []
 
     def body(self) -> ComposeResult:
-        yield self._rows
+        yield self.rows
 
     def title_row(self, width: int) -> Line:
         tagline = ("  grade language models by hand, with a judge's help", "muted")
@@ -70,27 +72,20 @@ class HomeScreen(Page):
             self.sought, cursor = "", len(_STARTS)
         self._sessions = [each for each in self._all if sessions.matches(each, self.sought)]
         ids = [*(action for action, *_ in _STARTS), *(listing.id for listing in self._sessions)]
-        self._rows.show(len(ids), self._draw, cursor, ids=ids)
+        self.rows.show(len(ids), self._draw, cursor, ids=ids)
         count = counted(len(self._all), "session")
         title = f"Home: {self.sought}" if self.sought else "Home"
-        self._rows.set_titles(
-            title, f"{len(self._sessions):,} of {count}" if self.sought else count
-        )
+        self.rows.set_titles(title, f"{len(self._sessions):,} of {count}" if self.sought else count)
         self._offer_keys()
 
-    def search(self, text: str) -> None:
+    def _search(self, text: str) -> None:
         if text and not any(sessions.matches(listing, text) for listing in self._all):
             raise UserError(f"No session matches “{text}”.")
         self.sought = text
         self.reload(len(_STARTS))
 
-    def forget(self, deleted: SessionInfo) -> None:
-        if runner := self.app.runners.pop(deleted.id, None):
-            self.app.run_worker(runner.aclose())
-        self.reload(self._rows.cursor)
-
     def _offer_keys(self) -> None:
-        on_session = self._rows.cursor >= len(_STARTS)
+        on_session = self.rows.cursor >= len(_STARTS)
         self.key_bar.offer(
             {
                 "open": True,
@@ -124,9 +119,9 @@ class HomeScreen(Page):
 
     @property
     def listing(self) -> Listing:
-        if self._rows.cursor < len(_STARTS):
+        if self.rows.cursor < len(_STARTS):
             raise UserError("Move to a session first." if self._all else "There is no session yet.")
-        return self._sessions[self._rows.cursor - len(_STARTS)]
+        return self._sessions[self.rows.cursor - len(_STARTS)]
 
     @property
     def session(self) -> SessionInfo:
@@ -136,23 +131,16 @@ class HomeScreen(Page):
         self.sought = ""
         self.reload()
 
-    async def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._rows.select(event.index)
-        await self.app.run_action("open", self)
-
-    def action_move(self, step: int) -> None:
-        self._rows.select(self._rows.cursor + step)
+    def select_row(self, index: int) -> None:
+        self.rows.select(index)
         self._offer_keys()
-
-    def action_page(self, step: int) -> None:
-        self.action_move(step * self._rows.size.height // 3)
 
     @Key("open", "enter", "Open the session", "open")
     async def action_open(self) -> None:
-        if self._rows.cursor >= len(_STARTS):
+        if self.rows.cursor >= len(_STARTS):
             self.app.open_session(self.session)
         else:
-            await self.app.run_action(_STARTS[self._rows.cursor][0], self)
+            await self.app.run_action(_STARTS[self.rows.cursor][0], self)
 
     @Key("resume", "R", "Finish what is missing or failed")
     def action_resume(self) -> None:
@@ -191,7 +179,7 @@ class HomeScreen(Page):
         selected = self.listing.id
         others = [each for each in self._chosen if each != selected]
         self._chosen = others if selected in self._chosen else [*others, selected]
-        self._rows.redraw()
+        self.rows.redraw()
         self._offer_keys()
 
     @Key("compare", "M", "Compare the selected sessions' models", "compare")
@@ -206,11 +194,8 @@ class HomeScreen(Page):
     def action_search(self) -> None:
         from rubricate.tui.screens.dialogs import TextDialog
 
-        async def narrow(text: str) -> None:
-            self.search(text)
-
         explanation = "By title, model, judge, date or id. Leave it empty to show them all."
-        self.ask(TextDialog("Search the sessions", explanation, self.sought), narrow)
+        self.ask(TextDialog("Search the sessions", explanation, self.sought), self._search)
 
     @Key("run-again", "r", "Run its suite again, as a new session", "rerun")
     def action_run_again(self) -> None:
@@ -229,12 +214,11 @@ class HomeScreen(Page):
             edited = runs.open_suite(path) if path and source == "file" else None
             return history.run_again(self.app.workspace, session, edited, progress)
 
-        async def started(new: SessionInfo) -> None:
-            self.app.open_session(new, runs.finish)
-
         async def start(source: str) -> None:
             work = partial(asyncio.to_thread, partial(store, source))
-            await with_progress(self, "Starting", work, started)
+            await with_progress(
+                self, "Starting", work, partial(self.app.open_session, job=runs.finish)
+            )
 
         tests = next(iter(listing.by_model.values())).tests // session.settings.repeat
         options = [Option("file", "The suite file as it is now", path)] if path else []
@@ -298,11 +282,12 @@ class HomeScreen(Page):
         from rubricate.tui.screens.progress import with_progress
 
         session, listing = self.session, self.listing
-
         work = partial(asyncio.to_thread, history.delete, self.app.workspace, session)
 
-        async def deleted(way_back: str) -> None:
-            self.forget(session)
+        def deleted(way_back: str) -> None:
+            if runner := self.app.runners.pop(session.id, None):
+                self.app.run_worker(runner.aclose())
+            self.reload(self.rows.cursor)
             self.tell(f"Deleted. To bring it back: {way_back}", lasting=True)
 
         async def confirmed(answer: str) -> None:

@@ -5,15 +5,12 @@ import os
 from functools import partial
 from pathlib import Path
 
-from textual.app import ComposeResult
-
 from rubricate.core.files import typed_path
 from rubricate.core.text import counted
 from rubricate.project.importing import Import, Imported, Stopped, UnknownColumns
-from rubricate.render.lines import Line
 from rubricate.tui.page import Page
-from rubricate.tui.screens.dialogs import Dialog, Option, Picker
-from rubricate.tui.widgets.base import Lines
+from rubricate.tui.screens.dialogs import Option, Picker
+from rubricate.tui.screens.progress import ProgressDialog
 
 _ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval")
 _WHAT_IS_READ = (
@@ -23,10 +20,8 @@ _WHAT_IS_READ = (
 
 
 def ask_for_path(page: Page) -> None:
-    async def start(path: str) -> None:
-        _start(page, path, [])
-
-    page.ask(Picker("Import answers", _nearby(), _WHAT_IS_READ, typed=_typed), start)
+    picker = Picker("Import answers", _nearby(), _WHAT_IS_READ, typed=_typed)
+    page.ask(picker, lambda path: _start(page, path, []))
 
 
 def _nearby() -> list[Option]:
@@ -54,13 +49,9 @@ async def _import(page: Page, path: str, columns: list[str]) -> None:
     except Stopped:
         page.app.tell("The import was stopped, and nothing was stored.")
     except UnknownColumns as unknown:
-        field = unknown.field
-
-        async def again(column: str) -> None:
-            _start(page, path, [*columns, f"{field}={column}"])
-
-        options = [Option(name, name) for name in unknown.columns]
-        page.ask(Picker(f"Which column holds the {field}?", options, unknown.finding), again)
+        field, options = unknown.field, [Option(name, name) for name in unknown.columns]
+        picker = Picker(f"Which column holds the {field}?", options, unknown.finding)
+        page.ask(picker, lambda column: _start(page, path, [*columns, f"{field}={column}"]))
     else:
         page.app.open_session(session)
         if notes:
@@ -68,34 +59,14 @@ async def _import(page: Page, path: str, columns: list[str]) -> None:
 
 
 async def _run(page: Page, running: Import) -> Imported:
-    dialog = _ImportProgress(running)
-    await page.app.push_screen(dialog)
+    def status() -> str:
+        return f"{counted(running.answers, 'answer')} so far" if running.answers else "Reading…"
+
+    dialog = ProgressDialog("Importing", status)
+    await page.app.push_screen(dialog, lambda _: running.stop())
     try:
         return await asyncio.to_thread(running.run)
     finally:
         running.stop()  # or quitting the app would wait for the rest of the file
         if dialog.is_active:
             await dialog.dismiss()
-
-
-class _ImportProgress(Dialog[None]):
-    def __init__(self, running: Import) -> None:
-        super().__init__("Importing")
-        self._import = running
-        self._count = Lines(classes="explanation")
-
-    def compose(self) -> ComposeResult:
-        with self.frame("reading"):
-            yield self._count
-
-    def on_mount(self) -> None:
-        self._draw()
-        self.set_interval(0.25, self._draw)
-
-    def on_unmount(self) -> None:
-        self._import.stop()
-
-    def _draw(self) -> None:
-        answers = self._import.answers
-        line: Line = [(f"{counted(answers, 'answer')} so far" if answers else "Reading…", "")]
-        self._count.show(lambda width: [line])

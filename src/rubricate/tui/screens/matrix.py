@@ -19,7 +19,7 @@ from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.render.names import score_text
 from rubricate.runs.runner import Runner
 from rubricate.tui.keys import Key
-from rubricate.tui.page import titled
+from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.pair import Pairing, PairScreen, Side
 from rubricate.tui.screens.reading import ReportScreen
@@ -30,11 +30,11 @@ from rubricate.tui.widgets.rows import Rows, pointer
 _TITLES, _CELL = 26, 24
 
 
-class MatrixScreen(SessionPage):
+class MatrixScreen(SessionPage, ListPage):
     def __init__(self, runners: Sequence[Runner]) -> None:
         super().__init__(runners[0])
         self._runners = runners
-        self._head, self._rows = Lines(id="matrix-head"), Rows()
+        self._head, self.rows = Lines(id="matrix-head"), Rows()
         self._comparison = Comparison((), ())
         self._base, self._column = 0, 1
         self._outdated = True
@@ -42,7 +42,7 @@ class MatrixScreen(SessionPage):
 
     def body(self) -> ComposeResult:
         yield self._head
-        yield self._rows
+        yield self.rows
 
     def title_row(self, width: int) -> Line:
         return titled("Compare", width, "▲ higher  ▼ lower  ~ flaky")
@@ -52,7 +52,7 @@ class MatrixScreen(SessionPage):
         self.in_background(self._measure, self._show)
 
     def _measure(self) -> tuple[Comparison, list[Piece]]:
-        """The comparison, and what it says of the chosen pair. Both are slow in a large session."""
+        """Compare the models, and word the result for the chosen pair. Both can be slow."""
         comparison = self._comparison
         if self._outdated:
             self._outdated = False
@@ -71,7 +71,7 @@ class MatrixScreen(SessionPage):
     def _grid(
         self, first: Line, cells: Sequence[Piece], width: int, selected: bool = False
     ) -> Line:
-        """A row of the columns that fit, which always include the chosen one."""
+        """Draw the columns that fit, which always include the chosen one."""
         shown = min(len(cells), max(1, (width - _TITLES) // 14))
         room = min(_CELL, (width - _TITLES) // shown)
         start = max(0, self._column - shown + 1)
@@ -89,9 +89,9 @@ class MatrixScreen(SessionPage):
     def action_open(self) -> None:
         if not self._comparison.rows:
             return
-        if not (pairing := self._pairing(self._rows.cursor)):
+        if not (pairing := self._pairing(self.rows.cursor)):
             raise UserError("This test has only one answer here.")
-        self.app.push_screen(PairScreen(self.runner, pairing, self._beside, self._rows.select))
+        self.app.push_screen(PairScreen(self.runner, pairing, self._beside, self.rows.select))
 
     @Key("next-model", "right,l,right_curly_bracket", "Next model", "next model", value=1)
     @Key("previous-model", "left,h,left_curly_bracket", "Previous model", value=-1)
@@ -121,10 +121,10 @@ class MatrixScreen(SessionPage):
             ]
         )
         self._head.refresh(layout=True)
-        self._rows.show(len(self._comparison.rows), self._draw)
+        self.rows.show(len(self._comparison.rows), self._draw)
 
     def _other(self, comparison: Comparison) -> int:
-        """The column that is held against the base."""
+        """Give the column that is held against the base."""
         same = self._column == self._base
         return (self._base + 1 if same else self._column) % len(comparison.columns)
 
@@ -135,7 +135,7 @@ class MatrixScreen(SessionPage):
 
     @Key("audit", "B", "Blind audit, to correct the difference for the judge's errors", "audit")
     async def action_audit(self) -> None:
-        """Of two sessions, the one with fewer labels, since the correction needs both."""
+        """Audit the session with fewer labels, since the correction needs both."""
         if not (comparison := self._comparison).columns:
             return
         pair = (self._base, self._other(comparison))
@@ -143,17 +143,6 @@ class MatrixScreen(SessionPage):
         runner = next(r for r in self._runners if r.session.id == column.session_id)
         audit = await self.app.in_thread(calibration.open_audit, self.workspace, runner.session)
         self.app.push_screen(AuditScreen(runner, audit))
-
-    def action_move(self, step: int) -> None:
-        self._rows.select(self._rows.cursor + step)
-
-    def action_page(self, step: int) -> None:
-        self.action_move(step * self._rows.size.height)
-
-    async def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._rows.select(event.index)
-        if event.again:
-            await self.app.run_action("open", self)
 
     def _pairing(self, index: int) -> Pairing | None:
         row, columns = self._comparison.rows[index], self._comparison.columns

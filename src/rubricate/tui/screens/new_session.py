@@ -20,7 +20,7 @@ from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
 from rubricate.runs.report import doubt_about_judge
 from rubricate.tui.keys import Key
-from rubricate.tui.page import Page, titled
+from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog
 from rubricate.tui.screens.pickers import (
     NOBODY,
@@ -50,7 +50,9 @@ _SWITCHES = {
 }
 
 
-class NewSessionScreen(Page):
+class NewSessionScreen(ListPage):
+    OPENS_AT_FIRST_CLICK = True
+
     def __init__(self, *, own_prompt: bool = False) -> None:
         super().__init__()
         last = recall_choices()
@@ -61,14 +63,14 @@ class NewSessionScreen(Page):
         self._switches = {field: last.get(field) == "yes" for field in _SWITCHES}
         self._found: dict[str, list[Diagnosis]] = {}
         """What the last connection test showed of each model."""
-        self._rows = Rows()
-        self._rows.show(
+        self.rows = Rows()
+        self.rows.show(
             len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else own_prompt
         )
-        self._rows.set_titles("What to grade")
+        self.rows.set_titles("What to grade")
 
     def body(self) -> ComposeResult:
-        yield self._rows
+        yield self.rows
 
     def title_row(self, width: int) -> Line:
         return titled("New session", width)
@@ -76,7 +78,7 @@ class NewSessionScreen(Page):
     @property
     def _field(self) -> str:
         """Enter on a tested model's row, below the form, starts the session."""
-        return list(_FIELDS)[min(self._rows.cursor, len(_FIELDS) - 1)]
+        return list(_FIELDS)[min(self.rows.cursor, len(_FIELDS) - 1)]
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if index >= len(_FIELDS):
@@ -101,18 +103,11 @@ class NewSessionScreen(Page):
             return [[(state, "accent"), (f"  {_SWITCHES[field]}", "muted")]]
         return [[(self._suite or "a prompt of your own", "accent")] if field == "suite" else []]
 
-    def action_move(self, step: int) -> None:
-        self._rows.select(self._rows.cursor + step)
-
-    def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._rows.select(event.index)
-        self.action_open()
-
     @Key("open", "enter", "Change this, or do it", "choose")
     def action_open(self) -> None:
         if self._field in self._switches:
             self._switches[self._field] ^= True
-            self._rows.redraw()
+            self.rows.redraw()
         elif self._field == "start":
             self.action_start()
         else:
@@ -152,23 +147,23 @@ class NewSessionScreen(Page):
                 self._switches["quick"] = all(
                     map(judges_better_quickly, self._names[field] or [""])
                 )
-        self._rows.select(len(_FIELDS) - 1 if field == "judges" else self._rows.cursor + (not add))
+        self.rows.select(len(_FIELDS) - 1 if field == "judges" else self.rows.cursor + (not add))
 
     async def _choose_options(self) -> None:
         fields = [self._field] if self._field in self._names else list(self._names)
-        seats = [(field, name) for field in fields for name in self._names[field]]
-        if len(seats) > 1:
+        chosen = [(field, name) for field in fields for name in self._names[field]]
+        if len(chosen) > 1:
             options = [
                 Option(str(place), name, _FIELDS[field].lower())
-                for place, (field, name) in enumerate(seats)
+                for place, (field, name) in enumerate(chosen)
             ]
             picked = await self.app.push_screen_wait(Picker("Reasoning for which?", options))
-            seats = [seats[int(picked)]] if picked else []
-        for field, name in seats:
+            chosen = [chosen[int(picked)]] if picked else []
+        for field, name in chosen:
             if renamed := await choose_options(self.app, name):
                 names = self._names[field]
                 names[:] = dict.fromkeys(renamed if each == name else each for each in names)
-                self._rows.redraw()
+                self.rows.redraw()
 
     def _everyone(self) -> list[str]:
         return list(dict.fromkeys(self._names["models"] + self._names["judges"]))
@@ -179,7 +174,7 @@ class NewSessionScreen(Page):
                 return False
             for names in self._names.values():
                 names[:] = dict.fromkeys(fetched if each == name else each for each in names)
-            self._rows.redraw()
+            self.rows.redraw()
         return True
 
     async def _test(self) -> None:
@@ -203,7 +198,7 @@ class NewSessionScreen(Page):
 
     def _show_tested(self) -> None:
         count = len(_FIELDS) + len(self._found)
-        self._rows.show(count, self._draw, min(self._rows.cursor, count - 1))
+        self.rows.show(count, self._draw, min(self.rows.cursor, count - 1))
 
     async def _start(self) -> None:
         app, workspace = self.app, self.app.workspace
@@ -223,7 +218,7 @@ class NewSessionScreen(Page):
         if self._switches["quick"]:
             settings = runs.with_quick_judges(settings)
 
-        async def started(session: SessionInfo) -> None:
+        def started(session: SessionInfo) -> None:
             remember_choices(
                 **({"suite": self._suite} if self._suite else {}),
                 **{field: "\n".join(names) for field, names in self._names.items()},

@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from rubricate.core.errors import UserError
 from rubricate.project.criteria import Progress
 from rubricate.render.blocks import Bar, drawn, percent
-from rubricate.tui.page import UNNOTICED_SECONDS, Page
+from rubricate.render.lines import Line
+from rubricate.tui.page import UNNOTICED_SECONDS, Page, call
 from rubricate.tui.screens.dialogs import Dialog
 from rubricate.tui.widgets.base import Lines
 
@@ -19,9 +20,10 @@ _CANCELLED = "Cancelled. Nothing was changed."
 
 
 class ProgressDialog(Dialog[None]):
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, status: Callable[[], str] | None = None) -> None:
+        """Work whose share is unknown gives a `status`, which is shown in place of the bar."""
         super().__init__(title)
-        self._share = 0.0
+        self._share, self._status = 0.0, status
         self._bar = Lines(classes="explanation")
         self.given_up = asyncio.Event()
 
@@ -30,12 +32,13 @@ class ProgressDialog(Dialog[None]):
             yield self._bar
 
     def on_mount(self) -> None:
-        self._bar.show(
-            lambda width: [
-                [*drawn(Bar(self._share, cells=width - 5)), (percent(self._share).rjust(5), "")]
-            ]
-        )
+        self._bar.show(self._draw)
         self.set_interval(0.1, self._bar.redraw)
+
+    def _draw(self, width: int) -> list[Line]:
+        if self._status:
+            return [[(self._status(), "")]]
+        return [[*drawn(Bar(self._share, cells=width - 5)), (percent(self._share).rjust(5), "")]]
 
     def on_unmount(self) -> None:
         self.given_up.set()
@@ -51,7 +54,7 @@ async def with_progress(
     page: Page,
     title: str,
     work: Callable[[Progress], Awaitable[T]],
-    then: Callable[[T], Awaitable[None]],
+    then: Callable[[T], object],
     *,
     interrupt: bool = False,
 ) -> None:
@@ -75,11 +78,11 @@ async def with_progress(
             given_up.cancel()
             if dialog.is_attached and dialog.is_current and not dialog.given_up.is_set():
                 await dialog.dismiss()
-        await then(outcome)
+        await call(then, outcome)
 
     await asyncio.wait([task], timeout=UNNOTICED_SECONDS)
     if task.done():
-        await then(task.result())
+        await call(then, task.result())
     else:
         page.app.push_screen(dialog)
         page.begin(wait)

@@ -25,6 +25,7 @@ from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
 from rubricate.runs.runner import Runner
 from rubricate.tui.keys import Key
+from rubricate.tui.page import ListPage
 from rubricate.tui.screens.dialogs import Dialog, Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.pickers import choose_model
@@ -59,27 +60,27 @@ class InstructionsDialog(Dialog[str]):
         self.dismiss(self._text.text)
 
 
-class WorkbenchScreen(SessionPage):
+class WorkbenchScreen(SessionPage, ListPage):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self._judge = next(iter(judges.on_the_bench(runner.session)), "")
-        self._head, self._list = Lines(id="charts"), Rows(id="findings")
+        self._head, self.rows = Lines(id="charts"), Rows(id="findings")
         self._detail = TextView()
         self._items: list[LearnedRule | Flip] = []
 
     def body(self) -> ComposeResult:
         yield self._head
         with Horizontal():
-            yield self._list
+            yield self.rows
             yield self._detail
 
     def title_row(self, width: int) -> Line:
-        seated = self._judge in self.session.settings.judges
+        has_vote = self._judge in self.session.settings.judges
         left = [
             ("Judge workbench", "bold"),
             (f" · {brief(self._judge)}" if self._judge else "", ""),
         ]
-        state = "" if not self._judge else "on the panel" if seated else "no vote yet"
+        state = "" if not self._judge else "on the panel" if has_vote else "no vote yet"
         return spread(left, [self.busy_sign, (state, "muted")], width)
 
     def reload(self) -> None:
@@ -108,8 +109,8 @@ class WorkbenchScreen(SessionPage):
         rules = judges.setup(self.session, self._judge).rules
         self._items = [*rules, *trial.flips]
         ids = [*map(str, range(len(rules))), *(flip.verdict.id for flip in trial.flips)]
-        self._list.show(len(self._items), self._draw, ids=ids)
-        self._list.set_titles(counted(len(trial.flips), "verdict"), "tuning half only")
+        self.rows.show(len(self._items), self._draw, ids=ids)
+        self.rows.set_titles(counted(len(trial.flips), "verdict"), "tuning half only")
         self._show_detail()
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
@@ -124,7 +125,7 @@ class WorkbenchScreen(SessionPage):
         ]
 
     def _show_detail(self) -> None:
-        item = self._items[self._list.cursor] if self._items else None
+        item = self._items[self.rows.cursor] if self._items else None
         if isinstance(item, Flip):
             title, sections = "Verdict", _flip_sections(item)
         elif item:
@@ -140,12 +141,9 @@ class WorkbenchScreen(SessionPage):
             self._detail.show(sections)
         self._detail.set_titles(title)
 
-    def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self.action_move(event.index - self._list.cursor)
-
-    def action_move(self, step: int) -> None:
+    def select_row(self, index: int) -> None:
         if self._items:
-            self._list.select(self._list.cursor + step)
+            self.rows.select(index)
             self._show_detail()
 
     def action_page(self, step: int) -> None:
@@ -154,7 +152,7 @@ class WorkbenchScreen(SessionPage):
     def _put_on_bench(self, name: str) -> None:
         if name != self._judge:
             self._judge, self._items = name, []
-            self._list.show(0, self._draw)
+            self.rows.show(0, self._draw)
         self.reload()
 
     def _require_judge(self) -> str:
@@ -163,7 +161,7 @@ class WorkbenchScreen(SessionPage):
         return self._judge
 
     async def _draft(self) -> str | None:
-        """The name to store a change under. A judge that has a vote is never changed in place."""
+        """Ask for a name to store a change under, since a judge with a vote never changes."""
         if judges.is_draft(self.session, self._require_judge()):
             return self._judge
         why = f"{brief(self._judge)} stays as it is, to be compared with."
@@ -202,14 +200,11 @@ class WorkbenchScreen(SessionPage):
         if name in panel:
             raise UserError(f"{brief(name)} is on the panel already.")
 
-        async def promote(replaced: str) -> None:
-            judges.promote(self.runner, name, replaced or None)
-
         options = [Option(each, f"In place of {brief(each)}") for each in panel]
         why = "It judges every answer. Your own verdicts are never touched."
         base = judges.setup(self.session, name).based_on
         picker = Picker("Promote", [*options, Option("", "Add it to the panel")], why, current=base)
-        self.ask(picker, promote)
+        self.ask(picker, lambda replaced: judges.promote(self.runner, name, replaced or None))
 
     @Key("save", "s", "Save it as a file, to use anywhere", "save")
     def action_save(self) -> None:
@@ -250,19 +245,19 @@ class WorkbenchScreen(SessionPage):
     def action_open(self) -> None:
         if not self._items:
             return
-        if isinstance(item := self._items[self._list.cursor], Flip):
+        if isinstance(item := self._items[self.rows.cursor], Flip):
             selection = selection_of(item.graded, item.verdict.id)
             self.app.push_screen(GradingScreen(self.runner, selection))
         else:
             self.begin(
-                partial(self._change_rule, self._list.cursor, TextDialog("Rule", value=item.text))
+                partial(self._change_rule, self.rows.cursor, TextDialog("Rule", value=item.text))
             )
 
     @Key("strike-out", "x", "Strike out the rule, or restore it")
     def action_strike_out(self) -> None:
-        if not self._items or isinstance(self._items[self._list.cursor], Flip):
+        if not self._items or isinstance(self._items[self.rows.cursor], Flip):
             raise UserError("Only a rule can be struck out. l learns some.")
-        self.begin(partial(self._change_rule, self._list.cursor, None))
+        self.begin(partial(self._change_rule, self.rows.cursor, None))
 
     async def _change_rule(self, index: int, rewording: TextDialog | None) -> None:
         if not (draft := await self._draft()):
@@ -276,14 +271,14 @@ class WorkbenchScreen(SessionPage):
 
 def _flip_sections(flip: Flip) -> list[Section]:
     said = [
-        *_ruling("Before", flip.before),
-        *_ruling("Now" if flip.before else "Judge", flip.after),
+        *_opinion_sections("Before", flip.before),
+        *_opinion_sections("Now" if flip.before else "Judge", flip.after),
     ]
     first, *rest = _case(flip.graded, flip.verdict)
     return [first, rest[0], *said, *rest[1:]]
 
 
-def _ruling(label: str, opinion: Opinion[bool] | None) -> list[Section]:
+def _opinion_sections(label: str, opinion: Opinion[bool] | None) -> list[Section]:
     if opinion is None:
         return []
     likely = "" if opinion.probability is None else f" ({opinion.probability:.0%} likely met)"

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rubricate.grading.notes import Note, searched
-from rubricate.render.lines import Line, paragraph
+from rubricate.render.lines import Line
 from rubricate.rubric.notes.groups import Grouped, grouped
 from rubricate.rubric.notes.lines import heading_lines, note_lines
 from rubricate.rubric.notes.proposal import Proposal
-from rubricate.tui.widgets.base import Painted
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 
 Item = Grouped | Note
@@ -43,6 +42,8 @@ class NoteList(Rows):
         self.items = []
         for group in groups:
             self.items += [group, *group.notes]
+        unmatched = f"No note has “{self.search}”. Esc shows them all."
+        self.when_empty = unmatched if self.notes else NO_NOTES
         self.show(len(self.items), self._draw_item, self.index_of(before))
 
     def index_of(self, item: Item | None) -> int | None:
@@ -90,12 +91,6 @@ class NoteList(Rows):
         sign = ("? " if item.id in self.proposal else "· ", "warn" if self.proposal else "muted")
         tick = ("● ", "accent bold") if item.id in self.ticked else sign
         return note_lines(item, self._labels, [lead, tick], width - 1, whole=selected)
-
-    def paint(self, width: int, height: int) -> list[Painted]:
-        if self.items:
-            return super().paint(width, height)
-        empty = f"No note has “{self.search}”. Esc shows them all." if self.notes else NO_NOTES
-        return [(line, "") for line in paragraph(empty, "muted", width, " ")]
 
 
 def _identity(item: Item) -> tuple[str | None, ...]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from textual import events
 
-from rubricate.render.lines import Line
+from rubricate.render.lines import Line, paragraph
 from rubricate.tui.widgets.base import Canvas, Painted
 
 DrawItem = Callable[[int, int, bool], list[Line]]
@@ -29,14 +29,12 @@ class Rows(Canvas, can_focus=True):
         again: bool
         """It was already selected."""
 
-        @property
-        def control(self) -> "Rows":
-            return self.rows
-
     def __init__(self, *, id: str | None = None) -> None:  # noqa: A002
         super().__init__(id=id)
         self.count = 0
         self.cursor = 0
+        self.when_empty = ""
+        """The text that stands in for the items while there are none."""
         self.lost = False
         """The selected item has left the list. The page refuses keys until another is chosen."""
         self._ids: Sequence[Hashable] = ()
@@ -68,6 +66,10 @@ class Rows(Canvas, can_focus=True):
         self._selected, self.lost = self._ids[index] if self._ids else None, False
         self.redraw()
 
+    @property
+    def count_in_view(self) -> int:
+        return len(set(self._owners))
+
     def _is_selected(self, index: int) -> bool:
         return index == self.cursor and not self.lost
 
@@ -96,9 +98,12 @@ class Rows(Canvas, can_focus=True):
         self.redraw()
 
     def paint(self, width: int, height: int) -> list[Painted]:
+        if not self.count:
+            self._owners = []
+            return [(line, "") for line in paragraph(self.when_empty, "muted", width, " ")]
         item = cache(lambda index: self._draw(index, width, self._is_selected(index)))
         self._top = max(0, min(self._top, self.count - 1))
-        if self._following and self.count:
+        if self._following:
             self._top = self._top_that_shows_cursor(item, height)
         rows: list[tuple[int, Line]] = []
         for index in range(self._top, self.count):

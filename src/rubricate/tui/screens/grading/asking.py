@@ -28,7 +28,7 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
             return
 
         # It asks, because the key may have been meant for a stream that has just ended.
-        async def confirmed(answer: str) -> None:
+        def confirmed(answer: str) -> None:
             if answer:
                 runner.stop_jobs()
                 self.tell("Stopped. R carries on.")
