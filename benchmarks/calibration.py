@@ -28,11 +28,9 @@ from rubricate.measure.estimates import Known, StratumCount, estimate, no_estima
 from rubricate.measure.population import Population
 from rubricate.measure.sampling import plan
 from rubricate.measure.triage import TriageRow, most_doubtful
-from rubricate.project.sessions import open_workspace
-from rubricate.project.verdicts import marks_by_id
+from rubricate.project.project import Project
 from rubricate.runs.importing import store_import
 from rubricate.runs.marks import Mark, as_opinions
-from rubricate.runs.workspace import Workspace
 from rubricate.store import results
 
 REPLAYS, STORED_REPLAYS = 1000, 2
@@ -46,10 +44,10 @@ OTHER_TARGETS = (1.0, 0.2, None)
 class Replay:
     """A file, imported without its people, who are then asked one criterion at a time."""
 
-    def __init__(self, workspace: Workspace, path: Path, judge: str | None) -> None:
-        self.workspace, self.db = workspace, workspace.db.reader
+    def __init__(self, project: Project, path: Path, judge: str | None) -> None:
+        self.project, self.db = project, project.db.reader
         blinded, truths = _blinded(path, judge)
-        self.session = store_import(workspace.db, path.stem, blinded)
+        self.session = store_import(project.db, path.stem, blinded)
         self.verdicts, self.truth = {}, {}
         for graded in results.each(self.db, self.session.id):
             result = graded.result
@@ -70,7 +68,7 @@ class Replay:
         return {claim: self.truth[claim] for claim in claims}
 
     def write(self, marks: Callable[..., list[Mark]]) -> None:
-        self.workspace.db.write_now(lambda db: as_opinions(db, "grader", marks(db)).store(db))
+        self.project.db.write_now(lambda db: as_opinions(db, "grader", marks(db)).store(db))
 
     def say(self, claims: list[str], how: How, value: Callable[[str], bool | None]) -> None:
         pairs = [(self.verdicts[claim], value(claim)) for claim in claims]
@@ -81,8 +79,8 @@ class Replay:
 
 @contextmanager
 def replaying(path: Path, judge: str | None = None) -> Iterator[Replay]:
-    with TemporaryDirectory() as folder, closing(open_workspace(Path(folder, "r.db"))) as workspace:
-        yield Replay(workspace, path, judge)
+    with TemporaryDirectory() as folder, closing(Project(Path(folder, "r.db"))) as project:
+        yield Replay(project, path, judge)
 
 
 def _blinded(
@@ -200,7 +198,7 @@ def mixed_row(path: Path) -> Row:
         with replaying(path) as replay:
             chance = random.Random(seed)
             _meddle(replay, chance)
-            audit = open_audit(replay.workspace, replay.session, seed)
+            audit = open_audit(replay.project, replay.session, seed)
             _answer(replay, audit.upcoming(replay.db, 100))
             _meddle(replay, chance)
             population = replay.population(seed)
@@ -211,11 +209,9 @@ def mixed_row(path: Path) -> Row:
 
 
 def _answer(replay: Replay, claims: list[str]) -> None:
-    replay.workspace.db.write_now(lambda db: queries.issue(db, claims))
+    replay.project.db.write_now(lambda db: queries.issue(db, claims))
     replay.write(
-        lambda db: [
-            m for c in claims for m in marks_by_id(replay.workspace, c, replay.truth[c], None)
-        ]
+        lambda db: [m for c in claims for m in replay.project.by_id.marks(c, replay.truth[c], None)]
     )
 
 

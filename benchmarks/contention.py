@@ -19,7 +19,7 @@ from benchmarks.report import Row, show
 from rubricate.cli.main import tune_interpreter
 from rubricate.core.sessions import SessionInfo
 from rubricate.project.importing import Import
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 from tests.support.terminal import RUBRICATE
 
@@ -64,7 +64,7 @@ async def _grade(app: Rubricate, session: SessionInfo, rows: Path) -> list[Row]:
         began = time.perf_counter()
         command = [*RUBRICATE, "import", str(rows)]
         with (
-            closing(sqlite3.connect(app.workspace.db.path)) as db,
+            closing(sqlite3.connect(app.project.db.path)) as db,
             subprocess.Popen(command, stdout=subprocess.DEVNULL) as importing,
         ):
             typing = asyncio.create_task(_type_during(importing, app, pressed))
@@ -95,12 +95,12 @@ def measure() -> Iterator[Row]:
     with (
         TemporaryDirectory() as home,
         mock.patch.dict(os.environ, RUBRICATE_HOME=home),
-        closing(open_workspace()) as workspace,
+        closing(Project()) as project,
     ):
         mine = _write_rows(Path(home, "mine.jsonl"), _ANSWERS_TO_GRADE)
-        session, _ = Import(workspace, mine, mine.name).run()
+        session, _ = Import(project, mine, mine.name).run()
         rows = _write_rows(Path(home, "rows.jsonl"), ROWS)
-        yield from asyncio.run(_grade(Rubricate(workspace), session, rows))
+        yield from asyncio.run(_grade(Rubricate(project), session, rows))
 
 
 if __name__ == "__main__":

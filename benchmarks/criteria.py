@@ -10,9 +10,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.large_session import large_database
 from benchmarks.report import Row, show
 from rubricate.core.suite import Criterion
-from rubricate.project import criteria
-from rubricate.project.sessions import find_session, open_workspace
-from rubricate.runs.workspace import Workspace
+from rubricate.project.project import Project
 
 _LONGEST_STALL = 0.2
 
@@ -29,7 +27,7 @@ async def _stall(name: str, work: Awaitable[object]) -> Row:
     return Row(f"Longest stall {name}, over {_LONGEST_STALL} s", longest / _LONGEST_STALL, 1, spent)
 
 
-async def _cancelling(workspace: Workspace) -> Row:
+async def _cancelling(project: Project) -> Row:
     cancelled_at = time.perf_counter() + 1
 
     def progress(share: float) -> None:
@@ -37,27 +35,27 @@ async def _cancelling(workspace: Workspace) -> Row:
             raise InterruptedError
 
     with suppress(InterruptedError):
-        await criteria.add(workspace, find_session(workspace), Criterion("No"), progress=progress)
+        await project.session().criteria.add(Criterion("No"), progress=progress)
     waited = time.perf_counter() - cancelled_at
     name = f"Cancelling the adding, over {_LONGEST_STALL} s"
     return Row(name, waited / _LONGEST_STALL, 1, f"{waited:.3f} s")
 
 
-async def _rows(workspace: Workspace) -> list[Row]:
-    session = find_session(workspace)
+async def _rows(project: Project) -> list[Row]:
+    session = project.session()
     return [
-        await _stall("reading the table", asyncio.to_thread(criteria.rates, workspace, session)),
-        await _cancelling(workspace),
-        await _stall("adding a criterion", criteria.add(workspace, session, Criterion("Rhymes"))),
+        await _stall("reading the table", asyncio.to_thread(session.criteria.rates)),
+        await _cancelling(project),
+        await _stall("adding a criterion", session.criteria.add(Criterion("Rhymes"))),
     ]
 
 
 def measure() -> list[Row]:
     with (
         TemporaryDirectory() as home,
-        closing(open_workspace(large_database(Path(home)))) as workspace,
+        closing(Project(large_database(Path(home)))) as project,
     ):
-        return asyncio.run(_rows(workspace))
+        return asyncio.run(_rows(project))
 
 
 if __name__ == "__main__":

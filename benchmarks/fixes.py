@@ -14,10 +14,9 @@ from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
-from rubricate.project import findings, runs, verdicts
-from rubricate.project.sessions import find_session, open_workspace
+from rubricate.project.project import Project
+from rubricate.project.session import Session
 from rubricate.runs.importing import store_import
-from rubricate.runs.runner import Runner
 from tests.support.terminal import RUBRICATE, Terminal
 
 _SHORT = "Your order ships today, and should be with you by Friday."
@@ -42,14 +41,16 @@ def _result(number: int, criteria: int, turns: int, text: str) -> ImportedResult
 
 
 @contextmanager
-def _session(tests: int, criteria: int = 1, turns: int = 1, text: str = _SHORT) -> Iterator[Runner]:
+def _session(
+    tests: int, criteria: int = 1, turns: int = 1, text: str = _SHORT
+) -> Iterator[Session]:
     results = [_result(number, criteria, turns, text) for number in range(tests)]
     with (
         TemporaryDirectory() as home,
-        closing(open_workspace(Path(home, "rubricate.db"))) as opened,
+        closing(Project(Path(home, "rubricate.db"))) as opened,
     ):
         store_import(opened.db, "orders", results)
-        yield runs.new_runner(opened, find_session(opened))
+        yield opened.session()
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
@@ -61,15 +62,14 @@ def _cpu_seconds(work: Callable[[], object]) -> float:
     return min(once() for _ in range(3))
 
 
-def _copy_all(runner: Runner) -> str:
-    return findings.all_prompts(runner.workspace, runner.session).text
+def _copy_all(session: Session) -> str:
+    return session.findings.all_prompts().text
 
 
 def many_tests() -> list[Row]:
     with _session(12, criteria=3) as few, _session(5_000, criteria=3) as many:
         small, large = (
-            len(next(findings.fixes(each.workspace, each.session, grouped=True)).prompt or "")
-            for each in (few, many)
+            len(next(each.findings.fixes(grouped=True)).prompt or "") for each in (few, many)
         )
         seconds, copied = _cpu_seconds(lambda: _copy_all(many)), len(_copy_all(many))
     return [
@@ -80,16 +80,16 @@ def many_tests() -> list[Row]:
 
 
 def _accept_all(criteria: int) -> float:
-    with _session(1, criteria) as runner:
-        graded = verdicts.result(runner.workspace, verdicts.test_lines(runner, 0, 0)[0].result_id)
+    with _session(1, criteria) as session:
+        graded = session.verdicts.result(session.verdicts.test_lines(0, 0)[0].result_id)
         began = time.process_time()
-        asyncio.run(verdicts.accept_rest(runner, graded, graded.turns[0]))
+        asyncio.run(session.verdicts.accept_rest(graded, graded.turns[0]))
         return time.process_time() - began
 
 
 def _copy_turns(turns: int) -> float:
-    with _session(1, turns=turns) as runner:
-        return _cpu_seconds(lambda: _copy_all(runner))
+    with _session(1, turns=turns) as session:
+        return _cpu_seconds(lambda: _copy_all(session))
 
 
 def long_tests() -> list[Row]:
@@ -108,8 +108,8 @@ def long_answer() -> list[Row]:
     """From a key to its paint in a real terminal, in each of the screen's two lists."""
     rows = []
     with (
-        _session(1, criteria=20, text="Some words here, and a full stop.\n" * 30_000) as runner,
-        Terminal(*RUBRICATE, "open", RUBRICATE_HOME=runner.db.path.parent) as app,
+        _session(1, criteria=20, text="Some words here, and a full stop.\n" * 30_000) as session,
+        Terminal(*RUBRICATE, "open", RUBRICATE_HOME=session.db.path.parent) as app,
     ):
         app.wait_for("Makes point 0.0.")
         for key, name, moves in (

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 
 from rubricate.cli.main import run
-from rubricate.project import judges, runs, sessions
+from rubricate.project.project import Project
 from rubricate.store import results
 
 MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -35,10 +35,10 @@ def judged(folder: Path, name: str, rows: list[dict], judging: str, *options: st
 
 def figures(database: Path, name: str) -> tuple[float, float]:
     """κ on the labels that did not tune the judge, and the seconds that a verdict takes."""
-    with closing(sessions.open_workspace(database)) as workspace:
-        session = sessions.find_session(workspace, None)
-        trial = judges.measure(runs.new_runner(workspace, session), name)
-        db = workspace.db.reader
+    with closing(Project(database)) as project:
+        session = project.session(None)
+        trial = session.judges.measure(name)
+        db = project.db.reader
         calls = [call for each in results.ids(db, session.id) for call in results.calls(db, each)]
         seconds = [call.usage.seconds for call in calls if call.judge == name]
         return trial.record.figures.kappa.value, fmean(filter(None, seconds))

@@ -13,10 +13,9 @@ from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.suite import Criterion, Test, Turn
-from rubricate.project import calibration
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
+from rubricate.project.session import Session
 from rubricate.runs.marks import Mark, as_opinions
-from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions, writes
 from rubricate.store.connection import Connection
 
@@ -74,23 +73,21 @@ def _store(db: Connection, session: SessionInfo, tests: int) -> None:
             writes.append(db, result, [answer, *_opinions(answer, chance)])
 
 
-def _audit(workspace: Workspace, session: SessionInfo) -> None:
+def _audit(project: Project, session: Session) -> None:
     chance, marks = random.Random(1), []
-    for claim_id in calibration.draw(
-        workspace, calibration.open_audit(workspace, session), _AUDITED
-    ):
-        graded, verdict = calibration.question(workspace, claim_id)
+    for claim_id in session.audit.draw(session.audit.open(), _AUDITED):
+        graded, verdict = session.audit.question(claim_id)
         met = chance.random() < 0.75
         marks.append(Mark(graded.result.id, verdict.answer.id, verdict.claim, met, how=How.AUDIT))
-    workspace.db.write_now(as_opinions(workspace.db.reader, "ana", marks).store)
+    project.db.write_now(as_opinions(project.db.reader, "ana", marks).store)
 
 
 def store_large_session(path: Path, tests: int = TESTS) -> None:
     settings = Settings(models=MODELS, judges=JUDGES, path="orders.yaml")
     session = SessionInfo(kind=Kind.SUITE, title="orders", settings=settings)
-    with closing(open_workspace(path)) as workspace:
-        workspace.db.write_now(lambda db: _store(db, session, tests))
-        _audit(workspace, session)
+    with closing(Project(path)) as project:
+        project.db.write_now(lambda db: _store(db, session, tests))
+        _audit(project, project.open(session))
 
 
 def large_database(home: Path) -> Path:

@@ -20,7 +20,7 @@ from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.runs.importing import store_import
 
 # As an install does. With PYTHONDONTWRITEBYTECODE set, only our side would compile on every start.
@@ -114,5 +114,5 @@ def _store_verdicts(path: Path, count: int) -> None:
         ]
         answer = Answer(turn=0, status=Status.COMPLETE, parts=text_parts("Some words here. " * 25))
         results.append(ImportedResult(Test(f"t{start}", (turn,)), "m", [answer], labels))
-    with closing(open_workspace(path)) as workspace:
-        store_import(workspace.db, "large", results)
+    with closing(Project(path)) as project:
+        store_import(project.db, "large", results)

@@ -28,7 +28,7 @@ from benchmarks.large_session import JUDGES, MODELS, TESTS, large_database, stor
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
 from rubricate.cli.main import tune_interpreter
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 from rubricate.tui.keymap import SCREENS
 from rubricate.tui.screens.progress import ProgressDialog
@@ -174,13 +174,13 @@ class Person:
             if time.perf_counter() > until:
                 if isinstance(app.screen, ProgressDialog):
                     await self.press("escape")
-                for runner in app.runners.values():
-                    runner.stop_jobs()
+                for session in app.project.opened.values():
+                    session.stop_jobs()
             await asyncio.sleep(0.02)
-        await app.workspace.db.write(lambda db: None, durable=False)
+        await app.project.db.write(lambda db: None, durable=False)
 
     def _is_working(self) -> bool:
-        jobs = any(runner.busy for runner in self.app.runners.values())
+        jobs = any(session.busy for session in self.app.project.opened.values())
         return jobs or bool(self._threads.running) or isinstance(self.app.screen, ProgressDialog)
 
     async def go_home(self) -> None:
@@ -264,7 +264,7 @@ def _timings(stored: Path, screens: Sequence[str], *, listing: bool = False) -> 
         variables = {"RUBRICATE_HOME": str(home), "VISUAL": "true", "EDITOR": "true"}
         stack.enter_context(mock.patch.dict(os.environ, variables))
         stack.enter_context(mock.patch("rubricate.host.clipboard.copy", return_value="Copied."))
-        app = Rubricate(stack.enter_context(closing(open_workspace())))
+        app = Rubricate(stack.enter_context(closing(Project())))
         return asyncio.run(_press_all(app, screens, listing=listing))
 
 

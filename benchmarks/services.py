@@ -17,8 +17,10 @@ from tempfile import TemporaryDirectory
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
 from rubricate.core.sessions import Settings
-from rubricate.project import runs
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
+from rubricate.project.runs import finish
+from rubricate.runs.runner import import_client
+from rubricate.runs.start import open_suite
 from rubricate.store import tallies
 from tests.support.limits import Bucket, Window
 from tests.support.scripts import model_and_judge
@@ -51,22 +53,23 @@ def _run(url: str) -> tuple[int, float]:
     """How many tests were scored, and in how many seconds."""
     with (
         TemporaryDirectory() as name,
-        closing(open_workspace(Path(name) / "rubricate.db")) as workspace,
+        closing(Project(Path(name) / "rubricate.db")) as project,
         asyncio.Runner(loop_factory=_FastLoop) as loop,
     ):
-        suite = runs.open_suite(str(write_suite(Path(name) / "suite.yaml", TESTS)))
+        suite = open_suite(str(write_suite(Path(name) / "suite.yaml", TESTS)))
         settings = Settings(models=(f"openai:m@{url}",), judges=(f"openai:j@{url}",))
-        session = runs.start_run(workspace, suite, settings)
+        session = project.start.run(suite, settings)
+        project.db.may_block_loop = True
 
-        async def finish() -> float:
-            async with aclosing(runs.new_runner(workspace, session, headless=True)) as runner:
-                assert runner.client  # its imports would take 20 times too long
+        async def timed() -> float:
+            async with aclosing(session):
+                await import_client()  # its imports would take 20 times too long
                 began = _now()
-                await runner.run(runs.finish)
+                await session.run(finish)
                 return _now() - began
 
-        seconds = loop.run(finish())
-        return tallies.total(workspace.db.reader, session.id).scored, seconds
+        seconds = loop.run(timed())
+        return tallies.total(project.db.reader, session.id).scored, seconds
 
 
 def _limited(limit: Bucket | Window, *, tells: bool) -> Callable[[dict], Reply]:

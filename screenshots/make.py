@@ -10,8 +10,7 @@ from contextlib import closing, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rubricate.project.sessions import open_workspace
-from rubricate.store import sessions
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 from screenshots import scenes
 from screenshots.camera import Camera
@@ -61,9 +60,9 @@ TOURS = (
 
 
 async def _walk(tour: Callable[[Camera], Awaitable[None]], folder: Path, size: tuple) -> None:
-    with closing(open_workspace(grader="you")) as workspace:
-        session = sessions.find(workspace.db.reader)
-        app = Rubricate(workspace, lambda app: app.open_session(session))
+    with closing(Project(grader="you")) as project:
+        session = project.session()
+        app = Rubricate(project, lambda app: app.open_session(session))
         async with app.run_test(size=size) as pilot:
             await pilot.pause()
             await tour(Camera(pilot, folder))

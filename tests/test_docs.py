@@ -11,7 +11,7 @@ import pytest
 
 from rubricate.cli.catalog import COMMANDS
 from rubricate.cli.main import cli
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 
 ROOT = Path(__file__).parent.parent
@@ -67,11 +67,11 @@ def test_every_config_example_is_accepted(example, home):
     (home / "config.toml").write_text(example)
     for name in tomllib.loads(example).get("templates", {}).values():
         (home / name).write_text("A template.")
-    workspace = open_workspace()
+    project = Project()
     try:
-        assert Rubricate(workspace).theme
+        assert Rubricate(project).theme
     finally:
-        workspace.close()
+        project.close()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,11 +15,11 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
 OPEN_THE_APP = """
 import asyncio, rubricate
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 
 async def main():
-    async with Rubricate(open_workspace()).run_test() as pilot:
+    async with Rubricate(Project()).run_test() as pilot:
         await pilot.press("enter")
         print(rubricate.__file__, pilot.app.screen.query_one("CriteriaPane").styles.border_top[0])
 

@@ -8,7 +8,7 @@ import pytest
 
 from rubricate.grading.checks import Submission, check_for
 from rubricate.host.sandbox import Sandbox
-from rubricate.project.runs import open_suite
+from rubricate.runs.start import open_suite
 from tests.support.scripts import criteria_in, verdicts
 
 pytestmark = [

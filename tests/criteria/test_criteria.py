@@ -5,8 +5,7 @@ import pytest
 
 from rubricate.core.suite import Criterion
 from rubricate.grading.rates import Outcomes, rate_text
-from rubricate.project import criteria as api
-from rubricate.project.sessions import find_session, open_workspace
+from rubricate.project.project import Project
 from rubricate.render.lines import plain_text
 from rubricate.rubric.table_lines import header
 from tests.support.scripts import SUITE, criteria_in
@@ -86,8 +85,8 @@ def test_adding_that_is_cancelled_stores_nothing(graded, table):
         raise InterruptedError
 
     before = table()
-    with closing(open_workspace()) as workspace, pytest.raises(InterruptedError):
-        asyncio.run(api.add(workspace, find_session(workspace), Criterion("x"), progress=give_up))
+    with closing(Project()) as project, pytest.raises(InterruptedError):
+        asyncio.run(project.session().criteria.add(Criterion("x"), progress=give_up))
     assert table() == before
 
 

@@ -7,7 +7,7 @@ from rubricate.core.messages import Message
 from rubricate.host.config import Config
 from rubricate.llm.client import Client
 from rubricate.llm.pacing import MOST_TRIES
-from rubricate.project import runs
+from rubricate.project.runs import finish
 from tests.support.scripts import model_and_judge
 from tests.support.server import ScriptedServer, Status
 
@@ -30,7 +30,7 @@ async def test_the_app_tells_of_a_wait_and_quitting_ends_it(server, run_suite, o
     server.respond = lambda body: Status(401)
     await asyncio.to_thread(run_suite)
     server.respond = lambda body: Status(429, "Slow down", {"Retry-After": "200"})
-    async with open_app(job=runs.finish, size=(80, 24)) as app:
+    async with open_app(job=finish, size=(80, 24)) as app:
         await app.sees("is rate limited: waiting 19")
     server.respond = model_and_judge
     assert (await asyncio.to_thread(cli, "resume")).code == 0

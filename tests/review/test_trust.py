@@ -140,11 +140,11 @@ def verify(review, cli, fixes, server, repository):
     return run
 
 
-def test_a_diff_finding_is_verified_alone_and_can_come_back(verify, fixes):
+def test_a_diff_finding_is_rechecked_and_can_come_back(verify, fixes):
     assert verify(f"# Tidied\n{PLANTED}") == (1, 0, 1, 0)
     assert verify(PLANTED.replace(" - 1", "")) == (0, 1, 0, 0)
-    assert [fix["resolved"] for fix in fixes()] == [True, None]
-    assert verify(PLANTED) == (1, 0, 1, 0)
+    assert [fix["resolved"] for fix in fixes()] == [True, True]
+    assert verify(PLANTED) == (1, 0, 1, 1)
     assert fixes()[0]["resolved"] is False
 
 
@@ -153,6 +153,13 @@ def test_a_fix_that_brings_a_bug_fails_until_that_is_gone(verify):
     risky = SOUND + "\n\ndef wipe(name):\n    os.system(name)\n"
     assert verify(risky, [new | {"explanation": "It reaches a shell."}]) == (1, 1, 0, 1)
     assert verify(risky) == (1, 1, 0, 1)
+    assert verify(SOUND) == (0, 1, 0, 0)
+
+
+def test_a_fix_is_not_proved_beside_code_that_no_engine_has_read(verify, repository):
+    (repository / "wipe.py").write_text("import os\n\nos.system(input())\n")
+    assert verify(SOUND) == (1, 0, 0, 0)
+    (repository / "wipe.py").unlink()
     assert verify(SOUND) == (0, 1, 0, 0)
 
 

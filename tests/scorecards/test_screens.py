@@ -122,7 +122,7 @@ async def test_a_value_of_the_wrong_kind_is_refused(opened, scored):
         await person.press("o", "1", "1", "enter")
         assert "from 1 to 10" in person.text
         await person.press(*"j" * 14, "1")
-        assert "m marks it MET" in person.text
+        assert "Mark it MET" in person.text
         assert not person.app.screen.graded.card.reviewed
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from rubricate.cli.main import run
 from rubricate.core.errors import UserError
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.rubric.search import queries
 from rubricate.rubric.search.filters import read_filter
 from rubricate.store import sessions
@@ -21,15 +21,15 @@ def listed(tmp_path, judge):
     _, name = judge(lambda body: REPLIES[sent(body).partition("Task ")[2][0]])
     path = write_lines(tmp_path / "rows.jsonl", *(chat(f"Task {n}", id=n) for n in REPLIES))
     run(["score", str(path), "-j", name])
-    workspace = open_workspace()
-    db = workspace.db.reader
+    project = Project()
+    db = project.db.reader
 
     def ids(text):
         found = queries.find(db, sessions.find(db).id, read_filter(text, ["too chatty"]))
         return "".join(list(REPLIES)[position] for position in found.results)
 
     yield ids
-    workspace.close()
+    project.close()
 
 
 def test_filters_pick_by_score_confidence_flag_and_state(listed):

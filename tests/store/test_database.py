@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext
 import pytest
 from sqlite_utils import Migrations
 
-from rubricate.project.sessions import derived_tables, open_workspace
+from rubricate.project.project import Project, derived_tables
 from rubricate.store import writes
 from rubricate.store.connection import StoreError
 from rubricate.store.migrations import migrate
@@ -85,17 +85,17 @@ def test_the_current_state_can_be_rebuilt_from_the_record(cli, criteria, home):
     cli("demo")
     cli("mark", "-", stdin="".join(f"{c} not-met\n" for c in cli("audit", "--draw", 9).out.split()))
     cli("mark", criteria()[3]["id"], "clear")
-    with closing(open_workspace()) as workspace:
+    with closing(Project()) as project:
 
         def state():
             return [
-                sorted(workspace.db.reader.rows(f"SELECT * FROM {t}"), key=str)
+                sorted(project.db.reader.rows(f"SELECT * FROM {t}"), key=str)
                 for t in ("result_tallies", "tallies", "verdicts", "blind_labels", "ratings")
             ]
 
         before = state()
-        workspace.db.write_now(lambda db: db.rows("UPDATE tallies SET passed = 99"))
-        workspace.db.write_now(writes.rebuild)
+        project.db.write_now(lambda db: db.rows("UPDATE tallies SET passed = 99"))
+        project.db.write_now(writes.rebuild)
         assert state() == before
 
 
@@ -122,9 +122,9 @@ def test_closing_while_another_thread_reads_ends_that_read_with_an_error():
 
     with ThreadPoolExecutor(4) as threads:
         for _ in range(100):
-            with closing(open_workspace()) as workspace:
+            with closing(Project()) as project:
                 begun = threading.Event()
-                reads = [threads.submit(read_on, workspace.db, begun) for _ in range(4)]
+                reads = [threads.submit(read_on, project.db, begun) for _ in range(4)]
                 assert begun.wait(30)
             for read in reads:
                 with pytest.raises(StoreError, match="closed"):

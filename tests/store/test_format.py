@@ -22,7 +22,7 @@ from rubricate.core.messages import (
 from rubricate.core.models import Model
 from rubricate.core.records import AddedCriterion, Answer, Status
 from rubricate.core.suite import Criterion
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
 from rubricate.runs.judge_call import version_of
 from rubricate.store import results, sessions, writes
 
@@ -39,8 +39,8 @@ TRACE = (
 
 
 @pytest.fixture
-def workspace(graded):
-    with closing(open_workspace()) as opened:
+def project(graded):
+    with closing(Project()) as opened:
         yield opened
 
 
@@ -77,26 +77,26 @@ def test_a_passage_of_the_text_is_placed_in_its_steps():
     assert answer.spans([*excerpts, Excerpt(0, 5, step=2)]) == [(7, 12), (14, 16)]
 
 
-def test_parts_and_a_candidates_prompt_are_stored_and_travel(workspace, cli, exported, tmp_path):
-    session = sessions.find(workspace.db.reader)
+def test_parts_and_a_candidates_prompt_are_stored_and_travel(project, cli, exported, tmp_path):
+    session = sessions.find(project.db.reader)
     candidate = Candidate("terse", "app", "Be brief.", "terse.md")
 
     def store(db):
         result = writes.add_result(db, session.id, 0, results.test_at(db, session.id, 0), candidate)
         return writes.append(db, result, [Answer(turn=0, status=Status.COMPLETE, parts=TRACE)])
 
-    result = workspace.db.write_now(store).result
+    result = project.db.write_now(store).result
     assert (result.answers[0].parts, result.candidate) == (TRACE, candidate)
     assert result.conversation(0)[0] == Message.of("system", "Be brief.")
     assert copied(cli, tmp_path) == exported()
 
 
 def test_an_added_criterion_is_shared_and_disturbs_no_verdict(
-    workspace, cli, criteria, exported, tmp_path
+    project, cli, criteria, exported, tmp_path
 ):
-    session, before = sessions.find(workspace.db.reader), criteria()
+    session, before = sessions.find(project.db.reader), criteria()
     added = AddedCriterion(criterion=Criterion("Is polite"), turn=0, author="grader")
-    workspace.db.write_now(lambda db: writes.add_criteria(db, session.id, [added]))
+    project.db.write_now(lambda db: writes.add_criteria(db, session.id, [added]))
     new = [each for each in criteria() if each not in before]
     assert len(criteria()) == len(before) + len(new)
     assert [each["id"].partition("-")[2] for each in new] == [added.criterion.id] * len(exported())
@@ -128,9 +128,9 @@ def test_a_judge_keeps_the_version_that_format_1_gave_it():
         assert version_of(model, version["instructions"]).id == version["id"]
 
 
-def test_a_table_with_no_rowid_starts_with_its_key(workspace):
+def test_a_table_with_no_rowid_starts_with_its_key(project):
     """SQLite 3.40's integrity check can call any other such table damaged."""
-    db = workspace.db.reader
+    db = project.db.reader
     tables = db.column("SELECT name FROM sqlite_schema WHERE sql LIKE '%WITHOUT ROWID%'")
     assert tables
     for table in tables:

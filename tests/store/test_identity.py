@@ -8,7 +8,7 @@ import pytest
 
 from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion, Per
-from rubricate.project.sessions import derived_tables
+from rubricate.project.project import derived_tables
 from rubricate.store import writes
 from rubricate.store.database import Database
 from tests.support.labelled import row

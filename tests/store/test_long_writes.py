@@ -7,9 +7,8 @@ from contextlib import closing
 import pytest
 
 from rubricate.core import rows
-from rubricate.project import history
 from rubricate.project.importing import Import
-from rubricate.project.sessions import find_session, open_workspace
+from rubricate.project.project import Project
 from rubricate.store import turns, writes
 from tests.support.labelled import matrix, row, write
 
@@ -40,10 +39,8 @@ def test_a_verdict_is_saved_during_an_import_that_nobody_sees_yet(
             seen.append((cli("mark", claim, "not-met").code, len(cli("sessions", "--json").json)))
 
     monkeypatch.setattr(Import, "_check_stopped", meanwhile)
-    with closing(open_workspace()) as workspace:
-        session, _ = Import(
-            workspace, write(tmp_path / "more.jsonl", matrix(6, 0, 0, 0)), "m"
-        ).run()
+    with closing(Project()) as project:
+        session, _ = Import(project, write(tmp_path / "more.jsonl", matrix(6, 0, 0, 0)), "m").run()
     assert set(seen) == {(0, 1)}
     assert len(criteria(session.id)) == 6
 
@@ -103,8 +100,8 @@ def test_a_verdict_given_while_a_session_is_being_deleted_is_in_its_backup(load,
         if share and claims:
             assert cli("mark", claims.pop(), "not-met").code == 0
 
-    with closing(open_workspace()) as workspace:
-        way_back = history.delete(workspace, find_session(workspace), meanwhile)
+    with closing(Project()) as project:
+        way_back = project.session().history.delete(meanwhile)
     assert cli("sessions", "--json").json == []
     assert cli("import", way_back.split()[-1]).code == 0
     assert criteria()[0]["met"] is False

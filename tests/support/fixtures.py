@@ -12,8 +12,7 @@ from textual.events import Key
 from textual.keys import key_to_character
 
 from rubricate.cli.main import run
-from rubricate.project.sessions import open_workspace
-from rubricate.store import sessions
+from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 from rubricate.tui.session_page import SessionPage
 from tests.support.labelled import write
@@ -138,7 +137,7 @@ class Driver:
     @property
     def _is_working(self):
         is_behind = isinstance(page := self.app.page, SessionPage) and page.is_behind
-        has_job = any(runner.busy for runner in self.app.runners.values())
+        has_job = any(session.busy for session in self.app.project.opened.values())
         return is_behind or has_job or bool(self._in_threads)
 
     async def sees(self, text):
@@ -172,12 +171,12 @@ def open_app(monkeypatch, prompt_pilot, in_threads):
     async def opened(opening=None, *, home=False, size=(120, 40), job=None, watching=False):
         timer = notice if watching else lambda page: None
         monkeypatch.setattr(SessionPage, "_notice_other_processes", timer)
-        with closing(open_workspace()) as workspace:
+        with closing(Project()) as project:
 
             def latest(app):
-                app.open_session(sessions.find(workspace.db.reader), job)
+                app.open_session(project.session(), job)
 
-            app = Rubricate(workspace, None if home else opening or latest)
+            app = Rubricate(project, None if home else opening or latest)
             async with app.run_test(size=size) as pilot:
                 await pilot.pause()
                 yield Driver(pilot, in_threads)

@@ -23,9 +23,10 @@ from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
 from rubricate.core.sessions import Settings
 from rubricate.host.config import Config
-from rubricate.project import runs
-from rubricate.project.sessions import open_workspace
+from rubricate.project.project import Project
+from rubricate.project.runs import finish
 from rubricate.runs import marks
+from rubricate.runs.start import open_suite
 from rubricate.store import results
 from rubricate.tui.app import Rubricate
 from rubricate.tui.page import Page
@@ -157,7 +158,7 @@ def _choose(chance, app):
     if len(app.screen_stack) > 2 and chance.random() < (0.15 if page.query(Rows) else 0.5):
         return "escape"
     # While verdicts are still arriving is when a key can go astray.
-    eagerness = 25 if any(runner.busy for runner in app.runners.values()) else 4
+    eagerness = 25 if any(session.busy for session in app.project.opened.values()) else 4
     weights = [eagerness if binding.id in _GRADING_KEYS else 1 for binding in bindings]
     return chance.choices([*(binding.key for binding in bindings), "ctrl+p"], [*weights, 1])[0]
 
@@ -222,11 +223,11 @@ def run_monkey(folder, seed, presses):
             _only_on(server),
         ):
             stack.enter_context(context)
-        workspace = stack.enter_context(closing(open_workspace()))
+        project = stack.enter_context(closing(Project()))
         named = [f"openai:{name}@{server.url}" for name in ("a", "b", "quick", "slow", "slower")]
         settings = Settings(models=tuple(named[:2]), judges=tuple(named[2:]), concurrency=32)
-        session = runs.start_run(workspace, runs.open_suite("orchard.yaml"), settings)
-        app = WatchedApp(workspace, lambda app: app.open_session(session, runs.finish))
+        session = project.start.run(open_suite("orchard.yaml"), settings)
+        app = WatchedApp(project, lambda app: app.open_session(session, finish))
         stack.enter_context(_watch_verdicts(app, outcome))
         try:
             asyncio.run(_play(app, judges, seed, presses, outcome))

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from rubricate.core.suite import Criterion
-from rubricate.project.sessions import find_session
 from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.tui.screens.grading import GradingScreen
 from tests.support.scripts import criteria_in, verdicts
@@ -98,7 +97,7 @@ async def test_filters_by_text_and_criterion_narrow_each_other(drinks, open_app)
 async def test_it_opens_with_a_filter_and_escape_goes_straight_back(drinks, open_app):
     def opening(app):
         only = AnswerFilter(state=State.MISSED, criterion=Criterion("Is polite").id)
-        app.push_screen(GradingScreen(app.runner_for(find_session(app.workspace)), only=only))
+        app.push_screen(GradingScreen(app.project.session(), only=only))
 
     async with open_app(opening) as app:
         await app.sees("[missed")

@@ -1,7 +1,7 @@
 import pytest
 
 from rubricate.core.errors import UserError
-from rubricate.project.kinds import finish
+from rubricate.project.runs import finish
 from tests.support.scripts import HAIKU, criteria_in, model_and_judge, verdicts
 from tests.support.server import Status, stall
 

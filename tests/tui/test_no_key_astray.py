@@ -9,8 +9,7 @@ import pytest
 from textual.events import MouseDown, MouseUp
 
 from rubricate.core.errors import UserError
-from rubricate.project.kinds import finish
-from rubricate.project.sessions import find_session
+from rubricate.project.runs import finish
 from rubricate.store import connection
 from rubricate.tui.page import Page
 from rubricate.tui.screens import criterion_changes
@@ -127,7 +126,7 @@ async def test_keys_and_clicks_before_the_first_paint_wait_for_it(graded, open_a
         for event in (MouseDown, MouseUp):
             app.post_message(event(None, 60, 0, 0, 0, 1, False, False, False))
         app.simulate_key("x")
-        app.open_session(find_session(app.workspace))
+        app.open_session(app.project.session())
 
     async with open_app(opening) as app:
         await app.settle()
@@ -155,7 +154,7 @@ async def test_accept_moves_on_from_a_verdict_of_ones_own(unjudged, open_app):
 
 async def test_it_says_that_it_waits_for_another_writer(graded, open_app, criteria):
     async with open_app() as app:
-        with closing(sqlite3.connect(app.app.workspace.db.path)) as other:
+        with closing(sqlite3.connect(app.app.project.db.path)) as other:
             other.execute("BEGIN IMMEDIATE")
             app.burst("m", "x")
             for _ in range(500):  # the pilot's own waits would wait for the key
@@ -206,7 +205,7 @@ async def test_keys_behind_a_verdict_that_is_not_saved_are_dropped(
 ):
     monkeypatch.setattr(connection, "BUSY_SECONDS", 0.3)
     async with open_app() as app:
-        with closing(sqlite3.connect(app.app.workspace.db.path)) as other:
+        with closing(sqlite3.connect(app.app.project.db.path)) as other:
             other.execute("BEGIN IMMEDIATE")
             app.burst(*"x]x")
             await app.sees("Not saved")

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from rubricate.project import calibration
+from rubricate.project import audit
 from tests.support.scripts import model_and_judge
 from tests.support.server import stall
 
@@ -13,13 +13,13 @@ from tests.support.server import stall
 @pytest.fixture
 def gate(monkeypatch):
     """The audit opens only once this is set."""
-    opened, open_audit = threading.Event(), calibration.open_audit
+    opened, open_audit = threading.Event(), audit.open_audit
 
     def slowly(*arguments):
         opened.wait(60)
         return open_audit(*arguments)
 
-    monkeypatch.setattr(calibration, "open_audit", slowly)
+    monkeypatch.setattr(audit, "open_audit", slowly)
     yield opened
     opened.set()
 
@@ -61,7 +61,7 @@ async def test_judging_can_be_stopped_and_carried_on(graded, open_app, server, c
         app.burst("s", "down", "enter")
         await app.sees("Stopped. R carries on.")
         await app.settle()
-        assert not any(runner.busy for runner in app.app.runners.values())
+        assert not any(session.busy for session in app.app.project.opened.values())
         server.respond = model_and_judge
         await app.press("R")
     added = await asyncio.to_thread(criteria)

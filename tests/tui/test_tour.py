@@ -4,14 +4,14 @@ import re
 
 import pytest
 
-from rubricate.project import runs
+from rubricate.project.runs import finish
 from rubricate.runs.recording import recording
 
 KEY_NAMES = {"esc": "escape"}
 
 
 def start(app):
-    app.open_session(runs.start_demo(app.workspace, paced=False), runs.finish)
+    app.open_session(app.project.start.demo(paced=False), finish)
 
 
 async def suggestion(app):

@@ -38,10 +38,10 @@ async def test_an_undone_amendment_is_credited_to_who_undid_it(
     graded, open_app, exported, cli, criteria
 ):
     async with open_app() as app:
-        app.app.workspace.grader = "first"
+        app.app.project.grader = "first"
         await app.press("v")
         await app.type("Wrong key")
-        app.app.workspace.grader = "second"
+        app.app.project.grader = "second"
         await app.press("v", "u")
     authors = [amendment["author"] for amendment in exported()[0]["history"]["amendments"]]
     assert authors == ["first", "second", "second"]

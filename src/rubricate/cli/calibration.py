@@ -12,8 +12,7 @@ from rubricate.measure.comparison_report import comparison_json, comparison_repo
 from rubricate.measure.report import calibration_report, gate
 from rubricate.measure.report_json import calibration_json
 from rubricate.measure.wording import DEFAULT_WIDTH
-from rubricate.project import calibration
-from rubricate.runs.workspace import Workspace
+from rubricate.project.session import Session
 
 if TYPE_CHECKING:
     from rubricate.tui.app import Rubricate
@@ -54,32 +53,31 @@ def audit_command(
     """Label a random sample without seeing the verdicts, to measure the judge and the model."""
     if as_json and not draw:
         raise UserError("--json goes with --draw. `rubricate calibrate --json` has the figures.")
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
-    audit = calibration.open_audit(workspace, session, seed, criterion)
+    session = common.session(session_id)
+    audit = session.audit.open(seed, criterion)
 
     def opening(app: "Rubricate") -> None:
         from rubricate.tui.screens.audit import AuditScreen
 
-        app.push_screen(AuditScreen(app.runner_for(session), audit, second=second))
+        app.push_screen(AuditScreen(session, audit, second=second))
 
     if draw:
-        claims = calibration.draw(workspace, audit, draw, second=second)
+        claims = session.audit.draw(audit, draw, second=second)
         lines = (
-            [to_json([_question(workspace, claim) for claim in claims], indent=2)]
+            [to_json([_question(session, claim) for claim in claims], indent=2)]
             if as_json
             else claims
         )
         print("".join(f"{line}\n" for line in lines), end="")
         return
     if common.has_terminal() and not headless:
-        show_app(workspace, opening)
-    result = calibration.audit_result(workspace, session, audit, DEFAULT_WIDTH, second=second)
+        show_app(session.project, opening)
+    result = session.audit.result(audit, DEFAULT_WIDTH, second=second)
     common.show_blocks(result)
 
 
-def _question(workspace: Workspace, claim: str) -> dict[str, Any]:
-    graded, verdict = calibration.question(workspace, claim)
+def _question(session: Session, claim: str) -> dict[str, Any]:
+    graded, verdict = session.audit.question(claim)
     turn = graded.result.test.turns[verdict.answer.turn]
     return {
         "id": claim,
@@ -108,8 +106,7 @@ def _question(workspace: Workspace, claim: str) -> dict[str, Any]:
 @common.database_option
 def calibrate_command(session_id: str | None, as_json: bool, share: float | None) -> int:
     """Say how far each judge can be trusted, and what each model really scores."""
-    workspace = common.workspace()
-    measured = calibration.calibrate(workspace, common.session(workspace, session_id))
+    measured = common.session(session_id).audit.calibrate()
     if as_json:
         print(to_json(calibration_json(measured), indent=2))
     else:
@@ -128,18 +125,18 @@ def calibrate_command(session_id: str | None, as_json: bool, share: float | None
 @common.database_option
 def compare_command(session_ids: tuple[str, ...], as_json: bool, headless: bool) -> None:
     """Put models side by side. Changes are measured from the first."""
-    workspace = common.workspace()
-    chosen = list(dict.fromkeys(common.session(workspace, each) for each in session_ids or [None]))
-    comparison = calibration.compare(workspace, chosen)
+    project = common.project()
+    chosen = list(dict.fromkeys(common.session(each, project) for each in session_ids or [None]))
+    comparison = chosen[0].audit.compare(*(each.info for each in chosen[1:]))
 
     def opening(app: "Rubricate") -> None:
         from rubricate.tui.screens.matrix import MatrixScreen
 
-        app.push_screen(MatrixScreen([app.runner_for(session) for session in chosen]))
+        app.push_screen(MatrixScreen(chosen))
 
     if as_json:
         print(to_json(comparison_json(comparison), indent=2))
     elif common.has_terminal() and not headless:
-        show_app(workspace, opening)
+        show_app(project, opening)
     else:
         common.show_blocks(comparison_report(comparison))

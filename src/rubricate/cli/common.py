@@ -12,14 +12,13 @@ import click
 
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import visible
-from rubricate.project import sessions
-from rubricate.runs.workspace import Workspace
+from rubricate.project.project import Project
 
 if TYPE_CHECKING:
+    from rubricate.project.session import Session
     from rubricate.render.blocks import Block
-    from rubricate.tui.app import Opening, Rubricate
+    from rubricate.tui.app import Opening
 
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -87,13 +86,13 @@ def judges_option(help_text: str, *, required: bool = True) -> Callable[[F], F]:
     )
 
 
-def workspace(*, checked: bool = True) -> Workspace:
-    """Open the workspace until the command ends. The app lets the check run behind it."""
+def project(*, checked: bool = True) -> Project:
+    """Open the project until the command ends. The app lets the check run behind it."""
     ctx = click.get_current_context()
     database = ctx.meta.get("rubricate.db")
     if database and ctx.command.name not in _START_SESSIONS and not os.path.exists(database):  # noqa: PTH110 (no raise)
         raise UserError(f"There is no database at {database}. Check --db.")
-    opened = sessions.open_workspace(database, ctx.meta.get("rubricate.grader"), checked=checked)
+    opened = Project(database, ctx.meta.get("rubricate.grader"), checked=checked)
     ctx.call_on_close(opened.close)
     for typed in filter(None, map(ctx.params.get, ("model", "models", "judges", "escalate"))):
         for name in [typed] if isinstance(typed, str) else typed:
@@ -101,9 +100,9 @@ def workspace(*, checked: bool = True) -> Workspace:
     return opened
 
 
-def session(workspace: Workspace, prefix: str | None) -> SessionInfo:
-    """The one named, or else the latest, which a person at a terminal is told the name of."""
-    found = sessions.find_session(workspace, prefix)
+def session(prefix: str | None, opened: Project | None = None) -> "Session":
+    """Open the one named, or else the latest, which a person at a terminal is told the name of."""
+    found = (opened or project()).session(prefix)
     if not prefix and sys.stderr.isatty():
         say(f"The latest session is {short(found.id)}: {found.title}")
     return found
@@ -133,11 +132,10 @@ def show_blocks(blocks: Sequence["Block"]) -> None:
     print("\n".join(map(plain_text, as_lines(blocks, width))))
 
 
-def show_app(workspace: Workspace, opening: "Opening | None" = None) -> "Rubricate":
+def show_app(project: Project, opening: "Opening | None" = None) -> None:
     from rubricate.tui.app import Rubricate
 
-    app = Rubricate(workspace, opening)
+    app = Rubricate(project, opening)
     app.run()
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
-    return app

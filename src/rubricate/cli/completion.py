@@ -10,7 +10,8 @@ from click.shell_completion import CompletionItem
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.text import one_line
-from rubricate.project import sessions
+from rubricate.host.config import load_config
+from rubricate.project.project import titles
 
 _MODELS = {"MODEL", "JUDGE", "ENGINE"}
 _FILES = {"FILE", "FOLDER", "PATH", "SUITE", "JUDGE"}
@@ -37,10 +38,10 @@ class _NamedValue(click.types.StringParamType):
 
 def _known(ctx: click.Context, kinds: set[str]) -> Iterator[CompletionItem]:
     if "SESSION" in kinds:
-        for session_id, title in sessions.titles(ctx.meta.get("rubricate.db")):
+        for session_id, title in titles(ctx.meta.get("rubricate.db")):
             yield CompletionItem(short(session_id), help=one_line(title, _TITLE))
     if kinds & _MODELS:
-        yield from map(CompletionItem, sessions.model_aliases())
+        yield from map(CompletionItem, load_config().aliases)
 
 
 def complete_values(command: click.Command) -> None:

@@ -8,14 +8,12 @@ from rubricate.cli import common
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
 from rubricate.grading.rates import as_rows
-from rubricate.project import criteria, notes, sessions
+from rubricate.project.session import Session
 from rubricate.rubric.adding import Reach, typed_criterion, typed_weight
 from rubricate.rubric.notes.report import notes_report
-from rubricate.runs.workspace import Workspace
 
 
 @click.command("notes")
@@ -24,13 +22,12 @@ from rubricate.runs.workspace import Workspace
 @common.database_option
 def notes_command(session_id: str | None, as_json: bool) -> None:
     """List the notes, under the failures that they are grouped into."""
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
-    listed = notes.list_notes(workspace, session)
+    session = common.session(session_id)
+    listed = session.notes.stored()
     if as_json:
         print(to_json(listed, indent=2))
     elif listed:
-        common.show_blocks(notes_report(listed, sessions.model_names_shown(workspace, session)))
+        common.show_blocks(notes_report(listed, session.model_labels()))
     else:
         common.say("This session has no notes. In the app, n writes one.")
 
@@ -55,27 +52,26 @@ def criteria_command(
     """Show how often each criterion is passed, worst first, or add one."""
     if text is None and (weight, test_id, category) != (None, None, None):
         raise UserError("--weight, --test and --category go with --add.")
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
+    session = common.session(session_id)
     if text is not None:
         criterion = typed_criterion(text, typed_weight(weight or ""))
-        reach = criteria.named_reach(workspace, session, test_id, category)
-        _add(workspace, session, criterion, reach)
+        reach = session.criteria.named_reach(test_id, category)
+        _add(session, criterion, reach)
     if as_json:
-        models = list(sessions.tallies_by_model(workspace, session))
-        print(to_json(as_rows(criteria.rates(workspace, session), models), indent=2))
+        models = list(session.tallies())
+        print(to_json(as_rows(session.criteria.rates(), models), indent=2))
     elif text is None:
-        if blocks := criteria.report(workspace, session):
+        if blocks := session.criteria.report():
             common.show_blocks(blocks)
         else:
             common.say("No answer here has a criterion. `rubricate criteria --add TEXT` adds one.")
 
 
-def _add(workspace: Workspace, session: SessionInfo, criterion: Criterion, reach: Reach) -> None:
-    if not asyncio.run(criteria.add(workspace, session, criterion, reach)):
+def _add(session: Session, criterion: Criterion, reach: Reach) -> None:
+    if not asyncio.run(session.criteria.add(criterion, reach)):
         common.say("That criterion is there already, so nothing was changed.")
         return
-    tests = counted(criteria.count_tests(workspace, session, reach), "test")
-    judge = "" if criteria.can_judge(session, criterion) else " -j JUDGE"
+    tests = counted(session.criteria.count_tests(reach), "test")
+    judge = "" if session.criteria.can_judge(criterion) else " -j JUDGE"
     resume = f"`rubricate resume {short(session.id)}{judge}`"
     common.say(f"Added to {tests}. {resume} judges the stored answers on it.")

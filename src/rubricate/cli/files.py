@@ -15,11 +15,13 @@ from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
 from rubricate.core.errors import UserError
 from rubricate.core.files import open_file
-from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.core.sessions import Settings
 from rubricate.host.files import standard_input
-from rubricate.project import files, runs, scorecards, sessions
+from rubricate.project.history import EXPORTERS
+from rubricate.project.project import Project
+from rubricate.project.session import Session
+from rubricate.rubric.scorecards.files import spare_source
 from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
-from rubricate.runs.workspace import Workspace
 
 column_option = click.option(
     "--column",
@@ -42,13 +44,13 @@ def import_command(file: str, columns: tuple[str, ...]) -> None:
     """
     from rubricate.project.importing import Import
 
-    workspace = common.workspace()
+    project = common.project()
     with _rereadable(file) as source:
         name = "standard input" if file == "-" else file
-        session, notes = Import(workspace, source, name, columns).run()
+        session, notes = Import(project, source, name, columns).run()
     for note in notes:
         common.say(note)
-    common.say(f"Imported {session.title}: {runs.status(workspace, session)}")
+    common.say(f"Imported {session.title}: {session.runs.status()}")
     print(session.id)
 
 
@@ -70,7 +72,7 @@ def _rereadable(file: str) -> Iterator[Path | BinaryIO]:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(list(files.EXPORTERS)),
+    type=click.Choice(list(EXPORTERS)),
     help="The default goes by the ending of -o, and is otherwise json.",
 )
 @click.option(
@@ -89,12 +91,11 @@ def export_command(
     """Write a session out, as data or as a report."""
     if session_id and not output and Path(session_id).suffix:
         raise UserError(f"'{session_id}' is not a session's id. To write that file, put -o first.")
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
+    session = common.session(session_id)
     target = output or sys.stdout.buffer
-    if masked := files.export_session(workspace, session, target, form, fail_under, bom=bom):
+    if masked := session.history.export(target, form, fail_under, bom=bom):
         common.say(masked)
-    return int(falls_short(workspace, session, fail_under))
+    return int(falls_short(session, fail_under))
 
 
 @click.command("score")
@@ -131,19 +132,19 @@ def score_command(
     FILE is any file or folder that `import` reads. A SESSION gets only the scorecards that it
     lacks, from its earlier scorers if -j names none.
     """
-    workspace = common.workspace()
+    project = common.project()
     if output:
-        scorecards.require_writable(workspace, output)
+        project.require_replaceable(output, "scored rows")
     if source and _names_a_file(source):
         settings = Settings(scorers=judges, budget=budget, concurrency=concurrency)
-        session = _start_scoring(workspace, Path(source), settings, columns, output)
+        session = _start_scoring(project, Path(source), settings, columns, output)
     else:
-        session = sessions.find_session(workspace, source)
-    job = scorecards.score_session(workspace, session, judges, budget, concurrency)
-    code = run_job(workspace, session, job, headless=headless, report=scorecards.overview)
+        session = project.session(source)
+    job = session.scorecards.job(judges, budget, concurrency)
+    code = run_job(session, job, headless=headless, report=lambda s: s.scorecards.overview())
     if output:
-        scorecards.export_rows(workspace, session, output)
-    return common.EXIT_ERRORS_LEFT if scorecards.skipped_rows(workspace, session) else code
+        session.scorecards.export_rows(output)
+    return common.EXIT_ERRORS_LEFT if session.scorecards.skipped_rows() else code
 
 
 def _names_a_file(source: str) -> bool:
@@ -152,12 +153,12 @@ def _names_a_file(source: str) -> bool:
 
 
 def _start_scoring(
-    workspace: Workspace,
+    project: Project,
     path: Path,
     settings: Settings,
     columns: Sequence[str],
     output: Path | None,
-) -> SessionInfo:
+) -> Session:
     if output:
-        scorecards.spare_source(path, output)
-    return scorecards.start_scoring(workspace, path, settings, columns, common.say)
+        spare_source(path, output)
+    return project.start.scoring(path, settings, columns, common.say)

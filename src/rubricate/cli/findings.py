@@ -10,12 +10,14 @@ from rubricate.cli import common
 from rubricate.cli.jobs import run_headless, run_job
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import Kind, SessionInfo
+from rubricate.core.sessions import Kind
 from rubricate.fixes.report import fixes_report
+from rubricate.fixes.verify import Options
 from rubricate.host.clipboard import copy
-from rubricate.project import findings, runs, sessions
+from rubricate.project.reviews import ReviewFindings
+from rubricate.project.runs import finish
+from rubricate.project.session import Session
 from rubricate.render.blocks import Block
-from rubricate.runs.workspace import Workspace
 
 
 @click.command("review")
@@ -54,27 +56,27 @@ def review_command(
         raise UserError("--diff can't be given with revisions or --staged.")
     if options["staged"] and ".." in (revisions or ""):
         raise UserError("--staged can't be given with a range.")
-    workspace = common.workspace()
+    project = common.project()
     if again:
-        session = sessions.find_session(workspace, revisions, Kind.REVIEW)
-        job = findings.recheck_review(workspace, judges)
+        session = project.session(revisions, Kind.REVIEW)
+        job = ReviewFindings(session).recheck(judges)
     elif judges:
-        session, job = findings.start_review(workspace, judges, **options), runs.finish
+        session, job = project.start.review(judges, **options), finish
     else:
         raise UserError("Name at least one engine with -j, such as -j local:qwen3-4b.")
-    code = run_job(workspace, session, job, headless=headless, report=_report)
-    if fail_on and findings.review_fails(workspace, session, fail_on):
+    code = run_job(session, job, headless=headless, report=_report)
+    if fail_on and ReviewFindings(session).fails(fail_on):
         common.say(f"The review does not pass --fail-on {fail_on}.")
         return common.EXIT_ERRORS_LEFT
     return code
 
 
-def _report(workspace: Workspace, session: SessionInfo) -> list[Block]:
+def _report(session: Session) -> list[Block]:
     """The prompts are printed as they are, since folding their lines would change the code."""
-    fixes = findings.fixes(workspace, session)
+    fixes = session.findings.fixes()
     for piece in (*fixes_report(fixes), ""):
         common.show(piece)
-    return runs.outcome(workspace, session)
+    return session.runs.outcome()
 
 
 @click.command("fixes")
@@ -87,14 +89,13 @@ def fixes_command(
     session_id: str | None, grouped: bool, as_json: bool, finding_id: str | None
 ) -> None:
     """Print the findings, each with its fix prompt or the reason that it has none."""
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
+    session = common.session(session_id)
     if finding_id:
-        finding = findings.by_id(workspace, finding_id, grouped=grouped)
-        prompt = findings.prompt_of(workspace, finding)
+        session, finding = session.project.by_id.finding(finding_id, grouped=grouped)
+        prompt = session.findings.prompt(finding)
         common.say(copy(prompt, sys.stderr.write if sys.stderr.isatty() else None))
         return
-    fixes = findings.fixes(workspace, session, masking := workspace.masking(), grouped=grouped)
+    fixes = session.findings.fixes(masking := session.project.masking(), grouped=grouped)
     if as_json:
         print(to_json([fix.as_json() for fix in fixes], indent=2))
     else:
@@ -116,9 +117,9 @@ def fixes_command(
 @common.database_option
 def verify_command(finding_id: str, as_json: bool, headless: bool, **options: Any) -> int:
     """Prove a fix. Exits 0 only if the failure is gone and nothing else broke."""
-    workspace = common.workspace()
-    verifier = findings.verifier(workspace, findings.by_id(workspace, finding_id), **options)
-    run_headless(runs.new_runner(workspace, verifier.session, headless=True), verifier.run)
+    session, finding = common.project().by_id.finding(finding_id)
+    verifier = session.findings.verifier(finding, Options(**options))
+    run_headless(session.project.open(verifier.session), verifier.run)
     proof = verifier.proof
     if as_json:
         print(to_json(proof.as_json(), indent=2))

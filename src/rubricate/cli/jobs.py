@@ -9,12 +9,10 @@ from contextlib import aclosing
 
 from rubricate.cli.common import EXIT_ERRORS_LEFT, has_terminal, say, show_app, show_blocks
 from rubricate.core.ids import short
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import visible
-from rubricate.project import runs
-from rubricate.render.blocks import Block
-from rubricate.runs.runner import Changed, Downloading, Event, Job, Notice, Runner
-from rubricate.runs.workspace import Workspace
+from rubricate.project.session import Job, Session
+from rubricate.render.blocks import Block, download_line
+from rubricate.runs.events import Changed, Downloading, Event, Notice
 
 _TICK_SECONDS = 0.25
 
@@ -22,8 +20,8 @@ _TICK_SECONDS = 0.25
 class _Progress:
     """One row that is rewritten on a terminal, and an occasional line anywhere else."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._live = sys.stderr.isatty()
         self._due = 0.0
         self._last = ""
@@ -34,15 +32,17 @@ class _Progress:
         if isinstance(event, Notice):
             self.clear()
             say(event.text)
-        elif isinstance(event, Changed | Downloading) and time.monotonic() >= self._due:
-            self._show(event.text if isinstance(event, Downloading) else self._status())
+        elif isinstance(event, Downloading) and time.monotonic() >= self._due:
+            self._show(download_line(event.model, event.done, event.total))
+        elif isinstance(event, Changed) and time.monotonic() >= self._due:
+            self._show(self._status())
 
     async def count_down(self) -> None:
         """No events come while calls are held back. Each kind of wait is told when it first is."""
         was_waiting = False
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            reasons = {wait.reason for wait in self._runner.waits.values()}
+            reasons = {wait.reason for wait in self._session.waits.values()}
             is_due = (reasons or was_waiting) and time.monotonic() >= self._due
             if is_due or reasons - self._reasons:
                 self._show(self._status())
@@ -50,8 +50,8 @@ class _Progress:
                 was_waiting = bool(reasons)
 
     def _status(self) -> str:
-        status = runs.status(self._runner.workspace, self._runner.session)
-        return " · ".join([*map(str, self._runner.waits.values()), status])
+        status = self._session.runs.status()
+        return " · ".join([*map(str, self._session.waits.values()), status])
 
     def _show(self, text: str) -> None:
         self._due = time.monotonic() + (0.1 if self._live else 5)
@@ -74,51 +74,50 @@ class _Progress:
 
 
 def run_job(
-    workspace: Workspace,
-    session: SessionInfo,
+    session: Session,
     job: Job,
     *,
     headless: bool,
-    report: Callable[[Workspace, SessionInfo], list[Block]] = runs.outcome,
+    report: Callable[[Session], list[Block]] | None = None,
 ) -> int:
-    """Gives the exit code."""
+    """Run a job, show its `report` or else the session's outcome, and give the exit code."""
     carry_on = f"Stopped. `rubricate resume {short(session.id)}` carries on."
     if has_terminal() and not headless:
-        runner = show_app(workspace, lambda app: app.open_session(session, job)).runners[session.id]
-        say(f"Session {short(session.id)}: {runs.status(workspace, runner.session)}")
-        if runs.is_unfinished(workspace, session):
+        show_app(session.project, lambda app: app.open_session(session, job))
+        say(f"Session {short(session.id)}: {session.runs.status()}")
+        if session.runs.is_unfinished():
             say(carry_on)
     else:
-        runner = runs.new_runner(workspace, session, headless=True)
         try:
-            run_headless(runner, job)
+            run_headless(session, job)
         except KeyboardInterrupt:
             say(carry_on)
             raise
-        show_blocks(report(workspace, runner.session))
-    return EXIT_ERRORS_LEFT if runs.has_errors_left(runner) else 0
+        show_blocks(report(session) if report else session.runs.outcome())
+    return EXIT_ERRORS_LEFT if session.runs.has_errors_left() else 0
 
 
-def run_headless(runner: Runner, job: Job) -> None:
-    asyncio.run(_headless(runner, job))
+def run_headless(session: Session, job: Job) -> None:
+    session.project.db.may_block_loop = True
+    asyncio.run(_headless(session, job))
 
 
-async def _headless(runner: Runner, job: Job) -> None:
-    progress = _Progress(runner)
-    runner.listeners.append(progress)
+async def _headless(session: Session, job: Job) -> None:
+    progress = _Progress(session)
+    session.listeners.append(progress)
     counting = asyncio.create_task(progress.count_down())
-    async with aclosing(runner):
+    async with aclosing(session):
         try:
-            await runner.run(job)
+            await session.run(job)
             progress.finish()
         finally:
             counting.cancel()
             progress.clear()
 
 
-def falls_short(workspace: Workspace, session: SessionInfo, least: float | None) -> bool:
-    """Whether any model is under --fail-under. Says why."""
-    reasons = [] if least is None else runs.shortfalls(workspace, session, least)
+def falls_short(session: Session, least: float | None) -> bool:
+    """Say whether any model is under --fail-under, and tell the person why."""
+    reasons = [] if least is None else session.runs.shortfalls(least)
     for reason in reasons:
         say(reason)
     return bool(reasons)

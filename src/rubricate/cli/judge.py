@@ -8,11 +8,10 @@ import click
 from rubricate.cli import common
 from rubricate.cli.jobs import run_job
 from rubricate.cli.runs import escalate_option
-from rubricate.core.sessions import SessionInfo
 from rubricate.measure.report import calibration_report
-from rubricate.project import calibration, judges, runs
+from rubricate.project.judge_again import JudgeAgain
+from rubricate.project.session import Session
 from rubricate.render.blocks import Block
-from rubricate.runs.workspace import Workspace
 
 
 @click.command("judge")
@@ -46,17 +45,15 @@ from rubricate.runs.workspace import Workspace
 @common.database_option
 def judge_command(session_id: str | None, headless: bool, **options: Any) -> int:
     """Judge the stored answers again. Your own verdicts are never touched."""
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
-    job = judges.JudgeAgain(**options)
-    job.check(runs.new_runner(workspace, session))
-    names = job.names(workspace, session)
+    session = common.session(session_id)
+    job = JudgeAgain(session=session, **options)
+    names = job.names()
 
-    def report(workspace: Workspace, session: SessionInfo) -> list[Block]:
-        trials = judges.trial_reports(runs.new_runner(workspace, session), names)
+    def report(session: Session) -> list[Block]:
+        trials = session.judges.trial_reports(names)
         if not job.measures:
-            return [*runs.outcome(workspace, session), *trials]
-        return [*calibration_report(calibration.calibrate(workspace, session)), *trials]
+            return [*session.runs.outcome(), *trials]
+        return [*calibration_report(session.audit.calibrate()), *trials]
 
     headless = headless or job.measures or job.save is not None
-    return run_job(workspace, session, job, headless=headless, report=report)
+    return run_job(session, job, headless=headless, report=report)

@@ -14,9 +14,9 @@ from rubricate.cli.common import (
     EXIT_BAD_INPUT,
     database_option,
     has_terminal,
+    project,
     say,
     show_app,
-    workspace,
 )
 from rubricate.core.errors import UserError, near_miss
 
@@ -89,7 +89,7 @@ def cli(ctx: click.Context) -> None:
         return
     if not has_terminal():
         raise UserError("The app needs a terminal. `rubricate --help` lists what runs without one.")
-    show_app(workspace(checked=False))
+    show_app(project(checked=False))
 
 
 def run(arguments: list[str] | None = None) -> int:

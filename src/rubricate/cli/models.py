@@ -9,9 +9,10 @@ from rubricate.core.codec import to_json
 from rubricate.core.models import Diagnosis, Model
 from rubricate.host.config import load_config
 from rubricate.project.models import examine
+from rubricate.render.blocks import download_line
 from rubricate.render.diagnoses import label
 from rubricate.render.lines import plain_text
-from rubricate.runs.runner import Downloading, Event, Notice
+from rubricate.runs.events import Downloading, Event, Notice
 
 
 @click.command("doctor")
@@ -41,7 +42,7 @@ async def _examine(model: Model, *, shown: bool) -> list[Diagnosis]:
             common.say(event.text)
         elif isinstance(event, Downloading) and event.model not in downloads:
             downloads.add(event.model)
-            common.say(event.text)
+            common.say(download_line(event.model, event.done, event.total))
 
     if shown:
         common.show(model.name)

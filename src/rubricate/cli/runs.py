@@ -10,11 +10,16 @@ from rubricate.cli.jobs import falls_short, run_job
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
-from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.core.sessions import Settings
 from rubricate.core.text import counted, one_line
+from rubricate.formats.suite.starter import write_starter
 from rubricate.host.files import standard_input
-from rubricate.project import calibration, runs, verdicts
-from rubricate.runs.workspace import Workspace
+from rubricate.project.project import Project
+from rubricate.project.runs import finish
+from rubricate.project.session import Session
+from rubricate.project.suites import lint_suite
+from rubricate.runs.marks import Mark
+from rubricate.runs.start import open_suite
 
 escalate_option = click.option(
     "--escalate",
@@ -59,27 +64,27 @@ def run_command(headless: bool, fail_under: float | None, **choices: Any) -> int
 
     -m, -j, --system and --only can be repeated.
     """
-    workspace = common.workspace()
-    session = _start(workspace, **choices)
-    code = run_job(workspace, session, runs.finish, headless=headless)
-    return code | falls_short(workspace, session, fail_under)
+    project = common.project()
+    session = _start(project, **choices)
+    code = run_job(session, finish, headless=headless)
+    return code | falls_short(session, fail_under)
 
 
 def _start(
-    workspace: Workspace,
+    project: Project,
     suite: str,
     only: tuple[str, ...],
     models: tuple[str, ...],
     judges: tuple[str, ...],
     system_files: tuple[str, ...],
     **options: Any,
-) -> SessionInfo:
+) -> Session:
     """Apart, so that a large suite's memory is free again before the run begins."""
-    opened = runs.open_suite(suite, only)
+    opened = open_suite(suite, only)
     for line in opened.left_out:
         common.say(f"Not carried over: {line}")
     settings = Settings(models=models, judges=judges, **options)
-    return runs.start_run(workspace, opened, settings, system_files)
+    return project.start.run(opened, settings, system_files)
 
 
 @click.command("demo")
@@ -88,9 +93,9 @@ def _start(
 @common.database_option
 def demo_command(headless: bool) -> int:
     """Replay a model-written sample session. No model is needed."""
-    workspace = common.workspace()
-    session = runs.start_demo(workspace, paced=common.has_terminal() and not headless)
-    return run_job(workspace, session, runs.finish, headless=headless)
+    project = common.project()
+    session = project.start.demo(paced=common.has_terminal() and not headless)
+    return run_job(session, finish, headless=headless)
 
 
 @click.command("resume")
@@ -127,11 +132,8 @@ def resume_command(
     **limits: int | None,
 ) -> int:
     """Finish what is missing or failed."""
-    workspace = common.workspace()
-    session = common.session(workspace, session_id)
-    job = runs.resume(
-        workspace,
-        session,
+    session = common.session(session_id)
+    job = session.runs.resume(
         models,
         dropped,
         judges,
@@ -139,8 +141,8 @@ def resume_command(
         new_criteria=new_criteria,
         **limits,
     )
-    code = run_job(workspace, session, job, headless=headless)
-    return code | falls_short(workspace, session, fail_under)
+    code = run_job(session, job, headless=headless)
+    return code | falls_short(session, fail_under)
 
 
 @click.command("init")
@@ -151,7 +153,7 @@ def init_command(place: str) -> None:
 
     PATH is the suite's file or its folder. The default is suite.yaml, here.
     """
-    written = [str(path) for path in runs.write_starter_suite(typed_path(place))]
+    written = [str(path) for path in write_starter(typed_path(place))]
     run = f"rubricate run {shlex.quote(written[0])} -m MODEL -j JUDGE"
     common.say(f"Wrote {' and '.join(written)}. `{run}` runs it.")
 
@@ -165,7 +167,7 @@ def lint_command(suite: str, as_json: bool) -> int:
 
     Warnings exit 0, and errors 2.
     """
-    report = runs.lint_suite(suite)
+    report = lint_suite(suite)
     if as_json:
         print(to_json({"problems": report.problems, "checks": report.checks}, indent=2))
     else:
@@ -200,10 +202,10 @@ def mark_command(claim: str, verdict: str | None, note: str | None, settle: bool
     With - for ID, it reads lines of `ID VERDICT`, and stores all of them or none.
     A draw of the audit may also be answered cant-tell.
     """
-    workspace = common.workspace()
+    project = common.project()
     marks = []
     if claim != "-":
-        marks, count = _marks(workspace, claim, verdict or "", note, settle), 1
+        marks, count = _marks(project, claim, verdict or "", note, settle), 1
     elif verdict:
         raise UserError("With -, each line gives its own verdict.")
     else:
@@ -211,23 +213,23 @@ def mark_command(claim: str, verdict: str | None, note: str | None, settle: bool
         given = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
         for number, (first, *rest) in given:
             try:
-                marks += _marks(workspace, first, "-".join(rest), note, settle)
+                marks += _marks(project, first, "-".join(rest), note, settle)
             except UserError as error:
                 raise UserError(f"Line {number}: {error} Nothing was stored.") from error
         count = len(given)
-    verdicts.store_marks(workspace, marks)
-    common.say(f"Saved {counted(count, 'verdict')} from {workspace.grader}.")
+    project.by_id.store(marks)
+    common.say(f"Saved {counted(count, 'verdict')} from {project.grader}.")
 
 
 def _marks(
-    workspace: Workspace, claim: str, verdict: str, note: str | None, settle: bool
-) -> list[verdicts.Mark]:
+    project: Project, claim: str, verdict: str, note: str | None, settle: bool
+) -> list[Mark]:
     word = verdict.lower().replace("_", "-").replace(" ", "-")
     if word.replace("'", "") == "cant-tell" and not settle:
-        return [calibration.cant_tell_by_id(workspace, claim, note)]
+        return [project.by_id.cant_tell(claim, note)]
     if word not in _VERDICTS:
         found = f", not '{verdict}'" if verdict else ""
         raise UserError(f"Give met, not-met or clear after the id{found}.")
     if settle:
-        return [calibration.settle_by_id(workspace, claim, _VERDICTS[word], note)]
-    return verdicts.marks_by_id(workspace, claim, _VERDICTS[word], note)
+        return [project.by_id.settle(claim, _VERDICTS[word], note)]
+    return project.by_id.marks(claim, _VERDICTS[word], note)

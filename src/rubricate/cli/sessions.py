@@ -12,7 +12,6 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Listing
 from rubricate.core.text import visible
-from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.blocks import Table
 
@@ -24,7 +23,7 @@ _COUNTS = ("tests", "answered", "failed", "cut_off", "criteria", "reviewed", "un
 @common.database_option
 def sessions_command(as_json: bool) -> None:
     """List the sessions, the latest first."""
-    listed = sessions.list_sessions(common.workspace())
+    listed = common.project().listings()
     if as_json:
         print(to_json([_listing_json(listing) for listing in listed], indent=2))
     elif listed:
@@ -57,15 +56,13 @@ def _listing_json(listing: Listing) -> dict[str, Any]:
 def open_command(session_id: str | None, headless: bool) -> None:
     """Look at a session and grade it, without running anything."""
     in_app = common.has_terminal() and not headless
-    workspace = common.workspace(checked=not in_app)
-    session = sessions.find_session(workspace, session_id)
+    project = common.project(checked=not in_app)
+    session = project.session(session_id)
     if in_app:
-        show_app(workspace, lambda app: app.open_session(session))
+        show_app(project, lambda app: app.open_session(session))
         return
 
-    from rubricate.project.runs import outcome
-
-    common.show_blocks(outcome(workspace, session))
+    common.show_blocks(session.runs.outcome())
 
 
 def _named(ctx: click.Context, argument: click.Parameter, value: str) -> str:
@@ -84,10 +81,9 @@ _named_session = click.argument("session_id", metavar="SESSION", callback=_named
 @common.database_option
 def rename_command(session_id: str, title: str) -> None:
     """Give a session another title."""
-    from rubricate.project.history import rename
 
-    workspace = common.workspace()
-    session = rename(workspace, sessions.find_session(workspace, session_id), title)
+    session = common.project().session(session_id)
+    session.history.rename(title)
     common.say(f"Session {short(session.id)} is now called {session.title}")
 
 
@@ -97,14 +93,12 @@ def rename_command(session_id: str, title: str) -> None:
 @common.database_option
 def delete_command(session_id: str, yes: bool) -> None:
     """Delete a session. An export is saved first, which `import` brings back."""
-    from rubricate.project.history import delete
 
-    workspace = common.workspace()
-    session = sessions.find_session(workspace, session_id)
+    session = common.project().session(session_id)
     name = f"{visible(session.title)} ({short(session.id)})"
     if not yes and not (sys.stdin and sys.stdin.isatty()):
         raise UserError(f"There is no terminal to ask on. Add --yes to delete {name}.")
     if not yes and not click.confirm(f"Delete {name}? An export is saved first.", err=True):
         common.say("Nothing was deleted.")
         return
-    common.show(f"Deleted {name}. To bring it back:\n{delete(workspace, session)}")
+    common.show(f"Deleted {name}. To bring it back:\n{session.history.delete()}")

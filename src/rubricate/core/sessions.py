@@ -88,7 +88,12 @@ class Settings:
     @property
     def own_path(self) -> str | None:
         """The file that the session came from, if Rubricate may read it."""
-        return None if self.from_file else self.path
+        return None if self.from_file or self.sample else self.path
+
+    @property
+    def live_models(self) -> tuple[str, ...]:
+        """The candidates that can be asked something new. The sample's only replay."""
+        return () if self.sample else self.models
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

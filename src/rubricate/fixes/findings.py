@@ -44,13 +44,6 @@ def prompt_writer(
     )
 
 
-def prompt_of(workspace: Workspace, finding: Finding) -> str:
-    fix = prompt_writer(workspace).fix(finding)
-    if fix.prompt is None:
-        raise UserError(f"This finding has no prompt. {fix.note}")
-    return fix.prompt
-
-
 def findings(db: Connection, session: SessionInfo) -> Iterator[Finding]:
     for result_id, _ in with_findings(db, session.id):
         yield from findings_of_result(db, session, results.get(db, result_id))

@@ -90,11 +90,6 @@ def failure_claim(criterion_id: str, system_file: str | None) -> FailureClaim:
     return FailureClaim(digest(criterion_id, system_file or "")[:7])
 
 
-def is_live(session: SessionInfo, candidate: str) -> bool:
-    """Whether a candidate can be asked again."""
-    return candidate in session.settings.models and not session.settings.sample
-
-
 def miss_at(session: SessionInfo, graded: Graded, wanted: str) -> Finding | None:
     """The finding with this claim id, if its criterion is missed."""
     for turn in graded.turns:
@@ -156,7 +151,7 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
     shared = partial(
         MissedCriterion,
         setup=Setup(
-            model=candidate.model if is_live(session, candidate.name) else None,
+            model=candidate.model if candidate.name in settings.live_models else None,
             system=result.system,
             system_file=candidate.system_file,
             suite_file=settings.own_path if session.kind is Kind.SUITE else None,

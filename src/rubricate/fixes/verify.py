@@ -16,15 +16,16 @@ from rubricate.core.opinions import Opinion, Source
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Suite, Test
 from rubricate.fixes.failures import Failures
-from rubricate.fixes.misses import failure_claim, is_live
+from rubricate.fixes.misses import failure_claim
 from rubricate.fixes.proof import Baseline, Outcome, OutcomeKind, Proof, confirmed
 from rubricate.fixes.target import find_target, system_now
 from rubricate.grading.finding import Finding, MissedCriterion, Place
 from rubricate.grading.graded import Graded
 from rubricate.masking.results import secrets_of
 from rubricate.render.names import brief
+from rubricate.runs.events import Changed
 from rubricate.runs.jobs import answer_again, answer_and_judge
-from rubricate.runs.runner import Changed, Runner, sweep
+from rubricate.runs.runner import Runner, sweep
 from rubricate.runs.start import as_amended, open_suite, open_system_file
 from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions, writes
@@ -105,14 +106,15 @@ class FailureVerifier:
         candidates = sessions.candidates(db, original.id)
         peers = [each for each in candidates if each.system_file == self._miss.setup.system_file]
         failing = [each for each in peers if failure and each.name in failure.candidates]
+        live = original.settings.live_models
         if self._model:
             own = [each for each in failing if self._model in (each.name, each.model)]
             chosen = {each.name: each for each in own} or {
                 each.name: replace(failing[0], name=self._model, model=self._model)
                 for each in peers
             }
-        elif any(is_live(original, each.name) for each in failing):
-            chosen = {each.name: each for each in peers if is_live(original, each.name)}
+        elif any(each.name in live for each in failing):
+            chosen = {each.name: each for each in peers if each.name in live}
         else:
             raise UserError(
                 "These answers were imported, or their model was dropped, so there is nothing to "
@@ -313,5 +315,5 @@ async def record(
         writes.append(db, results.get(db, address.result_id).result, [opinion])
 
     await runner.db.write(store)
-    runner.session = ended
+    runner.handle.reread(ended)
     runner.emit(Changed(address.result_id))

@@ -223,3 +223,21 @@ def percent_range(interval: Interval | None) -> str:
 
 def kappa_range(kappa: Interval | None) -> str:
     return f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "–"
+
+
+@dataclass(frozen=True, slots=True)
+class EngineRecord:
+    """Over every review by this engine with these settings."""
+
+    name: str
+    real: int
+    false: int
+
+    @property
+    def reason(self) -> str | None:
+        return too_few(self.real + self.false)
+
+    @property
+    def precision(self) -> Interval | None:
+        count = self.real + self.false
+        return None if self.reason else wilson(self.real / count, count)

@@ -15,77 +15,76 @@ from rubricate.judges.rules import RULES_SCHEMA, most_telling, read_rules, rules
 from rubricate.judges.trial import Trial, trial_of, tuning_half
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.masking.results import secrets_of
-from rubricate.measure import queries
-from rubricate.measure.audit import Audit
+from rubricate.runs.events import Notice
+from rubricate.runs.handle import SessionHandle
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.judge_call import Judge, record_judge
 from rubricate.runs.panel import Panel, judge_from, load_judges, setup_of
-from rubricate.runs.runner import Notice, Runner
+from rubricate.runs.runner import Runner
 from rubricate.runs.second_opinion import scored_labels
 from rubricate.store import results
 
 
-def labelled_ids(runner: Runner) -> list[str]:
-    return queries.labelled(runner.db.reader, runner.session.id)
+def labelled_ids(session: SessionHandle) -> list[str]:
+    return results.labelled(session.db.reader, session.id)
 
 
-def require_labels(runner: Runner) -> None:
-    if not labelled_ids(runner):
+def require_labels(session: SessionHandle) -> None:
+    if not labelled_ids(session):
         raise UserError("No answer has a verdict of yours yet. Grade or audit some first.")
 
 
-def _labelled(runner: Runner) -> list[Graded]:
-    return [results.get(runner.db.reader, result_id) for result_id in labelled_ids(runner)]
+def _labelled(session: SessionHandle) -> list[Graded]:
+    return [results.get(session.db.reader, result_id) for result_id in labelled_ids(session)]
 
 
-def _judge(runner: Runner, name: str) -> Judge:
-    return judge_from(runner, name, setup_of(runner.session.settings, name))
+def _judge(session: SessionHandle, name: str) -> Judge:
+    return judge_from(session, name, setup_of(session.settings, name))
 
 
-def _base(runner: Runner, name: str) -> Judge | None:
+def _base(session: SessionHandle, name: str) -> Judge | None:
     """The judge that this one was made from, or else itself before its threshold was fitted."""
-    setup = setup_of(runner.session.settings, name)
+    setup = setup_of(session.settings, name)
     if setup.based_on:
-        return _judge(runner, setup.based_on)
-    return None if setup.threshold is None or setup.tuned else _unfitted(runner, name)
+        return _judge(session, setup.based_on)
+    return None if setup.threshold is None or setup.tuned else _unfitted(session, name)
 
 
-def _unfitted(runner: Runner, name: str) -> Judge:
-    return judge_from(
-        runner, name, replace(setup_of(runner.session.settings, name), threshold=None)
-    )
+def _unfitted(session: SessionHandle, name: str) -> Judge:
+    return judge_from(session, name, replace(setup_of(session.settings, name), threshold=None))
 
 
-def measure(runner: Runner, name: str) -> Trial:
-    with (db := runner.db.reader).snapshot():
-        weights = Audit(db, runner.session).weights(db)
-        return trial_of(_judge(runner, name), _base(runner, name), _labelled(runner), weights)
+def measure(session: SessionHandle, name: str, weights: dict[str, float]) -> Trial:
+    """`weights` say how many verdicts each of the audit's labels stands for."""
+    return trial_of(_judge(session, name), _base(session, name), _labelled(session), weights)
 
 
-async def store_setup(runner: Runner, name: str, setup: JudgeSetup) -> None:
-    await runner.change_settings(setups=runner.session.settings.setups | {name: setup})
+async def store_setup(session: SessionHandle, name: str, setup: JudgeSetup) -> None:
+    await session.change_settings(setups=session.settings.setups | {name: setup})
 
 
 async def _try(runner: Runner, *judges: Judge | None) -> None:
     """Give the labelled answers to these judges, without a vote. Only what is missing is asked."""
     recorded = [await record_judge(runner, judge) for judge in judges if judge]
-    await judge_stored(runner, Panel(recorded, trial=True), labelled_ids(runner))
+    await judge_stored(runner, Panel(recorded, trial=True), labelled_ids(runner.handle))
 
 
 async def fit(runner: Runner, name: str) -> None:
     """Fit a quick judge's threshold to the tuning half of the labels, if they are enough."""
-    judge = _unfitted(runner, name)
-    if not judge.is_quick or not labelled_ids(runner):
+    judge = _unfitted(runner.handle, name)
+    if not judge.is_quick or not labelled_ids(runner.handle):
         return
     await _try(runner, judge)
-    scored = await asyncio.to_thread(lambda: scored_labels(tuning_half(_labelled(runner)), judge))
+    scored = await asyncio.to_thread(
+        lambda: scored_labels(tuning_half(_labelled(runner.handle)), judge)
+    )
     useful = predicts(scored)
     if useful is None and scored:
         runner.emit(Notice(f"{name} keeps its threshold: there are too few labels to fit one."))
     elif useful is not None:
         threshold = fit_threshold(scored) if useful else None
         setup = setup_of(runner.session.settings, name)
-        await store_setup(runner, name, replace(setup, threshold=threshold))
+        await store_setup(runner.handle, name, replace(setup, threshold=threshold))
         if not useful:
             why = "on the labels set aside for tuning, its probability does no better than chance"
             runner.emit(Notice(f"{name} gets no fitted threshold: {why}."))
@@ -94,14 +93,17 @@ async def fit(runner: Runner, name: str) -> None:
 async def run_trial(runner: Runner, name: str, *, fitting: bool = True) -> None:
     if fitting:
         await fit(runner, name)
-    await _try(runner, _judge(runner, name), _base(runner, name))
+    await _try(runner, _judge(runner.handle, name), _base(runner.handle, name))
 
 
 async def learn_rules(runner: Runner, name: str, draft: str) -> None:
-    """Store `draft`: this judge, with rules that its model writes from the tuning half."""
+    """Store `draft`: this judge, with rules that its model writes from the tuning half.
+
+    The draft is then tried.
+    """
     await run_trial(runner, name)
-    judge = _judge(runner, name)
-    tuning = tuning_half(await asyncio.to_thread(_labelled, runner))
+    judge = _judge(runner.handle, name)
+    tuning = tuning_half(await asyncio.to_thread(_labelled, runner.handle))
     shown = most_telling([c for each in tuning for c in corrections_in(each, judge.version.id)])
     if not shown:
         raise UserError(
@@ -119,29 +121,30 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
             if not isinstance(problem, ContextOverflow) or len(shown) == 1:
                 raise UserError(f"{name} wrote no rules: {problem}") from problem
             shown = shown[: len(shown) // 2]
-    setup = drafted(runner, name, draft)
+    setup = drafted(runner.handle, name, draft)
     # A rule that was struck out must not be learned again.
     known = {rule.text for rule in setup.rules}
     new = (rule for rule in rules if rule.text not in known)
-    await store_setup(runner, draft, replace(setup, rules=(*setup.rules, *new)))
+    await store_setup(runner.handle, draft, replace(setup, rules=(*setup.rules, *new)))
+    await run_trial(runner, draft)
 
 
-def drafted(runner: Runner, name: str, draft: str) -> JudgeSetup:
+def drafted(session: SessionHandle, name: str, draft: str) -> JudgeSetup:
     """A judge's setup, about to be changed under the name `draft`."""
-    setup = setup_of(runner.session.settings, name)
+    setup = setup_of(session.settings, name)
     based_on = setup.based_on if draft == name else name
     return replace(setup, tuned=True, threshold=None, based_on=based_on, replaces=None)
 
 
-def require_on_panel(runner: Runner, name: str) -> None:
-    judges = runner.session.settings.judges
+def require_on_panel(session: SessionHandle, name: str) -> None:
+    judges = session.settings.judges
     if name not in judges:
         raise UserError(f"'{name}' is not on this session's panel.{near_miss(name, judges)}")
 
 
-async def seat(runner: Runner, names: Sequence[str], instead_of: str | None = None) -> None:
+async def seat(session: SessionHandle, names: Sequence[str], instead_of: str | None = None) -> None:
     """Put judges on the panel. The votes of the one they replace go as theirs arrive."""
-    settings = runner.session.settings
+    settings = session.settings
     setups = {
         name: replace(setup, replaces=None) if setup.replaces in names else setup
         for name, setup in settings.setups.items()
@@ -149,7 +152,7 @@ async def seat(runner: Runner, names: Sequence[str], instead_of: str | None = No
     if instead_of and instead_of not in names:
         setups |= {name: replace(setup_of(settings, name), replaces=instead_of) for name in names}
     staying = (name for name in settings.judges if name != instead_of)
-    await runner.change_settings(
+    await session.change_settings(
         judges=tuple(dict.fromkeys((*staying, *names))),
         setups=setups,
         escalate=None if settings.escalate in names else settings.escalate,
@@ -157,7 +160,7 @@ async def seat(runner: Runner, names: Sequence[str], instead_of: str | None = No
 
 
 async def promote(runner: Runner, name: str, instead_of: str | None) -> None:
-    await seat(runner, [name], instead_of)
+    await seat(runner.handle, [name], instead_of)
     await judge_stored(runner, await session_panel(runner))
 
 
@@ -165,11 +168,11 @@ async def judge_again(
     runner: Runner, names: Sequence[str], *, labelled_only: bool, learn: bool
 ) -> None:
     """With `learn`, each is shown some of the person's corrections."""
-    labelled = labelled_ids(runner)
+    labelled = labelled_ids(runner.handle)
     panel = Panel(()) if labelled_only else await session_panel(runner)
     panel = replace(panel, judges=await load_judges(runner, names), again=True, trial=labelled_only)
     if learn:
-        corrections = await asyncio.to_thread(lambda: Corrections(_labelled(runner)))
+        corrections = await asyncio.to_thread(lambda: Corrections(_labelled(runner.handle)))
         if not corrections:
             raise UserError("There is nothing to learn: no verdict is overridden or has a note.")
         # The judge as it is must have seen the same labelled answers, to be compared.

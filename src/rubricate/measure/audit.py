@@ -6,15 +6,12 @@ from rubricate.core.errors import UserError, near_miss
 from rubricate.core.ids import digest
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import one_line
-from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_words
 from rubricate.grading.rates import CorrectedRate, CriterionRates
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure import queries
 from rubricate.measure.population import PassRate, Population, WrongVerdicts
-from rubricate.rubric.queries import rates
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results
 from rubricate.store.connection import Connection
 from rubricate.store.database import SessionBusyError, lock_session
 
@@ -62,9 +59,7 @@ def open_audit(
     seed: int | None = None,
     criterion: str | None = None,
 ) -> Audit:
-    """Start or continue the audit. By default, everyone with a copy of a session draws alike."""
-    if not session.has_criteria:
-        raise UserError(f"This is a {session.kind} session, which has no criteria to audit.")
+    """Freeze the verdicts that the draws are made from."""
     db = workspace.db.reader
     aim = None if criterion is None else _find_criterion(db, session, criterion)
     chosen = queries.seed_of(db, session.id)
@@ -101,9 +96,10 @@ def _find_criterion(db: Connection, session: SessionInfo, named: str) -> str:
     return found[0]
 
 
-def criterion_rates(db: Connection, session: SessionInfo) -> list[CriterionRates]:
-    """The table of criteria, with corrected rates where the audit has labels enough."""
-    listed = rates(db, session.id)
+def with_corrected_rates(
+    db: Connection, session: SessionInfo, listed: list[CriterionRates]
+) -> list[CriterionRates]:
+    """Add corrected rates to a table of criteria, where the audit has labels enough."""
     if not (labels := queries.blind_labels(db, session.id)):
         return listed
     members = queries.members(db, session.id)
@@ -118,13 +114,6 @@ def criterion_rates(db: Connection, session: SessionInfo) -> list[CriterionRates
         }
 
     return [replace(c, corrected=corrected(groups[c.id])) if c.id in groups else c for c in listed]
-
-
-def blind_question(db: Connection, claim_id: str) -> tuple[Graded, Verdict]:
-    graded, answer_id, claim = results.locate(db, claim_id)
-    if (verdict := graded.find(answer_id, claim)) is None:
-        raise UserError("A criterion was reworded meanwhile. Open the audit again.")
-    return graded, verdict
 
 
 def answers_a_draw(db: Connection, verdict: Verdict, grader: str) -> bool:

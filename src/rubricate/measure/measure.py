@@ -1,11 +1,12 @@
 """Gathers a session's labels, and works out its calibration."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, median_low
 
 from rubricate.core.models import Usage
-from rubricate.core.sessions import Kind, SessionInfo, Tally
+from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.grading.labels import (
     AgreementRecord,
     Basis,
@@ -23,16 +24,14 @@ from rubricate.grading.probability import Scored, predicts
 from rubricate.grading.scorecard import DIMENSIONS
 from rubricate.grading.statistics import (
     Agreement,
+    EngineRecord,
     Interval,
     ScoreAgreement,
     score_agreement,
-    too_few,
-    wilson,
 )
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.measure.population import PassRate, WrongVerdicts
-from rubricate.review.start import load_review
 from rubricate.store import ratings, results, sessions, tallies
 from rubricate.store.connection import Connection
 
@@ -57,24 +56,6 @@ class JudgeRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class EngineRecord:
-    """Over every review by this engine with these settings."""
-
-    name: str
-    real: int
-    false: int
-
-    @property
-    def reason(self) -> str | None:
-        return too_few(self.real + self.false)
-
-    @property
-    def precision(self) -> Interval | None:
-        count = self.real + self.false
-        return None if self.reason else wilson(self.real / count, count)
-
-
-@dataclass(frozen=True, slots=True)
 class Calibration:
     session: SessionInfo
     tallies: dict[str, Tally]
@@ -90,10 +71,12 @@ class Calibration:
     """Where people differ with the panel, or with each other."""
     scores: dict[tuple[str, str], ScoreAgreement]
     """By judge and dimension."""
-    engines: list[EngineRecord]
+    engines: Sequence[EngineRecord]
 
 
-def calibrate(db: Connection, session: SessionInfo) -> Calibration:
+def calibrate(
+    db: Connection, session: SessionInfo, engines: Sequence[EngineRecord] = ()
+) -> Calibration:
     audit = Audit(db, session)
     labels = _labels(db, session, audit)
     judges = sorted(_judges(db, session, labels), key=_rank)
@@ -110,13 +93,13 @@ def calibrate(db: Connection, session: SessionInfo) -> Calibration:
         pass_rates=audit.pass_rates(db),
         disagreements=_disagreements(labels),
         scores=_scores(db, session),
-        engines=_engines(db, session) if session.settings.review else [],
+        engines=engines,
     )
 
 
 def _labels(db: Connection, session: SessionInfo, audit: Audit) -> list[Label]:
     weights = audit.weights(db)
-    labelled = (results.get(db, result_id) for result_id in queries.labelled(db, session.id))
+    labelled = (results.get(db, result_id) for result_id in results.labelled(db, session.id))
     return [label for graded in labelled for label in labels_of(graded, weights)]
 
 
@@ -215,20 +198,3 @@ def _scores(db: Connection, session: SessionInfo) -> dict[tuple[str, str], Score
         )
         for (name, version, dimension), theirs in pairs.items()
     }
-
-
-def _engines(db: Connection, session: SessionInfo) -> list[EngineRecord]:
-    verdicts: dict[tuple[str, str | None], list[bool | None]] = defaultdict(list)
-    here = set()
-    for listing in sessions.listing(db):
-        if listing.kind is Kind.REVIEW:
-            review = load_review(db, sessions.find(db, listing.id))
-            for members in review.clusters:
-                engines = {(member.opinion.author, member.opinion.version) for member in members}
-                here |= engines if listing.id == session.id else set()
-                for engine in engines:
-                    verdicts[engine].append(review.finding(members).real)
-    return [
-        EngineRecord(engine[0], verdicts[engine].count(True), verdicts[engine].count(False))
-        for engine in sorted(here, key=str)
-    ]

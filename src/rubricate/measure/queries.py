@@ -179,16 +179,6 @@ def restore(db: Connection, session_id: str, audit: AuditRecord) -> None:
         _add_draws(db, session_id, audit.draws)
 
 
-def labelled(db: Connection, session_id: str) -> list[str]:
-    """The results in which a person has given a verdict, in test order."""
-    return db.column(
-        "SELECT id FROM results WHERE id IN "
-        "(SELECT result_id FROM verdicts WHERE session_id = ? AND labelled) "
-        "ORDER BY position, rowid",
-        session_id,
-    )
-
-
 def criterion_texts(db: Connection, session_id: str) -> dict[str, str]:
     """The wording of the live criteria, by id."""
     return dict(

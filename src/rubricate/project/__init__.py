@@ -1,5 +1,4 @@
-"""Each thing that a person can do, once. The app and the commands call it.
+"""Each thing that a person can do, once. The app and the commands call `Project` and `Session`.
 
-It is internal, and may change in any release. A module is named for what it acts on: `sessions`,
-`runs`, `verdicts`, `notes`, `criteria`, `findings`, `scorecards`, `calibration`, `files` and so on.
+Both are internal, and may change in any release. Their errors name no keys.
 """

@@ -1,17 +1,17 @@
-"""A session's criteria: how each fares, adding one, and amending one on every test."""
+"""`session.criteria`: how each fares, adding one, and amending one on every test."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import AddedCriterion
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.grading.checks import check_for
 from rubricate.grading.graded import Graded
 from rubricate.grading.rates import CriterionRates
 from rubricate.grading.verdicts import Verdict
-from rubricate.measure.audit import criterion_rates
+from rubricate.measure.audit import with_corrected_rates
+from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.rubric import changes, queries
 from rubricate.rubric.adding import (
@@ -22,123 +22,94 @@ from rubricate.rubric.adding import (
     require_criteria,
     typed_criterion,
 )
-from rubricate.rubric.changes import AmendedEverywhere as AmendedEverywhere
+from rubricate.rubric.changes import AmendedEverywhere
 from rubricate.rubric.report import criteria_report
 from rubricate.runs import jobs
 from rubricate.runs.recording import recording
-from rubricate.runs.runner import Runner
-from rubricate.runs.workspace import Workspace
 from rubricate.store import results
-from rubricate.store.writes import Progress as Progress
-from rubricate.store.writes import unwatched
+from rubricate.store.writes import Progress, unwatched
 
 
-def rates(workspace: Workspace, session: SessionInfo) -> list[CriterionRates]:
-    """Worst first. It reads every verdict, so a screen calls it off the loop."""
-    require_criteria(session)
-    return criterion_rates(workspace.db.reader, session)
+class Criteria(Part):
+    def rates(self) -> list[CriterionRates]:
+        """List them, worst first. It reads every verdict, so a screen calls it off the loop."""
+        require_criteria(self._info)
+        db = self._db
+        return with_corrected_rates(db, self._info, queries.rates(db, self._session.id))
 
+    def report(self) -> list[Block]:
+        return criteria_report(self._db, self._info, self.rates())
 
-def report(workspace: Workspace, session: SessionInfo) -> list[Block]:
-    return criteria_report(workspace.db.reader, session, rates(workspace, session))
+    def first_miss(self, criterion_id: str) -> queries.Placed:
+        for placed in queries.places(self._db, self._session.id, criterion_id):
+            if placed.outcome == "missed":
+                return placed
+        raise UserError("No answer misses this criterion, so there is nothing to fix.")
 
+    def named_reach(self, test_id: str | None, category: str | None) -> Reach:
+        db = self._db
+        if test_id is not None and category is not None:
+            raise UserError("Name a test or a category, not both.")
+        if test_id is not None:
+            return one_test(test_id, queries.test_ids(db, self._session.id))
+        if category is not None:
+            return one_category(category, queries.categories(db, self._session.id))
+        return EVERY_TEST
 
-def first_miss(workspace: Workspace, session: SessionInfo, criterion_id: str) -> queries.Placed:
-    for placed in queries.places(workspace.db.reader, session.id, criterion_id):
-        if placed.outcome == "missed":
-            return placed
-    raise UserError("No answer misses this criterion, so there is nothing to fix.")
+    def count_tests(self, reach: Reach) -> int:
+        return len(results.positions(self._db, self._session.id, reach.position, reach.category))
 
+    async def add(
+        self, criterion: Criterion, reach: Reach = EVERY_TEST, progress: Progress = unwatched
+    ) -> bool:
+        """Store it for every turn, and say whether any test lacked it. Nothing is judged yet."""
+        require_criteria(self._info)
+        added = AddedCriterion(
+            criterion=criterion,
+            position=reach.position,
+            category=reach.category,
+            author=self._project.grader,
+        )
+        return await changes.add(self._project, self._session.id, added, progress)
 
-def named_reach(
-    workspace: Workspace, session: SessionInfo, test_id: str | None, category: str | None
-) -> Reach:
-    db = workspace.db.reader
-    if test_id is not None and category is not None:
-        raise UserError("Name a test or a category, not both.")
-    if test_id is not None:
-        return one_test(test_id, queries.test_ids(db, session.id))
-    if category is not None:
-        return one_category(category, queries.categories(db, session.id))
-    return EVERY_TEST
+    def can_judge(self, criterion: Criterion | None = None) -> bool:
+        """Say whether a live judge, or else code or a recording, can decide a criterion."""
+        if self._session.settings.judges and not self._session.settings.sample:
+            return True
+        return criterion is not None and (
+            criterion.text == self.recorded_wording() or bool(check_for(criterion, ""))
+        )
 
+    def recorded_wording(self) -> str:
+        """Give the criterion that the sample has verdicts for. In other sessions it is empty."""
+        return recording().criterion if self._session.settings.sample else ""
 
-def count_tests(workspace: Workspace, session: SessionInfo, reach: Reach) -> int:
-    return len(results.positions(workspace.db.reader, session.id, reach.position, reach.category))
+    async def judge_stored(self, reach: Reach = EVERY_TEST, judges: Sequence[str] = ()) -> None:
+        """Start judging what the stored answers lack. Any `judges` join the panel first."""
+        await jobs.add_judges(self._session, judges)
+        if reach.position is None:
+            self._session.start(jobs.judge_session)
+        else:
+            self._session.start(partial(jobs.judge_test, position=reach.position))
 
+    def is_shared(self, graded: Graded, verdict: Verdict) -> bool:
+        return changes.is_shared(self._db, graded, verdict)
 
-async def add(
-    workspace: Workspace,
-    session: SessionInfo,
-    criterion: Criterion,
-    reach: Reach = EVERY_TEST,
-    progress: Progress = unwatched,
-) -> bool:
-    """Whether any test lacked it. It is stored for every turn, and nothing is judged yet."""
-    require_criteria(session)
-    added = AddedCriterion(
-        criterion=criterion,
-        position=reach.position,
-        category=reach.category,
-        author=workspace.grader,
-    )
-    return await changes.add(workspace, session.id, added, progress)
+    async def amend(
+        self, criterion_id: str, progress: Progress = unwatched, *, void: bool, note: str = ""
+    ) -> AmendedEverywhere:
+        """Void or restore a criterion on every test."""
+        return await changes.amend_everywhere(
+            self._project, self._info.id, criterion_id, progress, void=void, note=note or None
+        )
 
-
-def can_judge(session: SessionInfo, criterion: Criterion | None = None) -> bool:
-    """Whether the session has a live judge, or else code or a recording decides this criterion."""
-    if session.settings.judges and not session.settings.sample:
-        return True
-    return criterion is not None and (
-        criterion.text == recorded_wording(session) or bool(check_for(criterion, ""))
-    )
-
-
-def recorded_wording(session: SessionInfo) -> str:
-    """The criterion that the sample has verdicts for, once it is added. Empty in other sessions."""
-    return recording().criterion if session.settings.sample else ""
-
-
-async def judge_stored(
-    runner: Runner, reach: Reach = EVERY_TEST, judges: Sequence[str] = ()
-) -> None:
-    """Start judging what the stored answers lack. Any `judges` join the session's panel first."""
-    await jobs.add_judges(runner, judges)
-    if reach.position is None:
-        runner.start(jobs.judge_session)
-    else:
-        runner.start(partial(jobs.judge_test, position=reach.position))
-
-
-def is_shared(workspace: Workspace, graded: Graded, verdict: Verdict) -> bool:
-    return changes.is_shared(workspace.db.reader, graded, verdict)
-
-
-async def void_everywhere(
-    runner: Runner, criterion_id: str, why: str, progress: Progress = unwatched
-) -> AmendedEverywhere:
-    return await _amend(runner, criterion_id, progress, void=True, note=why or None)
-
-
-async def restore_everywhere(
-    runner: Runner, criterion_id: str, progress: Progress = unwatched
-) -> AmendedEverywhere:
-    return await _amend(runner, criterion_id, progress, void=False)
-
-
-async def reword_everywhere(
-    runner: Runner, criterion_id: str, text: str, progress: Progress = unwatched
-) -> AmendedEverywhere:
-    """The new wording is judged at once. The verdicts on the old one are kept."""
-    text = typed_criterion(text).text
-    change = await _amend(runner, criterion_id, progress, void=False, text=text)
-    await judge_stored(runner)
-    return change
-
-
-async def _amend(
-    runner: Runner, criterion_id: str, progress: Progress, *, void: bool, **given: str | None
-) -> AmendedEverywhere:
-    return await changes.amend_everywhere(
-        runner.workspace, runner.session.id, criterion_id, progress, void=void, **given
-    )
+    async def reword(
+        self, criterion_id: str, text: str, progress: Progress = unwatched
+    ) -> AmendedEverywhere:
+        """The new wording is judged at once. The verdicts on the old one are kept."""
+        text = typed_criterion(text).text
+        change = await changes.amend_everywhere(
+            self._project, self._info.id, criterion_id, progress, void=False, text=text
+        )
+        await self.judge_stored()
+        return change

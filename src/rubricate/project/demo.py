@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.measure.queries import blind_labels
+from rubricate.project.session import Session
 from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.queries import places
 from rubricate.runs.recording import recording
-from rubricate.runs.workspace import Workspace
 from rubricate.store import results
 
 
@@ -23,8 +22,8 @@ class DemoProgress:
     """Given blind."""
 
 
-def progress(workspace: Workspace, session: SessionInfo) -> DemoProgress:
-    db, criterion = workspace.db.reader, Criterion(recording().criterion)
+def progress(session: Session) -> DemoProgress:
+    db, criterion = session.db.reader, Criterion(recording().criterion)
     added = results.added_criteria(db, session.id)
     return DemoProgress(
         criterion=criterion.text,

@@ -1,158 +1,131 @@
-"""Findings and their fix prompts, from answers and from reviews of a diff."""
+"""`session.findings`: the misses in a session's answers, their fix prompts, and proving a fix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rubricate.core.claims import ClaimAddress
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import SessionInfo
-from rubricate.fixes.failures import failure_by_id
-from rubricate.fixes.findings import edit_marks, finding_marks, findings_of_turn
-from rubricate.fixes.findings import prompt_of as prompt_of
-from rubricate.fixes.findings import prompt_writer as prompt_writer
-from rubricate.fixes.prompts import Fix, Joined
+from rubricate.core.ids import short
+from rubricate.core.text import counted
+from rubricate.fixes import findings as answer_findings
+from rubricate.fixes.failures import Failures
+from rubricate.fixes.findings import edit_marks, finding_marks, findings_of_turn, prompt_writer
+from rubricate.fixes.prompts import Fix, Joined, PromptWriter
 from rubricate.fixes.retry import answer_under
 from rubricate.fixes.sample_verify import SampleVerifier
 from rubricate.fixes.target import changed_system, find_target
-from rubricate.fixes.verify import FailureVerifier, Options
-from rubricate.fixes.verify import Verifier as Verifier
-from rubricate.grading.finding import CodeDefect, Finding, MissedCriterion, Place, notes_of
+from rubricate.fixes.verify import FailureVerifier, Options, Verifier
+from rubricate.grading.finding import Finding, MissedCriterion, Place, notes_of
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import standing_people
 from rubricate.masking.secrets import Masking
-from rubricate.project.kinds import kind_of
-from rubricate.project.review_proof import DefectVerifier
-from rubricate.review.recheck import recheck
-from rubricate.review.report import fails
-from rubricate.review.start import load_review
-from rubricate.review.start import start_review as start_review
+from rubricate.project.part import Part
 from rubricate.runs import jobs
 from rubricate.runs.marks import Change, record
-from rubricate.runs.runner import Job, Runner
-from rubricate.runs.start import model_names
-from rubricate.runs.workspace import Workspace
-from rubricate.store import results, sessions
+from rubricate.store import results, tallies
+
+_REACH = 25
+"""Findings are read from this many results on each side of the one in view."""
 
 
-def fixes(
-    workspace: Workspace,
-    session: SessionInfo,
-    masking: Masking | None = None,
-    *,
-    grouped: bool = False,
-) -> Iterator[Fix]:
-    kind, db = kind_of(session), workspace.db.reader
-    found = kind.failures(db, session) if grouped else kind.findings(db, session)
-    return map(prompt_writer(workspace, masking).fix, found)
+class Findings(Part):
+    def _all(self, *, grouped: bool) -> Iterable[Finding]:
+        """If `grouped`, all misses of one criterion are one finding."""
+        return (Failures if grouped else answer_findings.findings)(self._db, self._info)
 
+    def _on(self, graded: Graded) -> Iterable[Finding]:
+        return answer_findings.findings_of_result(self._db, self._info, graded)
 
-def near(runner: Runner, position: int) -> tuple[list[Finding], str]:
-    """As many findings as a screen needs around a test, and a few words on them all."""
-    return kind_of(runner.session).findings_near(runner, position)
+    def near(self, position: int) -> tuple[list[Finding], str]:
+        """Give as many findings as a screen needs around a test, and a few words on them all."""
+        missed = counted(tallies.total(self._db, self._info.id).missed, "miss", "misses")
+        return answer_findings.findings_near(self._db, self._info, position, _REACH), missed
 
+    def failures_near(self, finding: Finding | None) -> tuple[list[Finding], str]:
+        """Give the same, with one finding for each failure."""
+        failures = Failures(self._db, self._info)
+        return failures.near(finding, _REACH), counted(len(failures), "finding")
 
-def failures_near(runner: Runner, finding: Finding | None) -> tuple[list[Finding], str]:
-    """The same, with one finding for each failure."""
-    return kind_of(runner.session).failures_near(runner, finding)
+    def at(self, graded: Graded, address: ClaimAddress) -> Finding:
+        for finding in self._on(graded):
+            if address in finding.claims:
+                return finding
+        raise UserError(
+            f"No finding has the id '{short(address.id)}'. `rubricate fixes` lists them."
+        )
 
+    def fixes(self, masking: Masking | None = None, *, grouped: bool = False) -> Iterator[Fix]:
+        return map(self.writer(masking).fix, self._all(grouped=grouped))
 
-def of_turn(runner: Runner, graded: Graded, turn: int) -> list[tuple[int, Finding]]:
-    """Each with the index of its criterion."""
-    return findings_of_turn(runner.db.reader, runner.session, graded, turn)
+    def writer(self, masking: Masking | None = None) -> PromptWriter:
+        return prompt_writer(self._project, masking)
 
+    def prompt(self, finding: Finding) -> str:
+        fix = self.writer().fix(finding)
+        if fix.prompt is None:
+            raise UserError(f"This finding has no prompt. {fix.note}")
+        return fix.prompt
 
-def by_id(workspace: Workspace, finding_id: str, *, grouped: bool = False) -> Finding:
-    """In any session. If `grouped`, a miss's id stands for its whole failure."""
-    db = workspace.db.reader
-    if found := failure_by_id(db, finding_id):
-        return found
-    graded, answer_id, claim = results.locate(db, finding_id)
-    session = sessions.find(db, graded.result.session_id)
-    address = ClaimAddress(graded.result.id, answer_id, claim)
-    found = kind_of(session).finding_at(db, session, graded, address)
-    if grouped and isinstance(found.subject, MissedCriterion):
-        return by_id(workspace, found.subject.failure_id)
-    return found
+    def of_turn(self, graded: Graded, turn: int) -> list[tuple[int, Finding]]:
+        """Give each with the index of its criterion."""
+        return findings_of_turn(self._db, self._info, graded, turn)
 
+    def all_prompts(self) -> Joined:
+        """Join one for each failure, the commonest first, and as many as a clipboard takes."""
+        found = self._all(grouped=True)
+        if (joined := self.writer().joined(found)) is None:
+            raise UserError("No finding has a prompt.")
+        return joined
 
-def all_prompts(workspace: Workspace, session: SessionInfo) -> Joined:
-    """One for each failure, the commonest first, and as many as a clipboard takes."""
-    found = kind_of(session).failures(workspace.db.reader, session)
-    if (joined := prompt_writer(workspace).joined(found)) is None:
-        raise UserError("No finding has a prompt.")
-    return joined
+    async def mark(self, finding: Finding, *, real: bool) -> Change:
+        return await record(self._project, finding_marks(finding, real=real))
 
+    def own_note(self, finding: Finding) -> str:
+        first = finding.claims[0]
+        said = results.get(self._db, first.result_id).opinions.on(first.answer_id, first.claim)
+        return (
+            notes_of([o for o in standing_people(said) if o.author == self._project.grader]) or ""
+        )
 
-async def mark(workspace: Workspace, finding: Finding, *, real: bool) -> Change:
-    return await record(workspace, finding_marks(finding, real=real))
+    async def note(self, finding: Finding, text: str) -> Change:
+        return await record(self._project, finding_marks(finding, note=text or None))
 
+    async def edit(self, finding: Finding, **changes: Any) -> Change:
+        return await record(self._project, edit_marks(finding, replace(finding.edit, **changes)))
 
-def own_note(workspace: Workspace, finding: Finding) -> str:
-    first = finding.claims[0]
-    said = results.get(workspace.db.reader, first.result_id).opinions.on(
-        first.answer_id, first.claim
-    )
-    return notes_of([o for o in standing_people(said) if o.author == workspace.grader]) or ""
+    def send_fix(self, finding: Finding) -> MissedCriterion:
+        """Ask the model to correct a miss, and grade its reply.
 
-
-async def note(workspace: Workspace, finding: Finding, text: str) -> Change:
-    return await record(workspace, finding_marks(finding, note=text or None))
-
-
-async def edit(workspace: Workspace, finding: Finding, **changes: Any) -> Change:
-    return await record(workspace, edit_marks(finding, replace(finding.edit, **changes)))
-
-
-def send_fix(runner: Runner, finding: Finding) -> MissedCriterion:
-    """Ask the model to correct a miss, and grade its reply.
-
-    If its system prompt's file has changed, it is asked the same question under that instead.
-    """
-    first = finding.failure.examples[0] if finding.failure else finding
-    miss, workspace = first.subject, runner.workspace
-    if not isinstance(miss, MissedCriterion):
-        raise UserError("A wrong key is fixed in the suite file, not by the model.")
-    result_id, turn = first.claims[0].result_id, miss.turn
-    if miss.setup.model and (system := changed_system(workspace.config, miss)):
-        runner.start(partial(answer_under, system=system, result_id=result_id, turn=turn))
+        If its system prompt's file has changed, it is asked the same question under that instead.
+        """
+        first = finding.failure.examples[0] if finding.failure else finding
+        miss = first.subject
+        if not isinstance(miss, MissedCriterion):
+            raise UserError("A wrong key is fixed in the suite file, not by the model.")
+        result_id, turn = first.claims[0].result_id, miss.turn
+        if miss.setup.model and (system := changed_system(self._project.config, miss)):
+            self._session.start(
+                partial(answer_under, system=system, result_id=result_id, turn=turn)
+            )
+            return miss
+        # The model can't change a file, so it is asked for a corrected answer.
+        prompt = self.prompt(replace(first, subject=replace(miss, fix_target=None)))
+        self._session.start(
+            partial(jobs.send_fix, fix_prompt=prompt, result_id=result_id, turn=turn)
+        )
         return miss
-    # The model can't change a file, so it is asked for a corrected answer.
-    prompt = prompt_of(workspace, replace(first, subject=replace(miss, fix_target=None)))
-    runner.start(partial(jobs.send_fix, fix_prompt=prompt, result_id=result_id, turn=turn))
-    return miss
 
+    def needs_system_file(self, miss: MissedCriterion) -> bool:
+        """Say whether its fix is a new system prompt, which `verify` must be given."""
+        return find_target(self._project.config, miss).place is Place.NEW_FILE
 
-def needs_system_file(workspace: Workspace, miss: MissedCriterion) -> bool:
-    """Whether its fix is a new system prompt, which `verify` must be given."""
-    return find_target(workspace.config, miss).place is Place.NEW_FILE
-
-
-def verifier(
-    workspace: Workspace,
-    finding: Finding,
-    *,
-    model: str | None = None,
-    system_file: str | None = None,
-    repeat: int | None = None,
-) -> Verifier:
-    """What proves a fix: `run` it on a runner for its `session`, and then read its `proof`."""
-    db = workspace.db.reader
-    session = sessions.find(db, results.get(db, finding.claims[0].result_id).result.session_id)
-    if isinstance(finding.subject, MissedCriterion):
-        whole = finding if finding.failure else by_id(workspace, finding.subject.failure_id)
-        options = Options(model, system_file, repeat)
-        kind = SampleVerifier if session.settings.sample else FailureVerifier
-        return kind(workspace, session, whole, options)
-    if isinstance(finding.subject, CodeDefect):
-        return DefectVerifier(workspace, session, finding, Options(model, system_file, repeat))
-    raise UserError("A wrong key is fixed in the suite. Check that with `rubricate lint`.")
-
-
-def recheck_review(workspace: Workspace, engines: Sequence[str] = ()) -> Job:
-    return partial(recheck, names=model_names(workspace, engines))
-
-
-def review_fails(workspace: Workspace, session: SessionInfo, level: str) -> bool:
-    return fails(load_review(workspace.db.reader, session), level)
+    def verifier(self, finding: Finding, options: Options) -> Verifier:
+        """Make what proves a fix. Run it in its own `session`, and then read its `proof`."""
+        if not isinstance(finding.subject, MissedCriterion):
+            raise UserError("A wrong key is fixed in the suite. Check that with `rubricate lint`.")
+        if not finding.failure:
+            _, finding = self._project.by_id.finding(finding.subject.failure_id)
+        kind = SampleVerifier if self._info.settings.sample else FailureVerifier
+        return kind(self._project, self._info, finding, options)

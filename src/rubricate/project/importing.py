@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from rubricate.core.files import files_in, open_file
-from rubricate.core.sessions import SessionInfo
 from rubricate.formats.importers.errors import UnknownColumns as UnknownColumns
-from rubricate.runs.workspace import Workspace
+from rubricate.project.session import Session
 
 if TYPE_CHECKING:
     from rubricate.project.exports.export_file import ExportFile
+    from rubricate.project.project import Project
 
 T = TypeVar("T")
 
-Imported = tuple[SessionInfo, Sequence[str]]
+Imported = tuple[Session, Sequence[str]]
 """The session, and what the person should be told of how it was read."""
 
 
@@ -32,10 +32,10 @@ class Import:
     """An import that fails or is stopped stores nothing."""
 
     def __init__(
-        self, workspace: Workspace, source: Path | BinaryIO, name: str, columns: Iterable[str] = ()
+        self, project: "Project", source: Path | BinaryIO, name: str, columns: Iterable[str] = ()
     ) -> None:
         """A stream must be seekable. Each of `columns` is FIELD=NAME."""
-        self._db = workspace.db
+        self._project, self._db = project, project.db
         self._source = source
         self._name = name
         self._columns = columns
@@ -53,12 +53,14 @@ class Import:
         chosen = column_choices(self._columns)
         with self._export() as export:
             if export:
-                return merge(self._db, export, self._check_stopped, is_backup=self._is_backup())
+                is_backup = self._is_backup()
+                info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
+                return self._project.open(info), notes
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         results = self._counted(reading.results())
         first = next(results)  # which settles the title
         session = store_import(self._db, reading.title, chain([first], results), self._files())
-        return session, reading.notes
+        return self._project.open(session), reading.notes
 
     def is_export(self) -> bool:
         """Say whether the source is an export, which keeps its session's id and history."""

@@ -1,25 +1,24 @@
-"""Making a judge better, and taking it elsewhere: the `judge` command and the workbench."""
+"""`session.judges`: making a judge better on the workbench, and taking it elsewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from rubricate.core.errors import UserError
 from rubricate.core.judges import JudgeSetup
-from rubricate.core.sessions import SessionInfo
-from rubricate.core.templates import render
 from rubricate.core.text import one_line
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.host.writing import write_whole
 from rubricate.judges import jobs
-from rubricate.judges.jobs import measure as measure
 from rubricate.judges.report import measured_record, trial_report
+from rubricate.judges.trial import Trial
+from rubricate.measure.audit import Audit
 from rubricate.project.exports.overwriting import require_replaceable
+from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.runs import judging
-from rubricate.runs.jobs import add_judges
 from rubricate.runs.panel import (
     JUDGE_FILE_ENDING,
     instructions_of,
@@ -27,240 +26,140 @@ from rubricate.runs.panel import (
     setup_of,
     with_judges,
 )
-from rubricate.runs.runner import Notice, Runner
-from rubricate.runs.workspace import Workspace
 from rubricate.store import results
 
-_WITH_RULES = "+rules"
 
+class Judges(Part):
+    def measure(self, name: str) -> Trial:
+        with (db := self._db).snapshot():
+            return jobs.measure(self._session, name, Audit(db, self._info).weights(db))
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JudgeAgain:
-    """What the `judge` command was asked to do."""
+    def trial_reports(self, names: Sequence[str]) -> list[Block]:
+        """Report on each judge that has a base to be compared with, or a probability to test."""
+        settings = self._session.settings
+        trials = ((self.measure(name), setup_of(settings, name)) for name in names)
+        telling = (pair for pair in trials if pair[0].base or pair[0].probability_predicts is False)
+        return [block for trial, setup in telling for block in trial_report(trial, setup)]
 
-    judges: Sequence[str]
-    prompt: Path | None = None
-    labelled_only: bool = False
-    learn: bool = False
-    learn_rules: bool = False
-    instead_of: str | None = None
-    escalate: str | None = None
-    save: Path | None = None
+    def require_tunable(self) -> None:
+        if not self._info.has_criteria:
+            raise UserError(f"This is a {self._info.kind} session, which has no criteria to judge.")
 
-    @property
-    def measures(self) -> bool:
-        return self.labelled_only or self.learn or self.learn_rules
+    def bench(self) -> list[str]:
+        """List the panel's judges, and then the drafts."""
+        return list(dict.fromkeys((*self._session.settings.judges, *self._session.settings.setups)))
 
-    def names(self, workspace: Workspace, session: SessionInfo) -> list[str]:
-        """The judges as they will be named when it has finished."""
-        names, _ = with_judges(workspace.config, session.settings, self.judges)
-        return [_with_rules(name) if self.learn_rules else name for name in names]
+    def setup(self, name: str) -> JudgeSetup:
+        return setup_of(self._session.settings, name)
 
-    def check(self, runner: Runner) -> None:
-        """Refuse what can't be done, before any call is made."""
-        require_tunable(runner.session)
-        names, settings = with_judges(runner.workspace.config, runner.session.settings, self.judges)
-        if self.measures:
-            jobs.require_labels(runner)
-        if self.labelled_only and (self.instead_of or self.escalate):
-            raise UserError("--labelled gives no vote, so it takes no --instead-of or --escalate.")
-        if self.instead_of:
-            jobs.require_on_panel(runner, self.instead_of)
-        if self.save:
-            if len(names) > 1 or self.learn:
-                raise UserError("--save keeps one judge, without --learn. Use --learn-rules.")
-            _require_savable(runner, setup_of(settings, names[0]), self.save)
+    def instructions(self, name: str) -> str:
+        own = self.setup(name)
+        quick = judge_from(self._session, name, own).is_quick
+        return instructions_of(self._project.config, own, quick=quick)
 
-    async def __call__(self, runner: Runner) -> None:
-        names, from_files = await self._set_up(runner)
-        for name in names:
-            if name not in from_files:
-                await jobs.fit(runner, name)
-        seats = dict.fromkeys(names, self.instead_of)
-        if self.learn_rules:
-            seats = {_with_rules(name): self.instead_of or name for name in names}
-            for name, draft in zip(names, seats, strict=True):
-                await jobs.learn_rules(runner, name, draft)
-                await jobs.run_trial(runner, draft)
-        if not self.labelled_only:
-            for name, replaced in seats.items():
-                await jobs.seat(runner, [name], replaced)
-            await add_judges(runner, (), self.escalate)
-        await jobs.judge_again(runner, [*seats], labelled_only=self.labelled_only, learn=self.learn)
-        if self.save:
-            save(runner, next(iter(seats)), self.save)
-            runner.emit(Notice(f"Saved {self.save}. Use it anywhere with -j {self.save}."))
+    def is_draft(self, name: str) -> bool:
+        """A draft may be changed in place. Any other judge is copied under a new name first."""
+        return name not in self._session.settings.judges and self.setup(name).based_on is not None
 
-    async def _set_up(self, runner: Runner) -> tuple[Sequence[str], set[str]]:
-        """The judges' names, and those that keep the threshold that their file gave them."""
-        before = runner.session.settings
-        names, settings = with_judges(runner.workspace.config, before, self.judges)
-        read = (n for n, setup in settings.setups.items() if setup is not before.setups.get(n))
-        from_files = {name for name in read if settings.setups[name].threshold is not None}
-        instructions = render("judge.md", self.prompt) if self.prompt else None
-        if instructions == "":
-            raise UserError(f"{self.prompt} is empty.")
-        setups = dict(settings.setups)
-        for name in names:
-            setup = setup_of(settings, name)
-            # A model that is named alone goes back to the usual instructions.
-            if instructions or setup.model == name:
-                setups[name] = replace(setup, instructions=instructions)
-        await runner.change_settings(setups=setups)
-        return names, from_files
+    async def bring(self, typed: str) -> str:
+        """Put a model or a judge's file on the workbench, with no vote. Gives its name."""
+        (name,), settings = with_judges(self._project.config, self._session.settings, [typed])
+        await jobs.store_setup(self._session, name, setup_of(settings, name))
+        return name
 
+    def require_new_name(self, name: str) -> None:
+        settings = self._session.settings
+        if not name or name != one_line(name, 60) or any(mark in name for mark in ":/\\+"):
+            raise UserError("A judge's name is up to 60 characters, with no colon, slash or plus.")
+        if name in (*self.bench(), *settings.models, *self._project.config.aliases):
+            raise UserError(f"The name '{name}' is taken.")
 
-def _with_rules(name: str) -> str:
-    return name.removesuffix(_WITH_RULES) + _WITH_RULES
-
-
-def trial_reports(runner: Runner, names: Sequence[str]) -> list[Block]:
-    """For each judge that has something to be compared with, or a probability to be tested."""
-    settings = runner.session.settings
-    trials = ((measure(runner, name), setup_of(settings, name)) for name in names)
-    telling = (pair for pair in trials if pair[0].base or pair[0].probability_predicts is False)
-    return [block for trial, setup in telling for block in trial_report(trial, setup)]
-
-
-def require_tunable(session: SessionInfo) -> None:
-    if not session.has_criteria:
-        raise UserError(f"This is a {session.kind} session, which has no criteria to judge.")
-
-
-def on_the_bench(session: SessionInfo) -> list[str]:
-    """The panel's judges, and then the drafts."""
-    return list(dict.fromkeys((*session.settings.judges, *session.settings.setups)))
-
-
-def setup(session: SessionInfo, name: str) -> JudgeSetup:
-    return setup_of(session.settings, name)
-
-
-def instructions(runner: Runner, name: str) -> str:
-    own = setup(runner.session, name)
-    quick = judge_from(runner, name, own).is_quick
-    return instructions_of(runner.workspace.config, own, quick=quick)
-
-
-def is_draft(session: SessionInfo, name: str) -> bool:
-    """A draft may be changed in place. Any other judge is copied under a new name first."""
-    return name not in session.settings.judges and setup(session, name).based_on is not None
-
-
-async def bring(runner: Runner, typed: str) -> str:
-    """Put a model or a judge's file on the workbench, with no vote. Gives its name."""
-    (name,), settings = with_judges(runner.workspace.config, runner.session.settings, [typed])
-    await jobs.store_setup(runner, name, setup_of(settings, name))
-    return name
-
-
-def require_new_name(runner: Runner, name: str) -> None:
-    settings = runner.session.settings
-    if not name or name != one_line(name, 60) or any(mark in name for mark in ":/\\+"):
-        raise UserError("A judge's name is up to 60 characters, with no colon, slash or plus.")
-    if name in (*on_the_bench(runner.session), *settings.models, *runner.workspace.config.aliases):
-        raise UserError(f"The name '{name}' is taken.")
-
-
-async def edit_instructions(runner: Runner, name: str, draft: str, text: str) -> None:
-    changed = replace(jobs.drafted(runner, name, draft), instructions=text.strip() or None)
-    await jobs.store_setup(runner, draft, changed)
-
-
-async def switch_judging(runner: Runner, name: str, draft: str) -> str:
-    """From full to quick, or back. Gives which it now is."""
-    before = jobs.drafted(runner, name, draft)
-    judging = "full" if judge_from(runner, name, before).is_quick else "quick"
-    changed = replace(before, settings={**before.settings, "judging": judging})
-    await jobs.store_setup(runner, draft, changed)
-    return judging
-
-
-async def edit_rule(runner: Runner, name: str, draft: str, index: int, text: str | None) -> None:
-    """Reword a rule. With no text, strike it out or restore it."""
-    before = jobs.drafted(runner, name, draft)
-    rules = list(before.rules)
-    rule = rules[index]
-    rules[index] = (
-        replace(rule, text=text) if text else replace(rule, struck_out=not rule.struck_out)
-    )
-    await jobs.store_setup(runner, draft, replace(before, rules=tuple(rules)))
-
-
-def sources(workspace: Workspace, claim_ids: Sequence[str]) -> list[tuple[Graded, Verdict]]:
-    """The corrections that a rule was learned from, less any that are not in this database."""
-    found = []
-    for claim_id in claim_ids:
-        try:
-            graded, answer_id, claim = results.locate(workspace.db.reader, claim_id)
-        except UserError:
-            continue
-        if verdict := graded.find(answer_id, claim):
-            found.append((graded, verdict))
-    return found
-
-
-def _require_idle_with_labels(runner: Runner) -> None:
-    if runner.busy:
-        raise UserError("This session is still running.")
-    jobs.require_labels(runner)
-
-
-def run_trial(runner: Runner, name: str) -> None:
-    _require_idle_with_labels(runner)
-    runner.start(partial(jobs.run_trial, name=name))
-
-
-async def learn_rules(runner: Runner, name: str, draft: str) -> None:
-    """Store the draft, and start the job that gives it rules and tries it."""
-
-    async def job(runner: Runner) -> None:
-        await jobs.learn_rules(runner, name, draft)
-        await jobs.run_trial(runner, draft)
-
-    _require_idle_with_labels(runner)
-    await jobs.store_setup(runner, draft, jobs.drafted(runner, name, draft))
-    runner.start(job)
-
-
-def promote(runner: Runner, name: str, instead_of: str | None) -> None:
-    if runner.busy:
-        raise UserError("This session is still running.")
-    runner.start(partial(jobs.promote, name=name, instead_of=instead_of))
-
-
-def _require_savable(runner: Runner, own: JudgeSetup, path: Path) -> None:
-    from rubricate.runs.judge_files import require_savable
-
-    if not path.name.endswith(JUDGE_FILE_ENDING):
-        raise UserError(f"A judge's file is named NAME{JUDGE_FILE_ENDING}, so that -j knows it.")
-    if not path.absolute().parent.is_dir():
-        raise UserError(f"There is no folder {path.parent}.")
-    require_replaceable(runner.db.reader, path, "judge")
-    require_savable(model := runner.model(own.model))
-    if runner.workspace.masking().secrets(model.extra, own.settings):
-        raise UserError(
-            f"{model.name} can't be saved: its `extra` holds a secret, and a judge's file is made "
-            "to be shared. Give a key with `key_env` or `headers`."
+    async def edit_instructions(self, name: str, draft: str, text: str) -> None:
+        changed = replace(
+            jobs.drafted(self._session, name, draft), instructions=text.strip() or None
         )
+        await jobs.store_setup(self._session, draft, changed)
 
+    async def switch_judging(self, name: str, draft: str) -> str:
+        """Switch from full to quick, or back, and give which it now is."""
+        before = jobs.drafted(self._session, name, draft)
+        judging = "full" if judge_from(self._session, name, before).is_quick else "quick"
+        changed = replace(before, settings={**before.settings, "judging": judging})
+        await jobs.store_setup(self._session, draft, changed)
+        return judging
 
-def save(runner: Runner, name: str, path: Path) -> None:
-    """The usual instructions are written out too, so that the judge outlives a change to them."""
-    from rubricate.runs.judge_files import judge_file_text
+    async def edit_rule(self, name: str, draft: str, index: int, text: str | None) -> None:
+        """Reword a rule. With no text, strike it out or restore it."""
+        before = jobs.drafted(self._session, name, draft)
+        rules = list(before.rules)
+        rule = rules[index]
+        rules[index] = (
+            replace(rule, text=text) if text else replace(rule, struck_out=not rule.struck_out)
+        )
+        await jobs.store_setup(self._session, draft, replace(before, rules=tuple(rules)))
 
-    own = replace(setup(runner.session, name), instructions=instructions(runner, name))
-    _require_savable(runner, own, path)
-    trial = measure(runner, name)
-    own = replace(own, tuned=trial.is_tuned)
-    text = judge_file_text(trial.judge.model, own, measured_record(trial))
-    write_whole(path, [text])
+    def sources(self, claim_ids: Sequence[str]) -> list[tuple[Graded, Verdict]]:
+        """Give the corrections that a rule was learned from, if they are in this database."""
+        found = []
+        for claim_id in claim_ids:
+            try:
+                graded, answer_id, claim = results.locate(self._db, claim_id)
+            except UserError:
+                continue
+            if verdict := graded.find(answer_id, claim):
+                found.append((graded, verdict))
+        return found
 
+    def run_trial(self, name: str) -> None:
+        self._session.require_idle()
+        jobs.require_labels(self._session)
+        self._session.start(partial(jobs.run_trial, name=name))
 
-def explain(runner: Runner, graded: Graded, verdict: Verdict) -> None:
-    """Start asking each quick judge of a verdict for its reason and quote."""
-    quick = [each for each in verdict.judges if each.probability is not None and not each.reason]
-    if not quick:
-        raise UserError("No quick judge owes a reason here.")
-    for opinion in quick:
-        runner.start(partial(judging.explain, result_id=graded.result.id, quick=opinion))
+    def promote(self, name: str, instead_of: str | None) -> None:
+        self._session.require_idle()
+        self._session.start(partial(jobs.promote, name=name, instead_of=instead_of))
+
+    def require_savable(self, own: JudgeSetup, path: Path) -> None:
+        from rubricate.runs.judge_files import require_savable
+
+        if not path.name.endswith(JUDGE_FILE_ENDING):
+            raise UserError(
+                f"A judge's file is named NAME{JUDGE_FILE_ENDING}, so that -j knows it."
+            )
+        if not path.absolute().parent.is_dir():
+            raise UserError(f"There is no folder {path.parent}.")
+        require_replaceable(self._db, path, "judge")
+        require_savable(model := self._session.model(own.model))
+        if self._project.masking().secrets(model.extra, own.settings):
+            raise UserError(
+                f"{model.name} can't be saved: its `extra` holds a secret, and a judge's file is "
+                "made to be shared. Give a key with `key_env` or `headers`."
+            )
+
+    def save(self, name: str, path: Path) -> None:
+        """The usual instructions are written out too, so that the judge outlives changes."""
+        from rubricate.runs.judge_files import judge_file_text
+
+        own = replace(self.setup(name), instructions=self.instructions(name))
+        self.require_savable(own, path)
+        trial = self.measure(name)
+        own = replace(own, tuned=trial.is_tuned)
+        text = judge_file_text(trial.judge.model, own, measured_record(trial))
+        write_whole(path, [text])
+
+    def explain(self, graded: Graded, verdict: Verdict) -> None:
+        """Start asking each quick judge of a verdict for its reason and quote."""
+        quick = [
+            each for each in verdict.judges if each.probability is not None and not each.reason
+        ]
+        if not quick:
+            raise UserError("No quick judge owes a reason here.")
+        for opinion in quick:
+            self._session.start(partial(judging.explain, result_id=graded.result.id, quick=opinion))
+
+    async def learn_rules(self, name: str, draft: str) -> None:
+        """Store the draft, and start the job that gives it rules and tries it."""
+        self._session.require_idle()
+        jobs.require_labels(self._session)
+        await jobs.store_setup(self._session, draft, jobs.drafted(self._session, name, draft))
+        self._session.start(partial(jobs.learn_rules, name=name, draft=draft))

@@ -7,7 +7,7 @@ from io import StringIO
 from typing import TYPE_CHECKING
 
 from rubricate.core.text import visible
-from rubricate.render.lines import TAB, Line, Piece, fit
+from rubricate.render.lines import TAB, Line, Piece, fit, plain_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -148,3 +148,11 @@ def _style(role: str) -> "Style":
     from rich.style import Style
 
     return Style(meta={"role": role})
+
+
+def download_line(model: str, done: int, total: int | None) -> str:
+    """Say how many megabytes of a model have arrived, with a bar if its size is known."""
+    if not total:
+        return f"Downloading {model}: {done / 1e6:,.0f} MB"
+    bar = plain_text(drawn(Bar(min(1, done / total), cells=20)))
+    return f"Downloading {model} {bar} {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"

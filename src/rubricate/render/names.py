@@ -54,3 +54,10 @@ def state(listing: Listing) -> str:
     scores = " and ".join(score_text(each.score_range) for each in listing.by_model.values())
     score = [] if tally.score_range is None else [f"average {scores} of 5"]
     return " · ".join(tally.progress() + score)
+
+
+def matches(listing: Listing, search: str) -> bool:
+    """Say whether each word is in the session's title, models, judges, date, kind or id."""
+    known = (listing.title, models(listing), *listing.judges, started(listing), listing.kind)
+    text = " ".join(known).casefold()
+    return all(word in text or listing.id.startswith(word) for word in search.casefold().split())

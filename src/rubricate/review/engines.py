@@ -18,8 +18,9 @@ from rubricate.review.replies import (
     read_confirmation,
     read_findings,
 )
+from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import Asked, Judge, ask, load_judge, report_failure
-from rubricate.runs.runner import Notice, Runner
+from rubricate.runs.runner import Runner
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from rubricate.core.claims import DefectClaim, RecheckClaim
 from rubricate.core.errors import UserError
-from rubricate.core.findings import DefectReport
+from rubricate.core.findings import DefectReport, Severity
 from rubricate.core.ids import digest, new_id, short
 from rubricate.core.opinions import Opinion, Reported, Source
 from rubricate.core.records import Purpose, Record
@@ -39,7 +39,7 @@ from rubricate.runs.workspace import review_target
 from rubricate.store import sessions
 
 
-async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
+async def recheck(runner: Runner, names: Sequence[str] = ()) -> "Recheck":
     reviewed = load_review(runner.db.reader, runner.session)
     due = [c for c in reviewed.clusters if stands(replace(reviewed.finding(c), resolved=None))]
     look = Recheck(runner, reviewed, names)
@@ -47,6 +47,7 @@ async def recheck(runner: Runner, names: Sequence[str] = ()) -> None:
     await _record_unread(runner, {})
     await look.run(due)
     await _record_unread(runner, look.shown)
+    return look
 
 
 async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
@@ -70,6 +71,16 @@ async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
     await runner.change_settings(review=replace(target, skipped=skipped))
 
 
+def brought_in(review: Review, own: Cluster, resolved: set[str]) -> Iterator[Cluster]:
+    """Yield the standing bugs that were found after `own`, or had been `resolved`."""
+    for members in review.clusters:
+        first, finding = members[0], review.finding(members)
+        later = first.claim.from_recheck and first.opinion.created_at > own[0].opinion.created_at
+        is_bug = stands(finding) and finding.severity in (Severity.BLOCKING, Severity.NON_BLOCKING)
+        if is_bug and members is not own and (later or first.address.id in resolved):
+            yield members
+
+
 def working_tree(session: SessionInfo) -> ReviewTarget:
     target = review_target(session.settings)
     if not (target and target.root and Path(target.root).is_dir()):
@@ -89,8 +100,7 @@ class Recheck:
         self._reported: list[tuple[EngineReport, Judge, DefectReport]] = []
         self.votes: dict[str, list[Opinion[bool]]] = defaultdict(list)
         """On whether each finding is still there, by its id."""
-        self.unread: list[str] = []
-        """Why an engine could not look for new defects."""
+        self._unread: list[str] = []
         self.shown: dict[str, str] = defaultdict(str)
         """The text that an engine has read, by the path of each file in it."""
 
@@ -117,6 +127,11 @@ class Recheck:
         if self._reported:
             now = load_review(self._runner.db.reader, self._runner.session)
             await ask_for_second_opinions(self._runner, now, self._readers)
+
+    def failures(self) -> list[str]:
+        """Say why any engine could not look for new defects, or vote on an old one."""
+        errors = (vote.error for votes in self.votes.values() for vote in votes)
+        return [*self._unread, *filter(None, errors)]
 
     def _is_unchanged(self, member: EngineReport) -> bool:
         was = member.ground
@@ -159,7 +174,7 @@ class Recheck:
         await self._save(first, reading.calls)
         self._reported += [(first, engine, report) for report in reading.reports]
         if reading.error:
-            self.unread.append(reading.error)
+            self._unread.append(reading.error)
         else:
             for path in self._files(clusters[0]):
                 self.shown[path] += text

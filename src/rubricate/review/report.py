@@ -1,15 +1,21 @@
 """What a review came to."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rubricate.core.findings import Severity
 from rubricate.core.ids import short
+from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.text import counted, one_line
 from rubricate.grading.finding import Finding
+from rubricate.grading.statistics import EngineRecord
 from rubricate.grading.verbs import stands
 from rubricate.render.blocks import Block, Cell, Paragraph, Table
 from rubricate.review.coverage import unread_files
 from rubricate.review.findings import Review
+from rubricate.review.start import load_review
+from rubricate.store import sessions
+from rubricate.store.connection import Connection
 
 
 def overall_verdict(review: Review, findings: Sequence[Finding]) -> str:
@@ -20,13 +26,6 @@ def overall_verdict(review: Review, findings: Sequence[Finding]) -> str:
     if Severity.NON_BLOCKING in standing:
         return "REQUEST CHANGES"
     return "APPROVE" if review.is_complete else "INCOMPLETE"
-
-
-def fails(review: Review, level: str) -> bool:
-    """Whether it is at a level of --fail-on, or worse. Unread code passes neither level."""
-    verdict = overall_verdict(review, review.findings())
-    allowed = ("APPROVE", "REQUEST CHANGES") if level == "block" else ("APPROVE",)
-    return verdict not in allowed or not review.is_complete
 
 
 def engine_record(findings: Sequence[Finding], engine: str) -> tuple[int, int, int]:
@@ -63,4 +62,22 @@ def review_summary(review: Review) -> list[Block]:
         Table(["Engine", "Parts read", "Findings", "Right, by your verdicts"], rows),
         *blocks,
         Paragraph(f"Verdict: {overall_verdict(review, findings)}", "bold"),
+    ]
+
+
+def engine_records(db: Connection, session: SessionInfo) -> list[EngineRecord]:
+    """Say how each engine of this review has fared, over all reviews."""
+    verdicts: dict[tuple[str, str | None], list[bool | None]] = defaultdict(list)
+    here = set()
+    for listing in sessions.listing(db):
+        if listing.kind is Kind.REVIEW:
+            review = load_review(db, sessions.find(db, listing.id))
+            for members in review.clusters:
+                engines = {(member.opinion.author, member.opinion.version) for member in members}
+                here |= engines if listing.id == session.id else set()
+                for engine in engines:
+                    verdicts[engine].append(review.finding(members).real)
+    return [
+        EngineRecord(engine[0], verdicts[engine].count(True), verdicts[engine].count(False))
+        for engine in sorted(here, key=str)
     ]

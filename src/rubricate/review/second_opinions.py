@@ -12,8 +12,9 @@ from rubricate.core.templates import render
 from rubricate.review.engines import put_report
 from rubricate.review.findings import EngineReport, Review, lead_of
 from rubricate.review.grounding import NEAR
+from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import load_judge
-from rubricate.runs.runner import Notice, Runner, sweep
+from rubricate.runs.runner import Runner, sweep
 
 Cluster = Sequence[EngineReport]
 

@@ -7,9 +7,10 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.text import counted
 from rubricate.rubric.suite_changes import SuiteChanges, compare
+from rubricate.runs.events import Notice
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.marks import save
-from rubricate.runs.runner import Notice, Runner
+from rubricate.runs.runner import Runner
 from rubricate.store import results, sessions, tallies, writes
 
 
@@ -43,9 +44,8 @@ async def judge_added(runner: Runner) -> None:
 
 
 def _suite_path(session: SessionInfo) -> Path | None:
-    settings = session.settings
-    is_run = session.kind is Kind.SUITE and not settings.sample
-    return Path(settings.own_path) if is_run and settings.own_path else None
+    path = session.settings.own_path
+    return Path(path) if path and session.kind is Kind.SUITE else None
 
 
 def _changes(runner: Runner, path: Path) -> SuiteChanges:

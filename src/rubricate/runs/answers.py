@@ -15,7 +15,8 @@ from rubricate.core.records import Answer, Result, Status
 from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.llm.failures import CallFailed
-from rubricate.runs.runner import Changed, Runner, Streamed
+from rubricate.runs.events import Changed, Streamed
+from rubricate.runs.runner import Runner
 from rubricate.runs.stream import Stream
 from rubricate.runs.tool_calls import converse
 

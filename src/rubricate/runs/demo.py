@@ -8,11 +8,9 @@ from typing import Any
 
 from rubricate.core.messages import Message, ToolCall
 from rubricate.core.models import Completion, Model, StreamEvent, TextChunk, ThinkingChunk
-from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.core.sessions import Settings
 from rubricate.llm.failures import CallFailed
-from rubricate.runs.recording import JUDGES, MODELS, RecordedReply, recording
-from rubricate.runs.start import start_suite
-from rubricate.runs.workspace import Workspace
+from rubricate.runs.recording import JUDGES, RecordedReply, recording
 
 UNPACED = 1
 """The `concurrency` of a sample session whose replies all come at once."""
@@ -21,12 +19,9 @@ _CRITERION = re.compile(r'<criterion id="(\d+)">(.*?)</criterion>', re.DOTALL)
 _NOT_RECORDED = "The sample has no recorded reply to this. Start a session with a real model."
 
 
-def start_demo(workspace: Workspace, *, paced: bool) -> SessionInfo:
-    """Unpaced, every reply comes at once."""
-    settings = Settings(
-        models=MODELS, judges=JUDGES, sample=True, concurrency=None if paced else UNPACED
-    )
-    return start_suite(workspace, recording().suite, settings)
+def replay_client(settings: Settings) -> "ReplayClient | None":
+    """Give the client that stands in for the sample's models. Other sessions have none."""
+    return ReplayClient(paced=settings.concurrency is None) if settings.sample else None
 
 
 class ReplayClient:

@@ -13,6 +13,7 @@ from rubricate.runs import queries
 from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks
 from rubricate.runs.candidates import like
 from rubricate.runs.code import run_code
+from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judging import judge_turn
 from rubricate.runs.options import keep_options
 from rubricate.runs.panel import Panel, load_judges, with_judges, with_second_opinion
@@ -98,16 +99,18 @@ async def judge_session(runner: Runner) -> None:
     await judge_stored(runner, await session_panel(runner))
 
 
-async def add_judges(runner: Runner, typed: Sequence[str], escalate: str | None = None) -> None:
+async def add_judges(
+    session: SessionHandle, typed: Sequence[str], escalate: str | None = None
+) -> None:
     """Each is a model, a judge's file, or a judge that the session has set up."""
-    config = runner.workspace.config
-    names, settings = with_judges(config, runner.session.settings, typed)
+    config = session.workspace.config
+    names, settings = with_judges(config, session.settings, typed)
     settings = replace(settings, judges=tuple(dict.fromkeys((*settings.judges, *names))))
     settings = with_second_opinion(config, settings, escalate)
-    if settings != runner.session.settings:
-        await runner.change_settings(
+    if settings != session.settings:
+        await session.change_settings(
             judges=settings.judges,
-            keeps_imported=settings.keeps_imported or not runner.session.settings.judges,
+            keeps_imported=settings.keeps_imported or not session.settings.judges,
             setups=settings.setups,
             escalate=None if settings.escalate in names else settings.escalate,
             dropped=tuple(name for name in settings.dropped if name not in names),
@@ -124,7 +127,7 @@ async def add_models(runner: Runner, names: Sequence[str]) -> None:
     settings = replace(settings, models=(*settings.models, *new), dropped=dropped)
     session = replace(runner.session, settings=settings)
     await runner.db.write(lambda db: writes.add_candidates(db, session, [*new.values()]))
-    runner.session = session
+    runner.handle.reread(session)
 
 
 async def drop(runner: Runner, names: Sequence[str]) -> None:

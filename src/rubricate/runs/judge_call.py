@@ -19,7 +19,8 @@ from rubricate.grading.opinions import LEARNED
 from rubricate.grading.probability import USUAL_THRESHOLD, probability_of_yes
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.masking.secrets import Secrets
-from rubricate.runs.runner import Changed, Runner
+from rubricate.runs.events import Changed
+from rubricate.runs.runner import Runner
 from rubricate.store import writes
 
 T = TypeVar("T")

@@ -40,7 +40,7 @@ async def explain(runner: Runner, result_id: str, quick: Opinion[bool]) -> None:
     name = quick.author.removesuffix(LEARNED)
     setup = setup_of(runner.session.settings, name)
     in_full = replace(setup, settings={**setup.settings, "judging": "full"})
-    judge = await record_judge(runner, judge_from(runner, name, in_full))
+    judge = await record_judge(runner, judge_from(runner.handle, name, in_full))
     graded = results.get(runner.db.reader, result_id)
     turn = graded.attempt(graded.result.answer(quick.answer_id))
     due = [verdict for verdict in turn.live if verdict.claim == quick.claim]

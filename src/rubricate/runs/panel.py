@@ -10,6 +10,7 @@ from rubricate.core.sessions import Settings
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson, system_prompt, usual_instructions
 from rubricate.host.config import Config
+from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judge_call import Judge, record_judge, version_of
 from rubricate.runs.runner import Runner
 
@@ -79,11 +80,11 @@ def instructions_of(config: Config, setup: JudgeSetup, *, quick: bool) -> str:
     return setup.instructions or usual_instructions(config.templates.get("judge"), quick=quick)
 
 
-def judge_from(runner: Runner, name: str, setup: JudgeSetup, learned: str = "") -> Judge:
+def judge_from(session: SessionHandle, name: str, setup: JudgeSetup, learned: str = "") -> Judge:
     """`learned` is a digest of any corrections that the judge is shown."""
-    model = replace(setup.applied_to(runner.model(setup.model)), name=name)
+    model = replace(setup.applied_to(session.model(setup.model)), name=name)
     quick = model.judging == "quick"
-    instructions = instructions_of(runner.workspace.config, setup, quick=quick)
+    instructions = instructions_of(session.workspace.config, setup, quick=quick)
     prompt = system_prompt(instructions, setup.live_rules, quick=quick)
     threshold = setup.threshold if quick else None
     tuning = {"threshold": threshold, "tuned": setup.tuned or threshold is not None or None}
@@ -93,5 +94,5 @@ def judge_from(runner: Runner, name: str, setup: JudgeSetup, learned: str = "") 
 
 async def load_judges(runner: Runner, names: Sequence[str], learned: str = "") -> list[Judge]:
     settings = runner.session.settings
-    judges = (judge_from(runner, name, setup_of(settings, name), learned) for name in names)
+    judges = (judge_from(runner.handle, name, setup_of(settings, name), learned) for name in names)
     return [await record_judge(runner, judge) for judge in judges]

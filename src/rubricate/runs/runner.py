@@ -1,10 +1,9 @@
-"""Runs a session's jobs and emits their events."""
+"""Runs a session's jobs, and holds their client, locks and failures."""
 
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -12,63 +11,17 @@ from weakref import WeakValueDictionary
 
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
-from rubricate.core.model_options import with_only
 from rubricate.core.models import Completion, Model, Wait
 from rubricate.core.records import Record, Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.grading.graded import Graded
 from rubricate.host.files import home
 from rubricate.llm.failures import CallFailed
-from rubricate.render.blocks import Bar, drawn
-from rubricate.render.lines import plain_text
-from rubricate.runs.stream import Stream
-from rubricate.runs.workspace import Workspace, review_target
-from rubricate.store import results, sessions, writes
+from rubricate.runs.events import Changed, Crashed, Downloading, Notice
+from rubricate.runs.handle import SessionHandle
+from rubricate.runs.workspace import review_target
+from rubricate.store import results, writes
 from rubricate.store.database import lock_session
-
-
-@dataclass(frozen=True, slots=True)
-class Changed:
-    """A result's record has grown, or work on it has begun or ended."""
-
-    result_id: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Streamed:
-    result_id: str
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    text: str
-    failure: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Downloading:
-    model: str
-    done: int
-    total: int | None
-
-    @property
-    def text(self) -> str:
-        done = f"{self.done / 1e6:,.0f}"
-        if not self.total:
-            return f"Downloading {self.model}: {done} MB"
-        bar = plain_text(drawn(Bar(min(1, self.done / self.total), cells=20)))
-        return f"Downloading {self.model} {bar} {done} of {self.total / 1e6:,.0f} MB"
-
-
-@dataclass(frozen=True, slots=True)
-class Crashed:
-    """A job in the background ended on a fault of ours."""
-
-    error: BaseException
-
-
-Event = Changed | Streamed | Notice | Downloading | Crashed
-
 
 T = TypeVar("T")
 
@@ -87,31 +40,28 @@ class ModelClient(Protocol):
 
 
 class Runner:
-    def __init__(
-        self, workspace: Workspace, session: SessionInfo, client: ModelClient | None = None
-    ) -> None:
+    """The executor of one session's jobs. Only a job is given it."""
+
+    def __init__(self, handle: SessionHandle, client: ModelClient | None = None) -> None:
         """`client` takes the place of real models, as the demo's does."""
         self._client = client
-        self.workspace = workspace
-        self.db = workspace.db
-        self.session = session
-        self.listeners: list[Callable[[Event], None]] = []
-        self.streams: dict[str, Stream] = {}
-        """Answers in flight, by result id."""
-        self.judging: Counter[str] = Counter()
-        """Judge calls in flight, by result id."""
+        self.handle, self.workspace, self.db = handle, handle.workspace, handle.db
+        self.emit, self.model = handle.emit, handle.model
+        self.change_settings = handle.change_settings
+        self.streams, self.judging = handle.streams, handle.judging
         self.failures: Counter[str] = Counter()
         """How often each thing went wrong since the runner was last idle."""
-        self.waits: dict[str, Wait] = {}
-        """Why calls are held back just now, by server."""
-        self.masking = workspace.masking()
+        self.masking = self.workspace.masking()
         """It masks all that judges are sent."""
         self._jobs = 0
         self._background: set[asyncio.Task[None]] = set()
         self._held = ExitStack()
         self._given_up: dict[str, str] = {}
         self._result_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._models: dict[str, Model] = {}
+
+    @property
+    def session(self) -> SessionInfo:
+        return self.handle.info
 
     @property
     def busy(self) -> bool:
@@ -139,9 +89,9 @@ class Runner:
 
     def _note_wait(self, server: str, wait: Wait | None) -> None:
         if wait:
-            self.waits[server] = wait
+            self.handle.waits[server] = wait
         else:
-            self.waits.pop(server, None)
+            self.handle.waits.pop(server, None)
 
     def stop_jobs(self) -> None:
         """What they have stored is kept."""
@@ -154,28 +104,11 @@ class Runner:
         if self._client:
             await self._client.aclose()
 
-    def emit(self, event: Event) -> None:
-        for listener in self.listeners:
-            listener(event)
-
     def fail(self, message: str) -> None:
         """Count a failure, and tell it the first time."""
         self.failures[message] += 1
         if self.failures[message] == 1:
             self.emit(Notice(message, failure=True))
-
-    def model(self, name: str) -> Model:
-        """How to reach a candidate or a judge."""
-        if name not in self._models:
-            sample = self.session.settings.sample
-            called = sessions.candidate(self.db.reader, self.session.id, name).model
-            if name in self.session.settings.setups and name not in self.session.settings.models:
-                called = self.session.settings.setups[name].model
-            model = Model(name, "sample", name) if sample else self.workspace.config.model(called)
-            if kept := self.session.settings.options.get(name):
-                model = with_only(model, kept)
-            self._models[name] = model if called == name else replace(model, name=name)
-        return self._models[name]
 
     async def run(self, job: "Job") -> None:
         """Run a job. The session's lock is held while any does."""
@@ -266,18 +199,12 @@ class Runner:
         self.emit(Changed(result.id))
         return graded
 
-    async def change_settings(self, **changes: Any) -> None:
-        session = replace(self.session, settings=replace(self.session.settings, **changes))
-        await self.db.write(lambda db: sessions.save_settings(db, session))
-        self.session = session
-        self._models.clear()
-
     def width(self, models: Iterable[Model]) -> int:
         """How many results to have in hand to keep these models' servers full."""
         return sum({self.client.server(m): self.client.limit(m) for m in models}.values())
 
 
-Job = Callable[[Runner], Awaitable[None]]
+Job = Callable[[Runner], Awaitable[object]]
 
 
 async def import_client() -> None:

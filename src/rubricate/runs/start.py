@@ -134,14 +134,14 @@ def is_scratch(session: SessionInfo) -> bool:
 def own_suite_file(session: SessionInfo) -> str | None:
     """The user's YAML file that the session came from, which a test can be added to."""
     settings = session.settings
-    name = None if settings.from_file or settings.sample else settings.path or settings.tried_from
+    name = settings.own_path if settings.path or settings.from_file else settings.tried_from
     if name is None or Path(name) in bundled_suites().values():
         return None
     return name if Path(name).suffix.lower() in (".yaml", ".yml") else None
 
 
 def require_models(session: SessionInfo) -> None:
-    if not session.settings.models or session.settings.sample:
+    if not session.settings.live_models:
         raise UserError("This session has no live model. Choose “Try a prompt” on the home screen.")
 
 

@@ -241,3 +241,13 @@ def test_at(db: Connection, session_id: str, position: int) -> Test:
         "SELECT spec FROM tests WHERE session_id = ? AND position = ?", session_id, position
     )
     return load(Test, spec)
+
+
+def labelled(db: Connection, session_id: str) -> list[str]:
+    """The results in which a person has given a verdict, in test order."""
+    return db.column(
+        "SELECT id FROM results WHERE id IN "
+        "(SELECT result_id FROM verdicts WHERE session_id = ? AND labelled) "
+        "ORDER BY position, rowid",
+        session_id,
+    )

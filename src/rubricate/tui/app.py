@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import Binding, BindingType
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.sessions import Kind, SessionInfo
+from rubricate.core.sessions import Kind
 from rubricate.host.files import bundled
-from rubricate.runs.workspace import Workspace
+from rubricate.project.project import Project
 from rubricate.tui.page import Page, PageApp
 from rubricate.tui.palette import DARK, LIGHT
 from rubricate.tui.screens.home import HomeScreen
 
 if TYPE_CHECKING:
-    from rubricate.runs.runner import Job, Runner
+    from rubricate.project.session import Job, Session
     from rubricate.tui.tour import Tour
 
 Opening = Callable[["Rubricate"], object]
@@ -27,16 +27,16 @@ class Rubricate(PageApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
-    def __init__(self, workspace: Workspace, opening: Opening | None = None) -> None:
+    def __init__(self, project: Project, opening: Opening | None = None) -> None:
         """`opening` is what to show in place of the home screen."""
-        super().__init__(workspace)
+        super().__init__(project)
         self._opening = opening
         self._tour: Tour | None = None
-        if workspace.config.keys:
+        if project.config.keys:
             from rubricate.tui.keymap import check_keymap
 
-            check_keymap(workspace.config.keys)
-        self._choose_theme(workspace.config.theme or "dark")
+            check_keymap(project.config.keys)
+        self._choose_theme(project.config.theme or "dark")
 
     def _choose_theme(self, name: str) -> None:
         for theme in (DARK, LIGHT):
@@ -48,15 +48,15 @@ class Rubricate(PageApp):
         self.theme = name
 
     async def on_mount(self) -> None:
-        if self.workspace.config.keys:
-            self.set_keymap(dict(self.workspace.config.keys))
+        if self.project.config.keys:
+            self.set_keymap(dict(self.project.config.keys))
         if self._opening:
             self._opening(self)
         else:
             self.push_screen(HomeScreen())
 
     async def on_unmount(self) -> None:
-        await asyncio.gather(*(runner.aclose() for runner in self.runners.values()))
+        await asyncio.gather(*(session.aclose() for session in self.project.opened.values()))
 
     def action_command_palette(self) -> None:
         from rubricate.tui.screens.dialogs import Option, Picker
@@ -84,23 +84,21 @@ class Rubricate(PageApp):
         while not isinstance(self.screen, HomeScreen):
             self.go_back()
 
-    def open_session(self, session: SessionInfo, job: "Job | None" = None) -> None:
-        from rubricate.project.runs import is_unfinished
+    def open_session(self, session: "Session", job: "Job | None" = None) -> None:
         from rubricate.runs.report import cautions
 
-        runner = self.runner_for(session)
-        self.push_screen(_first_screen(runner))
-        notes = cautions(session)
-        if not (job or runner.busy) and is_unfinished(self.workspace, session):
+        self.push_screen(_first_screen(session))
+        notes = cautions(session.info)
+        if not (job or session.busy) and session.runs.is_unfinished():
             notes.append("This session is unfinished. R carries on.")
         if notes:
             self.tell(" ".join(notes))
         if job:
-            runner.start(job)
+            session.start(job)
         if job and session.settings.sample:
             self._start_tour(session)
 
-    def _start_tour(self, session: SessionInfo) -> None:
+    def _start_tour(self, session: "Session") -> None:
         from rubricate.tui.tour import Tour
 
         self._tour = self._tour or Tour(self)
@@ -112,12 +110,12 @@ class Rubricate(PageApp):
             self._tour.copied = text
 
     @property
-    def _runner(self) -> "Runner":
+    def _session(self) -> "Session":
         from rubricate.tui.session_page import SessionPage
 
         page = self.page
         assert isinstance(page, SessionPage), "only a session's screens have these keys"
-        return page.runner
+        return page.session
 
     def action_help(self) -> None:
         from rubricate.tui.screens.reading import help_screen
@@ -129,55 +127,51 @@ class Rubricate(PageApp):
         from rubricate.tui.screens.export import ask_where
 
         if page := self.page:
-            ask_where(page, self._runner.session)
+            ask_where(page, self._session)
 
     async def action_notes(self) -> None:
-        from rubricate.project.notes import list_notes
         from rubricate.tui.screens.notes import NotesScreen
 
-        stored = await self.in_thread(list_notes, self.workspace, self._runner.session)
-        self.push_screen(NotesScreen(self._runner, stored))
+        stored = await self.in_thread(self._session.notes.stored)
+        self.push_screen(NotesScreen(self._session, stored))
 
     async def action_criteria(self) -> None:
-        from rubricate.project.criteria import rates
         from rubricate.tui.screens.criteria import CriteriaScreen
 
-        listed = await self.in_thread(rates, self.workspace, self._runner.session)
-        self.push_screen(CriteriaScreen(self._runner, listed))
+        listed = await self.in_thread(self._session.criteria.rates)
+        self.push_screen(CriteriaScreen(self._session, listed))
 
     def action_workbench(self) -> None:
-        from rubricate.project.judges import require_tunable
         from rubricate.tui.screens.workbench import WorkbenchScreen
 
-        require_tunable(self._runner.session)
-        self.push_screen(WorkbenchScreen(self._runner))
+        self._session.judges.require_tunable()
+        self.push_screen(WorkbenchScreen(self._session))
 
     def action_calibration(self) -> None:
         from rubricate.tui.screens.calibration import CalibrationScreen
 
-        self.push_screen(CalibrationScreen(self._runner))
+        self.push_screen(CalibrationScreen(self._session))
 
     async def action_audit(self) -> None:
-        from rubricate.project.calibration import open_audit
         from rubricate.tui.screens.audit import AuditScreen
 
-        runner = self._runner
-        audit = await self.in_thread(open_audit, self.workspace, runner.session)
-        self.push_screen(AuditScreen(runner, audit))
+        session = self._session
+        audit = await self.in_thread(session.audit.open)
+        self.push_screen(AuditScreen(session, audit))
 
 
-def _first_screen(runner: "Runner") -> Page:
+def _first_screen(session: "Session") -> Page:
     """Each is imported only when it is opened."""
-    match runner.session.kind:
+    match session.info.kind:
         case Kind.SCORECARDS:
             from rubricate.tui.screens.scorecard_overview import ScorecardOverview
 
-            return ScorecardOverview(runner)
+            return ScorecardOverview(session)
         case Kind.REVIEW:
             from rubricate.tui.screens.findings import FindingsScreen
 
-            return FindingsScreen(runner)
+            return FindingsScreen(session)
         case _:
             from rubricate.tui.screens.grading import GradingScreen
 
-            return GradingScreen(runner)
+            return GradingScreen(session)

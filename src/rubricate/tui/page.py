@@ -17,11 +17,9 @@ from textual.timer import Timer
 from textual.worker import get_current_worker
 
 from rubricate.core.errors import NotSaved, UserError
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted
-from rubricate.project import sessions
+from rubricate.project.project import Project
 from rubricate.render.lines import Line, paragraph, spread
-from rubricate.runs.workspace import Workspace
 from rubricate.tui import keys
 from rubricate.tui.keys import Key, KeyedScreen
 from rubricate.tui.typing_ahead import InputQueue
@@ -31,7 +29,8 @@ from rubricate.tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
     from rubricate.core.records import Result
-    from rubricate.runs.runner import Event, Job, Runner
+    from rubricate.project.session import Job, Session
+    from rubricate.runs.events import Event
     from rubricate.tui.widgets.text_view import TextView
 
 P = ParamSpec("P")
@@ -84,7 +83,7 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
         await self.app.attempt(super().on_event(event))
 
     def _notice_waiting(self) -> None:
-        waiting = sessions.is_waiting(self.app.workspace)
+        waiting = self.app.project.is_waiting()
         if waiting != (self.message == _WAITING):
             self.tell(_WAITING) if waiting else self.hush()
 
@@ -199,13 +198,13 @@ def titled(title: str, width: int, aside: str = "esc goes back") -> Line:
 class PageApp(App[None]):
     """The app as its screens see it. It knows none of them, so no import runs in a circle."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, project: Project) -> None:
         self._escape: asyncio.Future[float] | None = None
         super().__init__()
-        self.workspace = workspace
+        self.project = project
         self.is_waiting = False
         """Whether a key's work is taking long, and the screen says so."""
-        self.runners: dict[str, Runner] = {}
+        project.listener = self.relay
         self.inputs = InputQueue(self, self._take_input)
 
     def post_message(self, message: Message) -> bool:
@@ -268,7 +267,7 @@ class PageApp(App[None]):
             page.hush()
         await super().on_event(event)
 
-    def open_session(self, session: SessionInfo, job: "Job | None" = None) -> None:
+    def open_session(self, session: "Session", job: "Job | None" = None) -> None:
         raise NotImplementedError
 
     def go_back(self) -> None:
@@ -317,29 +316,21 @@ class PageApp(App[None]):
             self.refuse(error)
             return True
 
-    def runner_for(self, session: SessionInfo) -> "Runner":
-        """A session's jobs belong to the app, so they carry on while another screen is open."""
-        from rubricate.project.runs import new_runner
-
-        if session.id not in self.runners:
-            self.runners[session.id] = new_runner(self.workspace, session)
-            self.runners[session.id].listeners.append(self.relay)
-        return self.runners[session.id]
-
     def relay(self, event: "Event") -> None:
         """Tell the person what a job has to say."""
-        from rubricate.runs.runner import Crashed, Downloading, Notice
+        from rubricate.render.blocks import download_line
+        from rubricate.runs.events import Crashed, Downloading, Notice
 
         if isinstance(event, Notice):
             self.tell(event.text, failure=event.failure)
         elif isinstance(event, Downloading):
-            self.tell(event.text)
+            self.tell(download_line(event.model, event.done, event.total))
         elif isinstance(event, Crashed):
             self.call_next(_raise, event.error)  # where Textual reports it
 
     async def jobs_done(self) -> None:
-        for runner in list(self.runners.values()):
-            await runner.jobs_done()
+        for session in list(self.project.opened.values()):
+            await session.jobs_done()
 
     async def copy(self, text: str, what: str) -> None:
         from rubricate.host.clipboard import copy
@@ -349,7 +340,7 @@ class PageApp(App[None]):
         in_view = [result for page in pages for result in page.results_in_view()]
 
         def mask_and_copy() -> str:
-            masked = secrets_of(self.workspace.masking(), *in_view).mask(text)
+            masked = secrets_of(self.project.masking(), *in_view).mask(text)
             return copy(masked, self._driver.write if self._driver else None)
 
         outcome = await asyncio.to_thread(mask_and_copy)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import SessionInfo
-from rubricate.project import runs, sessions, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Piece, paragraph
-from rubricate.runs.runner import Changed, Event, Runner, Streamed
+from rubricate.runs.events import Changed, Event, Streamed
+from rubricate.runs.marks import Change
 from rubricate.tui.page import Page
 
 T = TypeVar("T")
@@ -18,22 +18,17 @@ _DELETED = "Another program has deleted the session that was open."
 
 
 class SessionPage(Page):
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.runner = runner
-        self.workspace = runner.workspace
-        self._undoable: list[tuple[verdicts.Change, Callable[[], None]]] = []
+        self.session, self.project = session, session.project
+        self._undoable: list[tuple[Change, Callable[[], None]]] = []
         self._stale = self._working = self._asked_again = False
         self._frame: asyncio.TimerHandle | None = None
-        self._revision = sessions.revision(self.workspace)
-
-    @property
-    def session(self) -> SessionInfo:
-        return self.runner.session
+        self._revision = self.project.revision()
 
     @property
     def busy_sign(self) -> Piece:
-        return "◐ " if self.runner.busy else "", "accent"
+        return "◐ " if self.session.busy else "", "accent"
 
     @property
     def is_behind(self) -> bool:
@@ -56,12 +51,12 @@ class SessionPage(Page):
         """Draw what a watched stream has gained."""
 
     def on_mount(self) -> None:
-        self.runner.listeners.append(self._hear)
+        self.session.listeners.append(self._hear)
         self.set_interval(1, self._notice_other_processes)
         self.set_interval(1, self._show_waits)
 
     def on_unmount(self) -> None:
-        self.runner.listeners.remove(self._hear)
+        self.session.listeners.remove(self._hear)
         if self._frame:
             self._frame.cancel()
 
@@ -88,22 +83,22 @@ class SessionPage(Page):
             self.tell(str(error), failure=True)
 
     def _notice_other_processes(self) -> None:
-        if (revision := sessions.revision(self.workspace)) != self._revision:
+        if (revision := self.project.revision()) != self._revision:
             self._revision = revision
-            if sessions.exists(self.workspace, self.session):
+            if self.session.exists():
                 self._hear(Changed(None))
             elif self in self.app.screen_stack:
                 self.app.go_home()
                 self.app.tell(_DELETED, failure=True)
 
     def before_action(self, action: str) -> None:
-        if not sessions.exists(self.workspace, self.session):
+        if not self.session.exists():
             raise UserError(_DELETED)
         super().before_action(action)
 
     def _show_waits(self) -> None:
         """Show a row under the title for each server whose calls are held back."""
-        texts = [str(wait) for wait in self.runner.waits.values()]
+        texts = [str(wait) for wait in self.session.waits.values()]
         if texts or self.banner.display:
             self.banner.display = bool(texts)
             self.banner.show(lambda width: paragraph("\n".join(texts), "warn", width, most=4))
@@ -124,7 +119,7 @@ class SessionPage(Page):
             self._working = True
             self.run_worker(self.app.attempt(run()))
 
-    def remember(self, change: verdicts.Change | None, go_back: Callable[[], None]) -> None:
+    def remember(self, change: Change | None, go_back: Callable[[], None]) -> None:
         """Keep a stored change for undo, with the way back to where it was made."""
         if change:
             self._undoable.append((change, go_back))
@@ -134,10 +129,10 @@ class SessionPage(Page):
             self.tell("Nothing to undo.")
             return
         change, go_back = self._undoable[-1]
-        await self.app.saving(change.undo(self.workspace))
+        await self.app.saving(change.undo(self.project))
         self._undoable.pop()
         go_back()
         self.reload()
 
     def action_resume(self) -> None:
-        runs.carry_on(self.runner)
+        self.session.runs.carry_on()

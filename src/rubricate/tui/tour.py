@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from rubricate.core.errors import UserError
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted
 from rubricate.grading.finding import Finding, MissedCriterion
 from rubricate.grading.statistics import FEWEST_LABELS
-from rubricate.project import demo, sessions
+from rubricate.project import demo
 from rubricate.project.demo import DemoProgress
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, paragraph
 from rubricate.tui.page import PageApp
 from rubricate.tui.screens.audit import AuditScreen
@@ -58,7 +58,7 @@ _NO_MISS = "by your verdicts no answer misses the new criterion, so there is not
 class Tour:
     """It goes by what is stored and what is in view, so a person may wander or skip ahead."""
 
-    _session: SessionInfo
+    _session: Session
 
     def __init__(self, app: PageApp) -> None:
         self._app = app
@@ -71,7 +71,7 @@ class Tour:
         app.set_interval(_LOOK_SECONDS, self._look)
         app.screen_change_signal.subscribe(app, lambda _: self._look())
 
-    def begin(self, session: SessionInfo) -> None:
+    def begin(self, session: Session) -> None:
         self._session, self._stage, self.copied = session, TourStage.READ, ""
         self._read = None
 
@@ -80,7 +80,7 @@ class Tour:
         if not isinstance(page, SessionPage) or page.session.id != self._session.id:
             return
         is_shown = self._app.is_running and page.key_bar.is_mounted and page.top.is_attached
-        if not is_shown or not sessions.exists(page.workspace, self._session):
+        if not is_shown or not self._session.exists():
             return
         if bars := page.query("#tour"):
             bar = bars.first(Lines)
@@ -88,9 +88,9 @@ class Tour:
             bar, self._said = Lines(id="tour"), ("", "", "")
             bar.styles.height, bar.styles.padding = _ROWS, (0, 1)
             page.mount(bar, after=page.top)
-        revision = sessions.revision(page.workspace)
+        revision = page.project.revision()
         if self._read is None or self._read[0] != revision:
-            self._read = revision, demo.progress(page.workspace, self._session)
+            self._read = revision, demo.progress(self._session)
         progress = self._read[1]
         if (finding := _finding_in_view(page)) and finding.verification:
             self._stage, self._proved = TourStage.DONE, finding.verification.passed
@@ -136,7 +136,7 @@ class Tour:
             return Suggestion(
                 "next", "to read the next verdict, with its evidence lit. All of this is replayed."
             )
-        if self._stage is TourStage.AUDIT and page.runner.busy:
+        if self._stage is TourStage.AUDIT and page.session.busy:
             return "the sample is still being replayed. Read on until it has finished."
         return {
             TourStage.NOTE: Suggestion(
@@ -164,7 +164,7 @@ class Tour:
 
     def _fixing(self, page: SessionPage, progress: DemoProgress) -> Suggestion | str:
         if not progress.misses:
-            return "the sample's judges are still ruling." if page.runner.busy else _NO_MISS
+            return "the sample's judges are still ruling." if page.session.busy else _NO_MISS
         if isinstance(page, GradingScreen):
             return Suggestion("criteria", "to see which criteria fail most.")
         if isinstance(page, CriteriaScreen):
@@ -180,7 +180,7 @@ class Tour:
             return _BACK
         if self._stage is TourStage.FIX:
             return Suggestion("copy-fix", "to copy the prompt, which is for a coding agent.")
-        if any(runner.busy for runner in self._app.runners.values()):
+        if any(session.busy for session in self._app.project.opened.values()):
             return "replaying the sample's answers…"
         return Suggestion(
             "verify", "to verify. The sample replays answers written for a fixed system prompt."

@@ -15,6 +15,7 @@ from rubricate.core.ids import now
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.core.text import counted, one_line
+from rubricate.fixes.findings import findings
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import last_words
@@ -32,7 +33,6 @@ from rubricate.project.exports.export_file import (
 )
 from rubricate.project.exports.json_export import FORMAT, export_json
 from rubricate.project.exports.report import SessionReport
-from rubricate.project.kinds import kind_of
 from rubricate.runs.start import is_scratch
 from rubricate.store import results, sessions, writes
 from rubricate.store.connection import Connection
@@ -100,8 +100,9 @@ class _Merge:
             self._store(db, session, head, lambda incoming: incoming)
             self.place = ("results",)
             # Whatever would fail when the session is next shown fails now, and undoes the import.
-            exported = export_json(SessionReport(db, session, PromptWriter({})))
-            for _ in chain(kind_of(session).findings(db, session), exported):
+            report = SessionReport(db, session, PromptWriter({}))
+            found = report.review.findings() if report.review else findings(db, session)
+            for _ in chain(found, export_json(report)):
                 self._on_result()
         return session
 

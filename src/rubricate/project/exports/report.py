@@ -16,7 +16,7 @@ from rubricate.grading.scorecard import SCORES
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.masking.secrets import Masking, Secrets
-from rubricate.measure.audit import criterion_rates
+from rubricate.measure.audit import with_corrected_rates
 from rubricate.measure.compare import compare
 from rubricate.measure.comparison import Comparison
 from rubricate.measure.comparison_report import comparison_report, ranking_report
@@ -24,13 +24,15 @@ from rubricate.measure.measure import Calibration, calibrate
 from rubricate.measure.report import calibration_report
 from rubricate.project.exports import opening
 from rubricate.project.exports.matrix import Matrix, every_test, worst_criteria
-from rubricate.project.kinds import outcome
+from rubricate.project.outcome import outcome
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.render.names import model_labels
 from rubricate.review.findings import Review
+from rubricate.review.report import engine_records
 from rubricate.review.start import load_review
 from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.notes.report import groups_report, note_line
+from rubricate.rubric.queries import rates
 from rubricate.rubric.report import criteria_report
 from rubricate.runs.criteria_lines import badge, basis
 from rubricate.runs.report import cautions
@@ -72,7 +74,8 @@ class SessionReport:
 
     @cached_property
     def _calibration(self) -> Calibration:
-        return calibrate(self.db, self.session)
+        engines = engine_records(self.db, self.session) if self.session.settings.review else ()
+        return calibrate(self.db, self.session, engines)
 
     @cached_property
     def _comparison(self) -> Comparison | None:
@@ -82,7 +85,8 @@ class SessionReport:
 
     @cached_property
     def _criteria(self) -> list[CriterionRates]:
-        return criterion_rates(self.db, self.session) if self.session.has_criteria else []
+        listed = rates(self.db, self.session.id) if self.session.has_criteria else []
+        return with_corrected_rates(self.db, self.session, listed)
 
     @cached_property
     def _notes(self) -> list[Note]:

@@ -8,11 +8,12 @@ from rubricate.core.records import Result
 from rubricate.grading.form import is_about_form
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
+from rubricate.measure.audit import Audit
 from rubricate.measure.wording import DEFAULT_WIDTH, audit_status
-from rubricate.project import calibration, sessions, verdicts
+from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, paragraph
-from rubricate.runs.runner import Runner
+from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
@@ -26,9 +27,9 @@ _WHILE_ASKING = ("met", "not-met", "cant-tell", "note", "next-step", "whole-scre
 
 
 class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
-    def __init__(self, runner: Runner, audit: calibration.Audit, *, second: bool = False) -> None:
+    def __init__(self, session: Session, audit: Audit, *, second: bool = False) -> None:
         """A second grader is asked the draws that others have answered."""
-        super().__init__(runner)
+        super().__init__(session)
         self._audit, self._second = audit, second
         self._answer = AnswerPane(whole_prompt=True, blind=True)
         self._side, self._result = Lines(id="audit"), ReportView()
@@ -52,7 +53,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         return titled(f"{self.session.title} · {name}", width, "esc ends it for now")
 
     def reload(self) -> None:
-        asked = calibration.next_question(self.workspace, self._audit, second=self._second)
+        asked = self.session.audit.next_question(self._audit, second=self._second)
         was_asking, self._asked = self._asking.display, None if self._ended else asked
         self._asking.display, self._result.display = bool(self._asked), not self._asked
         self.top.redraw()
@@ -63,9 +64,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         if was_asking:
             self._result.show([Paragraph("Working it out…", "muted")])
         self.in_background(
-            lambda: calibration.audit_result(
-                self.workspace, self.session, self._audit, self._width, second=self._second
-            ),
+            lambda: self.session.audit.result(self._audit, self._width, second=self._second),
             self._result.show,
         )
 
@@ -76,8 +75,8 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self._answer.show_answer(graded.result, verdict.answer)
         self._answer.light([], is_about_form=is_about_form(verdict.criterion))
         self._answer.set_titles(graded.result.test.title)
-        rates = calibration.pass_rates(self.workspace, self._audit)
-        names = sessions.model_names_shown(self.workspace, self.session)
+        rates = self.session.audit.pass_rates(self._audit)
+        names = self.session.model_labels()
         note = self._own_note(verdict)
 
         def draw(width: int) -> list[Line]:
@@ -92,7 +91,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self._side.set_titles("Is it met?")
 
     def _own_note(self, verdict: Verdict) -> str:
-        mine = verdict.said_by(self.workspace.grader)
+        mine = verdict.said_by(self.project.grader)
         return (mine and mine.reason) or ""
 
     def _question(self) -> tuple[Graded, Verdict]:
@@ -100,7 +99,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
             raise UserError("Nothing is being asked. esc goes back.")
         return self._asked
 
-    def _stored(self, change: verdicts.Change) -> None:
+    def _stored(self, change: Change) -> None:
         # Undoing needs little help to go back: the claim is once more the first without a label.
         self.remember(change, go_back=lambda: setattr(self, "_ended", False))
         self.reload()
@@ -109,7 +108,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
     @Key("not-met", "x", "It is NOT MET", "NOT MET", value=False)
     @Key("cant-tell", "c", "I can't tell. It widens the interval", "can't tell", value=None)
     async def action_mark(self, met: bool | None) -> None:
-        change = await calibration.label_blind(self.workspace, *self._question(), met)
+        change = await self.session.audit.label(*self._question(), met)
         self._has_labelled = True
         self._stored(change)
 
@@ -118,7 +117,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         graded, verdict = self._question()
 
         async def keep(text: str) -> None:
-            self._stored(await verdicts.note(self.runner, graded, verdict, text))
+            self._stored(await self.session.verdicts.note(graded, verdict, text))
 
         self.ask(TextDialog("Note", verdict.criterion.text, self._own_note(verdict)), keep)
 
@@ -127,9 +126,9 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
     )
     def action_second_grader(self) -> None:
         second = not self._second
-        if second and not calibration.next_question(self.workspace, self._audit, second=True):
+        if second and not self.session.audit.next_question(self._audit, second=True):
             raise UserError(
-                f"No other grader has answered a draw that {self.workspace.grader} has not. "
+                f"No other grader has answered a draw that {self.project.grader} has not. "
                 "Start with --grader NAME to grade as someone else."
             )
         self._second, self._ended = second, False

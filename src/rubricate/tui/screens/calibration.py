@@ -4,12 +4,11 @@ from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError
 from rubricate.grading.labels import Label
+from rubricate.measure.measure import Calibration
 from rubricate.measure.report import calibration_report, disagreement_rows
-from rubricate.project import verdicts
-from rubricate.project.calibration import Calibration, calibrate
+from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph
 from rubricate.render.lines import Line, cropped
-from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
@@ -26,8 +25,8 @@ _MOST_FOR_PEOPLE = 40
 class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
     OPENS_AT_FIRST_CLICK = True
 
-    def __init__(self, runner: Runner) -> None:
-        super().__init__(runner)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._report, self.rows = ReportView(), Rows(id="disagreements")
         self._report.show([Paragraph("Working it out…", "muted")])
         self.rows.display = False
@@ -43,7 +42,7 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
         return titled(f"{self.session.title} · calibration", width, "pgdn scrolls · esc goes back")
 
     def reload(self) -> None:
-        self.in_background(lambda: calibrate(self.workspace, self.session), self._show)
+        self.in_background(lambda: self.session.audit.calibrate(), self._show)
 
     def _show(self, calibration: Calibration) -> None:
         self._report.show(calibration_report(calibration, listed=0))
@@ -69,10 +68,8 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
     def action_open(self) -> None:
         if self._disputed:
             label = self._disputed[self.rows.cursor]
-            selection = selection_of(
-                verdicts.result(self.workspace, label.result_id), label.claim_id
-            )
-            self.app.push_screen(GradingScreen(self.runner, selection))
+            selection = selection_of(self.session.verdicts.result(label.result_id), label.claim_id)
+            self.app.push_screen(GradingScreen(self.session, selection))
 
     @Key("settle", "s", "Settle the graders' disagreements", "settle")
     def action_settle(self) -> None:
@@ -81,7 +78,7 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
             raise UserError("The graders have no disagreement left to settle.")
         selected = self._disputed[self.rows.cursor].claim_id
         first = claims.index(selected) if selected in claims else 0
-        self.app.push_screen(SettleScreen(self.runner, claims, first))
+        self.app.push_screen(SettleScreen(self.session, claims, first))
 
     def action_move(self, step: int) -> None:
         if self._disputed:

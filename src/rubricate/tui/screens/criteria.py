@@ -10,12 +10,11 @@ from rubricate.core.sessions import Tally
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
 from rubricate.grading.rates import CriterionRates
-from rubricate.project import calibration, criteria, findings, sessions, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, spread
 from rubricate.rubric import table_lines
 from rubricate.rubric.report import unanswered
 from rubricate.rubric.search.filters import AnswerFilter, State
-from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
@@ -88,8 +87,8 @@ class CriteriaTable(RowsWithFooter):
 class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPORT]):
     rows: CriteriaTable
 
-    def __init__(self, runner: Runner, listed: Sequence[CriterionRates]) -> None:
-        super().__init__(runner)
+    def __init__(self, session: Session, listed: Sequence[CriterionRates]) -> None:
+        super().__init__(session)
         self.rows = CriteriaTable()
         self._first = listed
 
@@ -105,11 +104,11 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         return spread(title, [self.busy_sign, count], width)
 
     def reload(self) -> None:
-        self.in_background(partial(criteria.rates, self.workspace, self.session), self._show)
+        self.in_background(self.session.criteria.rates, self._show)
 
     def _show(self, listed: Sequence[CriterionRates]) -> None:
-        labels = sessions.model_names_shown(self.workspace, self.session)
-        total = Tally.total(sessions.tallies_by_model(self.workspace, self.session).values())
+        labels = self.session.model_labels()
+        total = Tally.total(self.session.tallies().values())
         self.rows.show_rates(listed, labels)
         self.rows.set_titles("Worst first", unanswered(total))
         self.top.redraw()
@@ -125,18 +124,18 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         criterion = self._criterion
         state = State.MISSED if criterion.counts.missed else None
         only = AnswerFilter(state=state, criterion=criterion.id)
-        self.app.push_screen(GradingScreen(self.runner, only=only))
+        self.app.push_screen(GradingScreen(self.session, only=only))
         if state is None:
             self.app.tell("No answer misses it, so these are all that it applies to.")
 
     @Key("findings", "f", "Show its fix prompt, to copy or verify", "fix prompt")
     async def action_findings(self) -> None:
-        seek = partial(criteria.first_miss, self.workspace, self.session, self._criterion.id)
+        seek = partial(self.session.criteria.first_miss, self._criterion.id)
         missed = await self.app.in_thread(seek)
-        graded = verdicts.result(self.workspace, missed.result_id)
+        graded = self.session.verdicts.result(missed.result_id)
         at = selection_of(graded, missed.claim_id)
-        found = dict(findings.of_turn(self.runner, graded, at.turn))
-        self.app.push_screen(FindingsScreen(self.runner, found.get(at.row), missed.position))
+        found = dict(self.session.findings.of_turn(graded, at.turn))
+        self.app.push_screen(FindingsScreen(self.session, found.get(at.row), missed.position))
 
     @Key("add-criterion", "G", "Add a criterion to every test", "add")
     def action_add_criterion(self) -> None:
@@ -149,7 +148,7 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         async def reword(text: str) -> None:
             if text not in ("", criterion.text):
                 self.rows.follow(Criterion(text))
-                work = partial(criteria.reword_everywhere, self.runner, criterion.id, text)
+                work = partial(self.session.criteria.reword, criterion.id, text)
                 await amend_everywhere(self, "Reworded", work)
 
         self.ask(TextDialog("Reword it on every test", KEPT, criterion.text), reword)
@@ -159,19 +158,17 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         criterion = self._criterion
 
         async def void(why: str) -> None:
-            work = partial(criteria.void_everywhere, self.runner, criterion.id, why)
+            work = partial(self.session.criteria.amend, criterion.id, void=True, note=why)
             await amend_everywhere(self, "Voided", work)
 
         self.ask(TextDialog("Void it on every test. Why?", criterion.text), void)
 
     @Key("audit", "B", "Blind audit of this criterion, for its true rate", "audit")
     async def action_audit(self) -> None:
-        aimed = partial(calibration.open_audit, criterion=self._criterion.id)
-        audit = await self.app.in_thread(aimed, self.workspace, self.session)
-        self.app.push_screen(AuditScreen(self.runner, audit))
+        audit = await self.app.in_thread(self.session.audit.open, criterion=self._criterion.id)
+        self.app.push_screen(AuditScreen(self.session, audit))
 
     @Key("resume", "R", "Judge what is undecided, choosing a judge if there is none", "judge")
     async def action_judge_undecided(self) -> None:
-        if self.runner.busy:
-            raise UserError("This session is still running.")
+        self.session.require_idle()
         await judge(self, "")

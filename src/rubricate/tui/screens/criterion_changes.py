@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from rubricate.core.records import Result
-from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
-from rubricate.project import criteria
-from rubricate.project.criteria import AmendedEverywhere, Progress
+from rubricate.project.session import Progress, Session
 from rubricate.rubric.adding import EVERY_TEST, Reach, require_criteria, typed_criterion
+from rubricate.rubric.changes import AmendedEverywhere
 from rubricate.runs.workspace import Workspace
 from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
@@ -26,8 +25,8 @@ def ask_for_criterion(
     on_added: Callable[[Criterion], None] | None = None,
 ) -> None:
     """With a result in view, its test and its category are offered besides the session."""
-    workspace, session = page.workspace, page.session
-    require_criteria(session)
+    session = page.session
+    require_criteria(session.info)
 
     async def add(given: PlacedText[Reach]) -> None:
         criterion, reach = typed_criterion(given.text, given.weight), given.place
@@ -35,15 +34,15 @@ def ask_for_criterion(
         async def added(is_new: bool) -> None:
             if on_added:
                 on_added(criterion)
-            tests = counted(criteria.count_tests(workspace, session, reach), "test")
+            tests = counted(session.criteria.count_tests(reach), "test")
             said = f"Added to {tests}." if is_new else "That criterion is there already."
             await judge(page, said, criterion, reach)
 
-        work = partial(criteria.add, workspace, session, criterion, reach)
+        work = partial(session.criteria.add, criterion, reach)
         await with_progress(page, "Adding the criterion", work, added)
 
     explanation = "Say what a good answer does. The stored answers are judged on it."
-    if offered := criteria.recorded_wording(session):
+    if offered := session.criteria.recorded_wording():
         explanation = (
             "The sample has model-written verdicts for this wording only. "
             "You can clear it with ctrl+u, and grade your own by hand."
@@ -54,7 +53,7 @@ def ask_for_criterion(
 
 def _reaches(page: SessionPage, in_view: Result | None) -> Sequence[TextPlace[Reach]]:
     def place(reach: Reach, name: str) -> TextPlace[Reach]:
-        tests = counted(criteria.count_tests(page.workspace, page.session, reach), "test")
+        tests = counted(page.session.criteria.count_tests(reach), "test")
         return TextPlace(reach, f"{name} ({tests})")
 
     places = [place(EVERY_TEST, "The whole session")]
@@ -71,7 +70,7 @@ async def judge(
     """Judge what the stored answers lack, once the session has a judge. `said` is told first."""
 
     async def start(judges: Sequence[str]) -> None:
-        await criteria.judge_stored(page.runner, reach, judges)
+        await page.session.criteria.judge_stored(reach, judges)
         page.reload()
         page.tell(f"{said} {_who_judges(page.session, criterion)}".strip())
 
@@ -79,16 +78,16 @@ async def judge(
         name = await choose_model(page.app, None, judge=True)
         await start([fetched] if name and (fetched := await fetch(page.app, name)) else [])
 
-    if criteria.can_judge(page.session, criterion) or page.session.settings.sample:
+    if page.session.criteria.can_judge(criterion) or page.session.settings.sample:
         await start([])
     else:
         page.begin(choose)
 
 
-def _who_judges(session: SessionInfo, criterion: Criterion | None) -> str:
-    if criterion and criterion.text == criteria.recorded_wording(session):
+def _who_judges(session: Session, criterion: Criterion | None) -> str:
+    if criterion and criterion.text == session.criteria.recorded_wording():
         return "Replaying the sample's verdicts on it."
-    if criteria.can_judge(session, criterion):
+    if session.criteria.can_judge(criterion):
         return "Judging the answers."
     if session.settings.sample:
         return "The sample has no recorded verdicts on other wordings, so you grade it."

@@ -14,8 +14,8 @@ from textual.widgets import Button, Input, TextArea
 
 from rubricate.core.suite import Turn
 from rubricate.core.text import one_line, visible
-from rubricate.project.runs import typed_turn
 from rubricate.render.lines import Line, cropped, paragraph
+from rubricate.runs.start import typed_turn
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
 

@@ -7,9 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from rubricate.core.files import typed_path
-from rubricate.core.sessions import SessionInfo
-from rubricate.project import files, history
-from rubricate.project.criteria import Progress
+from rubricate.project.session import Progress, Session
 from rubricate.tui.page import Page
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.progress import with_progress
@@ -23,11 +21,11 @@ The name's ending chooses what is written:
 .yaml          the tests, as a suite"""
 
 
-def ask_where(page: Page, session: SessionInfo) -> None:
+def ask_where(page: Page, session: Session) -> None:
     async def write(path: Path) -> None:
         def work(progress: Progress) -> Awaitable[str]:
             form = "suite" if path.suffix.lower() in (".yaml", ".yml") else None
-            export = partial(files.export_session, page.app.workspace, session, path, form)
+            export = partial(session.history.export, path, form)
             return asyncio.to_thread(export, progress=progress, confirmed=True)
 
         async def done(masked: str) -> None:
@@ -36,7 +34,7 @@ def ask_where(page: Page, session: SessionInfo) -> None:
         await with_progress(page, "Exporting", work, done)
 
     ask_for_path(
-        page, TextDialog("Export to", _ENDINGS, f"{history.file_name(session)}.html"), write
+        page, TextDialog("Export to", _ENDINGS, f"{session.history.file_name()}.html"), write
     )
 
 

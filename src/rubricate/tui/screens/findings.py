@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.containers import Horizontal
@@ -11,11 +11,14 @@ from textual.containers import Horizontal
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Closed, Severity, Verb
 from rubricate.fixes.report import finding_lines, location
-from rubricate.grading.finding import CodeDefect, Finding, MissedCriterion
+from rubricate.fixes.verify import Options
+from rubricate.grading.finding import Finding, MissedCriterion
 from rubricate.host.files import edit_text
-from rubricate.project import findings, runs, sessions, verdicts
+from rubricate.project.reviews import ReviewFindings
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, paragraph, spread
-from rubricate.runs.runner import Changed, Runner
+from rubricate.runs.events import Changed
+from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
@@ -26,6 +29,9 @@ from rubricate.tui.widgets.finding_view import FindingView
 from rubricate.tui.widgets.rows import Divider, Rows
 
 _Listing = tuple[list[Finding], str]
+if TYPE_CHECKING:
+    from rubricate.runs.runner import Runner
+
 _READING = "Reading…"
 
 
@@ -42,9 +48,11 @@ class FindingsScreen(
 ):
     AUTO_FOCUS = "#findings"
 
-    def __init__(self, runner: Runner, selected: Finding | None = None, position: int = 0) -> None:
-        super().__init__(runner)
-        self._writer = findings.prompt_writer(self.workspace)
+    def __init__(
+        self, session: Session, selected: Finding | None = None, position: int = 0
+    ) -> None:
+        super().__init__(session)
+        self._writer = self.session.findings.writer()
         self._list, self._detail = Rows(id="findings"), FindingView(self._writer)
         self._findings: list[Finding] = []
         self._selected = selected
@@ -52,7 +60,7 @@ class FindingsScreen(
         self._state = _READING
         self._grouped = True
         self._readings = 0
-        self._verifying: tuple[Runner, asyncio.Task[Any]] | None = None
+        self._verifying: tuple[Session, asyncio.Task[Any]] | None = None
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -67,7 +75,7 @@ class FindingsScreen(
     def title_row(self, width: int) -> Line:
         state = [self.busy_sign, (self._state, "bold")]
         if self._verifying:
-            progress = runs.status(self.workspace, self._verifying[0].session)
+            progress = self._verifying[0].runs.status()
             state = [("◐ ", "accent"), (f"Verifying: {progress}. V stops", "bold")]
         return spread([(self.session.title, "bold"), (" · findings", "")], state, width)
 
@@ -80,11 +88,11 @@ class FindingsScreen(
     def _listing(self) -> _Listing:
         """Runs off the loop."""
         if self._grouped:
-            return findings.failures_near(self.runner, self._selected)
+            return self.session.findings.failures_near(self._selected)
         if self._selected:
             result_id = self._selected.claims[0].result_id
-            self._position = verdicts.result(self.workspace, result_id).result.position
-        return findings.near(self.runner, self._position)
+            self._position = self.session.verdicts.result(result_id).result.position
+        return self.session.findings.near(self._position)
 
     def reload(self) -> None:
         def show(read: tuple[int, _Listing]) -> None:
@@ -97,11 +105,11 @@ class FindingsScreen(
             self.in_background(lambda: (self._readings, self._listing()), show)
 
     async def _read(self) -> None:
-        revision = sessions.revision(self.workspace), self.runner.busy
+        revision = self.project.revision(), self.session.busy
         listing = await self.app.in_thread(self._listing)
         self._readings += 1
         self._show(*listing, hold=False)
-        if revision != (sessions.revision(self.workspace), self.runner.busy):
+        if revision != (self.project.revision(), self.session.busy):
             self.reload()
 
     def _show(self, found: list[Finding], state: str, *, hold: bool) -> None:
@@ -119,13 +127,13 @@ class FindingsScreen(
         self._list.show(max(1, len(self._findings)), self._draw, index)
         self._selected = self._findings[self._list.cursor] if self._findings else None
         self._detail.show_finding(self._selected)
-        one_by_one = not self._grouped and self.session.has_criteria
+        one_by_one = not self._grouped and self.session.info.has_criteria
         self._list.set_titles("Misses, one by one" if one_by_one else "Findings")
         self._detail.set_titles(location(self._selected) if self._selected else "")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if not self._findings:
-            empty = "None yet." if self.runner.busy else "No findings. i shows the summary."
+            empty = "None yet." if self.session.busy else "No findings. i shows the summary."
             return paragraph(empty if self._readings else _READING, "muted", width)
         finding = self._findings[index]
         lines = finding_lines(finding, self._writer.decide(finding), width, selected)
@@ -145,14 +153,14 @@ class FindingsScreen(
     def action_page(self, step: int) -> None:
         self._detail.scroll_pages(step)
 
-    async def _save(self, change: Awaitable[verdicts.Change], *, move_on: bool = False) -> None:
+    async def _save(self, change: Awaitable[Change], *, move_on: bool = False) -> None:
         self.remember(await change, partial(setattr, self, "_selected", self._selected))
         if move_on:
             self._select(self._list.cursor + 1)
         await self._read()
 
     async def _edit(self, **changes: Any) -> None:
-        await self._save(findings.edit(self.workspace, self.finding, **changes))
+        await self._save(self.session.findings.edit(self.finding, **changes))
 
     @Key("accept", "a,enter", "Accept the finding as real, and move on", "accept")
     async def action_accept(self) -> None:
@@ -161,18 +169,18 @@ class FindingsScreen(
 
     @Key("override", "o", "Reject it, and stay")
     async def action_override(self) -> None:
-        await self._save(findings.mark(self.workspace, self.finding, real=False))
+        await self._save(self.session.findings.mark(self.finding, real=False))
 
     @Key("met", "m", "Accept it, and move on", value=True)
     @Key("not-met", "x", "Reject it, and move on", "reject", value=False)
     async def action_mark(self, real: bool) -> None:
-        await self._save(findings.mark(self.workspace, self.finding, real=real), move_on=True)
+        await self._save(self.session.findings.mark(self.finding, real=real), move_on=True)
 
     @keys.NOTE
     def action_note(self) -> None:
         finding = self.finding
-        dialog = TextDialog("Note", finding.title, findings.own_note(self.workspace, finding))
-        self.ask(dialog, lambda text: self._save(findings.note(self.workspace, finding, text)))
+        dialog = TextDialog("Note", finding.title, self.session.findings.own_note(finding))
+        self.ask(dialog, lambda text: self._save(self.session.findings.note(finding, text)))
 
     @keys.UNDO
     async def action_undo(self) -> None:
@@ -207,37 +215,38 @@ class FindingsScreen(
         if subject.setup.model is None:
             hint = "These answers were made elsewhere. Name a model or an app, such as cmd:support."
             self.ask(TextDialog("Verify with which model?", hint, model), ask_for_file)
-        elif file or findings.needs_system_file(self.workspace, subject):
+        elif file or self.session.findings.needs_system_file(subject):
             await ask_for_file("")
         else:
             await self._verify(finding)
 
     async def _verify(self, finding: Finding, model: str = "", file: str = "") -> None:
-        self.workspace.config.allow(model)
+        self.project.config.allow(model)
         verifier = await self.app.in_thread(
-            findings.verifier, self.workspace, finding, model=model, system_file=file
+            self.session.findings.verifier, finding, Options(model, file)
         )
 
         app = self.app  # the job outlives this screen if the person leaves it
 
-        async def job(runner: Runner) -> None:
+        session = self.project.open(verifier.session)
+
+        async def job(runner: "Runner") -> None:
             task = asyncio.current_task()
-            self._verifying = (runner, task) if task else None
+            self._verifying = (session, task) if task else None
             try:
                 await verifier.run(runner)
             finally:
                 self._verifying = None
             app.tell(verifier.proof.summary, failure=not verifier.proof.passed)
 
-        runner = app.runner_for(verifier.session)
-        if runner is not self.runner:
-            runner.listeners.append(lambda _: self.runner.emit(Changed(None)))
+        if session is not self.session:
+            session.listeners.append(lambda _: self.session.emit(Changed(None)))
         self._grouped = True  # a failure shows its result
-        runner.start(job)
+        session.start(job)
 
     @Key("copy-all", "Y", "Copy each failure's fix prompt", "all")
     async def action_copy_all(self) -> None:
-        joined = await self.app.in_thread(findings.all_prompts, self.workspace, self.session)
+        joined = await self.app.in_thread(self.session.findings.all_prompts)
         first = f"The first {joined.count} fix prompts (`rubricate fixes --grouped` has all)"
         await self.app.copy(joined.text, "All the fix prompts" if joined.complete else first)
 
@@ -252,7 +261,7 @@ class FindingsScreen(
         self.ask(picker, lambda picked: self._edit(**{field: kind(picked) if picked else None}))
 
     def _prompt(self) -> str:
-        return findings.prompt_of(self.workspace, self.finding)
+        return self.session.findings.prompt(self.finding)
 
     @Key("edit", "e", "Edit the prompt in $EDITOR. Saving it empty restores it", "edit")
     async def action_edit(self) -> None:
@@ -286,16 +295,14 @@ class FindingsScreen(
 
     @Key("send-fix", "F", "Send the prompt back to the model, or recheck a review's code")
     def action_send_fix(self) -> None:
-        if isinstance(self.finding.subject, CodeDefect):
+        if isinstance(self.session.findings, ReviewFindings):
             self.tell("Rechecking the working tree…")
-            self.runner.start(findings.recheck_review(self.workspace))
+            self.session.start(self.session.findings.recheck())
             return
-        turn = findings.send_fix(self.runner, self.finding).turn
-        self.app.push_screen(revision_screen(self.runner, self.finding.claims[0].result_id, turn))
+        turn = self.session.findings.send_fix(self.finding).turn
+        self.app.push_screen(revision_screen(self.session, self.finding.claims[0].result_id, turn))
 
     @Key("summary", "i", "Summary", "summary")
     def action_summary(self) -> None:
-        report = ReportScreen(
-            self.runner, "Summary", lambda: runs.outcome(self.workspace, self.session)
-        )
+        report = ReportScreen(self.session, "Summary", lambda: self.session.runs.outcome())
         self.app.push_screen(report)

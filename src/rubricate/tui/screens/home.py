@@ -2,22 +2,25 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.sessions import Listing, SessionInfo
+from rubricate.core.sessions import Listing
 from rubricate.core.text import counted
-from rubricate.project import sessions
 from rubricate.render import names
 from rubricate.render.lines import Line, cropped, spread
+from rubricate.render.names import matches
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
 from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
+
+if TYPE_CHECKING:
+    from rubricate.project.session import Session
 
 _STARTS = (
     ("new_session", "Start a session", "pick a suite, a model and a judge"),
@@ -58,19 +61,19 @@ class HomeScreen(ListPage):
             self.reload()
 
     def _state(self) -> object:
-        running = [runner.busy for runner in self.app.runners.values()]
-        return sessions.revision(self.app.workspace), running
+        running = [session.busy for session in self.app.project.opened.values()]
+        return self.app.project.revision(), running
 
     def reload(self, cursor: int | None = None) -> None:
         """The cursor stays on its session. It goes to one that has just been started here."""
         first, self._shown_state = self._shown_state is None, self._state()
         known = {listing.id for listing in self._all}
-        self._all = sessions.list_sessions(self.app.workspace)
+        self._all = self.app.project.listings()
         self._chosen = [each for each in self._chosen if any(s.id == each for s in self._all)]
         newest = self._all[0].id if self._all else None
-        if newest and newest not in known and (first or newest in self.app.runners):
+        if newest and newest not in known and (first or newest in self.app.project.opened):
             self.sought, cursor = "", len(_STARTS)
-        self._sessions = [each for each in self._all if sessions.matches(each, self.sought)]
+        self._sessions = [each for each in self._all if matches(each, self.sought)]
         ids = [*(action for action, *_ in _STARTS), *(listing.id for listing in self._sessions)]
         self.rows.show(len(ids), self._draw, cursor, ids=ids)
         count = counted(len(self._all), "session")
@@ -79,7 +82,7 @@ class HomeScreen(ListPage):
         self._offer_keys()
 
     def _search(self, text: str) -> None:
-        if text and not any(sessions.matches(listing, text) for listing in self._all):
+        if text and not any(matches(listing, text) for listing in self._all):
             raise UserError(f"No session matches “{text}”.")
         self.sought = text
         self.reload(len(_STARTS))
@@ -104,8 +107,8 @@ class HomeScreen(ListPage):
             _, label, note = _STARTS[index]
             return [cropped([pointer(selected), (f"{label:<20}", "bold"), (note, "muted")], width)]
         listing = self._sessions[index - len(_STARTS)]
-        runner = self.app.runners.get(listing.id)
-        running = [("◐ running · ", "accent")] if runner and runner.busy else []
+        session = self.app.project.opened.get(listing.id)
+        running = [("◐ running · ", "accent")] if session and session.busy else []
         tick = ("✓ " if listing.id in self._chosen else "", "accent bold")
         name = [
             pointer(selected),
@@ -124,8 +127,8 @@ class HomeScreen(ListPage):
         return self._sessions[self.rows.cursor - len(_STARTS)]
 
     @property
-    def session(self) -> SessionInfo:
-        return sessions.find_session(self.app.workspace, self.listing.id)
+    def session(self) -> "Session":
+        return self.app.project.session(self.listing.id)
 
     def action_back(self) -> None:
         self.sought = ""
@@ -144,10 +147,9 @@ class HomeScreen(ListPage):
 
     @Key("resume", "R", "Finish what is missing or failed")
     def action_resume(self) -> None:
-        from rubricate.project.runs import carry_on
 
         self.app.open_session(session := self.session)
-        carry_on(self.app.runner_for(session))
+        session.runs.carry_on()
 
     @Key("new-session", "n", "Start a session", "new")
     def action_new_session(self) -> None:
@@ -157,9 +159,9 @@ class HomeScreen(ListPage):
 
     @Key("demo", "d", "Replay the sample session", "demo")
     async def action_demo(self) -> None:
-        from rubricate.project.runs import finish, start_demo
+        from rubricate.project.runs import finish
 
-        demo = await self.app.saving(asyncio.to_thread(start_demo, self.app.workspace, paced=True))
+        demo = await self.app.saving(asyncio.to_thread(self.app.project.start.demo, paced=True))
         self.app.open_session(demo, finish)
 
     @Key("import", "i", "Import answers from a file or a folder", "import")
@@ -186,9 +188,8 @@ class HomeScreen(ListPage):
     def action_compare(self) -> None:
         from rubricate.tui.screens.matrix import MatrixScreen
 
-        ticked = [sessions.find_session(self.app.workspace, each) for each in self._chosen]
-        runners = [self.app.runner_for(session) for session in ticked or [self.session]]
-        self.app.push_screen(MatrixScreen(runners))
+        ticked = [self.app.project.session(each) for each in self._chosen]
+        self.app.push_screen(MatrixScreen(ticked or [self.session]))
 
     @Key("search", "slash", "Search the sessions", "search")
     def action_search(self) -> None:
@@ -199,26 +200,25 @@ class HomeScreen(ListPage):
 
     @Key("run-again", "r", "Run its suite again, as a new session", "rerun")
     def action_run_again(self) -> None:
-        from rubricate.project import history, runs
+        from rubricate.project.runs import finish
+        from rubricate.runs.start import open_suite
         from rubricate.tui.screens.dialogs import Option, Picker
         from rubricate.tui.screens.progress import with_progress
 
         session, listing = self.session, self.listing
-        if not session.settings.models or session.settings.sample or not session.has_criteria:
+        if not session.settings.live_models or not session.info.has_criteria:
             raise UserError(
                 "No live model answered this session, so there is nothing to run again."
             )
         path = session.settings.own_path
 
-        def store(source: str, progress: Callable[[float], None]) -> SessionInfo:
-            edited = runs.open_suite(path) if path and source == "file" else None
-            return history.run_again(self.app.workspace, session, edited, progress)
+        def store(source: str, progress: Callable[[float], None]) -> "Session":
+            edited = open_suite(path) if path and source == "file" else None
+            return session.history.run_again(edited, progress)
 
         async def start(source: str) -> None:
             work = partial(asyncio.to_thread, partial(store, source))
-            await with_progress(
-                self, "Starting", work, partial(self.app.open_session, job=runs.finish)
-            )
+            await with_progress(self, "Starting", work, partial(self.app.open_session, job=finish))
 
         tests = next(iter(listing.by_model.values())).tests // session.settings.repeat
         options = [Option("file", "The suite file as it is now", path)] if path else []
@@ -230,41 +230,36 @@ class HomeScreen(ListPage):
 
     @Key("add", "plus", "Add a model to it", "add a model")
     def action_add_model(self) -> None:
-        from rubricate.project import runs
         from rubricate.tui.screens.pickers import choose_model, fetch
 
         app, session = self.app, self.session
-        runs.require_open_to_models(session)
-        if app.runner_for(session).busy:
+        session.runs.require_open_to_models()
+        if session.busy:
             raise UserError("This session is still running. Add a model when it has finished.")
 
         async def choose() -> None:
             picked = await choose_model(app, None, judge=False)
             if picked and (name := await fetch(app, picked)):
-                app.open_session(session, runs.resume(app.workspace, session, [name]))
+                app.open_session(session, session.runs.resume([name]))
 
         self.begin(choose)
 
     @Key("history", "h", "Show its suite's scores over time", "history")
     def action_history(self) -> None:
-        from rubricate.project import history
         from rubricate.tui.screens.reading import ReadingScreen
 
         view = ReportView()
-        view.show(history.scores_over_time(self.app.workspace, self.session))
+        view.show(self.session.history.scores_over_time())
         self.app.push_screen(ReadingScreen(f"{self.session.title} · scores over time", view))
 
     @Key("rename", "e", "Rename it", "rename")
     def action_rename(self) -> None:
-        from rubricate.project import history
         from rubricate.tui.screens.dialogs import TextDialog
 
         session = self.session
 
         async def store(title: str) -> None:
-            renamed = await asyncio.to_thread(history.rename, self.app.workspace, session, title)
-            if runner := self.app.runners.get(session.id):
-                runner.session = replace(runner.session, title=renamed.title)
+            await asyncio.to_thread(session.history.rename, title)
             self.reload()
 
         self.ask(TextDialog("Rename the session", value=session.title), store)
@@ -277,16 +272,14 @@ class HomeScreen(ListPage):
 
     @Key("delete", "D,delete", "Save an export of it, and delete it", "delete")
     def action_delete(self) -> None:
-        from rubricate.project import history
         from rubricate.tui.screens.dialogs import Option, Picker
         from rubricate.tui.screens.progress import with_progress
 
         session, listing = self.session, self.listing
-        work = partial(asyncio.to_thread, history.delete, self.app.workspace, session)
+        work = partial(asyncio.to_thread, session.history.delete)
 
         def deleted(way_back: str) -> None:
-            if runner := self.app.runners.pop(session.id, None):
-                self.app.run_worker(runner.aclose())
+            self.app.run_worker(self.app.project.opened.pop(session.id, session).aclose())
             self.reload(self.rows.cursor)
             self.tell(f"Deleted. To bring it back: {way_back}", lasting=True)
 

@@ -43,9 +43,7 @@ def _start(page: Page, path: str, columns: list[str]) -> None:
 
 async def _import(page: Page, path: str, columns: list[str]) -> None:
     try:
-        session, notes = await _run(
-            page, Import(page.app.workspace, typed_path(path), path, columns)
-        )
+        session, notes = await _run(page, Import(page.app.project, typed_path(path), path, columns))
     except Stopped:
         page.app.tell("The import was stopped, and nothing was stored.")
     except UnknownColumns as unknown:

@@ -14,10 +14,9 @@ from rubricate.measure.comparison_report import (
     runs_cell,
     scope_notes,
 )
-from rubricate.project import calibration, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.render.names import score_text
-from rubricate.runs.runner import Runner
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.audit import AuditScreen
@@ -31,9 +30,9 @@ _TITLES, _CELL = 26, 24
 
 
 class MatrixScreen(SessionPage, ListPage):
-    def __init__(self, runners: Sequence[Runner]) -> None:
-        super().__init__(runners[0])
-        self._runners = runners
+    def __init__(self, sessions: Sequence[Session]) -> None:
+        super().__init__(sessions[0])
+        self._sessions = sessions
         self._head, self.rows = Lines(id="matrix-head"), Rows()
         self._comparison = Comparison((), ())
         self._base, self._column = 0, 1
@@ -56,7 +55,7 @@ class MatrixScreen(SessionPage, ListPage):
         comparison = self._comparison
         if self._outdated:
             self._outdated = False
-            comparison = calibration.compare(self.workspace, [r.session for r in self._runners])
+            comparison = self.session.audit.compare(*(each.info for each in self._sessions[1:]))
         notes = [(note, "muted") for note in scope_notes(comparison)]
         if len(comparison.columns) < 2:
             alone = "Only one model is here. `rubricate resume -m MODEL` adds another."
@@ -91,7 +90,7 @@ class MatrixScreen(SessionPage, ListPage):
             return
         if not (pairing := self._pairing(self.rows.cursor)):
             raise UserError("This test has only one answer here.")
-        self.app.push_screen(PairScreen(self.runner, pairing, self._beside, self.rows.select))
+        self.app.push_screen(PairScreen(self.session, pairing, self._beside, self.rows.select))
 
     @Key("next-model", "right,l,right_curly_bracket", "Next model", "next model", value=1)
     @Key("previous-model", "left,h,left_curly_bracket", "Previous model", value=-1)
@@ -140,9 +139,9 @@ class MatrixScreen(SessionPage, ListPage):
             return
         pair = (self._base, self._other(comparison))
         column = comparison.columns[min(pair, key=lambda i: comparison.standings[i].audited)]
-        runner = next(r for r in self._runners if r.session.id == column.session_id)
-        audit = await self.app.in_thread(calibration.open_audit, self.workspace, runner.session)
-        self.app.push_screen(AuditScreen(runner, audit))
+        session = next(each for each in self._sessions if each.id == column.session_id)
+        audit = await self.app.in_thread(session.audit.open)
+        self.app.push_screen(AuditScreen(session, audit))
 
     def _pairing(self, index: int) -> Pairing | None:
         row, columns = self._comparison.rows[index], self._comparison.columns
@@ -153,7 +152,7 @@ class MatrixScreen(SessionPage, ListPage):
             sides = [Side(f"Run {number}", run) for number, run in enumerate(runs[:2], 1)]
         if len(sides) < 2:
             return None
-        turns = min(len(verdicts.result(self.workspace, side.result_id).turns) for side in sides)
+        turns = min(len(self.session.verdicts.result(side.result_id).turns) for side in sides)
         return Pairing(row.title, (sides[0], sides[1]), range(turns), index)
 
     def _beside(self, index: int, step: int) -> Pairing | None:
@@ -164,7 +163,7 @@ class MatrixScreen(SessionPage, ListPage):
     async def action_summary(self) -> None:
         if self._comparison.columns:
             report = await self.app.in_thread(comparison_report, self._comparison, most_tests=0)
-            self.app.push_screen(ReportScreen(self.runner, "Comparison", lambda: report))
+            self.app.push_screen(ReportScreen(self.session, "Comparison", lambda: report))
 
 
 def _verdict(difference: Difference) -> list[Piece]:

@@ -6,9 +6,8 @@ from functools import partial
 from textual.app import ComposeResult
 
 from rubricate.core.models import Diagnosis
-from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.core.sessions import Settings
 from rubricate.host.files import recall_choices, remember_choices
-from rubricate.project import runs
 from rubricate.project.models import (
     CHOICES,
     examine,
@@ -16,9 +15,14 @@ from rubricate.project.models import (
     judges_better_quickly,
     needs_download,
 )
+from rubricate.project.runs import finish
+from rubricate.project.session import Session
+from rubricate.project.starting import with_quick_judges
+from rubricate.project.suites import own_prompt_suite
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
 from rubricate.runs.report import doubt_about_judge
+from rubricate.runs.start import open_suite
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog
@@ -185,7 +189,7 @@ class NewSessionScreen(ListPage):
         for name in self._everyone():
             self.tell(f"Asking {name}…")
             found = self._found[name] = []
-            model = runs.model_behind(self.app.workspace, name)
+            model = self.app.project.start.model_behind(name)
             with self.app.keys_go_on():
                 async for diagnosis in examine(model, self.app.relay):
                     found.append(diagnosis)
@@ -201,14 +205,14 @@ class NewSessionScreen(ListPage):
         self.rows.show(count, self._draw, min(self.rows.cursor, count - 1))
 
     async def _start(self) -> None:
-        app, workspace = self.app, self.app.workspace
-        suite = await app.in_thread(runs.open_suite, self._suite) if self._suite else None
+        app, project = self.app, self.app.project
+        suite = await app.in_thread(open_suite, self._suite) if self._suite else None
         if not await self._fetch_all():
             return
         if suite is None:
             if (turn := await app.push_screen_wait(PromptDialog("Try a prompt"))) is None:
                 return
-            suite = runs.own_prompt_suite(turn)
+            suite = own_prompt_suite(turn)
         settings = Settings(
             models=tuple(self._names["models"]),
             judges=tuple(self._names["judges"]),
@@ -216,20 +220,20 @@ class NewSessionScreen(ListPage):
             hide_models=self._switches["hide_models"],
         )
         if self._switches["quick"]:
-            settings = runs.with_quick_judges(settings)
+            settings = with_quick_judges(settings)
 
-        def started(session: SessionInfo) -> None:
+        def started(session: Session) -> None:
             remember_choices(
                 **({"suite": self._suite} if self._suite else {}),
                 **{field: "\n".join(names) for field, names in self._names.items()},
                 **{field: "yes" if on else "no" for field, on in self._switches.items()},
             )
             app.pop_screen()
-            app.open_session(session, runs.finish)
+            app.open_session(session, finish)
             if suite.left_out:
                 app.tell(f"Not carried over: {' '.join(suite.left_out)}", failure=True)
 
-        store = partial(asyncio.to_thread, partial(runs.start_run, workspace, suite, settings, ()))
+        store = partial(asyncio.to_thread, partial(project.start.run, suite, settings, ()))
         await with_progress(self, "Starting", store, started)
 
 

@@ -10,13 +10,14 @@ from rubricate.core.claims import Group
 from rubricate.core.errors import UserError
 from rubricate.core.text import counted
 from rubricate.grading.notes import Note
-from rubricate.project import notes, sessions, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, spread
 from rubricate.rubric.adding import require_criteria, typed_criterion
+from rubricate.rubric.notes.changes import Made
 from rubricate.rubric.notes.groups import grouped, tidy_name, wording_for
 from rubricate.rubric.notes.proposal import Proposal
 from rubricate.rubric.notes.report import size
-from rubricate.runs.runner import Runner
+from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.criterion_changes import judge
@@ -34,8 +35,8 @@ _ANOTHER_MODEL = ""
 
 
 class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
-    def __init__(self, runner: Runner, stored: Sequence[Note]) -> None:
-        super().__init__(runner)
+    def __init__(self, session: Session, stored: Sequence[Note]) -> None:
+        super().__init__(session)
         self._list = NoteList()
         self._stored = stored
 
@@ -53,14 +54,14 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         return spread(title, [self.busy_sign, (state, "muted")], width)
 
     def _read(self) -> list[Note]:
-        return notes.list_notes(self.workspace, self.session)
+        return self.session.notes.stored()
 
     def reload(self) -> None:
         self.in_background(self._read, self._show)
 
     def _show(self, stored: Sequence[Note]) -> None:
         self._stored, listed = stored, self._list
-        listed.show_notes(stored, sessions.model_names_shown(self.workspace, self.session))
+        listed.show_notes(stored, self.session.model_labels())
         proposed = counted(len(listed.proposal), "note")
         listed.set_titles(
             f"Notes with “{listed.search}”" if listed.search else "Notes",
@@ -141,7 +142,9 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         if not isinstance(note, Note):
             self.action_move(1)
         else:
-            screen = GradingScreen(self.runner, Selection(note.result_id, note.turn, 0, note.claim))
+            screen = GradingScreen(
+                self.session, Selection(note.result_id, note.turn, 0, note.claim)
+            )
             self.app.push_screen(screen)
             if screen.browser.turn.answer.id != note.answer_id:
                 self.app.tell(
@@ -163,7 +166,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
             raise UserError("This is not in a group. g puts a note in one.")
         return held[0].group, held
 
-    async def _save(self, change: Awaitable[verdicts.Change], cursor: Item | None = None) -> None:
+    async def _save(self, change: Awaitable[Change], cursor: Item | None = None) -> None:
         before = self._list.item
         self.remember(await self.app.saving(change), partial(self._go_to, before))
         self._list.ticked.clear()
@@ -182,7 +185,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
 
         async def move(name: str) -> None:
             onward = self._list.next_after(chosen)
-            await self._save(notes.move(self.runner, chosen, name, self._list.notes), onward)
+            await self._save(self.session.notes.move(chosen, name, self._list.notes), onward)
             self.tell(f"Put {counted(len(chosen), 'note')} in “{name}”.")
 
         picker = _GroupPicker(
@@ -200,7 +203,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         onward = self._list.next_after(chosen)
         stored = [note for note in chosen if self._list.proposal.pop(note.id, None) is None]
         if stored:
-            await self._save(notes.move(self.runner, stored, None), onward)
+            await self._save(self.session.notes.move(stored, None), onward)
         else:
             self._list.ticked.clear()
             self._show(self._stored)
@@ -210,7 +213,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
     def action_rename(self) -> None:
         group, held = self._group()
         dialog = TextDialog("Name this failure", "Another group's name merges the two.", group.name)
-        self.ask(dialog, lambda name: self._save(notes.rename(self.runner, held, name), held[0]))
+        self.ask(dialog, lambda name: self._save(self.session.notes.rename(held, name), held[0]))
 
     # A model's proposal
 
@@ -218,8 +221,6 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
     def action_propose(self) -> None:
         if all(note.group for note in self._stored):
             raise UserError("Every note is in a group already." if self._stored else NO_NOTES)
-        if self.session.settings.sample:
-            raise UserError("The sample has no live model to ask. g groups notes by hand.")
         self.begin(self._propose)
 
     async def _propose(self) -> None:
@@ -232,7 +233,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
                 self.tell(f"Some notes got no proposal. {failure}", failure=True)
 
         if name := await self._choose_model():
-            work = partial(notes.propose, self.runner, name, self._stored)
+            work = partial(self.session.notes.propose, name, self._stored)
             await with_progress(self, f"Asking {name}", work, proposed, interrupt=True)
 
     async def _choose_model(self) -> str | None:
@@ -259,24 +260,24 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         if not (accepted := [note for note in among if note.id in proposal]):
             raise UserError("Nothing is proposed here. p asks a model for groups.")
         onward = self._list.next_after(accepted, (n for n in self._list.notes if n.id in proposal))
-        await self._save(notes.store_groups(self.runner, accepted), onward)
+        await self._save(self.session.notes.store_groups(accepted), onward)
 
     # From a group to a criterion
 
     @Key("make-criterion", "G", "Make the group into a criterion", "make a criterion")
     def action_make_criterion(self) -> None:
-        require_criteria(self.session)
+        require_criteria(self.session.info)
         group, held = self._group()
 
         async def make(given: PlacedText[None]) -> None:
             criterion = typed_criterion(given.text, given.weight)
 
-            async def made(outcome: notes.Made) -> None:
+            async def made(outcome: Made) -> None:
                 added = "Added the criterion" if outcome.is_new else "The criterion was there"
                 marked = counted(outcome.labelled, "answer")
                 await judge(self, f"{added}, and marked {marked} as missing it.", criterion)
 
-            work = partial(notes.make_criterion, self.runner, held, criterion)
+            work = partial(self.session.notes.make_criterion, held, criterion)
             await with_progress(self, "Adding the criterion", work, made)
 
         answers = counted(grouped(held)[0].answers, "answer")

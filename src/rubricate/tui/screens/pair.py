@@ -11,10 +11,10 @@ from rubricate.core.errors import UserError
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
-from rubricate.project import notes, search, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, paragraph
 from rubricate.runs.criteria_lines import paired_lines, turn_title
-from rubricate.runs.runner import Runner
+from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
@@ -57,13 +57,13 @@ Beside = Callable[[int, int], Pairing | None]
 class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
     def __init__(
         self,
-        runner: Runner,
+        session: Session,
         pairing: Pairing,
         beside: Beside,
         on_move: Callable[[int], None] | None = None,
     ) -> None:
         """A list beneath follows by `on_move`, which is told each new place."""
-        super().__init__(runner)
+        super().__init__(session)
         self._pairing, self._beside, self._on_move = pairing, beside, on_move
         self._panes = (AnswerPane(whole_prompt=False), AnswerPane(whole_prompt=False))
         self._list = Rows(id="aligned")
@@ -89,7 +89,7 @@ class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
 
     def reload(self, row: int | None = None) -> None:
         self._graded = [
-            verdicts.result(self.workspace, side.result_id) for side in self._pairing.sides
+            self.session.verdicts.result(side.result_id) for side in self._pairing.sides
         ]
         self._rows = []
         for turn in self._pairing.turns:
@@ -140,7 +140,7 @@ class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
         turn, pair = self._rows[self._list.cursor]
         for index, (side, pane) in enumerate(zip(self._pairing.sides, self._panes, strict=True)):
             result, attempt = self._graded[index].result, self._attempts[turn][index]
-            stream = self.runner.streams.get(side.result_id)
+            stream = self.session.streams.get(side.result_id)
             if stream and (stream.turn, stream.revising) == (turn, side.pick is revision):
                 pane.show_stream(result, stream)
             else:
@@ -179,16 +179,14 @@ class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
         """On the selected criterion, or on the answer where its side has none."""
         graded, turn = self._graded[self._active], self._rows[self._list.cursor][0]
         if verdict := self.verdict:
-            verdicts.gradable(self.runner, graded, verdict.answer, verdict)
-            mine = verdict.said_by(self.workspace.grader)
+            self.session.verdicts.gradable(graded, verdict.answer, verdict)
+            mine = verdict.said_by(self.project.grader)
             dialog = TextDialog("Note", verdict.criterion.text, (mine and mine.reason) or "")
-            write = partial(verdicts.note, self.runner, graded, verdict)
+            write = partial(self.session.verdicts.note, graded, verdict)
         else:
             answer = self._attempts[turn][self._active].answer
-            dialog = TextDialog(
-                "Note", "On the answer", notes.own_note(self.workspace, graded, answer)
-            )
-            write = partial(notes.write_note, self.workspace, graded, answer)
+            dialog = TextDialog("Note", "On the answer", self.session.notes.own(graded, answer))
+            write = partial(self.session.notes.write, graded, answer)
 
         async def store(text: str) -> None:
             self._saved(await write(text), 0)
@@ -202,41 +200,41 @@ class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
         if self._on_move:
             self._on_move(pairing.place)
 
-    def _selected(self) -> tuple[Runner, Graded, Verdict]:
+    def _selected(self) -> tuple[Graded, Verdict]:
         if (verdict := self.verdict) is None:
             raise UserError("There is nothing to grade on this side.")
-        return self.runner, self._graded[self._active], verdict
+        return self._graded[self._active], verdict
 
-    def _saved(self, change: verdicts.Change | None, step: int) -> None:
+    def _saved(self, change: Change | None, step: int) -> None:
         row = self._list.cursor
         self.remember(change, partial(self._go, self._pairing, row, self._active))
         self.reload(row + step)
 
     @keys.ACCEPT
     async def action_accept(self) -> None:
-        self._saved(await verdicts.accept(*self._selected()), 1)
+        self._saved(await self.session.verdicts.accept(*self._selected()), 1)
 
     @keys.OVERRIDE
     async def action_override(self) -> None:
-        self._saved(await verdicts.override(*self._selected()), 0)
+        self._saved(await self.session.verdicts.override(*self._selected()), 0)
 
     @keys.MET
     @keys.NOT_MET
     async def action_mark(self, met: bool) -> None:
-        self._saved(await verdicts.mark(*self._selected(), met), 1)
+        self._saved(await self.session.verdicts.mark(*self._selected(), met), 1)
 
 
-def revision_screen(runner: Runner, result_id: str, turn: int) -> PairScreen:
+def revision_screen(session: Session, result_id: str, turn: int) -> PairScreen:
     """An answer beside its reply to a fix prompt."""
-    graded = verdicts.result(runner.workspace, result_id)
-    return PairScreen(runner, _with_revision(graded, turn), partial(_next_retried, runner))
+    graded = session.verdicts.result(result_id)
+    return PairScreen(session, _with_revision(graded, turn), partial(_next_retried, session))
 
 
-def before_and_after(runner: Runner, graded: Graded, answer: Answer) -> PairScreen:
+def before_and_after(session: Session, graded: Graded, answer: Answer) -> PairScreen:
     """An answer beside its reply to a fix prompt, or else beside the attempt before it."""
     if not (pairing := _retried(graded, answer)):
         raise UserError("This turn has only one answer. r answers again, and F sends a fix.")
-    return PairScreen(runner, pairing, partial(_next_retried, runner))
+    return PairScreen(session, pairing, partial(_next_retried, session))
 
 
 def _with_revision(graded: Graded, turn: int) -> Pairing:
@@ -258,7 +256,7 @@ def _retried(graded: Graded, answer: Answer) -> Pairing | None:
     return Pairing(f"Attempts · {result.test.title}", sides, [answer.turn], result.position)
 
 
-def _next_retried(runner: Runner, position: int, step: int) -> Pairing | None:
-    each = search.answered_twice(runner, position, step)
+def _next_retried(session: Session, position: int, step: int) -> Pairing | None:
+    each = session.search.answered_twice(position, step)
     found = (_retried(graded, turn.answer) for graded in each for turn in graded.turns)
     return next(filter(None, found), None)

@@ -9,7 +9,6 @@ from rubricate.core.model_options import renamed
 from rubricate.core.models import REASONING_LEVELS
 from rubricate.core.providers import COMMAND_PRESETS, PROVIDERS, usual_url
 from rubricate.host.files import recall_choices, remember_choices
-from rubricate.project import runs
 from rubricate.project.models import (
     CHOICES,
     find_choice,
@@ -18,6 +17,8 @@ from rubricate.project.models import (
     served_models,
     try_model,
 )
+from rubricate.runs.panel import JUDGE_FILE_ENDING
+from rubricate.runs.start import bundled_suites
 from rubricate.tui.page import PageApp
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 
@@ -27,13 +28,13 @@ _NEARBY = ("*.yaml", "*.yml", "*.csv", "*.jsonl")
 
 
 async def choose_suite(app: PageApp, current: str) -> str | None:
-    options = [Option(name, name, "bundled") for name in runs.bundled_suites()]
+    options = [Option(name, name, "bundled") for name in bundled_suites()]
     options.append(Option(OWN_PROMPT, "A prompt of your own", "typed when you start"))
     nearby = sorted(path for pattern in _NEARBY for path in Path.cwd().glob(pattern))
     options += [
         Option(str(path), path.name, "in this folder")
         for path in nearby
-        if not path.name.endswith(runs.JUDGE_FILE_ENDING)
+        if not path.name.endswith(JUDGE_FILE_ENDING)
     ]
 
     def typed(text: str) -> Option | None:
@@ -50,8 +51,8 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
     for choice in CHOICES:
         state = f"{choice.size} download" if needs_download(choice.name) else "downloaded"
         options.append(Option(choice.name, choice.name, f"{state} · {choice.note}"))
-    options += [Option(name, name, "from config.toml") for name in app.workspace.config.aliases]
-    files = sorted(Path.cwd().glob(f"*{runs.JUDGE_FILE_ENDING}")) if judge else []
+    options += [Option(name, name, "from config.toml") for name in app.project.config.aliases]
+    files = sorted(Path.cwd().glob(f"*{JUDGE_FILE_ENDING}")) if judge else []
     options += [Option(str(path), path.name, "a saved judge") for path in files]
     options += [
         Option(_SERVER + name, f"{provider.label}…", url)
@@ -64,7 +65,7 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
 
     def typed(text: str) -> Option | None:
         try:
-            return Option(app.workspace.config.model(text).name, text, "as typed")
+            return Option(app.project.config.model(text).name, text, "as typed")
         except UserError:
             return None
 
@@ -75,13 +76,13 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
     if picked and picked.startswith(_SERVER):
         picked = await _choose_from_server(app, picked.removeprefix(_SERVER))
     if picked:
-        app.workspace.config.allow(picked)
+        app.project.config.allow(picked)
     return picked
 
 
 async def choose_options(app: PageApp, name: str) -> str | None:
     """The model's name with another `reasoning` or `extra` after it."""
-    config = app.workspace.config
+    config = app.project.config
     model = config.model(name)
     options = [Option("", "As usual", "the config's or the model's own")]
     options += [Option(level, level) for level in REASONING_LEVELS]
@@ -120,7 +121,7 @@ async def _choose_from_server(app: PageApp, provider_name: str) -> str | None:
             return None
         os.environ[provider.key_env] = key
     app.tell("Connecting…")
-    names = await served_models(app.workspace.config.model(f"{provider.name}:any{address}"))
+    names = await served_models(app.project.config.model(f"{provider.name}:any{address}"))
     app.tell("Connected.")
     picker = Picker(
         "Models on this server",
@@ -145,7 +146,7 @@ async def fetch(app: PageApp, name: str) -> str | None:
         try:
             app.tell(f"Fetching {name}…")
             with app.keys_go_on():
-                await try_model(app.workspace.config.model(name), app.relay)
+                await try_model(app.project.config.model(name), app.relay)
         except UserError as error:
             if (smaller := next_choice(name)) is None:
                 raise

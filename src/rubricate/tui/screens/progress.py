@@ -7,7 +7,7 @@ from typing import TypeVar
 from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError
-from rubricate.project.criteria import Progress
+from rubricate.project.session import Progress
 from rubricate.render.blocks import Bar, drawn, percent
 from rubricate.render.lines import Line
 from rubricate.tui.page import UNNOTICED_SECONDS, Page, call

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 
+from rubricate.project.session import Session
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.render.lines import Line
 from rubricate.render.sections import Section
-from rubricate.runs.runner import Runner
 from rubricate.tui.page import ANYWHERE, Page, titled
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import ReportView
@@ -49,8 +49,10 @@ class ReportScreen(SessionPage, ScrollingPage):
 
     view: ReportView
 
-    def __init__(self, runner: Runner, caption: str, report: Callable[[], Sequence[Block]]) -> None:
-        super().__init__(runner)
+    def __init__(
+        self, session: Session, caption: str, report: Callable[[], Sequence[Block]]
+    ) -> None:
+        super().__init__(session)
         self.caption, self.view, self._report = caption, ReportView(), report
         self.view.show([Paragraph("Working it out…", "muted")])
 

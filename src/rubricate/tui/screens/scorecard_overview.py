@@ -1,11 +1,8 @@
 """The screen that a scored file opens on."""
 
-from functools import partial
-
 from rubricate.core.errors import UserError
-from rubricate.project import scorecards, search, verdicts
+from rubricate.project.session import Session
 from rubricate.rubric.search.filters import EXAMPLE, AnswerFilter, read_filter
-from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
@@ -16,22 +13,22 @@ from rubricate.tui.screens.reading import ReportScreen
 class ScorecardOverview(ReportScreen):
     SHARED_KEYS = (keys.CALIBRATION, keys.RESUME)
 
-    def __init__(self, runner: Runner) -> None:
-        report = partial(scorecards.overview, runner.workspace, runner.session)
-        super().__init__(runner, "Overview", report)
+    def __init__(self, session: Session) -> None:
+        report = session.scorecards.overview
+        super().__init__(session, "Overview", report)
 
     @Key("open", "enter", "Read and grade the conversations", "conversations")
     def action_open(self, only: AnswerFilter | None = None) -> None:
-        if not verdicts.count_tests(self.runner):
+        if not self.session.verdicts.count_tests():
             raise UserError("No conversation is stored yet.")
-        self.app.push_screen(GradingScreen(self.runner, only=only))
+        self.app.push_screen(GradingScreen(self.session, only=only))
 
     @Key("search", "slash", "Open the conversations that pass a filter", "filter")
     def action_search(self) -> None:
         async def narrow(text: str) -> None:
-            flags = await self.app.in_thread(search.flags, self.runner)
+            flags = await self.app.in_thread(self.session.search.flags)
             only = read_filter(text, flags or ())
-            await self.app.in_thread(search.find, self.runner, only)  # stay here if none passes
+            await self.app.in_thread(self.session.search.find, only)  # stay here if none passes
             self.action_open(only or None)
 
         self.ask(TextDialog("Filter", f"Every term must hold, as in: {EXAMPLE}"), narrow)

@@ -9,9 +9,8 @@ from textual.containers import Horizontal
 from rubricate.grading.form import is_about_form
 from rubricate.grading.opinions import first_labels
 from rubricate.grading.verdicts import verdict_word
-from rubricate.project import calibration
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, paragraph
-from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
@@ -23,8 +22,8 @@ from rubricate.tui.widgets.base import Lines
 class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
     """The judges' verdicts are not shown, since what is settled here goes to measure them."""
 
-    def __init__(self, runner: Runner, claim_ids: Sequence[str], first: int = 0) -> None:
-        super().__init__(runner)
+    def __init__(self, session: Session, claim_ids: Sequence[str], first: int = 0) -> None:
+        super().__init__(session)
         self._claims, self._at = claim_ids, first
         self._answer, self._side = AnswerPane(whole_prompt=True, blind=True), Lines(id="audit")
 
@@ -37,7 +36,7 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
         return titled(f"{self.session.title} · settle {self._at + 1} of {len(self._claims)}", width)
 
     def reload(self) -> None:
-        graded, verdict = calibration.question(self.workspace, self._claims[self._at])
+        graded, verdict = self.session.audit.question(self._claims[self._at])
         self._answer.show_answer(graded.result, verdict.answer)
         self._answer.light([], is_about_form=is_about_form(verdict.criterion))
         self._answer.set_titles(graded.result.test.title)
@@ -57,8 +56,8 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
     @Key("met", "m", "Settle it as MET", "MET", value=True)
     @Key("not-met", "x", "Settle it as NOT MET", "NOT MET", value=False)
     async def action_mark(self, met: bool) -> None:
-        asked = calibration.question(self.workspace, self._claims[self._at])
-        change = await calibration.settle(self.workspace, *asked, met)
+        asked = self.session.audit.question(self._claims[self._at])
+        change = await self.session.audit.settle(*asked, met)
         self.remember(change, partial(setattr, self, "_at", self._at))
         if self._at + 1 < len(self._claims):
             self.action_step(1)

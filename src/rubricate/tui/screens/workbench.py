@@ -18,12 +18,11 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.judges.report import findings
 from rubricate.judges.trial import Flip, Shift, Trial
-from rubricate.project import judges
+from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, Piece, cropped, paragraph, spread
 from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
-from rubricate.runs.runner import Runner
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
 from rubricate.tui.screens.dialogs import Dialog, Option, Picker, TextDialog
@@ -61,9 +60,9 @@ class InstructionsDialog(Dialog[str]):
 
 
 class WorkbenchScreen(SessionPage, ListPage):
-    def __init__(self, runner: Runner) -> None:
-        super().__init__(runner)
-        self._judge = next(iter(judges.on_the_bench(runner.session)), "")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._judge = next(iter(session.judges.bench()), "")
         self._head, self.rows = Lines(id="charts"), Rows(id="findings")
         self._detail = TextView()
         self._items: list[LearnedRule | Flip] = []
@@ -86,7 +85,7 @@ class WorkbenchScreen(SessionPage, ListPage):
     def reload(self) -> None:
         self.top.redraw()
         if self._judge:
-            self.in_background(lambda: judges.measure(self.runner, self._judge), self._show)
+            self.in_background(lambda: self.session.judges.measure(self._judge), self._show)
         else:
             self._say([Paragraph("This session has no judge. c chooses one to try.")])
 
@@ -101,12 +100,12 @@ class WorkbenchScreen(SessionPage, ListPage):
         if not trial.labels:
             said.append(Paragraph("Grade or audit some verdicts first: they are the test.", "warn"))
         elif trial.not_run:
-            state = "are being judged" if self.runner.busy else "are still to judge. r runs them"
+            state = "are being judged" if self.session.busy else "are still to judge. r runs them"
             said.append(
                 Paragraph(f"{trial.not_run:,} of {trial.labels:,} labels {state}.", "accent")
             )
         self._say(said)
-        rules = judges.setup(self.session, self._judge).rules
+        rules = self.session.judges.setup(self._judge).rules
         self._items = [*rules, *trial.flips]
         ids = [*map(str, range(len(rules))), *(flip.verdict.id for flip in trial.flips)]
         self.rows.show(len(self._items), self._draw, ids=ids)
@@ -129,13 +128,13 @@ class WorkbenchScreen(SessionPage, ListPage):
         if isinstance(item, Flip):
             title, sections = "Verdict", _flip_sections(item)
         elif item:
-            cases = judges.sources(self.workspace, item.sources)
+            cases = self.session.judges.sources(item.sources)
             title = f"Learned from {counted(len(cases), 'correction')}"
             sections = [part for case in cases for part in (*_case(*case), Section(""))]
         else:
             title, sections = (
                 "Instructions",
-                [Section(judges.instructions(self.runner, self._judge))],
+                [Section(self.session.judges.instructions(self._judge))],
             )
         if list(self._detail.sections) != sections:
             self._detail.show(sections)
@@ -162,34 +161,34 @@ class WorkbenchScreen(SessionPage, ListPage):
 
     async def _draft(self) -> str | None:
         """Ask for a name to store a change under, since a judge with a vote never changes."""
-        if judges.is_draft(self.session, self._require_judge()):
+        if self.session.judges.is_draft(self._require_judge()):
             return self._judge
         why = f"{brief(self._judge)} stays as it is, to be compared with."
         name = await self.app.push_screen_wait(TextDialog("Name the new judge", why))
         if name is not None:
-            judges.require_new_name(self.runner, name)
+            self.session.judges.require_new_name(name)
         return name
 
     @Key("edit", "e", "Edit the judge's instructions", "edit")
     def action_edit(self) -> None:
         async def edit() -> None:
             if draft := await self._draft():
-                dialog = InstructionsDialog(draft, judges.instructions(self.runner, self._judge))
+                dialog = InstructionsDialog(draft, self.session.judges.instructions(self._judge))
                 if (text := await self.app.push_screen_wait(dialog)) is not None:
-                    await judges.edit_instructions(self.runner, self._judge, draft, text)
+                    await self.session.judges.edit_instructions(self._judge, draft, text)
                     self._put_on_bench(draft)
 
         self.begin(edit)
 
     @Key("run-trial", "r", "Run it over the labelled answers", "run")
     def action_run_trial(self) -> None:
-        judges.run_trial(self.runner, self._require_judge())
+        self.session.judges.run_trial(self._require_judge())
 
     @Key("learn-rules", "l", "Have it write rules from your corrections and notes", "learn rules")
     def action_learn_rules(self) -> None:
         async def learn() -> None:
             if draft := await self._draft():
-                await judges.learn_rules(self.runner, self._judge, draft)
+                await self.session.judges.learn_rules(self._judge, draft)
                 self._put_on_bench(draft)
 
         self.begin(learn)
@@ -202,9 +201,9 @@ class WorkbenchScreen(SessionPage, ListPage):
 
         options = [Option(each, f"In place of {brief(each)}") for each in panel]
         why = "It judges every answer. Your own verdicts are never touched."
-        base = judges.setup(self.session, name).based_on
+        base = self.session.judges.setup(name).based_on
         picker = Picker("Promote", [*options, Option("", "Add it to the panel")], why, current=base)
-        self.ask(picker, lambda replaced: judges.promote(self.runner, name, replaced or None))
+        self.ask(picker, lambda replaced: self.session.judges.promote(name, replaced or None))
 
     @Key("save", "s", "Save it as a file, to use anywhere", "save")
     def action_save(self) -> None:
@@ -212,7 +211,7 @@ class WorkbenchScreen(SessionPage, ListPage):
 
         async def save(typed: str) -> None:
             path = typed_path(typed)
-            await self.app.saving(asyncio.to_thread(judges.save, self.runner, name, path))
+            await self.app.saving(asyncio.to_thread(self.session.judges.save, name, path))
             self.tell(f"Saved. Use it anywhere with -j {typed}")
 
         stem = name if name.replace("-", "").isalnum() else "my"
@@ -221,11 +220,11 @@ class WorkbenchScreen(SessionPage, ListPage):
     @Key("choose-judge", "c", "Choose a judge to work on", "judge")
     def action_choose_judge(self) -> None:
         async def choose() -> None:
-            options = [Option(name, brief(name)) for name in judges.on_the_bench(self.session)]
+            options = [Option(name, brief(name)) for name in self.session.judges.bench()]
             picker = Picker("Judge", [*options, Option(_ANOTHER, "Another…")], current=self._judge)
             name = await self.app.push_screen_wait(picker) if options else _ANOTHER
             if name == _ANOTHER and (name := await choose_model(self.app, None, judge=True)):
-                name = await judges.bring(self.runner, name)
+                name = await self.session.judges.bring(name)
             if name:
                 self._put_on_bench(name)
 
@@ -235,7 +234,7 @@ class WorkbenchScreen(SessionPage, ListPage):
     def action_quick(self) -> None:
         async def switch() -> None:
             if draft := await self._draft():
-                judging = await judges.switch_judging(self.runner, self._judge, draft)
+                judging = await self.session.judges.switch_judging(self._judge, draft)
                 self._put_on_bench(draft)
                 self.tell(f"{draft} now judges {'quickly' if judging == 'quick' else 'in full'}.")
 
@@ -247,7 +246,7 @@ class WorkbenchScreen(SessionPage, ListPage):
             return
         if isinstance(item := self._items[self.rows.cursor], Flip):
             selection = selection_of(item.graded, item.verdict.id)
-            self.app.push_screen(GradingScreen(self.runner, selection))
+            self.app.push_screen(GradingScreen(self.session, selection))
         else:
             self.begin(
                 partial(self._change_rule, self.rows.cursor, TextDialog("Rule", value=item.text))
@@ -263,8 +262,8 @@ class WorkbenchScreen(SessionPage, ListPage):
         if not (draft := await self._draft()):
             return
         if rewording is None or (text := await self.app.push_screen_wait(rewording)):
-            await judges.edit_rule(
-                self.runner, self._judge, draft, index, text if rewording else None
+            await self.session.judges.edit_rule(
+                self._judge, draft, index, text if rewording else None
             )
             self._put_on_bench(draft)
 

@@ -8,11 +8,11 @@ from textual.containers import Horizontal, Vertical
 from rubricate.core.claims import Claim, CriterionClaim
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
-from rubricate.project import sessions, verdicts
+from rubricate.project.session import Session
+from rubricate.project.verdicts import missed_by_all
 from rubricate.render.sections import MARKDOWN, Section
 from rubricate.rubric.search.filters import Matches
 from rubricate.runs.criteria_lines import RowOptions
-from rubricate.runs.runner import Runner
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.criteria_pane import CriteriaPane
 from rubricate.tui.widgets.rows import Rows
@@ -44,16 +44,16 @@ class Browser(Horizontal):
     """The tests, one turn's answer, and its criteria."""
 
     def __init__(
-        self, runner: Runner, selection: Selection | None, on_move: Callable[[], None]
+        self, session: Session, selection: Selection | None, on_move: Callable[[], None]
     ) -> None:
-        self.tests, self.answer, self.criteria = TestList(runner), AnswerPane(), CriteriaPane()
+        self.tests, self.answer, self.criteria = TestList(session), AnswerPane(), CriteriaPane()
         self.reference = TextView(id="reference")
         self.beside = Vertical(self.criteria, self.reference, id="beside")
         super().__init__(self.tests, self.answer, self.beside)
         self.shows_reference = False
         self.sought = ""
         self._reference: str | None = None
-        self._runner, self._workspace, self._on_move = runner, runner.workspace, on_move
+        self._session, self._project, self._on_move = session, session.project, on_move
         self.selection = selection or Selection(self.tests.first().result_id)
         self._searched_at: Selection | None = None
         self.read()
@@ -76,14 +76,14 @@ class Browser(Horizontal):
 
     def read(self) -> None:
         """Read again what is in view. `go` then draws it."""
-        self.graded: Graded = verdicts.result(self._workspace, self.selection.result_id)
-        self.tallies = sessions.tallies_by_model(self._workspace, self._runner.session)
+        self.graded: Graded = self._session.verdicts.result(self.selection.result_id)
+        self.tallies = self._session.tallies()
         self._peers: list[Graded] | None = None
         self.tests.reload()
 
     def go(self, selection: Selection) -> None:
         if selection.result_id != self.graded.result.id:
-            self.graded, self._peers = verdicts.result(self._workspace, selection.result_id), None
+            self.graded, self._peers = self._session.verdicts.result(selection.result_id), None
         result, turn = self.graded.result, self.graded.turns[selection.turn]
         self.selection = selection
         claims = [verdict.claim for verdict in self.rows]
@@ -96,8 +96,8 @@ class Browser(Horizontal):
             result.id, turn.answer.turn, row, claims[row] if claims else None
         )
         self.tests.show_at(result.position, result.model, result.repeat)
-        judging = result.id in self._runner.judging
-        options = RowOptions(self._workspace.grader, judging, self._missed_by_all())
+        judging = result.id in self._session.judging
+        options = RowOptions(self._project.grader, judging, self._missed_by_all())
         self.criteria.show_turn(self.graded, turn, self.rows, options, row)
         self.beside.set_class(not self.rows and not self.shows_reference, "-slim")
         self.show_answer()
@@ -114,7 +114,7 @@ class Browser(Horizontal):
     def _enter(self, at: Selection, step: int = 1) -> None:
         """Go to a result's first or last claim that the filter matched, or else to `at`."""
         if self.tests.matches:
-            stops = self._stops(verdicts.result(self._workspace, at.result_id))
+            stops = self._stops(self._session.verdicts.result(at.result_id))
             at = stops[0 if step > 0 else -1] if stops else at
         self.go(at)
         if self.tests.filter.answer:
@@ -153,7 +153,7 @@ class Browser(Horizontal):
 
     def show_answer(self) -> None:
         result, answer = self.graded.result, self.turn.answer
-        stream = self._runner.streams.get(result.id)
+        stream = self._session.streams.get(result.id)
         notes = [f"test {self.tests.cursor + 1:,}/{self.tests.count:,}"]
         if (turns := len(self.graded.turns)) > 1:
             notes.append(f"turn {answer.turn + 1}/{turns}")
@@ -165,7 +165,7 @@ class Browser(Horizontal):
             self.answer.show_stream(result, stream)
             notes.append("◐ streaming")
         else:
-            waiting = "Waiting its turn…" if self._runner.busy else "Not answered yet. R resumes."
+            waiting = "Waiting its turn…" if self._session.busy else "Not answered yet. R resumes."
             self.answer.show_answer(result, answer, waiting)
             self.answer.show_notes(self.graded)
             if self._searched_at != self.selection:
@@ -180,8 +180,8 @@ class Browser(Horizontal):
         if len(lines) < 2 or not any(verdict.missed for verdict in self.turn.criteria):
             return frozenset()
         if self._peers is None:
-            self._peers = [verdicts.result(self._workspace, line.result_id) for line in lines]
-        return verdicts.missed_by_all(self._peers, self.selection.turn)
+            self._peers = [self._session.verdicts.result(line.result_id) for line in lines]
+        return missed_by_all(self._peers, self.selection.turn)
 
     def step(self, step: int) -> bool:
         """Go to the next or previous criterion that the filter matched. False at either end."""

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from rubricate.core.text import format_score, one_line
 from rubricate.grading.scorecard import DIMENSIONS
-from rubricate.project import search, verdicts
-from rubricate.project.verdicts import TestLine
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, Piece, fit, spread
 from rubricate.rubric.search.filters import AnswerFilter, Matches
-from rubricate.runs.runner import Runner
+from rubricate.runs.queries import TestLine
 from rubricate.tui.widgets.rows import Divider, Rows
 
 _PAGE = 16
@@ -17,19 +16,19 @@ _PAGE = 16
 class TestPages:
     """Each test's results by position, fetched as they are asked for."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._lines: dict[int, list[TestLine]] = {}
         self._openings: dict[int, str] = {}
 
     def __len__(self) -> int:
-        return verdicts.count_tests(self._runner)
+        return self._session.verdicts.count_tests()
 
     def __getitem__(self, position: int) -> list[TestLine]:
         if position not in self._lines:
             first = position - position % _PAGE
             self._lines |= {each: [] for each in range(first, first + _PAGE)}
-            for line in verdicts.test_lines(self._runner, first, first + _PAGE - 1):
+            for line in self._session.verdicts.test_lines(first, first + _PAGE - 1):
                 self._lines[line.position].append(line)
         return self._lines[position]
 
@@ -38,7 +37,7 @@ class TestPages:
         if line.position not in self._openings:
             first = line.position - line.position % _PAGE
             self._openings |= dict.fromkeys(range(first, first + _PAGE), "")
-            self._openings |= search.openings(self._runner, first, first + _PAGE - 1)
+            self._openings |= self._session.search.openings(first, first + _PAGE - 1)
         if not (opening := one_line(self._openings[line.position] or "")):
             return line.title
         return opening if any(map(str.isdigit, line.title)) else f"{line.title} · {opening}"
@@ -48,10 +47,10 @@ class TestPages:
 
 
 class TestList(Rows):
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(id="tests")
-        self._runner = runner
-        self.pages = TestPages(runner)
+        self._session = session
+        self.pages = TestPages(session)
         self.positions: Sequence[int] = range(len(self.pages))
         self.matches: Matches | None = None
         self._column = ("", 1)
@@ -112,7 +111,7 @@ class TestList(Rows):
         if line.category and line.category != above:
             lines.append(Divider([(fit(line.category, width), "muted bold")]))
         label = (f" {self.pages.label(line)}", "")
-        numbers, states = search.ratings_of(self._runner, line.result_id)
+        numbers, states = self._session.search.ratings_of(line.result_id)
         left = [("▶" if selected else " ", "accent bold"), self._sign(line, states), label]
         score = "" if line.tally.score is None else format_score(line.tally.score)
         if numbers and not score:
@@ -124,7 +123,7 @@ class TestList(Rows):
 
     def _sign(self, line: TestLine, states: list[str]) -> Piece:
         tally = line.tally
-        if line.result_id in self._runner.streams or line.result_id in self._runner.judging:
+        if line.result_id in self._session.streams or line.result_id in self._session.judging:
             return "◐", "accent"
         if tally.failed or tally.judge_failures or "failed" in states:
             return "!", "miss bold"
@@ -132,7 +131,7 @@ class TestList(Rows):
             return " ", ""
         if tally.unjudged or "doubtful" in states:
             return "?", "warn"
-        if not tally.criteria and search.has_notes(self._runner, line.result_id):
+        if not tally.criteria and self._session.search.has_notes(line.result_id):
             return "✎", "accent"
         if tally.reviewed == tally.criteria and (
             tally.criteria or tally.scored or "reviewed" in states

@@ -2,7 +2,7 @@
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import Purpose
-from rubricate.project import code, scorecards, verdicts
+from rubricate.project.runs import require_code_to_run
 from rubricate.render.sections import Section, heading
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker
@@ -27,15 +27,15 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
     @Key("run-code", "X", "Run the code in the answers, in a sandbox")
     def action_run_code(self) -> None:
         graded = self.graded
-        code.require_code_to_run(graded)
+        require_code_to_run(graded)
 
         async def answered(choice: str) -> None:
             if choice == "yes":
-                code.run_code(self.runner, graded)
+                self.session.runs.run_code(graded)
                 self.tell("Running the code…")
 
         options = [Option("yes", "Yes, run it"), Option("no", "No")]
-        explanation = _EXPLANATION.format(seconds=self.workspace.config.code_timeout)
+        explanation = _EXPLANATION.format(seconds=self.project.config.code_timeout)
         self.ask(Picker("Run the code in this session's answers?", options, explanation), answered)
 
     @Key("raw-replies", "J", "Show the judges' raw replies, and on a scorecard what they were sent")
@@ -44,7 +44,7 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         sections = []
         rated = self.verdict is not None and self.verdict.is_rating
         purpose = Purpose.SCORECARD if rated else Purpose.CRITERIA
-        calls = verdicts.judge_calls(self.workspace, result_id, answer, purpose)
+        calls = self.session.verdicts.judge_calls(result_id, answer, purpose)
         for call in calls:
             if call.sent:
                 sections += [heading(f"Sent to {call.judge}"), Section(f"{call.sent}\n")]
@@ -53,11 +53,11 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
                 sections.append(Section(call.error, "miss"))
             sections.append(Section(call.reply + "\n"))
         for version in dict.fromkeys(call.version for call in calls if call.sent):
-            judge = scorecards.judge_version(self.workspace, version)
+            judge = self.session.scorecards.judge_version(version)
             sections += [heading(f"System prompt of {judge.name}"), Section(judge.instructions)]
         self.app.push_screen(text_screen("The judges' raw replies", sections))
 
     @Key("before-and-after", "b", "Show this answer beside its correction or its last attempt")
     def action_before_and_after(self) -> None:
         answer = self.browser.turn.answer
-        self.app.push_screen(before_and_after(self.runner, self.graded, answer))
+        self.app.push_screen(before_and_after(self.session, self.graded, answer))

@@ -7,7 +7,9 @@ from functools import partial
 from rubricate.core.files import typed_path
 from rubricate.core.suite import Turn
 from rubricate.host.files import recall_choices, remember_choices
-from rubricate.project import runs
+from rubricate.project.session import Session
+from rubricate.project.suites import add_to_suite
+from rubricate.runs.start import own_suite_file, require_models
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog, TextDialog
@@ -18,19 +20,19 @@ from rubricate.tui.widgets.browser import LAST
 class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME]):
     @Key("answer-again", "r", "Answer again, later turns too")
     def action_answer_again(self) -> None:
-        runs.answer_again(self.runner, self.graded.result.id, self.browser.selection.turn)
+        self.session.runs.answer_again(self.graded.result.id, self.browser.selection.turn)
 
     @Key("stop", "s", "Stop this stream, or else all that is running", "stop")
     def action_stop(self) -> None:
-        runner, result_id = self.runner, self.graded.result.id
-        if result_id in runner.streams or not runner.busy:
-            runs.stop(runner, result_id)
+        session, result_id = self.session, self.graded.result.id
+        if result_id in session.streams or not session.busy:
+            session.runs.stop(result_id)
             return
 
         # It asks, because the key may have been meant for a stream that has just ended.
         def confirmed(answer: str) -> None:
             if answer:
-                runner.stop_jobs()
+                session.stop_jobs()
                 self.tell("Stopped. R carries on.")
 
         options = [Option("", "No, carry on"), Option("yes", "Yes, stop")]
@@ -38,40 +40,39 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
         self.ask(Picker("Stop all that is running?", options, explanation), confirmed)
 
     def _ask_for_prompt(
-        self, title: str, store: Callable[[Turn], Awaitable[runs.OwnPrompt]]
+        self, title: str, store: Callable[[Turn], Awaitable[tuple[Session, int]]]
     ) -> None:
         async def send(turn: Turn) -> None:
-            stored = await store(turn)
-            if stored.session.id != self.session.id:
-                self.app.open_session(stored.session, stored.job)
-                return
-            self.browser.read()
-            self.browser.go_to_test(stored.position, LAST)
-            self.runner.start(stored.job)
+            session, position = await store(turn)
+            if session is self.session:
+                self.browser.read()
+                self.browser.go_to_test(position, LAST)
+            else:
+                self.app.open_session(session)
 
         self.ask(PromptDialog(title), send)
 
     @Key("try-prompt", "T", "Try a prompt of your own")
     def action_try_prompt(self) -> None:
-        runs.require_models(self.session)
-        self._ask_for_prompt("Try a prompt", partial(runs.try_prompt, self.runner, self.graded))
+        require_models(self.session.info)
+        self._ask_for_prompt("Try a prompt", partial(self.session.runs.try_prompt, self.graded))
 
     @Key("follow-up", "plus", "Ask a follow-up turn")
     def action_follow_up(self) -> None:
-        runs.require_follow_up(self.session, self.graded)
-        self._ask_for_prompt("Follow up", partial(runs.follow_up, self.runner, self.graded))
+        self.session.runs.require_follow_up(self.graded)
+        self._ask_for_prompt("Follow up", partial(self.session.runs.follow_up, self.graded))
 
     @Key("add-to-suite", "W", "Write this test to a suite file")
     def action_add_to_suite(self) -> None:
         async def write(name: str) -> None:
             if name:
                 path = typed_path(name).absolute()
-                await self.app.saving(asyncio.to_thread(runs.add_to_suite, path, self.graded))
+                await self.app.saving(asyncio.to_thread(add_to_suite, path, self.graded))
                 remember_choices(suite_file=str(path))
                 self.tell(f"Added to {path}")
 
         explanation = "It goes at the end, and the rest stays as it is. A new name makes a file."
-        offered = runs.own_suite_file(self.session) or recall_choices().get(
+        offered = own_suite_file(self.session.info) or recall_choices().get(
             "suite_file", "suite.yaml"
         )
         self.ask(TextDialog("Add this test to a suite file", explanation, offered), write)

@@ -9,11 +9,11 @@ from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.records import Result
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.project import calibration, search, verdicts
+from rubricate.project.session import Session
 from rubricate.render.lines import Line, cropped, length
 from rubricate.rubric.search.filters import AnswerFilter
+from rubricate.runs.marks import Change
 from rubricate.runs.report import run_title
-from rubricate.runs.runner import Runner
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.viewing import ViewingPage
@@ -27,11 +27,11 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
     AUTO_FOCUS = "CriteriaPane"
 
     def __init__(
-        self, runner: Runner, selection: Selection | None = None, only: AnswerFilter | None = None
+        self, session: Session, selection: Selection | None = None, only: AnswerFilter | None = None
     ) -> None:
         """With `only`, it opens on what matches, and Escape goes straight back."""
-        super().__init__(runner)
-        self.browser = Browser(runner, selection, self._moved)
+        super().__init__(session)
+        self.browser = Browser(session, selection, self._moved)
         self._doubts_seen: set[str] = set()
         self._opened_with = only
 
@@ -58,7 +58,9 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
         result, by_model = self.graded.result, self.browser.tallies
         only = self.browser.tests.filter
         tag = cropped([(f"[{only}] ", "accent bold")], width // 3) if only else []
-        return tag + run_title(self.session, result, by_model, self.busy_sign, width - length(tag))
+        return tag + run_title(
+            self.session.info, result, by_model, self.busy_sign, width - length(tag)
+        )
 
     def _moved(self) -> None:
         self.top.redraw()
@@ -72,7 +74,7 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
         )
         decided = gradable and verdict is not None and verdict.machine is not None
         return {
-            "stop": self.graded.result.id in self.runner.streams,
+            "stop": self.graded.result.id in self.session.streams,
             "accept": decided,
             "override": decided,
             "met": gradable and not decided,
@@ -147,7 +149,7 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
 
     async def narrow(self, *filters: AnswerFilter) -> None:
         """Show only what matches the first of the filters that anything matches."""
-        self.browser.show_only(await self.app.in_thread(search.find, self.runner, *filters))
+        self.browser.show_only(await self.app.in_thread(self.session.search.find, *filters))
 
     def action_back(self) -> None:
         if self.has_class("-whole"):
@@ -164,7 +166,7 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
 
     @Key("doubtful", "d", "Go to the most doubtful unreviewed verdict", "doubtful")
     async def action_doubtful(self) -> None:
-        seek = partial(verdicts.most_doubtful, self.runner, self._doubts_seen)
+        seek = partial(self.session.verdicts.most_doubtful, self._doubts_seen)
         found = await self.app.in_thread(seek)
         if found is None and self._doubts_seen:
             self._doubts_seen.clear()
@@ -174,30 +176,24 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             return
         result_id, claim = found
         self._doubts_seen.add(claim)
-        self.browser.go(selection_of(verdicts.result(self.workspace, result_id), claim))
+        self.browser.go(selection_of(self.session.verdicts.result(result_id), claim))
         if len(self._doubts_seen) % _DOUBTS_BETWEEN_COUNTS == 1:
-            count = partial(calibration.when_to_stop, self.workspace, self.session)
+            count = self.session.audit.when_to_stop
             self.in_background(count, lambda said: self.tell(said) if said else None)
 
     # Grading
 
-    def gradable(self) -> tuple[Runner, Graded, Verdict]:
+    def gradable(self) -> tuple[Graded, Verdict]:
         if not self.browser.shows_criteria:
             raise NotSaved("The criteria are out of sight, so nothing was marked. Esc shows them.")
         answer = self.browser.turn.answer
-        return (
-            self.runner,
-            self.graded,
-            verdicts.gradable(self.runner, self.graded, answer, self.verdict),
-        )
+        return (self.graded, self.session.verdicts.gradable(self.graded, answer, self.verdict))
 
-    def _stored(self, change: verdicts.Change | None) -> None:
+    def _stored(self, change: Change | None) -> None:
         self.remember(change, partial(setattr, self.browser, "selection", self.browser.selection))
         self.browser.read()
 
-    async def save(
-        self, change: Awaitable[verdicts.Change | None], *, move_on: bool = False
-    ) -> None:
+    async def save(self, change: Awaitable[Change | None], *, move_on: bool = False) -> None:
         """Nothing is drawn as saved until it is on the disk."""
         self._stored(await change)
         if move_on:

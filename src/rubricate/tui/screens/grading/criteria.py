@@ -4,8 +4,7 @@ from functools import partial
 
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.project import criteria, verdicts
-from rubricate.runs.runner import Runner
+from rubricate.runs.marks import criterion_ref
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion
@@ -19,31 +18,33 @@ class CriterionKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[key
     def action_add_criterion(self) -> None:
         ask_for_criterion(self, self.graded.result)
 
-    def _amendable(self) -> tuple[Runner, Graded, Verdict]:
-        verdicts.criterion_ref(verdict := self.verdict)
+    def _amendable(self) -> tuple[Graded, Verdict]:
+        criterion_ref(verdict := self.verdict)
         assert verdict
-        return self.runner, self.graded, verdict
+        return self.graded, verdict
 
     async def _reach(self, text: str) -> list[TextPlace[bool]]:
         """Here, and everywhere if other tests share the criterion. A place's value says which."""
-        runner, graded, verdict = self._amendable()
-        shared = await self.app.in_thread(criteria.is_shared, runner.workspace, graded, verdict)
+        graded, verdict = self._amendable()
+        shared = await self.app.in_thread(self.session.criteria.is_shared, graded, verdict)
         here = TextPlace(False, "Only on this test", text)
         return [here, TextPlace(True, "On every test that has it", text)] if shared else [here]
 
     @Key("void", "v", "Void the criterion for every model, or restore it")
     async def action_void(self) -> None:
-        runner, _, verdict = selected = self._amendable()
+        _, verdict = selected = self._amendable()
         if verdict.void:
             await self._restore()
             return
 
         async def store(given: PlacedText[bool]) -> None:
             if given.place:
-                work = partial(criteria.void_everywhere, runner, verdict.criterion.id, given.text)
+                work = partial(
+                    self.session.criteria.amend, verdict.criterion.id, void=True, note=given.text
+                )
                 await amend_everywhere(self, "Voided", work)
             else:
-                await self.save(verdicts.void(*selected, given.text))
+                await self.save(self.session.verdicts.void(*selected, given.text))
 
         places = await self._reach("")
         self.ask(
@@ -51,14 +52,14 @@ class CriterionKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[key
         )
 
     async def _restore(self) -> None:
-        runner, _, verdict = selected = self._amendable()
+        _, verdict = selected = self._amendable()
         here, *everywhere = await self._reach("")
 
         async def store(label: str) -> None:
             if label == here.label:
-                await self.save(verdicts.restore(*selected))
+                await self.save(self.session.verdicts.restore(*selected))
             else:
-                work = partial(criteria.restore_everywhere, runner, verdict.criterion.id)
+                work = partial(self.session.criteria.amend, verdict.criterion.id, void=False)
                 await amend_everywhere(self, "Restored", work)
 
         if everywhere:
@@ -69,13 +70,13 @@ class CriterionKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[key
 
     @Key("reword", "e", "Reword the criterion, and judge it again")
     async def action_reword(self) -> None:
-        runner, _, verdict = selected = self._amendable()
+        _, verdict = selected = self._amendable()
 
         async def store(given: PlacedText[bool]) -> None:
             if not given.place:
-                await self.save(verdicts.reword(*selected, given.text))
+                await self.save(self.session.verdicts.reword(*selected, given.text))
             elif given.text not in ("", verdict.criterion.text):
-                work = partial(criteria.reword_everywhere, runner, verdict.criterion.id, given.text)
+                work = partial(self.session.criteria.reword, verdict.criterion.id, given.text)
                 await amend_everywhere(self, "Reworded", work)
 
         places = await self._reach(verdict.criterion.text)

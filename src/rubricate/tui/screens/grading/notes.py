@@ -4,30 +4,30 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from rubricate.core.records import Answer
-from rubricate.project import notes, verdicts
+from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 from rubricate.tui.screens.placed_text import PlacedTextDialog, TextPlace
 
-Write = Callable[[str], Awaitable[verdicts.Change]]
+Write = Callable[[str], Awaitable[Change]]
 
 
 class NoteKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[keys.NOTES]):
     @Key("note", "n", "Write a note on the criterion, step or answer", "note")
     def action_note(self) -> None:
-        browser, workspace, graded = self.browser, self.workspace, self.graded
+        browser, session, graded = self.browser, self.session, self.graded
 
         def on_answer(answer: Answer, label: str, step: int | None = None) -> TextPlace[Write]:
-            store = partial(notes.write_note, workspace, graded, answer, step=step)
-            return TextPlace(store, label, notes.own_note(workspace, graded, answer, step))
+            store = partial(session.notes.write, graded, answer, step=step)
+            return TextPlace(store, label, session.notes.own(graded, answer, step))
 
         places = [on_answer(browser.turn.answer, "On the whole answer")]
         verdict = self.verdict
         if verdict and verdict.answer.usable and not verdict.void and browser.shows_criteria:
-            mine = verdict.said_by(workspace.grader)
+            mine = verdict.said_by(self.project.grader)
             on_criterion: TextPlace[Write] = TextPlace(
-                partial(verdicts.note, *self.gradable()),
+                partial(self.session.verdicts.note, *self.gradable()),
                 f"On the criterion: {verdict.criterion.text}",
                 (mine and mine.reason) or "",
             )

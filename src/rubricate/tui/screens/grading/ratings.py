@@ -4,7 +4,9 @@ import asyncio
 from pathlib import Path
 
 from rubricate.core.ids import short
-from rubricate.project import scorecards, verdicts
+from rubricate.project.scorecards import require_answer
+from rubricate.rubric.scorecards.files import spare_source
+from rubricate.rubric.scorecards.jobs import require_scorable
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.export import ask_for_path
@@ -22,18 +24,18 @@ class RatingKeys(BrowsingPage):
 
     async def _score(self) -> None:
         graded, settings = self.graded, self.session.settings
-        turn = scorecards.require_answer(graded)
+        turn = require_answer(graded)
         self.browser.go(Selection(graded.result.id, turn.answer.turn, len(graded.shown(turn))))
         names = settings.scorers or settings.judges
         if turn.card and turn.card.cards and set(names) <= set(turn.card.cards):
             return
-        scorecards.require_scorable(self.session)
+        require_scorable(self.session.info)
         if not names:
             picked = await choose_model(self.app, None, judge=True)
             if not (picked and (picked := await fetch(self.app, picked))):
                 return
             names = (picked,)
-        scorecards.score_answer(self.runner, graded, names)
+        self.session.scorecards.score_answer(graded, names)
         self.tell("Scoring. The card will follow the criteria.")
 
     @Key("score-1", "1", "Rate it 1", value=1)
@@ -47,7 +49,7 @@ class RatingKeys(BrowsingPage):
     @Key("score-9", "9", "Rate it 9", value=9)
     @Key("score-10", "0", "Rate it 10", value=10)
     async def action_rate(self, point: int) -> None:
-        await self.save(verdicts.mark(*self.gradable(), point))
+        await self.save(self.session.verdicts.mark(*self.gradable(), point))
 
     @Key("export-rows", "D", "Save the conversations in view, with their scorecards")
     def action_export_rows(self) -> None:
@@ -55,8 +57,8 @@ class RatingKeys(BrowsingPage):
         ids = [each for found in matches.results.values() for each in found] if matches else None
 
         async def write(path: Path) -> None:
-            scorecards.spare_source(session.settings.path, path)
-            await asyncio.to_thread(scorecards.export_rows, self.workspace, session, path, ids)
+            spare_source(session.settings.path, path)
+            await asyncio.to_thread(session.scorecards.export_rows, path, ids)
             self.tell(f"Saved to {path}")
 
         suffix = ".json" if (session.settings.path or "").endswith(".json") else ".jsonl"

@@ -1,7 +1,7 @@
 """The grading screen gives verdicts. Each class that it inherits adds one task's keys."""
 
 from rubricate.core.suite import TOP_SCORE
-from rubricate.project import verdicts
+from rubricate.project.verdicts import how_to_grade, require_answered
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
@@ -40,41 +40,41 @@ class GradingScreen(
         ):
             self._move_on()
         else:
-            await self.save(verdicts.accept(*self.gradable()), move_on=True)
+            await self.save(self.session.verdicts.accept(*self.gradable()), move_on=True)
 
     @keys.OVERRIDE
     async def action_override(self) -> None:
         *_, verdict = selected = self.gradable()
         if not verdict.criterion.scale:
-            await self.save(verdicts.override(*selected))
+            await self.save(self.session.verdicts.override(*selected))
             return
-        explanation = f"{verdicts.how_to_grade(verdict)} Leave it empty to clear yours."
+        explanation = f"{how_to_grade(verdict)} Leave it empty to clear yours."
         dialog = TextDialog(f"Your rating for {verdict.criterion.text}", explanation)
-        self.ask(dialog, lambda text: self.save(verdicts.rate(*selected, text)))
+        self.ask(dialog, lambda text: self.save(self.session.verdicts.rate(*selected, text)))
 
     @keys.MET
     @keys.NOT_MET
     async def action_mark(self, met: bool) -> None:
-        await self.save(verdicts.mark(*self.gradable(), met), move_on=True)
+        await self.save(self.session.verdicts.mark(*self.gradable(), met), move_on=True)
 
     @Key("accept-rest", "A", "Accept the rest of this answer")
     async def action_accept_rest(self) -> None:
         self.gradable()
         claims = [verdict.claim for verdict in self.browser.rows]
-        change, undecided = await verdicts.accept_rest(self.runner, self.graded, self.browser.turn)
+        change, undecided = await self.session.verdicts.accept_rest(self.graded, self.browser.turn)
         self._stored(change)
         if undecided:
             self.browser.go_to_row(claims.index(undecided[0].claim))
-            self.tell(f"This one has no verdict to accept. {verdicts.how_to_grade(undecided[0])}")
+            self.tell(f"This one has no verdict to accept. {how_to_grade(undecided[0])}")
         else:
             self.browser.go_to_row(LAST)
             self.browser.step(1)
 
     @Key("own-score", "S", "Give the test your own 0–5 score", "score")
     def action_own_score(self) -> None:
-        verdicts.require_answered(graded := self.graded)
+        require_answered(graded := self.graded)
         explanation = (
             f"0 to {TOP_SCORE}. It replaces the computed score. Leave it empty to clear it."
         )
         dialog = TextDialog("Your own score", explanation)
-        self.ask(dialog, lambda text: self.save(verdicts.give_score(self.runner, graded, text)))
+        self.ask(dialog, lambda text: self.save(self.session.verdicts.give_score(graded, text)))

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from rubricate.core.errors import UserError
 from rubricate.core.text import counted, one_line
 from rubricate.grading.scorecard import FLAGS
-from rubricate.project import search
 from rubricate.rubric.search.filters import NUMBERS, AnswerFilter, State, read_filter
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
@@ -118,8 +117,8 @@ class SearchKeys(BrowsingPage, heading="Find your way"):
             else:
                 self.browser.show_only(None)
 
-        columns = await self.app.in_thread(search.columns, self.runner)
-        picker = FilterPicker(self, columns, await self.app.in_thread(search.flags, self.runner))
+        columns = await self.app.in_thread(self.session.search.columns)
+        picker = FilterPicker(self, columns, await self.app.in_thread(self.session.search.flags))
         self.ask(picker, narrow)
 
     def _search_answer(self) -> None:

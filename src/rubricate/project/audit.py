@@ -1,0 +1,101 @@
+"""`session.audit`: the blind audit, the calibration, and comparing models."""
+
+from rubricate.core.errors import UserError
+from rubricate.core.opinions import How
+from rubricate.core.sessions import SessionInfo
+from rubricate.grading.graded import Graded
+from rubricate.grading.verdicts import Verdict
+from rubricate.measure import compare as comparing
+from rubricate.measure import measure, queries
+from rubricate.measure.audit import Audit, open_audit
+from rubricate.measure.comparison import Comparison
+from rubricate.measure.comparison_report import conclusion
+from rubricate.measure.measure import Calibration
+from rubricate.measure.population import PassRate
+from rubricate.measure.report import judge_summary
+from rubricate.measure.reviewing import require_disagreement
+from rubricate.measure.wording import audit_status, wrong_verdicts_note
+from rubricate.project.part import Part
+from rubricate.project.verdicts import mark_on
+from rubricate.render.blocks import Block, Heading, Paragraph
+from rubricate.review.report import engine_records
+from rubricate.runs.marks import Change, record
+from rubricate.store import results
+from rubricate.store.connection import Connection
+
+
+class Auditing(Part):
+    def open(self, seed: int | None = None, criterion: str | None = None) -> Audit:
+        """Start or continue the audit. By default, everyone with a copy draws alike."""
+        if not self._info.has_criteria:
+            raise UserError(f"This is a {self._info.kind} session, which has no criteria to audit.")
+        return open_audit(self._project, self._info, seed, criterion)
+
+    def next_question(self, audit: Audit, *, second: bool = False) -> tuple[Graded, Verdict] | None:
+        upcoming = audit.upcoming(self._db, 1, self._project.grader if second else None)
+        return self.question(upcoming[0]) if upcoming else None
+
+    def question(self, claim_id: str) -> tuple[Graded, Verdict]:
+        graded, answer_id, claim = results.locate(self._db, claim_id)
+        if (verdict := graded.find(answer_id, claim)) is None:
+            raise UserError("A criterion was reworded meanwhile. Open the audit again.")
+        return graded, verdict
+
+    def draw(self, audit: Audit, count: int, *, second: bool = False) -> list[str]:
+        """Hand out the next claims, so that the first answer to each counts as blind.
+
+        A second grader is handed the draws that others have answered.
+        """
+        grader = self._project.grader
+        claims = audit.upcoming(self._db, count, grader if second else None)
+
+        def issue(db: Connection) -> None:
+            if second:
+                queries.issue_to(db, audit.session_id, claims, grader)
+            else:
+                queries.issue(db, claims)
+
+        self._project.db.write_now(issue)
+        return claims
+
+    async def label(self, graded: Graded, verdict: Verdict, met: bool | None) -> Change:
+        """Store a blind label. None says that the grader can't tell."""
+        return await record(self._project, [mark_on(graded, verdict, value=met, how=How.AUDIT)])
+
+    async def settle(self, graded: Graded, verdict: Verdict, met: bool) -> Change:
+        require_disagreement(verdict)
+        return await record(self._project, [mark_on(graded, verdict, value=met, how=How.SETTLED)])
+
+    def when_to_stop(self) -> str | None:
+        """Say about how many unreviewed verdicts are wrong, once an audit can tell."""
+        with (db := self._db).snapshot():
+            begun = queries.seed_of(db, self._session.id) is not None
+            return wrong_verdicts_note(Audit(db, self._info).wrong_verdicts(db)) if begun else None
+
+    def pass_rates(self, audit: Audit) -> dict[str | None, PassRate]:
+        return audit.pass_rates(self._db)
+
+    def result(self, audit: Audit, width: float, *, second: bool = False) -> list[Block]:
+        """Report the true pass rate, the judge's record, and which model wins."""
+        names = self._session.model_labels()
+        blocks: list[Block] = [Paragraph(audit.criterion, "bold")] if audit.criterion else []
+        blocks += audit_status(self.pass_rates(audit), names, width)
+        if not audit.upcoming(self._db, 1, self._project.grader if second else None):
+            blocks.append(Paragraph("Nothing is left to draw.", "muted"))
+        if audit.criterion:
+            return blocks
+        if len(names) > 1:
+            differences = self.compare().differences()
+            if said := [Paragraph(conclusion(each)) for each in differences if each.corrected]:
+                blocks += [Heading("Which model is better"), *said]
+        return blocks + judge_summary(self.calibrate())
+
+    def calibrate(self) -> Calibration:
+        with (db := self._db).snapshot():
+            engines = engine_records(db, self._info) if self._session.settings.review else ()
+            return measure.calibrate(db, self._info, engines)
+
+    def compare(self, *others: SessionInfo) -> Comparison:
+        """Put this session's models beside each other, and beside those of `others`."""
+        with (db := self._db).snapshot():
+            return comparing.compare(db, [self._info, *others])

@@ -1,0 +1,82 @@
+"""`project.start`: the ways to begin a session. The job `finish` then does its work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rubricate.core.errors import UserError
+from rubricate.core.judges import JudgeSetup
+from rubricate.core.models import Model
+from rubricate.core.sessions import Settings
+from rubricate.core.suite import Suite
+from rubricate.project.session import Session
+from rubricate.runs import start
+from rubricate.runs.candidates import candidates_for
+from rubricate.runs.demo import UNPACED
+from rubricate.runs.panel import JUDGE_FILE_ENDING, with_judges, with_second_opinion
+from rubricate.runs.recording import JUDGES, MODELS, recording
+from rubricate.runs.start import model_names, start_suite
+from rubricate.store.writes import Progress, unwatched
+
+if TYPE_CHECKING:
+    from rubricate.project.project import Project
+
+
+class Starting:
+    def __init__(self, project: "Project") -> None:
+        self._project = project
+
+    def run(
+        self,
+        suite: Suite,
+        settings: Settings,
+        system_files: Sequence[str] = (),
+        progress: Progress = unwatched,
+    ) -> Session:
+        """A name that can't be understood raises before anything is stored."""
+        models = model_names(self._project, settings.models)
+        judges, settings = with_judges(self._project.config, settings, settings.judges)
+        settings = replace(settings, judges=judges)
+        settings = with_second_opinion(self._project.config, settings, settings.escalate)
+        candidates = candidates_for(suite, models, [*map(start.open_system_file, system_files)])
+        return self._project.open(start_suite(self._project, suite, settings, candidates, progress))
+
+    def demo(self, *, paced: bool) -> Session:
+        """Start the sample session. Unpaced, every reply comes at once."""
+        pace = None if paced else UNPACED
+        settings = Settings(models=MODELS, judges=JUDGES, sample=True, concurrency=pace)
+        return self._project.open(start_suite(self._project, recording().suite, settings))
+
+    def review(self, engines: Sequence[str], **options: Any) -> Session:
+        from rubricate.review.start import start_review
+
+        return self._project.open(start_review(self._project, engines, **options))
+
+    def scoring(
+        self, path: Path, settings: Settings, columns: Sequence[str], tell: Callable[[str], None]
+    ) -> Session:
+        """`tell` gets a line for each row that is skipped, and for each guess at a column."""
+        from rubricate.project.importing import Import
+        from rubricate.project.scorecards import NO_SCORER
+        from rubricate.rubric.scorecards.files import start_file
+
+        if not (scorers := model_names(self._project, settings.scorers)):
+            raise UserError(NO_SCORER)
+        if path.is_fifo() or path.is_char_device():
+            raise UserError(f"{path} can be read only once. Save it to a file, and score that.")
+        if (importing := Import(self._project, path, str(path))).is_export():
+            return importing.run()[0]
+        settings = replace(settings, scorers=scorers)
+        return self._project.open(start_file(self._project, path, settings, columns, tell))
+
+    def model_behind(self, name: str) -> Model:
+        """Say how to reach a model, or the model of a judge's file."""
+        return self._project.config.model(model_names(self._project, [name])[0])
+
+
+def with_quick_judges(settings: Settings) -> Settings:
+    """A judge from a file stays as its file has it."""
+    models = (name for name in settings.judges if not name.lower().endswith(JUDGE_FILE_ENDING))
+    quick = {name: JudgeSetup(model=name, settings={"judging": "quick"}) for name in models}
+    return replace(settings, setups=settings.setups | quick)

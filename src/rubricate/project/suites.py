@@ -1,0 +1,28 @@
+"""Suite files, which belong to no session. The readers are slow to load, so they load late."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rubricate.core.suite import Suite, Turn
+from rubricate.grading.graded import Graded
+from rubricate.runs import start
+from rubricate.runs.start import suite_path
+
+if TYPE_CHECKING:
+    from rubricate.formats.suite.lint import LintReport
+
+
+def own_prompt_suite(turn: Turn) -> Suite:
+    return Suite(start.OWN_PROMPTS, (start.typed_test(turn),))
+
+
+def lint_suite(name: str) -> "LintReport":
+    from rubricate.formats.suite.lint import lint
+
+    return lint(suite_path(name))
+
+
+def add_to_suite(path: Path, graded: Graded) -> None:
+    from rubricate.formats.suite.append import append_test
+
+    append_test(path, start.as_amended(graded))
