@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rubricate.tui.screens.settle import SettleScreen
 from tests.scorecards.cards import reply
 from tests.support.labelled import write
 from tests.support.scripts import criteria_in, verdicts
@@ -80,6 +81,15 @@ async def test_a_copied_answer_is_masked(trace, open_app, home):
         await app.press("c")
         await app.sees("masked 1 secret")
     assert (home / "clipboard.md").read_text() == "It is. Mail uses [secret 2] as before."
+
+
+async def test_what_is_copied_while_settling_is_masked(trace, open_app, home, criteria):
+    async with open_app() as app:
+        session = app.app.page.session
+        app.app.go_home()  # so that no screen beneath knows the conversation
+        await app.app.push_screen(SettleScreen(session, [criteria()[0]["id"]]))
+        await app.app.copy(f"Mail uses {PASSWORD}", "Selection")
+    assert (home / "clipboard.md").read_text() == "Mail uses [secret 2]"
 
 
 def test_a_check_reads_the_true_text(load, cli, criteria):

@@ -65,11 +65,7 @@ class Rubricate(PageApp):
             return
         options = [Option(b.action, b.tooltip, f"Key: {shown}") for shown, b in page.key_table()]
         options.append(Option("app.toggle_dark", "Switch between light and dark"))
-
-        async def run(action: str) -> None:
-            await self.run_action(action, page)
-
-        page.ask(Picker("Commands", options), run)
+        page.ask(Picker("Commands", options), lambda action: self.run_action(action, page))
 
     def action_toggle_dark(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
@@ -161,7 +157,7 @@ class Rubricate(PageApp):
 
 
 def _first_screen(session: "Session") -> Page:
-    """Each is imported only when it is opened."""
+    """Import a screen only when it is opened, which keeps the start quick."""
     match session.info.kind:
         case Kind.SCORECARDS:
             from rubricate.tui.screens.scorecard_overview import ScorecardOverview

@@ -28,7 +28,7 @@ def ask_where(page: Page, session: Session) -> None:
             export = partial(session.history.export, path, form)
             return asyncio.to_thread(export, progress=progress, confirmed=True)
 
-        async def done(masked: str) -> None:
+        def done(masked: str) -> None:
             page.tell(f"{masked} Exported to {path}".lstrip())
 
         await with_progress(page, "Exporting", work, done)

@@ -6,9 +6,11 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from rubricate.core.records import Result
 from rubricate.grading.form import is_about_form
+from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import first_labels
-from rubricate.grading.verdicts import verdict_word
+from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.project.session import Session
 from rubricate.render.lines import Line, paragraph
 from rubricate.tui import keys
@@ -35,8 +37,14 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
     def title_row(self, width: int) -> Line:
         return titled(f"{self.session.title} · settle {self._at + 1} of {len(self._claims)}", width)
 
+    def _question(self) -> tuple[Graded, Verdict]:
+        return self.session.audit.question(self._claims[self._at])
+
+    def results_in_view(self) -> list[Result]:
+        return [self._question()[0].result]
+
     def reload(self) -> None:
-        graded, verdict = self.session.audit.question(self._claims[self._at])
+        graded, verdict = self._question()
         self._answer.show_answer(graded.result, verdict.answer)
         self._answer.light([], is_about_form=is_about_form(verdict.criterion))
         self._answer.set_titles(graded.result.test.title)
@@ -56,8 +64,7 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
     @Key("met", "m", "Settle it as MET", "MET", value=True)
     @Key("not-met", "x", "Settle it as NOT MET", "NOT MET", value=False)
     async def action_mark(self, met: bool) -> None:
-        asked = self.session.audit.question(self._claims[self._at])
-        change = await self.session.audit.settle(*asked, met)
+        change = await self.session.audit.settle(*self._question(), met)
         self.remember(change, partial(setattr, self, "_at", self._at))
         if self._at + 1 < len(self._claims):
             self.action_step(1)
