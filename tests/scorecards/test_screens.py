@@ -195,3 +195,31 @@ async def test_with_no_judge_the_person_picks_one(opened, unjudged_suite, judge,
         await person.settle()
         await person.press("enter")
     assert exported()[0]["scorecard"]["quality"]["overall"] == 5
+
+
+@pytest.fixture
+def scored_criteria(tmp_path, judge):
+    tests = [{"id": name, "prompt": name, "criteria": ["Is kind"]} for name in ("a", "b")]
+    path = write_lines(tmp_path / "kind.yaml", {"tests": tests})
+    assert run(["run", str(path), "-m", judge("4")[1]]) == 0
+    assert run(["score", "-j", judge(reply(6))[1]]) == 0
+
+
+@pytest.mark.parametrize("then", [(), ("left_square_bracket", "A")])
+async def test_grading_criteria_passes_over_the_card(opened, scored_criteria, exported, then):
+    async with opened() as person:
+        browser = person.app.screen.browser
+        assert browser.graded.card
+        await person.press("m", *then)
+        assert browser.graded.result.position == 1
+    assert exported()[0]["scorecard"]["humans"] == []
+
+
+async def test_the_scored_file_is_not_saved_over(opened, scored, tmp_path):
+    source = tmp_path / "rows.jsonl"
+    async with opened() as person:
+        await person.press("enter", "D")
+        person.app.screen.query_one("Input").value = str(source)
+        await person.press("enter", "down", "enter")
+        assert "a session uses" in " ".join(person.text.split())
+    assert read_lines(source) == ROWS

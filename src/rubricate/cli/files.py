@@ -20,7 +20,6 @@ from rubricate.host.files import standard_input
 from rubricate.project.history import EXPORTERS
 from rubricate.project.project import Project
 from rubricate.project.session import Session
-from rubricate.rubric.scorecards.files import spare_source
 from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
 
 column_option = click.option(
@@ -159,6 +158,6 @@ def _start_scoring(
     columns: Sequence[str],
     output: Path | None,
 ) -> Session:
-    if output:
-        spare_source(path, output)
+    if output and path.resolve() == output.resolve():  # skipped rows would be lost
+        raise UserError(f"{output} is the file that was scored. Name another.")
     return project.start.scoring(path, settings, columns, common.say)

@@ -10,7 +10,7 @@ from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, JudgeCall, Purpose
 from rubricate.core.suite import TOP_SCORE
-from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.reviewing import most_doubtful_in
 from rubricate.project.part import Part
@@ -90,12 +90,15 @@ class Verdicts(Part):
         return await self.mark(graded, verdict, not was)
 
     async def accept_rest(
-        self, graded: Graded, turn: GradedTurn
+        self, graded: Graded, selected: Verdict
     ) -> tuple[Change | None, list[Verdict]]:
-        """Accept what nobody has reviewed. Also gives the verdicts that had nothing to accept."""
-        rest = [
-            v for v in (*graded.shown(turn), *turn.ratings) if not v.void and not has_word(v.people)
-        ]
+        """Accept the unreviewed criteria beside this one, or the unreviewed ratings if it is one.
+
+        Also gives those that had nothing to accept.
+        """
+        turn = graded.turns[selected.answer.turn]
+        beside = turn.ratings if selected.is_rating else graded.shown(turn)
+        rest = [v for v in beside if not v.void and not has_word(v.people)]
         marks = [mark_on(graded, v, value=v.machine, how=How.BULK) for v in rest if v.acceptable]
         change = await record(self._project, marks) if marks else None
         return change, [verdict for verdict in rest if not verdict.acceptable]

@@ -146,12 +146,6 @@ def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) 
         writes.append(db, result, [each.answer])
 
 
-def spare_source(source: str | Path | None, output: Path) -> None:
-    """Skipped and filtered rows are not written, so replacing the source would lose them."""
-    if source and Path(source).resolve() == output.resolve():
-        raise UserError(f"{output} is the file that was scored. Name another.")
-
-
 def write_rows(db: Connection, session: SessionInfo, result_ids: Iterable[str], path: Path) -> None:
     """A JSON list where the name ends in .json, and otherwise JSON Lines."""
     with db.snapshot():

@@ -65,7 +65,8 @@ class CriteriaPane(RowsWithFooter):
         self.show(max(1, len(rows)), draw, cursor)
         elsewhere = any(other.criteria for other in graded.turns)
         none = "No criteria on this turn" if elsewhere else "No criteria yet"
-        self.set_titles(turn_title(turn) if rows else none)
+        hint = "a digit rates, 0 is 10" if rows and rows[cursor].criterion.scale else ""
+        self.set_titles(turn_title(turn) if rows else none, hint)
 
     def footer(self, width: int, height: int) -> list[Line]:
         lines = [

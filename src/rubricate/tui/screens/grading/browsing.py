@@ -17,7 +17,7 @@ from rubricate.runs.report import run_title
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.viewing import ViewingPage
-from rubricate.tui.widgets.browser import Browser, Selection, selection_of
+from rubricate.tui.widgets.browser import LAST, Browser, Selection, selection_of
 
 _DOUBTS_BETWEEN_COUNTS = 10
 """Counting the wrong verdicts that are left reads the whole session."""
@@ -172,7 +172,7 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             self._doubts_seen.clear()
             found = await self.app.in_thread(seek)
         if found is None:
-            self.tell("Every verdict so far has been reviewed.")
+            self.tell("No criterion has a verdict left to review.")
             return
         result_id, claim = found
         self._doubts_seen.add(claim)
@@ -202,6 +202,10 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             self.browser.go(self.browser.selection)
 
     def _move_on(self) -> None:
+        """A card that follows the criteria is passed over. C goes to it."""
+        graded_last = self.graded.shown(self.browser.turn)[-1:]
+        if self.browser.turn.card and self.verdict in graded_last:
+            self.browser.go_to_row(LAST)
         if not self.browser.step(1):
             self.browser.go(self.browser.selection)
             last = (

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from rubricate.core.ids import short
 from rubricate.project.scorecards import require_answer
-from rubricate.rubric.scorecards.files import spare_source
 from rubricate.rubric.scorecards.jobs import require_scorable
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
@@ -57,7 +56,6 @@ class RatingKeys(BrowsingPage):
         ids = [each for found in matches.results.values() for each in found] if matches else None
 
         async def write(path: Path) -> None:
-            spare_source(session.settings.path, path)
             await asyncio.to_thread(session.scorecards.export_rows, path, ids)
             self.tell(f"Saved to {path}")
 

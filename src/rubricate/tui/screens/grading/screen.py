@@ -59,9 +59,9 @@ class GradingScreen(
 
     @Key("accept-rest", "A", "Accept the rest of this answer")
     async def action_accept_rest(self) -> None:
-        self.gradable()
+        selected = self.gradable()
         claims = [verdict.claim for verdict in self.browser.rows]
-        change, undecided = await self.session.verdicts.accept_rest(self.graded, self.browser.turn)
+        change, undecided = await self.session.verdicts.accept_rest(*selected)
         self._stored(change)
         if undecided:
             self.browser.go_to_row(claims.index(undecided[0].claim))
