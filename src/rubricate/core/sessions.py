@@ -41,8 +41,6 @@ class Settings:
 
     models: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
-    prompts: dict[str, str] = field(default_factory=dict, hash=False)
-    """Judges' own instructions by name, as format 1 kept them. `setups` has them now."""
     setups: dict[str, JudgeSetup] = field(default_factory=dict, hash=False)
     """The judges that a person has set up, by name, whether or not they are on the panel."""
     escalate: str | None = None

@@ -72,8 +72,7 @@ def with_second_opinion(config: Config, settings: Settings, typed: str | None) -
 
 
 def setup_of(settings: Settings, name: str) -> JudgeSetup:
-    usual = JudgeSetup(model=name, instructions=settings.prompts.get(name))
-    return settings.setups.get(name, usual)
+    return settings.setups.get(name, JudgeSetup(model=name))
 
 
 def instructions_of(config: Config, setup: JudgeSetup, *, quick: bool) -> str:

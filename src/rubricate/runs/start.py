@@ -184,7 +184,6 @@ async def _scratch(
     was = like.settings
     settings = Settings(
         judges=was.judges,
-        prompts=was.prompts,
         setups=was.setups,
         escalate=was.escalate,
         max_tokens=was.max_tokens,

@@ -24,3 +24,10 @@ UPDATE sessions SET settings = json_set(
 
 -- The same judge may have several names, each with a version of its own.
 ALTER TABLE judges ADD COLUMN identity TEXT;
+
+-- A judge's own instructions move from `prompts` into a setup, unless the judge has one.
+UPDATE sessions SET settings = json_patch(settings, json_object('prompts', NULL, 'setups', (
+    SELECT json_group_object(key, json_object('model', key, 'instructions', value))
+    FROM json_each(settings, '$.prompts')
+    WHERE key NOT IN (SELECT key FROM json_each(settings, '$.setups'))
+)));

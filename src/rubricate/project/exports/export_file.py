@@ -71,11 +71,19 @@ class ExportedResult:
     turns: tuple[_Turn, ...] = ()
 
 
+def _with_setups(session: Any) -> Any:
+    """Make setups of the judges' instructions that formats 1 and 2 kept under `prompts`."""
+    settings = session.get("settings", {})
+    prompts = settings.get("prompts", {})
+    setups = {name: {"model": name, "instructions": text} for name, text in prompts.items()}
+    return session | {"settings": settings | {"setups": setups | settings.get("setups", {})}}
+
+
 @dataclass(frozen=True)
 class Head:
     """All that an export holds besides its results."""
 
-    session: SessionInfo
+    session: Annotated[SessionInfo, BeforeValidator(_with_setups)]
     judge_versions: list[JudgeVersion] = field(default_factory=list)
     added_criteria: list[AddedCriterion] = field(default_factory=list)
     audit: AuditRecord | None = None
