@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from rubricate.core.suite import Criterion
-from rubricate.grading.checks import CheckSpec, check_for, parse_check
+from rubricate.grading.checks import check_for, parse_check
+from rubricate.grading.checks.spec import CheckSpec
 
 MANUAL = Path(__file__).parents[2] / "docs" / "checks.md"
 

@@ -70,5 +70,5 @@ def test_settling_never_breaks_valid_json(text):
 def test_a_judges_quote_of_a_formula_is_found_whole():
     answer = r"A third is \frac{1}{3} \times 1, exactly."
     reply = r'{"verdicts": {"1": {"evidence": "\frac{1}{3} \times 1", "verdict": "MET"}}}'
-    (found,) = find_evidence([Text(answer)], read_reply(reply, 1).rulings[1].evidence)
+    (found,) = find_evidence([Text(answer)], read_reply(reply, 1).verdicts[1].evidence)
     assert answer[found.start : found.end] == r"\frac{1}{3} \times 1"

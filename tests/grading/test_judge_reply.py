@@ -12,7 +12,7 @@ CLEAN = '{"verdicts": {"1": {"verdict": "MET"}, "2": {"verdict": "NOT MET"}}}'
 
 
 def met(text):
-    return {number: ruling.met for number, ruling in read_reply(text, 2).rulings.items()}
+    return {number: ruling.met for number, ruling in read_reply(text, 2).verdicts.items()}
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_what_is_unambiguous_is_read(text):
 
 def test_bare_quotes_stay_in_their_string():
     reply = '{"verdicts": {"1": {"reason": "Says "yes", then "no".", "verdict": "MET"}}}'
-    assert read_reply(reply, 1).rulings[1].reason == 'Says "yes", then "no".'
+    assert read_reply(reply, 1).verdicts[1].reason == 'Says "yes", then "no".'
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ REASONS = st.text(st.characters(codec="utf-8", exclude_characters="\b\f"))
 @given(REASONS.map(str.strip).filter(bool), st.booleans(), st.sampled_from(["", "Sure: "]))
 def test_valid_json_is_never_altered(reason, verdict, prose):
     reply = prose + json.dumps({"verdicts": {"1": {"reason": reason, "verdict": verdict}}})
-    ruling = read_reply(reply, 1).rulings[1]
+    ruling = read_reply(reply, 1).verdicts[1]
     assert (ruling.reason, ruling.met) == (reason, verdict)
 
 

@@ -37,7 +37,6 @@ def test_the_content_decides(text, expected):
         (json.dumps({"messages": [ASKED, {"role": "assistant"}]}), "`rubricate score`"),
         ('{"format": 1, "session": {}, "results": []}', "`rubricate import`"),
         ('{"custom_id": "a", "response": {}}', "is the output of a batch job"),
-        ("scenarios:\n- prompt: Hi", "list under `scenarios`.*call the list `tests`"),
         ("PAR1\x15", "is a Parquet file"),
         ('{"eval": {"task": "tea"}}', "an Inspect log.*`rubricate import`"),
     ],

@@ -1,4 +1,4 @@
-"""The shape that a judge is asked for, and the reading of what it sends."""
+"""Defines the shape that a judge is asked for, and reads what it sends."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"(?:criterion[ _]?)?(\d{1,6})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class ParsedVerdict:
     met: bool
     reason: str | None = None
     evidence: str | None = None
@@ -26,9 +26,9 @@ class Ruling:
 
 
 @dataclass(frozen=True, slots=True)
-class JudgeReply:
-    rulings: dict[int, Ruling]
-    """By criterion number. One that is missing, doubled or unknown is absent."""
+class ParsedReply:
+    verdicts: dict[int, ParsedVerdict]
+    """They are keyed by criterion number. One that is missing, doubled or unknown is absent."""
     overall: dict[Quality, bool]
 
 
@@ -49,13 +49,13 @@ def text_schema(limit: int) -> dict[str, Any]:
 
 @cache
 def reply_schema(criteria: int) -> dict[str, Any]:
-    ruling = object_schema(
+    verdict = object_schema(
         evidence=text_schema(160),
         reason=text_schema(200),
         verdict={"type": "string", "enum": ["MET", "NOT MET"]},
     )
     return object_schema(
-        verdicts=object_schema(**{str(number): ruling for number in range(1, criteria + 1)}),
+        verdicts=object_schema(**{str(number): verdict for number in range(1, criteria + 1)}),
         critical_error={"type": "boolean"},
         clear_explanation={"type": "boolean"},
         context_handling={"type": "string", "enum": list(_CONTEXT_LEVELS)},
@@ -68,21 +68,21 @@ def yes_or_no(value: object) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
-def read_reply(text: str, criteria: int) -> JudgeReply:
+def read_reply(text: str, criteria: int) -> ParsedReply:
     values = find_values(text)
     bodies = [value for value in values if isinstance(value, dict) and "verdicts" in value]
     if not bodies and len(values) == 1:
         bodies = [{"verdicts": values[0]}]
     replies = [_read_body(body, criteria) for body in bodies]
-    if not any(reply.rulings for reply in replies):
+    if not any(reply.verdicts for reply in replies):
         raise UnreadableReply("the reply holds no verdict")
     # Two objects may be a draft and a final, or one quoted from the answer: keep what both say.
     *others, last = replies
-    return JudgeReply(
+    return ParsedReply(
         {
-            number: ruling
-            for number, ruling in last.rulings.items()
-            if all(other.rulings.get(number, ruling).met == ruling.met for other in others)
+            number: verdict
+            for number, verdict in last.verdicts.items()
+            if all(other.verdicts.get(number, verdict).met == verdict.met for other in others)
         },
         {
             quality: met
@@ -92,13 +92,13 @@ def read_reply(text: str, criteria: int) -> JudgeReply:
     )
 
 
-def _read_body(body: dict[str, Any], criteria: int) -> JudgeReply:
-    given: dict[int, Ruling | None] = {}
+def _read_body(body: dict[str, Any], criteria: int) -> ParsedReply:
+    given: dict[int, ParsedVerdict | None] = {}
     for number, entry in _numbered(body["verdicts"]):
-        given[number] = None if number in given else _ruling(entry)
+        given[number] = None if number in given else _verdict(entry)
     # A judge that counts from 0 has every verdict beside the wrong criterion.
     shifted = 0 in given and criteria not in given
-    rulings = {n: r for n, r in given.items() if r and 1 <= n <= criteria and not shifted}
+    verdicts = {n: r for n, r in given.items() if r and 1 <= n <= criteria and not shifted}
     critical = yes_or_no(body.get("critical_error"))
     level = str(body.get("context_handling")).strip().lower()
     overall = {
@@ -106,8 +106,8 @@ def _read_body(body: dict[str, Any], criteria: int) -> JudgeReply:
         Quality.CLEAR: yes_or_no(body.get("clear_explanation")),
         Quality.CONTEXT: level == "excellent" if level in _CONTEXT_LEVELS else None,
     }
-    return JudgeReply(
-        rulings, {quality: met for quality, met in overall.items() if met is not None}
+    return ParsedReply(
+        verdicts, {quality: met for quality, met in overall.items() if met is not None}
     )
 
 
@@ -122,13 +122,13 @@ def _numbered(verdicts: object) -> Iterator[tuple[int, object]]:
             yield int(number[1]), entry
 
 
-def _ruling(entry: object) -> Ruling | None:
+def _verdict(entry: object) -> ParsedVerdict | None:
     fields = entry if isinstance(entry, dict) else {"verdict": entry}
     said = {yes_or_no(fields[key]) for key in ("verdict", "met") if key in fields}
     met = said.pop() if len(said) == 1 else None
     if met is None:
         return None
-    return Ruling(met, _text(fields.get("reason")), _text(fields.get("evidence")))
+    return ParsedVerdict(met, _text(fields.get("reason")), _text(fields.get("evidence")))
 
 
 def _text(value: object) -> str | None:

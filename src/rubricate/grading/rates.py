@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rubricate.grading.statistics import Interval
+
 
 class Outcomes(NamedTuple):
     """Of answers. One that does not meet an optional criterion is in none of the three."""
@@ -33,19 +35,6 @@ class Outcomes(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class CorrectedRate:
-    """The pass rate by blind audit labels, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        ends = f" ({self.low * 100:.0f}–{self.high * 100:.0f})" if self.low < self.high else ""
-        return f"{self.value:.0%}{ends}"
-
-
-@dataclass(frozen=True, slots=True)
 class CriterionRates:
     """One wording, over every test that has it."""
 
@@ -53,8 +42,8 @@ class CriterionRates:
     text: str
     by_model: dict[str, Outcomes]
     """Only the candidates that have an answer which it applies to."""
-    corrected: Mapping[str | None, CorrectedRate] = field(default_factory=dict)
-    """By candidate, and under None for all of them. Only where there are labels enough."""
+    corrected: Mapping[str | None, Interval] = field(default_factory=dict)
+    """Audited pass rates, by candidate and under None for all, if there are labels enough."""
 
     @property
     def counts(self) -> Outcomes:

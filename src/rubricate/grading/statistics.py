@@ -23,6 +23,11 @@ class Interval:
     def width(self) -> float:
         return self.high - self.low
 
+    def __str__(self) -> str:
+        """Write it as a percentage, with its ends in brackets."""
+        ends = f" ({self.low * 100:.0f}–{self.high * 100:.0f})" if self.width else ""
+        return f"{self.value:.0%}{ends}"
+
 
 def too_few(labels: int) -> str | None:
     if labels >= FEWEST_LABELS:
@@ -214,11 +219,7 @@ def score_agreement(pairs: Sequence[tuple[int, int]]) -> ScoreAgreement:
 
 
 def percent_range(interval: Interval | None) -> str:
-    if interval is None:
-        return "–"
-    if not interval.width:
-        return f"{interval.value:.0%}"
-    return f"{interval.value:.0%} ({interval.low * 100:.0f}–{interval.high * 100:.0f})"
+    return str(interval or "–")
 
 
 def kappa_range(kappa: Interval | None) -> str:

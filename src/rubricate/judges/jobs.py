@@ -1,4 +1,4 @@
-"""The jobs that try, tune and seat a judge, over answers that are already stored."""
+"""The jobs that try a judge on stored answers, tune it and add it to the panel."""
 
 import asyncio
 from collections.abc import Sequence
@@ -142,7 +142,9 @@ def require_on_panel(session: SessionHandle, name: str) -> None:
         raise UserError(f"'{name}' is not on this session's panel.{near_miss(name, judges)}")
 
 
-async def seat(session: SessionHandle, names: Sequence[str], instead_of: str | None = None) -> None:
+async def add_to_panel(
+    session: SessionHandle, names: Sequence[str], instead_of: str | None = None
+) -> None:
     """Put judges on the panel. The votes of the one they replace go as theirs arrive."""
     settings = session.settings
     setups = {
@@ -160,7 +162,7 @@ async def seat(session: SessionHandle, names: Sequence[str], instead_of: str | N
 
 
 async def promote(runner: Runner, name: str, instead_of: str | None) -> None:
-    await seat(runner.handle, [name], instead_of)
+    await add_to_panel(runner.handle, [name], instead_of)
     await judge_stored(runner, await session_panel(runner))
 
 

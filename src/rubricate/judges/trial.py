@@ -81,7 +81,7 @@ def trial_of(
         ),
         held_out_shifts=[flip.shift for flip in _flips(judge, base, held_out)],
         labels=len(decided),
-        not_run=sum(any(_ruling(each, v) is None for each in compared) for v in decided),
+        not_run=sum(any(_opinion_of(each, v) is None for each in compared) for v in decided),
         probability_predicts=predicts(scored_labels(labelled, judge)),
     )
 
@@ -90,7 +90,7 @@ def _decided(graded: Graded) -> list[Verdict]:
     return [v for v in graded.verdicts() if v.person is not None and considered(v.people)]
 
 
-def _ruling(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
+def _opinion_of(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
     given = (o for o in reversed(verdict.opinions) if o.version == judge.version.id)
     return next((opinion for opinion in given if opinion.value is not None), None)
 
@@ -98,7 +98,10 @@ def _ruling(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
 def _flips(judge: Judge, base: Judge | None, labelled: Sequence[Graded]) -> Iterator[Flip]:
     for graded in labelled:
         for verdict in _decided(graded):
-            before, after = _ruling(base, verdict) if base else None, _ruling(judge, verdict)
+            before, after = (
+                _opinion_of(base, verdict) if base else None,
+                _opinion_of(judge, verdict),
+            )
             if after is None:
                 continue
             right = after.value == verdict.person

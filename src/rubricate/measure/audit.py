@@ -7,7 +7,8 @@ from rubricate.core.ids import digest
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import one_line
 from rubricate.grading.opinions import blind_words
-from rubricate.grading.rates import CorrectedRate, CriterionRates
+from rubricate.grading.rates import CriterionRates
+from rubricate.grading.statistics import Interval
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure import queries
 from rubricate.measure.population import PassRate, Population, WrongVerdicts
@@ -106,9 +107,9 @@ def with_corrected_rates(
     labelled = {member.criterion_id for member in members if member.claim_id in labels}
     groups = Population(m for m in members if m.criterion_id in labelled).by_criterion()
 
-    def corrected(group: Population) -> dict[str | None, CorrectedRate]:
+    def corrected(group: Population) -> dict[str | None, Interval]:
         return {
-            model: CorrectedRate(interval.value, interval.low, interval.high)
+            model: interval
             for model, rate in group.pass_rates(labels).items()
             if rate.audited and (interval := rate.corrected)
         }

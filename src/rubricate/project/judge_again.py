@@ -66,7 +66,7 @@ class JudgeAgain:
                 await jobs.learn_rules(runner, name, draft)
         if not self.labelled_only:
             for name, replaced in seats.items():
-                await jobs.seat(self.session, [name], replaced)
+                await jobs.add_to_panel(self.session, [name], replaced)
             await add_judges(self.session, (), self.escalate)
         await jobs.judge_again(runner, [*seats], labelled_only=self.labelled_only, learn=self.learn)
         if self.save:

@@ -12,7 +12,7 @@ from rubricate.grading.notes import Note, notes_on
 from rubricate.project.part import Part
 from rubricate.rubric.adding import require_criteria
 from rubricate.rubric.notes import changes, queries
-from rubricate.rubric.notes.changes import Made
+from rubricate.rubric.notes.changes import CreatedCriterion
 from rubricate.rubric.notes.groups import group_named
 from rubricate.rubric.notes.jobs import propose
 from rubricate.rubric.notes.proposal import Proposal
@@ -60,7 +60,7 @@ class Notes(Part):
 
     async def make_criterion(
         self, notes: Sequence[Note], criterion: Criterion, progress: Progress = unwatched
-    ) -> Made:
+    ) -> CreatedCriterion:
         """It is for the whole session. `notes` make up a group, and their answers are labelled."""
         require_criteria(self._info)
         added = AddedCriterion(criterion=criterion, author=self._project.grader)

@@ -12,13 +12,13 @@ from rubricate.core.records import Answer
 from rubricate.grading.evidence import find_evidence
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import as_in_answer
-from rubricate.grading.judge_reply import Ruling
+from rubricate.grading.judge_reply import ParsedVerdict
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.runs.judge_call import Judge, record_judge, report_failure
+from rubricate.runs.judge_verdicts import ask_for_verdicts
 from rubricate.runs.panel import Panel, judge_from, setup_of
 from rubricate.runs.recording import recording
-from rubricate.runs.rulings import rulings_on
 from rubricate.runs.runner import Runner, together
 from rubricate.runs.second_opinion import is_in_doubt
 from rubricate.store import results
@@ -44,17 +44,17 @@ async def explain(runner: Runner, result_id: str, quick: Opinion[bool]) -> None:
     graded = results.get(runner.db.reader, result_id)
     turn = graded.attempt(graded.result.answer(quick.answer_id))
     due = [verdict for verdict in turn.live if verdict.claim == quick.claim]
-    ruled = await rulings_on(runner, judge, graded, turn, due)
-    if (ruling := ruled.rulings.get(1)) is None:
-        await runner.save(graded.result, ruled.calls)
-        raise UserError(f"{name} gave no reason: {ruled.error}")
-    fields = _grounds(turn.answer, ruling, ruled.omitted)
-    if ruling.met != quick.value:
+    reply = await ask_for_verdicts(runner, judge, graded, turn, due)
+    if (parsed := reply.verdicts.get(1)) is None:
+        await runner.save(graded.result, reply.calls)
+        raise UserError(f"{name} gave no reason: {reply.error}")
+    fields = _grounds(turn.answer, parsed, reply.omitted)
+    if parsed.met != quick.value:
         fields["reason"] = (
-            f"Asked in full, it says {verdict_word(ruling.met)}. {ruling.reason or ''}"
+            f"Asked in full, it says {verdict_word(parsed.met)}. {parsed.reason or ''}"
         )
     explained = replace(quick, id=new_id(), created_at=now(), **fields)
-    await runner.save(graded.result, [*ruled.calls, explained])
+    await runner.save(graded.result, [*reply.calls, explained])
 
 
 async def _take_votes(
@@ -69,8 +69,8 @@ async def _take_votes(
 
 def _is_due(panel: Panel, judge: Judge, verdict: Verdict) -> bool:
     if panel.trial:
-        ruled = (o for o in verdict.opinions if o.source is Source.JUDGE and o.value is not None)
-        return all(opinion.version != judge.version.id for opinion in ruled)
+        given = (o for o in verdict.opinions if o.source is Source.JUDGE and o.value is not None)
+        return all(opinion.version != judge.version.id for opinion in given)
     if panel.keeps_imported and any(o.how is How.IMPORTED for o in verdict.judges):
         return panel.again
     heard = {o.author.removesuffix(LEARNED) for o in verdict.judges if o.value is not None}
@@ -86,37 +86,39 @@ async def _rule(
     due: Sequence[Verdict],
 ) -> None:
     lessons = panel.teacher(graded, turn) if panel.teacher else ()
-    ruled = await rulings_on(runner, judge, graded, turn, due, lessons)
+    reply = await ask_for_verdicts(runner, judge, graded, turn, due, lessons)
     answer = turn.answer
     how = How.ESCALATED if judge is panel.second_opinion else How.TRIAL if panel.trial else None
 
-    def opinion(claim: Claim[bool], ruling: Ruling | None) -> Opinion[bool]:
-        if ruling is None:
-            return judge.opinion(answer.id, claim, how=how, error=ruled.error)
-        fields = _grounds(answer, ruling, ruled.omitted)
+    def opinion(claim: Claim[bool], parsed: ParsedVerdict | None) -> Opinion[bool]:
+        if parsed is None:
+            return judge.opinion(answer.id, claim, how=how, error=reply.error)
+        fields = _grounds(answer, parsed, reply.omitted)
         return judge.opinion(
-            answer.id, claim, how=how, value=ruling.met, probability=ruling.probability, **fields
+            answer.id, claim, how=how, value=parsed.met, probability=parsed.probability, **fields
         )
 
-    opinions = [opinion(v.claim, ruled.rulings.get(n)) for n, v in enumerate(due, 1)]
-    if not ruled.error and how is not How.ESCALATED:
+    opinions = [opinion(v.claim, reply.verdicts.get(n)) for n, v in enumerate(due, 1)]
+    if not reply.error and how is not How.ESCALATED:
         # Overall verdicts can cap the score, so judging a later criterion leaves them as they are.
         settled = {v.claim for v in turn.overall if not _is_due(panel, judge, v)}
-        overall = {OverallClaim(quality): met for quality, met in ruled.overall.items()}
-        opinions += [opinion(c, Ruling(met)) for c, met in overall.items() if c not in settled]
+        overall = {OverallClaim(quality): met for quality, met in reply.overall.items()}
+        opinions += [
+            opinion(c, ParsedVerdict(met)) for c, met in overall.items() if c not in settled
+        ]
     if how is None:
-        taken_over = [v for n, v in enumerate(due, 1) if n in ruled.rulings]
-        opinions += _withdrawals(judge, taken_over if ruled.error else [*due, *turn.overall])
-    await runner.save(graded.result, [*ruled.calls, *opinions])
-    if ruled.error:
-        report_failure(runner, judge, ruled.error)
+        taken_over = [v for n, v in enumerate(due, 1) if n in reply.verdicts]
+        opinions += _withdrawals(judge, taken_over if reply.error else [*due, *turn.overall])
+    await runner.save(graded.result, [*reply.calls, *opinions])
+    if reply.error:
+        report_failure(runner, judge, reply.error)
 
 
-def _grounds(answer: Answer, ruling: Ruling, omitted: int) -> dict[str, Any]:
-    evidence = ruling.evidence and as_in_answer(ruling.evidence)
+def _grounds(answer: Answer, parsed: ParsedVerdict, omitted: int) -> dict[str, Any]:
+    evidence = parsed.evidence and as_in_answer(parsed.evidence)
     excerpts = find_evidence(answer.steps, evidence) if evidence else ()
     detail = Quoted(excerpts, omitted) if evidence or omitted else None
-    return {"reason": ruling.reason, "evidence": evidence, "detail": detail}
+    return {"reason": parsed.reason, "evidence": evidence, "detail": detail}
 
 
 def _withdrawals(judge: Judge, verdicts: Sequence[Verdict]) -> list[Opinion[bool]]:

@@ -39,7 +39,7 @@ def scored_labels(labelled: Iterable[Graded], judge: Judge) -> list[Scored]:
 
 
 def useful_thresholds(labelled: Sequence[Graded], judges: Iterable[Judge]) -> dict[str, float]:
-    """Of the quick judges, less any whose probability has been seen to predict nothing."""
+    """Give the thresholds by judge, leaving out the uninformative judges."""
     return {
         judge.name: judge.threshold
         for judge in judges

@@ -32,10 +32,10 @@ from rubricate.formats.suite.promptfoo.files import assertion_in, is_reference
 from rubricate.formats.suite.schema import CriterionSpec
 from rubricate.formats.suite.table import (
     CRITERION_FLAGS,
-    asks,
     column,
     find_header,
     is_known,
+    is_prompt_column,
     read_table,
 )
 
@@ -49,7 +49,7 @@ _TEXTS = ("id", "name", "category", "difficulty", "system", "reference")
 
 
 def parse_table(text: str, path: Path, report: OnProblem) -> Suite:
-    header = find_header(text, is_known, asks)
+    header = find_header(text, is_known, is_prompt_column)
     return _suite(lambda: read_table([text], header) if header else (), text, path, report)
 
 

@@ -17,7 +17,7 @@ from rubricate.formats.suite.other_formats import other_rows
 from rubricate.formats.suite.problems import OnProblem, Problem, UnreadableError
 from rubricate.formats.suite.promptfoo import config
 from rubricate.formats.suite.source import read_source
-from rubricate.formats.suite.table import asks, find_header, is_known
+from rubricate.formats.suite.table import find_header, is_known, is_prompt_column
 from rubricate.formats.suite.tidying import with_reference_judged
 
 
@@ -34,10 +34,6 @@ _SUITE_KEY = re.compile(
     rf"""(?:^|[{{,]) *+["']?(?:{"|".join(_NATIVE_KEYS | _PROMPTFOO_KEYS)})["']? *:""", re.MULTILINE
 )
 _PROMPTFOO_KEY = re.compile(rf"""\b(?:{"|".join(_PROMPTFOO_KEYS)}|vars|assert)["']? *:""")
-_OTHER_SCENARIOS = (
-    "is YAML with a list under `scenarios`, in a form that is not read. To make it a Rubricate "
-    "suite, call the list `tests`, and give each item a `prompt` and `criteria`."
-)
 _FIRST_OBJECT = re.compile(r"\s*+(\[\s*+)?(?=\{)")
 _YAML_START = re.compile(r"(?:\s++|#.*+|---)*+(?:\Z|-\s|\{|[\w-]++:(?:\s|\Z))")
 
@@ -53,7 +49,7 @@ def recognise(text: str) -> SuiteFormat:
             return _of_yaml(text) if key and not start[1] else SuiteFormat.JSON_ROWS
         return _of_json(first, in_list=bool(start[1]))
     # A prompt in a table may quote YAML, and one in YAML a table, so the earlier sign holds.
-    if find_header(text[: key.start()] if key else text, is_known, asks):
+    if find_header(text[: key.start()] if key else text, is_known, is_prompt_column):
         return SuiteFormat.TABLE
     if key or _YAML_START.match(text):
         return _of_yaml(text)
@@ -72,7 +68,7 @@ def _of_json(first: dict[str, Any], *, in_list: bool) -> SuiteFormat:
         raise UnreadableError(1, told)
     if _is_conversation(first):
         raise _belongs_to("import` or `rubricate score", "conversations that are already answered")
-    if any(map(asks, first)):
+    if any(map(is_prompt_column, first)):
         return SuiteFormat.JSON_ROWS
     if not in_list and first.keys() & _NATIVE_KEYS:
         return SuiteFormat.NATIVE
@@ -103,21 +99,13 @@ def _is_promptfoo(root: dict[str, Any]) -> bool:
     keys = {key for test in tests if isinstance(test, dict) for key in test}
     if "test_categories" in root or keys & {"prompt", "turns"}:
         return False
-    scenarios = root["scenarios"] if isinstance(root.get("scenarios"), list) else []
-    own = {key for each in scenarios if isinstance(each, dict) for key in each}
-    if (
-        own
-        and not own & {"config", "tests"}
-        and not root.keys() & (_PROMPTFOO_KEYS - {"scenarios"})
-    ):
-        raise UnreadableError(1, _OTHER_SCENARIOS)
     return "results" not in root and bool(
         root.keys() & _PROMPTFOO_KEYS or keys & {"vars", "assert"}
     )
 
 
 def _is_conversation(row: dict[str, Any]) -> bool:
-    if any(asks(name) for name in row if name != "messages"):
+    if any(is_prompt_column(name) for name in row if name != "messages"):
         return False
     match row.get("messages") or row.get("conversations") or row.get("data"):
         case [*_, {"role": speaker} | {"from": speaker}]:

@@ -17,7 +17,8 @@ from pydantic import (
 )
 
 from rubricate.core.codec import as_data
-from rubricate.grading.checks import CheckSpec, parse_check
+from rubricate.grading.checks import parse_check
+from rubricate.grading.checks.spec import CheckSpec
 
 _SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
 

@@ -9,7 +9,7 @@ from rubricate.core.files import open_file, read_text
 from rubricate.core.text import one_line
 from rubricate.formats.suite.limits import MAX_CHARACTERS, MAX_SEPARATORS, separators
 from rubricate.formats.suite.other_formats import HEAD_BYTES, other_binary
-from rubricate.formats.suite.table import asks, find_header, is_known, opening
+from rubricate.formats.suite.table import find_header, is_known, is_prompt_column, opening
 from rubricate.formats.suite.workbook import SheetText, is_workbook, sheets_in
 
 
@@ -42,7 +42,9 @@ def _binary_text(file: BinaryIO, path: Path) -> str | None:
 
 
 def _table_of_prompts(sheets: dict[str, SheetText], path: Path) -> str:
-    asking = [name for name in sheets if find_header(opening(sheets[name]()), is_known, asks)]
+    asking = [
+        name for name in sheets if find_header(opening(sheets[name]()), is_known, is_prompt_column)
+    ]
     if len(asking) > 1:
         names = one_line(", ".join(asking))
         raise UserError(f"{path}: has prompts on several sheets ({names}). Save one as CSV.")

@@ -88,7 +88,7 @@ def is_known(name: str) -> bool:
     return column(name) is not None
 
 
-def asks(name: str) -> bool:
+def is_prompt_column(name: str) -> bool:
     """Whether the column holds what the model is asked."""
     found = column(name)
     return found is not None and found.field in ("prompt", "turns", "turn")

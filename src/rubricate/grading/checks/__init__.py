@@ -6,15 +6,12 @@ parts. `combined` makes checks of other checks.
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rubricate.core.suite import Criterion
 from rubricate.grading.checks.base import Check, CheckResult, Submission
 
-if TYPE_CHECKING:
-    from rubricate.grading.checks.spec import CheckSpec
-
-__all__ = ["VERSION", "Check", "CheckResult", "CheckSpec", "Submission", "check_for", "parse_check"]
+__all__ = ["VERSION", "Check", "CheckResult", "Submission", "check_for", "parse_check"]
 
 VERSION = "3"
 """Stored with each outcome. Raise it whenever a check could decide an answer differently."""
@@ -32,15 +29,6 @@ def check_for(criterion: Criterion, prompt: str) -> Check | None:
 
 def parse_check(spec: Mapping[str, Any]) -> Check:
     """Build what stands under `check:`, or raise a ValueError that says in a line what is wrong."""
-    from rubricate.grading.checks.spec import read_spec
+    from rubricate.grading.checks.spec import read_spec  # late, since pydantic is slow to import
 
     return read_spec(spec).build()
-
-
-def __getattr__(name: str) -> object:
-    # pydantic is slow to import, and most criteria have no written check.
-    if name == "CheckSpec":
-        from rubricate.grading.checks.spec import CheckSpec
-
-        return CheckSpec
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

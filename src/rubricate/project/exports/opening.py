@@ -21,6 +21,7 @@ from rubricate.review.findings import Review
 from rubricate.review.report import overall_verdict
 from rubricate.runs.identities import judge_identities, model_identities
 from rubricate.runs.report import average
+from rubricate.store import results
 from rubricate.store.connection import Connection
 
 
@@ -120,7 +121,7 @@ def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
 
 def _run(db: Connection, session: SessionInfo, by_model: dict[str, Tally]) -> str:
     models = in_words([*model_labels(by_model, session.settings.hide_models).values()])
-    count = queries.count_tests(db, session.id)
+    count = results.count_tests(db, session.id)
     if session.kind is Kind.REVIEW:
         return f"A diff in {counted(count, 'part')}, read by {models}"
     noun = "test" if session.has_criteria else "conversation"

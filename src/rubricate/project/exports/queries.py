@@ -19,10 +19,6 @@ class TalliedResult(NamedTuple):
     tally: Tally
 
 
-def count_tests(db: Connection, session_id: str) -> int:
-    return int(db.value("SELECT count(*) FROM tests WHERE session_id = ?", session_id))
-
-
 def results_by_test(db: Connection, session_id: str) -> Iterator[tuple[str, list[TalliedResult]]]:
     """Each test's title, with every model's and every repeat's result."""
     last = db.value("SELECT max(position) FROM tests WHERE session_id = ?", session_id) or 0

@@ -16,7 +16,7 @@ from rubricate.store.writes import Progress
 
 
 @dataclass(frozen=True, slots=True)
-class Made:
+class CreatedCriterion:
     is_new: bool
     """Some test lacked the criterion until now."""
     labelled: int
@@ -35,7 +35,7 @@ async def make_criterion(
     notes: Sequence[Note],
     added: AddedCriterion,
     progress: Progress,
-) -> Made:
+) -> CreatedCriterion:
     """Add the criterion, and mark each answer that is noted in the group as missing it."""
     is_new = await criteria.add(workspace, session_id, added, progress)
     labels = list(_labels(workspace.db.reader, notes, added.criterion, added.author))
@@ -45,7 +45,7 @@ async def make_criterion(
         if note.group
     ]
     await record(workspace, [*labels, *group_marks(regrouped)])
-    return Made(is_new, len(labels))
+    return CreatedCriterion(is_new, len(labels))
 
 
 def _labels(

@@ -13,7 +13,7 @@ from rubricate.grading.notes import Note
 from rubricate.project.session import Session
 from rubricate.render.lines import Line, spread
 from rubricate.rubric.adding import require_criteria, typed_criterion
-from rubricate.rubric.notes.changes import Made
+from rubricate.rubric.notes.changes import CreatedCriterion
 from rubricate.rubric.notes.groups import grouped, tidy_name, wording_for
 from rubricate.rubric.notes.proposal import Proposal
 from rubricate.rubric.notes.report import size
@@ -272,7 +272,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         async def make(given: PlacedText[None]) -> None:
             criterion = typed_criterion(given.text, given.weight)
 
-            async def made(outcome: Made) -> None:
+            async def made(outcome: CreatedCriterion) -> None:
                 added = "Added the criterion" if outcome.is_new else "The criterion was there"
                 marked = counted(outcome.labelled, "answer")
                 await judge(self, f"{added}, and marked {marked} as missing it.", criterion)

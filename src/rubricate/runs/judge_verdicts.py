@@ -14,7 +14,7 @@ from rubricate.grading.judge_prompt import (
     material,
     quick_question,
 )
-from rubricate.grading.judge_reply import Ruling, read_reply, reply_schema
+from rubricate.grading.judge_reply import ParsedVerdict, read_reply, reply_schema
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.verdicts import Verdict
 from rubricate.masking.results import masked_result, secrets_of
@@ -24,27 +24,27 @@ from rubricate.runs.runner import Runner
 
 
 @dataclass(slots=True)
-class Ruled:
-    """What a judge settled. With an `error`, that may still be some of the criteria."""
+class JudgeReply:
+    """Holds what a judge settled. With an `error`, that may still be some of the criteria."""
 
-    rulings: dict[int, Ruling] = field(default_factory=dict)
-    """By the criterion's place among those asked, from 1."""
+    verdicts: dict[int, ParsedVerdict] = field(default_factory=dict)
+    """They are keyed by the criterion's place among those asked, from 1."""
     overall: dict[Quality, bool] = field(default_factory=dict)
     calls: list[JudgeCall] = field(default_factory=list)
     error: str | None = None
     omitted: int = 0
 
 
-async def rulings_on(
+async def ask_for_verdicts(
     runner: Runner,
     judge: Judge,
     graded: Graded,
     turn: GradedTurn,
     due: Sequence[Verdict],
     lessons: Sequence[Lesson] = (),
-) -> Ruled:
+) -> JudgeReply:
     """Ask, and ask again with half as much for as long as the judge's context is too small."""
-    ruled = Ruled()
+    reply = JudgeReply()
     result, answer = graded.result, turn.answer
     secrets = secrets_of(runner.masking, result, *(lesson.source for lesson in lessons))
     if secrets:  # before anything is shortened, which could cut a secret in two
@@ -55,11 +55,11 @@ async def rulings_on(
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:
         shown = material(result, turn, lessons, room, brief=judge.is_quick)
-        ruled.error, ruled.omitted = None, shown.omitted
-        too_long = await put(shown.text, ruled)
+        reply.error, reply.omitted = None, shown.omitted
+        too_long = await put(shown.text, reply)
         size = min(room or len(shown.text), len(shown.text))
         if not too_long or size <= LEAST_ROOM:
-            return ruled
+            return reply
         room = max(LEAST_ROOM, size // 2)
 
 
@@ -70,19 +70,19 @@ async def _in_full(
     due: Sequence[Verdict],
     secrets: Secrets,
     text: str,
-    ruled: Ruled,
+    reply: JudgeReply,
 ) -> bool:
-    """One call for all the criteria. Gives whether it was too long for the judge."""
+    """Make one call for all the criteria, and say whether it was too long for the judge."""
 
     def read(reply_text: str) -> None:
         """Keep what each try settles, so that one bad verdict does not cost the others."""
-        reply = read_reply(reply_text, len(due))
-        rulings = {
+        parsed = read_reply(reply_text, len(due))
+        verdicts = {
             number: replace(each, evidence=each.evidence and secrets.unmask(each.evidence))
-            for number, each in reply.rulings.items()
+            for number, each in parsed.verdicts.items()
         }
-        ruled.rulings, ruled.overall = rulings | ruled.rulings, reply.overall | ruled.overall
-        if missing := [str(n) for n in range(1, len(due) + 1) if n not in ruled.rulings]:
+        reply.verdicts, reply.overall = verdicts | reply.verdicts, parsed.overall | reply.overall
+        if missing := [str(n) for n in range(1, len(due) + 1) if n not in reply.verdicts]:
             raise UnreadableReply(f"the reply has no clear verdict for id {', '.join(missing)}")
 
     asked = await ask(
@@ -96,8 +96,8 @@ async def _in_full(
         read=read,
         secrets=secrets,
     )
-    ruled.calls += asked.calls
-    ruled.error = asked.error
+    reply.calls += asked.calls
+    reply.error = asked.error
     return asked.too_long
 
 
@@ -108,11 +108,11 @@ async def _quickly(
     due: Sequence[Verdict],
     secrets: Secrets,
     text: str,
-    ruled: Ruled,
+    reply: JudgeReply,
 ) -> bool:
-    """One token for each criterion, in turn, so that the server reads the answer only once."""
+    """Ask for one token on each criterion in turn, so that the server reads the answer once."""
     for number, verdict in enumerate(due, 1):
-        if number in ruled.rulings:
+        if number in reply.verdicts:
             continue
         probability = judge.probability_in(verdict.opinions)
         if probability is None:
@@ -120,10 +120,12 @@ async def _quickly(
             asked = await ask_yes_or_no(
                 runner, judge, result_id, verdict.answer.id, message, secrets
             )
-            ruled.calls += asked.calls
+            reply.calls += asked.calls
             if asked.value is None:
-                ruled.error = asked.error
+                reply.error = asked.error
                 return asked.too_long
             probability = asked.value
-        ruled.rulings[number] = Ruling(probability >= judge.threshold, probability=probability)
+        reply.verdicts[number] = ParsedVerdict(
+            probability >= judge.threshold, probability=probability
+        )
     return False
