@@ -6,8 +6,7 @@ from functools import cache
 from io import StringIO
 from typing import TYPE_CHECKING
 
-from rubricate.core.text import visible
-from rubricate.render.lines import TAB, Line, Piece, fit, plain_text
+from rubricate.render.lines import Line, Piece, fit, paragraph, plain_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 _BAR = 12
 _GAP = 2
-_NARROWEST = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +87,9 @@ def as_lines(blocks: Sequence[Block], width: int) -> list[Line]:
         if follows_text or isinstance(before, Table):
             lines.append([])
         if isinstance(block, Heading):
-            lines += _wrapped(block.text, "accent bold", width)
+            lines += paragraph(block.text, "accent bold", width)
         elif isinstance(block, Paragraph):
-            lines += _wrapped(block.text, block.role, width)
+            lines += paragraph(block.text, block.role, width, most=len(block.text) + 1)
         else:
             lines += _table(block.trimmed(), width)
     return lines
@@ -102,13 +100,6 @@ def _console() -> "Console":
     from rich.console import Console
 
     return Console(file=StringIO(), legacy_windows=False)
-
-
-def _wrapped(text: str, role: str, width: int) -> list[Line]:
-    from rich.text import Text
-
-    rows = Text(visible(text).replace("\t", TAB)).wrap(_console(), max(_NARROWEST, width))
-    return [[(row.plain.rstrip(), role)] for row in rows]
 
 
 def _table(table: Table, width: int) -> list[Line]:
