@@ -17,9 +17,9 @@ from textual.events import Key
 
 from benchmarks.report import Row, show
 from rubricate.cli.main import tune_interpreter
-from rubricate.core.sessions import SessionInfo
 from rubricate.project.importing import Import
 from rubricate.project.project import Project
+from rubricate.project.session import Session
 from rubricate.tui.app import Rubricate
 from tests.support.terminal import RUBRICATE
 
@@ -54,7 +54,7 @@ async def _type_during(importing: subprocess.Popen, app: Rubricate, pressed: lis
         await asyncio.sleep(_BETWEEN_BURSTS)
 
 
-async def _grade(app: Rubricate, session: SessionInfo, rows: Path) -> list[Row]:
+async def _grade(app: Rubricate, session: Session, rows: Path) -> list[Row]:
     """Watch through another connection, which sees a verdict only once it is committed."""
     pressed: list[float] = []
     saved: list[float] = []

@@ -9,7 +9,6 @@ from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Suite
 from rubricate.fixes.verify import FailureVerifier, Options, Rerun
 from rubricate.grading.finding import Finding
-from rubricate.runs.demo import UNPACED
 from rubricate.runs.recording import recording
 from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions
@@ -31,8 +30,6 @@ class SampleVerifier(FailureVerifier):
                 f"The sample has a recorded fix only for '{recording().criterion}'. "
                 "Add that criterion, and verify its finding."
             )
-        settings = replace(self.session.settings, concurrency=UNPACED)
-        self.session = replace(self.session, settings=settings)
 
     def _choose_candidates(self, db: Connection) -> dict[str, Candidate]:
         return {each.name: each for each in sessions.candidates(db, self._original.id)}

@@ -21,7 +21,8 @@ _NOT_RECORDED = "The sample has no recorded reply to this. Start a session with 
 
 def replay_client(settings: Settings) -> "ReplayClient | None":
     """Give the client that stands in for the sample's models. Other sessions have none."""
-    return ReplayClient(paced=settings.concurrency is None) if settings.sample else None
+    is_watched = settings.concurrency is None and not settings.verifies
+    return ReplayClient(paced=is_watched) if settings.sample else None
 
 
 class ReplayClient:
