@@ -9,13 +9,19 @@ import pytest
 from rubricate.core import rows
 from rubricate.project.importing import Import
 from rubricate.project.project import Project
-from rubricate.store import turns, writes
+from rubricate.store import adding, turns, writes
 from tests.support.labelled import matrix, row, write
 
 
 @pytest.fixture
 def short_turns(monkeypatch):
     monkeypatch.setattr(turns, "TURN_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def no_plain_results(monkeypatch):
+    """A new criterion has every result graded again, as it does where none is plain."""
+    monkeypatch.setattr(adding, "_PLAIN", "SELECT ?4 WHERE 0")
 
 
 def can_write(home):

@@ -14,10 +14,8 @@ def new_id() -> str:
 
 def digest(*parts: str) -> str:
     """A stable id for some texts, however they would run together."""
-    hashed = hashlib.blake2b(digest_size=10)
-    for part in parts:
-        hashed.update(f"{len(part)}:{part}".encode(errors="replace"))
-    return hashed.hexdigest()
+    joined = "".join([f"{len(part)}:{part}" for part in parts])
+    return hashlib.blake2b(joined.encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def short(full: str) -> str:

@@ -15,6 +15,8 @@ from rubricate.grading.score import TurnScore, context_bonus, is_undecided, scor
 from rubricate.grading.scorecard import Scorecard, scorecard
 from rubricate.grading.verdicts import OVERALL, Verdict, amended
 
+_SCORE = ScoreClaim()
+
 
 @dataclass(frozen=True, slots=True)
 class GradedTurn:
@@ -167,7 +169,9 @@ def grade(result: Result) -> Graded:
 
 def _own_score(turns: Sequence[GradedTurn], opinions: OpinionsByClaim) -> float | None:
     """It is given on the last turn, and stays when a follow-up turn is added after that."""
-    given = [opinion for turn in turns for opinion in opinions.on(turn.answer.id, ScoreClaim())]
+    given = [opinion for turn in turns for opinion in opinions.on(turn.answer.id, _SCORE)]
+    if not given:
+        return None
     own = [person.value for person in standing_people(given) if person.value is not None]
     return fmean(own) if own and turns[-1].answer.usable else None
 

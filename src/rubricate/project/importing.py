@@ -59,7 +59,8 @@ class Import:
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         results = self._counted(reading.results())
         first = next(results)  # which settles the title
-        session = store_import(self._db, reading.title, chain([first], results), self._files())
+        results = chain([first], results)
+        session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
         return self._project.open(session), reading.notes
 
     def is_export(self) -> bool:

@@ -1,6 +1,6 @@
 """Storing answers and verdicts from elsewhere as a session, one result at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -17,7 +17,7 @@ from rubricate.formats.suite.tidying import GroupSpellings
 from rubricate.grading.graded import Graded, grade
 from rubricate.runs.answers import checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
-from rubricate.store import sessions, writes
+from rubricate.store import sessions, tallies, writes
 from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
 from rubricate.store.placing import Placer
@@ -25,8 +25,13 @@ from rubricate.store.turns import write_in_turns
 
 
 def store_import(
-    database: Database, title: str, imported: Iterable[ImportedResult], files: Iterable[Path] = ()
+    database: Database,
+    title: str,
+    imported: Iterable[ImportedResult],
+    files: Iterable[Path],
+    on_result: Callable[[], None],
 ) -> SessionInfo:
+    """Store the results as a new session. If `on_result` raises, nothing is stored."""
     session = SessionInfo(kind=Kind.IMPORT, title=title)
     groups, repeats = GroupSpellings(), {1}
     with new_session(database, session) as db:
@@ -39,6 +44,7 @@ def store_import(
             return candidate
 
         def store(each: ImportedResult) -> None:
+            on_result()
             candidate = stored_candidate(each.model, each.prompt)
             position, test, repeat = placer.place(groups.settled(each.test), candidate.name)
             answers = _chained(each.answers)
@@ -60,6 +66,7 @@ def store_import(
         write_in_turns(db, imported, store)
         session = replace(session, settings=replace(session.settings, repeat=max(repeats)))
         with db.transaction():
+            tallies.add_up(db, session.id)
             sessions.save_settings(db, session)
             sessions.add_source_files(db, session.id, files)
     return session
@@ -88,6 +95,11 @@ def _note(answer: Answer, author: str, text: str) -> Opinion[str]:
     )
 
 
+@cache
+def _version(session_id: str, author: str) -> str:
+    return digest(session_id, author)
+
+
 def _opinion(session_id: str, answer: Answer, label: ImportedVerdict) -> Opinion[bool]:
     failed = label.met is None and label.source is Source.JUDGE
     return Opinion(
@@ -95,8 +107,9 @@ def _opinion(session_id: str, answer: Answer, label: ImportedVerdict) -> Opinion
         claim=CriterionClaim(label.criterion),
         source=label.source,
         author=label.author,
+        created_at=answer.created_at,
         # An imported judge's settings are unknown, so it is not pooled with others of its name.
-        version=None if label.source is Source.PERSON else digest(session_id, label.author),
+        version=None if label.source is Source.PERSON else _version(session_id, label.author),
         how=How.IMPORTED,
         value=label.met,
         reason=None if failed else label.reason,

@@ -57,6 +57,8 @@ class DerivedTable:
     schema: str
     update: Callable[["Connection", "Graded"], None]
     """Rewrites what comes from one result, in the transaction that changed the result."""
+    add: Callable[["Connection", "Graded"], None] | None = None
+    """Does the same for a result that has no rows yet, where that can be done faster."""
 
 
 DerivedTables = Callable[[], Sequence[DerivedTable]]

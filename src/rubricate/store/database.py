@@ -114,6 +114,7 @@ class Database:
         self.check()
         with closing(connect(self.path, self._derived_tables)) as db:
             db.rows("PRAGMA foreign_keys = ON")
+            db.rows("PRAGMA cache_size = -32000")  # 32 MB, since random ids touch every index page
             yield db
 
     @contextmanager

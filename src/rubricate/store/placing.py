@@ -24,9 +24,10 @@ class Placer:
 
     def place(self, test: Test, model: str) -> tuple[int, Test, int]:
         """Store the test if it is new. Gives its position, its stored form and the repeat."""
-        db, key = self._db, digest(dump(replace(test, columns={})))
-        position = db.value("SELECT position FROM placed WHERE test = ?", key)
-        if position is not None:
+        db, spec = self._db, dump(test)
+        key = digest(dump(replace(test, columns={})) if test.columns else spec)
+        if not db.insert("placed", test=key, position=self._count):
+            position = db.value("SELECT position FROM placed WHERE test = ?", key)
             repeat = db.value(
                 "SELECT ifnull(max(repeat), 0) + 1 FROM results "
                 "WHERE session_id = ? AND position = ? AND model = ?",
@@ -39,9 +40,9 @@ class Placer:
             if len(joined.columns) <= _MOST_JOINED * len(test.columns):
                 writes.extend_test(db, self._session_id, position, joined)
                 return position, joined, repeat
+            db.rows("UPDATE placed SET position = ? WHERE test = ?", self._count, key)
         position, self._count = self._count, self._count + 1
-        db.rows("INSERT OR REPLACE INTO placed VALUES (?, ?)", key, position)
-        writes.put_test(db, self._session_id, position, test)
+        writes.put_test(db, self._session_id, position, test, spec)
         return position, test, 1
 
 

@@ -61,13 +61,22 @@ def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None
         "WHERE result_id IN (SELECT value FROM json_each(?))",
         json.dumps(result_ids),
     )
+    add_up(db, session_id)
+
+
+def add_up(db: Connection, session_id: str) -> None:
+    """Work out a session's sums afresh from its results' counts."""
     db.rows(
         "INSERT INTO tallies SELECT session_id, model, ifnull(category, ''), "
         f"ifnull(difficulty, ''), {_SUMS} FROM tests JOIN results USING (session_id, position) "
         "JOIN result_tallies ON result_id = results.id WHERE session_id = ? "
-        f"GROUP BY 2, 3, 4 ON CONFLICT DO {_REPLACE}",
+        f"GROUP BY 2, 3, 4 ORDER BY min(results.rowid) ON CONFLICT DO {_REPLACE}",
         session_id,
     )
+
+
+def _add(db: Connection, graded: "Graded") -> None:
+    db.rows(_INSERT, graded.result.id, *graded.tally())
 
 
 def _update(db: Connection, graded: "Graded") -> None:
@@ -87,6 +96,7 @@ def _update(db: Connection, graded: "Graded") -> None:
     )
 
 
+_INSERT = f"INSERT INTO result_tallies VALUES (?{', ?' * len(Tally._fields)})"
 _REPLACE = "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in Tally._fields)
 _ADD = "UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in Tally._fields)
 _COUNTS = ", ".join(
@@ -110,4 +120,5 @@ TABLE = DerivedTable(
     );
     """,
     _update,
+    _add,
 )

@@ -12,10 +12,13 @@ from rubricate.store.connection import Connection, DerivedTable
 
 
 def _update(db: Connection, graded: Graded) -> None:
+    if graded.result.answers:
+        db.rows("DELETE FROM verdicts WHERE result_id = ?", graded.result.id)
+        _add(db, graded)
+
+
+def _add(db: Connection, graded: Graded) -> None:
     result = graded.result
-    if not result.answers:
-        return
-    db.rows("DELETE FROM verdicts WHERE result_id = ?", result.id)
     for place, verdict in enumerate(graded.verdicts()):
         db.insert(
             "verdicts",
@@ -84,4 +87,5 @@ TABLE = DerivedTable(
     CREATE INDEX verdicts_labelled ON verdicts (session_id) WHERE labelled;
     """,
     _update,
+    _add,
 )

@@ -25,8 +25,8 @@ from rubricate.store.turns import write_in_turns
 _REFRESHED_AT_ONCE = 100
 
 
-def put_test(db: Connection, session_id: str, position: int, test: Test) -> None:
-    """Add a test, or store one that has gained a follow-up turn."""
+def put_test(db: Connection, session_id: str, position: int, test: Test, spec: str = "") -> None:
+    """Add a test, or store one that has gained a turn. `spec` is its JSON, if that is at hand."""
     db.insert(
         "tests",
         "UPDATE SET spec = excluded.spec",
@@ -36,7 +36,7 @@ def put_test(db: Connection, session_id: str, position: int, test: Test) -> None
         title=test.title,
         category=test.category,
         difficulty=test.difficulty,
-        spec=dump(test),
+        spec=spec or dump(test),
     )
 
 
@@ -105,14 +105,14 @@ def add_result(
 
 
 def add_whole(db: Connection, graded: Graded) -> None:
-    """Store a new result with its answers and opinions, without reading it back."""
+    """Store a new result whole, without reading it back. `tallies.add_up` must follow the last."""
     result = graded.result
     _insert_result(db, result)
     for answer_id, known_as in fingerprints(result, result.answers).items():
         _add_answer(db, result, result.answer(answer_id), known_as)
     for opinion in result.opinions:
         _add_opinion(db, opinion)
-    _derive(db, graded)
+    _derive(db, graded, is_new=True)
 
 
 def _insert_result(db: Connection, result: Result) -> bool:
@@ -253,13 +253,13 @@ def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:
         refresh(db, result_id)
 
 
-def _derive(db: Connection, graded: Graded) -> Graded:
+def _derive(db: Connection, graded: Graded, *, is_new: bool = False) -> Graded:
     result = graded.result
     if criteria.register_all(db, graded):
         graded = grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))
     for table in _derived_tables(db):
-        table.update(db, graded)
-    if labels.update(db, graded):
+        ((is_new and table.add) or table.update)(db, graded)
+    if labels.update(db, graded) and not is_new:
         refresh_soon(db, labels.twins(db, result.id))
     return graded
 
