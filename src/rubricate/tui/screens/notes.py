@@ -20,6 +20,7 @@ from rubricate.rubric.notes.report import size
 from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
+from rubricate.tui.page import ListPage
 from rubricate.tui.screens.criterion_changes import judge
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
@@ -29,19 +30,20 @@ from rubricate.tui.screens.progress import with_progress
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.browser import Selection
 from rubricate.tui.widgets.note_list import NO_NOTES, Item, NoteList
-from rubricate.tui.widgets.rows import Rows
 
 _ANOTHER_MODEL = ""
 
 
-class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
+class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
+    rows: NoteList
+
     def __init__(self, session: Session, stored: Sequence[Note]) -> None:
         super().__init__(session)
-        self._list = NoteList()
+        self.rows = NoteList()
         self._stored = stored
 
     def body(self) -> ComposeResult:
-        yield self._list
+        yield self.rows
 
     def on_mount(self) -> None:
         self._show(self._stored)
@@ -53,14 +55,11 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         title = [(self.session.title, "bold"), (" · notes", "")]
         return spread(title, [self.busy_sign, (state, "muted")], width)
 
-    def _read(self) -> list[Note]:
-        return self.session.notes.stored()
-
     def reload(self) -> None:
-        self.in_background(self._read, self._show)
+        self.in_background(self.session.notes.stored, self._show)
 
     def _show(self, stored: Sequence[Note]) -> None:
-        self._stored, listed = stored, self._list
+        self._stored, listed = stored, self.rows
         listed.show_notes(stored, self.session.model_labels())
         proposed = counted(len(listed.proposal), "note")
         listed.set_titles(
@@ -71,7 +70,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         self.top.redraw()
 
     def _moved(self) -> None:
-        item, proposing = self._list.item, bool(self._list.proposal)
+        item, proposing = self.rows.item, bool(self.rows.proposal)
         in_group = bool(item and item.group)
         self.key_bar.offer(
             {
@@ -91,46 +90,38 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
 
     # Finding one's way
 
-    def action_move(self, step: int) -> None:
-        self._list.select(self._list.cursor + step)
+    def select_row(self, index: int) -> None:
+        self.rows.select(index)
         self._moved()
-
-    def action_page(self, step: int) -> None:
-        self.action_move(step * (self._list.size.height // 2))
 
     @Key("next-group", "right_square_bracket", "Next group", value=1)
     @Key("previous-group", "left_square_bracket", "Previous group", value=-1)
     def action_move_group(self, step: int) -> None:
-        self._list.step_group(step)
+        self.rows.step_group(step)
         self._moved()
 
     @Key("select", "space", "Select several notes to group", "select")
     def action_select(self) -> None:
-        self._list.tick()
+        self.rows.tick()
         self._moved()
-
-    async def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self.action_move(event.index - self._list.cursor)
-        if event.again:
-            await self.app.run_action("open", self)
 
     @Key("search", "slash", "Search the notes", "search")
     def action_search(self) -> None:
-        async def narrow(text: str) -> None:
-            self._list.search = text
+        def narrow(text: str) -> None:
+            self.rows.search = text
             self._show(self._stored)
-            self.action_move(-self._list.cursor)
+            self.select_row(0)
 
         explanation = (
             "By a note's words, its test, its group or its author. Leave it empty to show them all."
         )
-        self.ask(TextDialog("Search the notes", explanation, self._list.search), narrow)
+        self.ask(TextDialog("Search the notes", explanation, self.rows.search), narrow)
 
     def action_back(self) -> None:
-        if self._list.ticked:
-            self._list.ticked.clear()
-        elif self._list.search:
-            self._list.search = ""
+        if self.rows.ticked:
+            self.rows.ticked.clear()
+        elif self.rows.search:
+            self.rows.search = ""
         else:
             super().action_back()
             return
@@ -138,7 +129,7 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
 
     @Key("open", "enter", "Go to the note's place", "go there")
     def action_open(self) -> None:
-        note = self._list.item
+        note = self.rows.item
         if not isinstance(note, Note):
             self.action_move(1)
         else:
@@ -156,36 +147,36 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
     # Grouping
 
     def _chosen(self) -> Sequence[Note]:
-        if not (chosen := self._list.chosen()):
+        if not (chosen := self.rows.chosen()):
             raise UserError("No note is in view." if self._stored else NO_NOTES)
         return chosen
 
     def _group(self) -> tuple[Group, list[Note]]:
-        held = self._list.whole_group()
+        held = self.rows.whole_group()
         if not (held and held[0].group):
             raise UserError("This is not in a group. g puts a note in one.")
         return held[0].group, held
 
     async def _save(self, change: Awaitable[Change], cursor: Item | None = None) -> None:
-        before = self._list.item
+        before = self.rows.item
         self.remember(await self.app.saving(change), partial(self._go_to, before))
-        self._list.ticked.clear()
-        self._show(await asyncio.to_thread(self._read))
+        self.rows.ticked.clear()
+        self._show(await asyncio.to_thread(self.session.notes.stored))
         self._go_to(cursor)
         self.reload()  # or a reading that began before the change could be the last one shown
 
     def _go_to(self, item: Item | None) -> None:
-        if (index := self._list.index_of(item)) is not None:
-            self.action_move(index - self._list.cursor)
+        if (index := self.rows.index_of(item)) is not None:
+            self.select_row(index)
 
     @Key("group", "g", "Put the note, or all under a heading, in a group", "group")
     def action_group(self) -> None:
         chosen = self._chosen()
-        known = {each.group.name: each for each in grouped(self._list.notes) if each.group}
+        known = {each.group.name: each for each in grouped(self.rows.notes) if each.group}
 
         async def move(name: str) -> None:
-            onward = self._list.next_after(chosen)
-            await self._save(self.session.notes.move(chosen, name, self._list.notes), onward)
+            onward = self.rows.next_after(chosen)
+            await self._save(self.session.notes.move(chosen, name, self.rows.notes), onward)
             self.tell(f"Put {counted(len(chosen), 'note')} in “{name}”.")
 
         picker = _GroupPicker(
@@ -200,12 +191,12 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         chosen = [note for note in self._chosen() if note.group]
         if not chosen:
             raise UserError("This is not in a group.")
-        onward = self._list.next_after(chosen)
-        stored = [note for note in chosen if self._list.proposal.pop(note.id, None) is None]
+        onward = self.rows.next_after(chosen)
+        stored = [note for note in chosen if self.rows.proposal.pop(note.id, None) is None]
         if stored:
             await self._save(self.session.notes.move(stored, None), onward)
         else:
-            self._list.ticked.clear()
+            self.rows.ticked.clear()
             self._show(self._stored)
             self._go_to(onward)
 
@@ -224,11 +215,11 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
         self.begin(self._propose)
 
     async def _propose(self) -> None:
-        async def proposed(outcome: tuple[Proposal, str | None]) -> None:
-            self._list.proposal, failure = outcome
-            self._list.search = ""
+        def proposed(outcome: tuple[Proposal, str | None]) -> None:
+            self.rows.proposal, failure = outcome
+            self.rows.search = ""
             self._show(self._stored)
-            self.action_move(-self._list.cursor)
+            self.select_row(0)
             if failure:
                 self.tell(f"Some notes got no proposal. {failure}", failure=True)
 
@@ -253,13 +244,13 @@ class NotesScreen(SessionPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
 
     @Key("accept-groups", "A", "Accept every proposed group", "accept all")
     async def action_accept_groups(self) -> None:
-        await self._accept(self._list.notes)
+        await self._accept(self.rows.notes)
 
     async def _accept(self, among: Sequence[Note]) -> None:
-        proposal = self._list.proposal
+        proposal = self.rows.proposal
         if not (accepted := [note for note in among if note.id in proposal]):
             raise UserError("Nothing is proposed here. p asks a model for groups.")
-        onward = self._list.next_after(accepted, (n for n in self._list.notes if n.id in proposal))
+        onward = self.rows.next_after(accepted, (n for n in self.rows.notes if n.id in proposal))
         await self._save(self.session.notes.store_groups(accepted), onward)
 
     # From a group to a criterion
