@@ -12,6 +12,7 @@ from benchmarks.report import Row, show
 IN_PAIRS = (
     "scorecards",
     "export",
+    "store",
     "kills",
     "importing",
     "comparisons",

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,25 +27,10 @@ async def _stall(name: str, work: Awaitable[object]) -> Row:
     return Row(f"Longest stall {name}, over {_LONGEST_STALL} s", longest / _LONGEST_STALL, 1, spent)
 
 
-async def _cancelling(project: Project) -> Row:
-    cancelled_at = time.perf_counter() + 1
-
-    def progress(share: float) -> None:
-        if time.perf_counter() > cancelled_at:
-            raise InterruptedError
-
-    with suppress(InterruptedError):
-        await project.session().criteria.add(Criterion("No"), progress=progress)
-    waited = time.perf_counter() - cancelled_at
-    name = f"Cancelling the adding, over {_LONGEST_STALL} s"
-    return Row(name, waited / _LONGEST_STALL, 1, f"{waited:.3f} s")
-
-
 async def _rows(project: Project) -> list[Row]:
     session = project.session()
     return [
         await _stall("reading the table", asyncio.to_thread(session.criteria.rates)),
-        await _cancelling(project),
         await _stall("adding a criterion", session.criteria.add(Criterion("Rhymes"))),
     ]
 

@@ -150,14 +150,15 @@ def ctrl_c():
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
 def test_ctrl_c_stops_the_import_and_stores_nothing(import_bytes, cli, monkeypatch, ctrl_c):
-    store, stored = importing._store, []
+    store, stored = importing._checked, []
 
     def interrupted(*arguments):
         stored.append(store(*arguments))
         if len(stored) == 3:
             ctrl_c()
+        return stored[-1]
 
-    monkeypatch.setattr(importing, "_store", interrupted)
+    monkeypatch.setattr(importing, "_checked", interrupted)
     assert import_bytes(b"prompt,response\n" + b"Hi,Ho\n" * 20_000).code == 130
     assert len(stored) < 20_000
     assert cli("sessions", "--json").json == []

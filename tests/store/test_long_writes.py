@@ -34,14 +34,14 @@ def can_write(home):
 
 
 def test_a_verdict_is_saved_during_an_import_that_nobody_sees_yet(
-    load, cli, criteria, tmp_path, monkeypatch
+    load, cli, criteria, home, tmp_path, monkeypatch
 ):
     load(matrix(1, 0, 0, 0, labelled=False))
     claim, seen = criteria()[0]["id"], []
     monkeypatch.setattr(turns, "_MOST_READ_AHEAD", 1)
 
     def meanwhile(importing):
-        if importing.answers == 3:
+        if importing.answers == 3 and can_write(home):
             seen.append((cli("mark", claim, "not-met").code, len(cli("sessions", "--json").json)))
 
     monkeypatch.setattr(Import, "_check_stopped", meanwhile)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from rubricate.store import writes
+from rubricate.rubric import changes
 from tests.support.scripts import SUITE, criteria_in
 from tests.support.server import Status, stall
 
@@ -118,8 +118,8 @@ async def test_a_criterion_is_added_where_it_is_asked_for(graded, open_app, serv
 
 
 async def test_slow_adding_shows_progress_and_can_be_given_up(graded, open_app, rates, monkeypatch):
-    released, refresh, before = threading.Event(), writes.refresh, rates()
-    monkeypatch.setattr(writes, "refresh", lambda *given: released.wait(30) and refresh(*given))
+    released, before = threading.Event(), rates()
+    monkeypatch.setattr(changes, "_to_restore", lambda *given: released.wait(30) and [])
     async with open_app() as app:
         app.burst("G", *"Rhymes", "enter")
         await app.sees("Adding the criterion")

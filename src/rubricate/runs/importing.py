@@ -28,8 +28,8 @@ def store_import(
     database: Database,
     title: str,
     imported: Iterable[ImportedResult],
-    files: Iterable[Path],
-    on_result: Callable[[], None],
+    files: Iterable[Path] = (),
+    on_result: Callable[[], None] = lambda: None,
 ) -> SessionInfo:
     """Store the results as a new session. If `on_result` raises, nothing is stored."""
     session = SessionInfo(kind=Kind.IMPORT, title=title)
