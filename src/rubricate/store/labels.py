@@ -11,7 +11,7 @@ from rubricate.grading.opinions import first_given, not_undone
 from rubricate.store.connection import Connection
 
 SCHEMA = """
--- Each person's standing verdict, by the answer's content and the criterion's version.
+-- Each person's standing word, by the answer's content and the criterion's version.
 -- `origin` and `how` are those of the opinion that it began as.
 CREATE TABLE labels (
     session_id TEXT NOT NULL,
@@ -67,6 +67,7 @@ def found(db: Connection, graded: Graded) -> list[Opinion[Any]]:
         for verdict in graded.attempt(graded.result.answer(answer_id)).live
         for (version, author), (value, reason, origin, how, created_at) in labels.items()
         if version == verdict.criterion.version
+        and value is not None  # their latest word was to clear it
         and all(own.author != author for own in not_undone(verdict.opinions))
     ]
 
@@ -82,7 +83,7 @@ def update(db: Connection, graded: Graded) -> bool:
     before, after = set(db.column(sql, *place)), set[str]()
     for answer in (answer for answer in result.answers if answer.id in labelled):
         for verdict in graded.attempt(answer).live:
-            for person in (person for person in verdict.people if person.value is not None):
+            for person in verdict.people:
                 origin, how = first_given(person)
                 # A label that was itself found elsewhere has no row to select.
                 after.update(
