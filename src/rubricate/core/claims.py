@@ -10,13 +10,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, ClassVar, Generic, TypeVar, final
+from typing import Any, ClassVar, Final, Generic, TypeVar, final
 
 from rubricate.core.codec import convert
 from rubricate.core.findings import Edit, Verification
 from rubricate.core.suite import TOP_SCORE, CriterionRef
 
 V = TypeVar("V")
+
+
+class NotApplicable(StrEnum):
+    NA = "n/a"
+
+
+NA: Final = NotApplicable.NA
+"""The criterion does not apply. That is a verdict, though neither a pass nor a miss."""
+Ruling = bool | NotApplicable
+"""MET, NOT MET or N/A."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +52,8 @@ class YesOrNoClaim(Claim[bool]):
 
 @final
 @dataclass(frozen=True, slots=True)
-class CriterionClaim(YesOrNoClaim):
-    """The answer meets a criterion."""
+class CriterionClaim(Claim[Any]):
+    """The answer meets a criterion. The value is a `Ruling`."""
 
     kind = "criterion"
     criterion: CriterionRef
@@ -53,6 +63,9 @@ class CriterionClaim(YesOrNoClaim):
     def __str__(self) -> str:
         name = _written(self.criterion)
         return f"{name}.{self.rewording}" if self.rewording else name
+
+    def read_value(self, stored: Any) -> Any:
+        return NA if stored == NA else YesOrNoClaim().read_value(stored)
 
 
 class Quality(StrEnum):

@@ -45,10 +45,13 @@ class Quoted:
     excerpts: tuple[Excerpt, ...]
     omitted: int = 0
     """Characters of the answer and its conversation for which the judge had no room."""
+    turn: int | None = None
+    """In a verdict on a conversation, the turn that it points to, which holds the excerpts."""
 
     def as_json(self) -> dict[str, object]:
-        spans = [excerpt.as_json() for excerpt in self.excerpts]
-        return {"spans": spans, "omitted": self.omitted} if self.omitted else {"spans": spans}
+        fields: dict[str, object] = {"spans": [excerpt.as_json() for excerpt in self.excerpts]}
+        given = {"omitted": self.omitted or None, "turn": self.turn}
+        return fields | {name: value for name, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +63,13 @@ class Measured:
     """It checked that code is valid."""
     output: str | None = None
     """What the answer's code printed. None unless the check had a sandbox to run it in."""
+    turn: int | None = None
+    """In a check on a conversation, the turn that decided it, which holds the excerpts."""
 
     def as_json(self) -> dict[str, object]:
         fields = {"spans": [excerpt.as_json() for excerpt in self.excerpts], "syntax": self.syntax}
-        return fields if self.output is None else fields | {"output": self.output}
+        given = {"output": self.output, "turn": self.turn}
+        return fields | {name: value for name, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +130,16 @@ class Opinion(Generic[V]):
         return self.detail.excerpts if isinstance(self.detail, Quoted | Measured) else ()
 
     @property
+    def turn(self) -> int | None:
+        """The turn that the excerpts lie in, if the opinion is on a whole conversation."""
+        return self.detail.turn if isinstance(self.detail, Quoted | Measured) else None
+
+    @property
+    def omitted(self) -> int:
+        """How many characters were left out of what a judge was shown."""
+        return self.detail.omitted if isinstance(self.detail, Quoted) else 0
+
+    @property
     def output(self) -> str | None:
         """What the answer's code printed, if this is a check that had a sandbox."""
         return self.detail.output if isinstance(self.detail, Measured) else None
@@ -151,7 +167,8 @@ def _detail(claim: Claim[Any], source: Source, stored: Mapping[str, Any]) -> Det
     if isinstance(claim, CardClaim):
         return convert(Shortened, stored)
     excerpts = tuple(Excerpt(*map(int, span)) for span in stored.get("spans", ()))
+    turn = None if stored.get("turn") is None else int(stored["turn"])
     if source is Source.CHECK:
         output = stored.get("output")
-        return Measured(excerpts, bool(stored.get("syntax")), output and str(output))
-    return Quoted(excerpts, int(stored.get("omitted", 0)))
+        return Measured(excerpts, bool(stored.get("syntax")), output and str(output), turn)
+    return Quoted(excerpts, int(stored.get("omitted", 0)), turn)

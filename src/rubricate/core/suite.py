@@ -59,6 +59,8 @@ class Criterion:
     per: Per = Per.TURN
     scale: Scale | None = None
     """With a scale, the criterion is rated. Without one, it is MET or NOT MET."""
+    when: str | None = None
+    """The situation that it is about. Where that does not arise, a judge may answer N/A."""
     known_as: str | None = field(default=None, compare=False)
     """Its id in a session where `wording_id` would join two criteria or split one."""
 
@@ -79,16 +81,28 @@ class Criterion:
     @property
     def version(self) -> str:
         """A hash of what it asks. Spacing, a first capital and a final stop make no difference."""
-        return _version(self.text, self.per, self.scale and (self.scale.low, self.scale.high))
+        return self.version_per(self.per)
+
+    def version_per(self, per: Per) -> str:
+        """Give the version that it would have if it were about a turn, or a conversation."""
+        ends = self.scale and (self.scale.low, self.scale.high)
+        return _version(self.text, per, ends, self.when and _version(self.when))
+
+    @property
+    def question(self) -> str:
+        """Its wording, with the situation that it is about."""
+        return f"{self.text} (when: {self.when})" if self.when else self.text
 
     def is_worded_as(self, other: "Criterion") -> bool:
         """Say whether they are one criterion, and not two whose short ids happen to be equal."""
         return self.id == other.id and self.version == other.version
 
     def as_json(self) -> dict[str, Any]:
-        """Leave out `per` and `scale` from a plain yes or no on one turn."""
+        """Leave out `per`, `scale` and `when` from a plain yes or no on one turn."""
         fields = plain(self)
         del fields["known_as"]
+        if self.when is None:
+            del fields["when"]
         if self.per is Per.TURN and self.scale is None:
             del fields["per"], fields["scale"]
         return fields

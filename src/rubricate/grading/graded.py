@@ -70,6 +70,12 @@ class Graded:
         """The live criteria of every turn that has an answer."""
         return (verdict for turn in self.turns if turn.answer.usable for verdict in turn.live)
 
+    def pointed_at(self, verdict: Verdict) -> GradedTurn:
+        """Give the turn that holds a verdict's evidence, which may come before its own."""
+        if verdict.evidence_turn == verdict.answer.turn:
+            return self.attempt(verdict.answer)
+        return self.turns[verdict.evidence_turn]
+
     def find(self, answer_id: str, claim: Claim[Any]) -> Verdict | None:
         """A verdict on any attempt, current or not."""
         turn = self.attempt(self.result.answer(answer_id))
@@ -96,7 +102,7 @@ class Graded:
         """For a result that lacks a score only because judges or people tied, or a judge failed."""
         if self.score is not None or not self.answered:
             return None
-        undecided = [v for v in self.verdicts() if v.met is None and not v.criterion.optional]
+        undecided = [v for v in self.verdicts() if v.undecided and not v.criterion.optional]
         if not undecided or not all(verdict.judges or verdict.people for verdict in undecided):
             return None
 
@@ -126,7 +132,7 @@ class Graded:
         timed = [usage for usage in usages if usage.tokens_per_second is not None]
         waits = [u.first_token_seconds for u in usages if u.first_token_seconds is not None]
         failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
-        possible = self.possible_scores()
+        possible, missed = self.possible_scores(), sum(v.missed for v in verdicts)
         return Tally(
             tests=1,
             answered=int(self.answered),
@@ -135,10 +141,10 @@ class Graded:
             criteria=sum(len(turn.live) for turn in self.turns),
             reviewed=sum(v.person is not None for v in verdicts),
             overridden=sum(v.overridden for v in verdicts),
-            unjudged=sum(v.met is None for v in verdicts),
-            tied=sum(v.met is None and v.split for v in verdicts),
+            unjudged=sum(v.undecided for v in verdicts),
+            tied=sum(v.undecided and v.split for v in verdicts),
             passed=sum(v.passed for v in verdicts),
-            missed=sum(v.missed for v in verdicts),
+            missed=missed,
             judge_failures=len(failed_calls),
             scored=int(self.score is not None),
             score_sum=self.score or 0.0,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import combinations
 
+from rubricate.core.claims import NA, Ruling
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import (
@@ -48,16 +49,16 @@ class Label:
     criterion: str
     unwanted: bool
     basis: Basis
-    truth: bool | None
+    truth: Ruling | None
     """None where people are tied."""
     weight: float
     origin: frozenset[str]
     """The opinions that it began as, so that a carried label counts once."""
-    people: Mapping[str, bool]
-    judges: Mapping[tuple[str, str], bool | None]
+    people: Mapping[str, Ruling]
+    judges: Mapping[tuple[str, str], Ruling | None]
     """By name and version. None where a judge was asked and failed."""
-    panel: bool | None
-    first: Mapping[str, bool] = field(default_factory=dict)
+    panel: Ruling | None
+    first: Mapping[str, Ruling] = field(default_factory=dict)
     """What each grader said before hearing another."""
     settled: bool = False
     voters: frozenset[tuple[str, str]] = frozenset()
@@ -70,6 +71,13 @@ class Label:
     def is_open(self) -> bool:
         """The graders disagree, and nobody has settled it."""
         return not self.settled and (self.truth is None or len(set(self.people.values())) > 1)
+
+    def met(self, said: Ruling) -> bool:
+        """Agreement is on whether there is a miss, so N/A counts with the good outcome."""
+        return not self.unwanted if said is NA else said
+
+    def pair(self, said: Ruling, truth: Ruling) -> Pair:
+        return Pair(self.met(said), self.met(truth), self.weight, self.unwanted)
 
 
 def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[Label]:
@@ -105,7 +113,7 @@ def _label(
         truth=truth,
         weight=weight,
         origin=frozenset(first_given(person)[0] for person in people),
-        people={person.author: bool(person.value) for person in people},
+        people={person.author: person.value for person in people if person.value is not None},
         judges={
             (o.author, o.version or ""): o.value
             # A failure never displaces a verdict, so the failures go in first.
@@ -132,7 +140,7 @@ class Vote:
     judge: tuple[str, str] | None = None
     held_out_only: bool = False
 
-    def __call__(self, label: Label) -> bool | None:
+    def __call__(self, label: Label) -> Ruling | None:
         if not self.was_asked(label):
             return None
         return label.judges[self.judge] if self.judge else label.panel
@@ -169,8 +177,8 @@ def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
     chosen = soundest([label for label in asked if vote(label) is not None])
     everything, by_category = [], defaultdict(list)
     for label in chosen:
-        if label.truth is not None:
-            pair = Pair(bool(vote(label)), label.truth, label.weight, label.unwanted)
+        if label.truth is not None and (said := vote(label)) is not None:
+            pair = label.pair(said, label.truth)
             everything.append(pair)
             by_category[label.category].append(pair)
     return AgreementRecord(
@@ -187,11 +195,8 @@ def _caught(asked: Sequence[Label], vote: Vote) -> Catch:
     fair = soundest([label for label in asked if label.basis is not Basis.PICKED])
     caught = catch_of(
         [
-            Pair(
-                not each.truth if (said := vote(each)) is None else said,
-                each.truth,
-                each.weight,
-                each.unwanted,
+            each.pair(
+                not each.met(each.truth) if (said := vote(each)) is None else said, each.truth
             )
             for each in fair
             if each.truth is not None
@@ -220,7 +225,8 @@ def between_people(labels: Iterable[Label]) -> dict[tuple[str, str], Agreement]:
     for label in labels:
         if label.basis is not Basis.AUDIT:  # an audit label is listed under another basis too
             for one, other in combinations(sorted(label.first), 2):
-                pairs[one, other].append(Pair(label.first[other], label.first[one]))
+                said, truth = label.met(label.first[other]), label.met(label.first[one])
+                pairs[one, other].append(Pair(said, truth))
     ordered = sorted(pairs.items(), key=lambda item: -len(item[1]))
     return {names: agreement(theirs) for names, theirs in ordered}
 

@@ -28,10 +28,10 @@ class OpinionsByClaim:
         return self.groups.get((answer_id, claim), ())
 
 
-def majority(votes: Iterable[bool | None]) -> bool | None:
-    """The strict majority of the votes that were cast. A tie is no verdict."""
-    lead = sum(1 if vote else -1 for vote in votes if vote is not None)
-    return lead > 0 if lead else None
+def majority(votes: Iterable[V | None]) -> V | None:
+    """Give the strict majority of the votes that were cast. A tie is no verdict."""
+    cast = [vote for vote in votes if vote is not None]
+    return next((vote for vote in set(cast) if 2 * cast.count(vote) > len(cast)), None)
 
 
 def middle(ratings: Iterable[float | None]) -> float | None:

@@ -8,11 +8,12 @@ from rubricate.grading.statistics import Interval
 
 
 class Outcomes(NamedTuple):
-    """Of answers. One that does not meet an optional criterion is in none of the three."""
+    """Of answers. One that does not meet an optional criterion is in none of them."""
 
     passed: int = 0
     missed: int = 0
     undecided: int = 0
+    not_applicable: int = 0
 
     @staticmethod
     def total(counts: Iterable["Outcomes"]) -> "Outcomes":

@@ -63,15 +63,15 @@ def signs_of(verdict: Verdict, turn: Turn) -> list[str]:
             return [Sign.CHECKED, f"check {said}"]
         alone = not (verdict.split or is_exact(verdict))
         return [Sign.CHECK_AGAINST_ALL if alone else Sign.CHECK_AGAINST_MOST]
-    against = [judge.author for judge in verdict.judges if judge.value is (not verdict.machine)]
+    against = [j.author for j in verdict.judges if j.value not in (None, verdict.machine)]
     overlap = _overlap(verdict.answer.text, turn.reference or verdict.criterion.text, turn.prompt)
     holds = {
         Sign.SPLIT: bool(against),
         Sign.CLOSE_VOTE: len(against) > len(votes) / 3,
         Sign.UNGROUNDED: doubt is Doubt.UNGROUNDED,
         Sign.LONE_JUDGE: len(votes) == 1,
-        Sign.MET_WITHOUT_OVERLAP: verdict.machine and overlap == 0,
-        Sign.MET_WITH_LITTLE_OVERLAP: verdict.machine and overlap <= 0.5,
+        Sign.MET_WITHOUT_OVERLAP: verdict.machine is True and overlap == 0,
+        Sign.MET_WITH_LITTLE_OVERLAP: verdict.machine is True and overlap <= 0.5,
         Sign.MISSED_WITH_OVERLAP: not verdict.machine and overlap > 0,
         Sign.MISSED_WITH_MUCH_OVERLAP: not verdict.machine and overlap > 0.5,
     }
@@ -85,7 +85,7 @@ def signs_of(verdict: Verdict, turn: Turn) -> list[str]:
 
 def is_exact(verdict: Verdict) -> bool:
     """Whether a check that someone wrote decided it. One derived from wording may misread."""
-    if verdict.check is None or verdict.checked is None:
+    if verdict.check is None or verdict.checked is None or verdict.criterion.when:
         return False
     return verdict.criterion.check is not None or verdict.check.how is not None
 

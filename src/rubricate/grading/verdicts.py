@@ -5,12 +5,20 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any, Literal
 
-from rubricate.core.claims import CriterionClaim, OverallClaim, Quality, RatingClaim, claim_id
+from rubricate.core.claims import (
+    NA,
+    CriterionClaim,
+    OverallClaim,
+    Quality,
+    RatingClaim,
+    Ruling,
+    claim_id,
+)
 from rubricate.core.ids import digest
 from rubricate.core.messages import Excerpt
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import Amendment, Answer
-from rubricate.core.suite import Criterion, CriterionRef
+from rubricate.core.suite import Criterion, CriterionRef, Per
 from rubricate.core.text import Span
 from rubricate.grading.opinions import (
     majority,
@@ -40,8 +48,8 @@ class Doubt(IntEnum):
     NO_VERDICT = 4
 
 
-def verdict_word(met: bool | None) -> str:
-    return "no verdict" if met is None else "MET" if met else "NOT MET"
+def verdict_word(met: Ruling | None) -> str:
+    return "no verdict" if met is None else "N/A" if met is NA else "MET" if met else "NOT MET"
 
 
 def is_grounded(opinion: Opinion[bool]) -> bool | None:
@@ -61,7 +69,7 @@ def amended(
 
 
 class Verdict:
-    """Its values are true or false, or numbers where the criterion has a scale."""
+    """Its values are true, false or `NA`, or numbers where the criterion has a scale."""
 
     __slots__ = (
         "amendment",
@@ -129,8 +137,23 @@ class Verdict:
         return isinstance(self.claim, CriterionClaim) and isinstance(self.claim.criterion, str)
 
     @property
+    def spans_turns(self) -> bool:
+        """It is on a whole conversation of several turns, and `answer` is only the last."""
+        return self.criterion.per is Per.CONVERSATION and self.answer.turn > 0
+
+    @property
+    def asks(self) -> str:
+        """The version that labels are found by. A conversation of one turn is only that turn."""
+        criterion = self.criterion
+        is_one_turn = criterion.per is Per.CONVERSATION and not self.spans_turns
+        return criterion.version_per(Per.TURN) if is_one_turn else criterion.version
+
+    @property
     def checked(self) -> bool | None:
-        return self.check.value if self.check else None
+        """With a `when`, the check decides only once the judges find that the criterion applies."""
+        if self.check is None or (self.criterion.when and self.panel in (None, NA)):
+            return None
+        return self.check.value
 
     @property
     def machine(self) -> Any:
@@ -142,13 +165,23 @@ class Verdict:
 
     @property
     def met(self) -> bool | None:
-        """A rating has none, and so is never a pass or a miss."""
-        return None if self.is_rating else self.value
+        """A rating and N/A have none, and so are never a pass or a miss."""
+        value = self.value
+        return None if value is NA or self.is_rating else value
+
+    @property
+    def not_applicable(self) -> bool:
+        return self.value is NA
+
+    @property
+    def undecided(self) -> bool:
+        """Nobody has given a verdict, or those who have are tied."""
+        return self.value is None
 
     @property
     def acceptable(self) -> bool:
         """A tie is no verdict, and a median of 7.5 is no rating that a person can give."""
-        return isinstance(self.machine, int)
+        return isinstance(self.machine, int) or self.machine is NA
 
     @property
     def decided_by(self) -> Literal["human", "check", "judges"] | None:
@@ -175,8 +208,10 @@ class Verdict:
         return not self.void and self.met is (not self.bad_outcome)
 
     @property
-    def outcome(self) -> Literal["passed", "missed", "undecided"] | None:
+    def outcome(self) -> Literal["passed", "missed", "undecided", "not_applicable"] | None:
         """None for an optional criterion that is not met."""
+        if self.not_applicable:
+            return "not_applicable"
         if self.met is None:
             return "undecided"
         return "passed" if self.passed else "missed" if self.missed else None
@@ -208,13 +243,32 @@ class Verdict:
     def said_by(self, person: str) -> Opinion[bool] | None:
         return next((opinion for opinion in self.people if opinion.author == person), None)
 
-    def excerpts(self) -> list[Excerpt]:
-        """What to highlight: the check's subject, else the quotes behind the machine's verdict."""
+    @property
+    def evidence_turn(self) -> int:
+        """The turn that the evidence points to. Without any, it is the answer's own."""
+        return next(map(self._turn_of, self._witnesses()), self.answer.turn)
+
+    @property
+    def shortened(self) -> bool:
+        """The judges who decided it were not shown the whole conversation."""
+        return self.decided_by == "judges" and any(judge.omitted for judge in self.judges)
+
+    def excerpts(self, turn: int | None = None) -> list[Excerpt]:
+        """List what to highlight in one turn's answer, which is by default `answer`."""
+        wanted = self.answer.turn if turn is None else turn
+        return [e for o in self._witnesses() if self._turn_of(o) == wanted for e in o.excerpts]
+
+    def _witnesses(self) -> list[Opinion[bool]]:
+        """Give the check if it points anywhere, or else the judges behind the machine's verdict."""
         agreeing = [judge for judge in self.judges if judge.value == self.machine]
         for opinions in ([self.check] if self.check else [], agreeing, self.judges):
-            if excerpts := [excerpt for opinion in opinions for excerpt in opinion.excerpts]:
-                return excerpts
+            if pointing := [o for o in opinions if o.excerpts or o.turn is not None]:
+                return sorted(pointing, key=lambda opinion: not opinion.excerpts)
         return []
+
+    def _turn_of(self, opinion: Opinion[bool]) -> int:
+        last = self.answer.turn
+        return last if opinion.turn is None else max(0, min(opinion.turn, last))
 
     def spans(self) -> list[Span]:
         """The excerpts that lie in the answer's text."""

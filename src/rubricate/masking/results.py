@@ -42,7 +42,8 @@ def _masked_opinion(secrets: Secrets, result: Result, opinion: Opinion[Any]) -> 
     masked = secrets.masked(opinion)
     if not isinstance(masked.detail, Quoted | Measured):
         return masked
-    steps = result.answer(opinion.answer_id).steps
+    earlier = [] if opinion.turn is None else result.current_answers()[opinion.turn :]
+    steps = (earlier[0] if earlier else result.answer(opinion.answer_id)).steps
     moved = tuple(
         Excerpt(*secrets.moved(step_text(steps[step]), (start, end)), step)
         for start, end, step in opinion.excerpts

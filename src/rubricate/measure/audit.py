@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rubricate.core.claims import Ruling
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.ids import digest
 from rubricate.core.sessions import SessionInfo
@@ -33,7 +34,7 @@ class Audit:
         if criterion_id:
             self.criterion = queries.criterion_texts(db, session.id)[criterion_id]
 
-    def labels(self, db: Connection) -> dict[str, bool | None]:
+    def labels(self, db: Connection) -> dict[str, Ruling | None]:
         return queries.blind_labels(db, self.session_id)
 
     def upcoming(self, db: Connection, count: int, second_grader: str | None = None) -> list[str]:
@@ -50,7 +51,7 @@ class Audit:
         return self.population.pass_rates(self.labels(db))
 
     def wrong_verdicts(self, db: Connection) -> WrongVerdicts:
-        reviewed = {r.claim_id: bool(r.person) for r in queries.reviewed(db, self.session_id)}
+        reviewed = {r.claim_id: r.person for r in queries.reviewed(db, self.session_id)}
         return self.population.wrong_verdicts(self.labels(db), reviewed)
 
 

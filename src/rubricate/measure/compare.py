@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from rubricate.core.claims import CriterionClaim
+from rubricate.core.claims import CriterionClaim, Ruling
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.records import Amendment, Result
@@ -25,7 +25,7 @@ from rubricate.store.connection import Connection
 
 def compare(db: Connection, chosen: Sequence[SessionInfo]) -> Comparison:
     columns: list[ComparedModel] = []
-    labels: dict[str, bool | None] = {}
+    labels: dict[str, Ruling | None] = {}
     wordings: dict[str, str] = {}
     suites = [dict(queries.tests(db, session.id)) for session in chosen]
     cells: list[tuple[int, dict[int, ComparedRuns]]] = []

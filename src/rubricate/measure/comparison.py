@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from rubricate.core.claims import NA
 from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.statistics import Interval, bounded_mean, paired
@@ -275,7 +276,8 @@ def by_chance(pairs: Sequence[tuple[ComparedRuns, ComparedRuns]], labels: BlindL
 
     def share(runs: ComparedRuns) -> float:
         said = ((labels.get(m.claim_id, m.machine), m.bad_outcome) for m in runs.criteria)
-        return sum(0.5 if met is None else met != bad for met, bad in said) / len(runs.criteria)
+        passes = [0.5 if met is None else met != bad for met, bad in said if met is not NA]
+        return fmean(passes) if passes else 1
 
     spread = paired(
         [share(other) - share(base) for base, other in pairs],

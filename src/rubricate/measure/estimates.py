@@ -2,6 +2,9 @@
 
 In each stratum the passes among the undrawn are beta-binomial, with Jeffreys' prior. The quantiles
 of their sum come from its first three moments, so the cost does not grow with the session.
+
+A rate is out of the criteria that apply. Where their number is uncertain too, the moments are those
+of the ratio's linear approximation.
 """
 
 from bisect import bisect_left
@@ -12,6 +15,7 @@ from math import ceil, copysign, floor, hypot, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
+from rubricate.core.claims import NA
 from rubricate.grading.statistics import Interval, Z, too_few
 from rubricate.measure.sampling import Stratum
 
@@ -20,6 +24,8 @@ _PRIOR_DOUBT = 0.15
 """Priors pull two models' rates unequally, so each end of a difference leans them its own way."""
 _ERROR_PRIOR = 0.25
 """Errors are rare, so Jeffreys' half an error in each stratum would add up to an overcount."""
+_NA_PRIOR = 0.5
+"""The part of the prior, where the judges said N/A, that has them right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +36,8 @@ class StratumCount:
     passed: float = 0
     undecided: float = 0
     """Drawn besides, with no label: the grader could not tell, or the graders are tied."""
+    not_applicable: float = 0
+    """Those of `drawn` that were labelled N/A."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +57,9 @@ def pooled(counts: Iterable[StratumCount]) -> list[StratumCount]:
     """Like strata of different models as one, so that their priors don't add up to a bias."""
     groups = defaultdict(list)
     for c in counts:
-        groups[replace(c.stratum, model="")].append((c.size, c.drawn, c.passed, c.undecided))
+        groups[replace(c.stratum, model="")].append(
+            (c.size, c.drawn, c.passed, c.undecided, c.not_applicable)
+        )
     return [
         StratumCount(stratum, *map(sum, zip(*rows, strict=True)))
         for stratum, rows in groups.items()
@@ -61,10 +71,11 @@ def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
     size, drawn = sum(c.size for c in counts), int(sum(c.drawn for c in counts))
     if not size + known.size:
         return "nothing has been answered"
+    applying = drawn - int(sum(c.not_applicable for c in counts))
     if drawn == size:
-        return None
-    if reason := too_few(drawn):
-        return f"the audit has {reason}"
+        return None if applying + known.size else "it applies to no answer"
+    if reason := too_few(applying):
+        return f"the audit has {reason}{' where it applies' if applying < drawn else ''}"
     if sum(c.size for c in counts if not c.drawn) > _MOST_UNSAMPLED * size:
         return "a large stratum has no audit label yet"
     return None
@@ -74,9 +85,12 @@ def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
 class _Passes:
     """How many criteria pass: those that are sure to, and the moments of the rest."""
 
-    total: int
+    total: float
+    """How many criteria are expected to apply."""
     sure: float
     undrawn: float
+    ruled_out: float
+    """How many of the undrawn are expected not to apply."""
     mean: float
     variance: float
     third: float
@@ -87,27 +101,49 @@ class _Passes:
 
     def at(self, z: float) -> float:
         """The count at the quantile where a normal distribution has `z`."""
-        rest = self.mean + _deviation(z, self.variance, self.third)
-        return self.sure + max(0, min(self.undrawn, rest))
+        count = self.sure + self.mean + _deviation(z, self.variance, self.third)
+        scale = self.total / (self.total + self.ruled_out)
+        return max(self.sure * scale, min((self.sure + self.undrawn) * scale, count))
 
 
-def _passes(sample: Sample, undecided_pass: bool | None = None, prior: float = 0.5) -> _Passes:
+class _Undrawn(NamedTuple):
+    """The rest of one stratum, with the chances that one of them passes and misses."""
+
+    size: float
+    weight: float
+    """The labels behind those chances, with the prior as one more."""
+    passing: float
+    missing: float
+
+
+def _passes(
+    sample: Sample, undecided_pass: bool | None = None, prior: float = 0.5, na: float = _NA_PRIOR
+) -> _Passes:
     """Undecided draws are taken to pass or to miss, or with None to be like the others."""
     counts, known = sample
     sure: float = known.passed
-    undrawn = mean = variance = third = 0.0
+    rests, ruled_out = [], 0.0
     for count in counts:
         drawn = count.drawn + (0 if undecided_pass is None else count.undecided)
         passed = count.passed + (count.undecided if undecided_pass else 0)
-        rest, weight = count.size - drawn, drawn + 1
-        share = (passed + prior) / weight
-        spread = rest * share * (1 - share) * (weight + rest) / (weight + 1)
+        applies, weight = 1 - na if count.stratum.verdict is NA else 1, drawn + 1
+        passing = (passed + prior * applies) / weight
+        neither = (count.not_applicable + 1 - applies) / weight
+        rests.append(_Undrawn(count.size - drawn, weight, passing, 1 - passing - neither))
         sure += passed
-        undrawn += rest
-        mean += rest * share
-        variance += spread
-        third += spread * (1 - 2 * share) * (weight + 2 * rest) / (weight + 2)
-    return _Passes(known.size + sum(c.size for c in counts), sure, undrawn, mean, variance, third)
+        ruled_out += (count.size - drawn) * neither
+    total = known.size + sum(c.size - c.not_applicable for c in counts) - ruled_out
+    mean = sum(rest.size * rest.passing for rest in rests)
+    rate, variance, third = (sure + mean) / total, 0.0, 0.0
+    for size, weight, passing, missing in rests:
+        # A pass moves the count by 1 - rate, a miss by -rate, and N/A by nothing.
+        moves = ((passing, 1 - rate), (missing, -rate), (1 - passing - missing, 0))
+        centre = sum(chance * move for chance, move in moves)
+        second, skew = (sum(c * (move - centre) ** n for c, move in moves) for n in (2, 3))
+        spread = size * (weight + size) / (weight + 1)
+        variance += spread * second
+        third += spread * skew * (weight + 2 * size) / (weight + 2)
+    return _Passes(total, sure, sum(rest.size for rest in rests), ruled_out, mean, variance, third)
 
 
 def _deviation(z: float, variance: float, third: float) -> float:
@@ -124,9 +160,9 @@ def estimate(counts: Sequence[StratumCount], known: Known) -> Interval:
     Undecided draws are no random sample, so the interval allows for either label on all of them.
     """
     sample = Sample(counts, known)
-    likely = _passes(sample)
-    low, high = floor(_passes(sample, False).at(-Z)), ceil(_passes(sample, True).at(Z))
-    return Interval(likely.share, low / likely.total, high / likely.total)
+    worst, best = _passes(sample, False), _passes(sample, True)
+    low, high = floor(worst.at(-Z)) / worst.total, min(1, ceil(best.at(Z)) / best.total)
+    return Interval(_passes(sample).share, low, high)
 
 
 def corrected_difference(base: Sample, other: Sample, by_chance: float) -> Interval:
@@ -163,9 +199,9 @@ def errors_left(errors: Sequence[StratumCount], found: int, unreviewed: int) -> 
 
     sample = Sample(errors)
     return Interval(
-        round(left(_passes(sample, prior=_ERROR_PRIOR), 0.5)),
-        floor(left(_passes(sample, False, _ERROR_PRIOR), 0.025)),
-        ceil(left(_passes(sample, True), 0.975)),
+        round(left(_passes(sample, None, _ERROR_PRIOR, na=0), 0.5)),
+        floor(left(_passes(sample, False, _ERROR_PRIOR, na=0), 0.025)),
+        ceil(left(_passes(sample, True, na=0), 0.975)),
     )
 
 
@@ -178,8 +214,11 @@ def labels_needed(counts: Sequence[StratumCount], known: Known, width: float) ->
         for c in counts:
             due = c.size * c.stratum.pace / slowest * progress / steps
             drawn = min(c.size - c.undecided, max(c.drawn, due))
-            share = (c.passed + 0.5) / (c.drawn + 1)
-            grown.append(replace(c, drawn=drawn, passed=c.passed + share * (drawn - c.drawn)))
+            applies = 1 - _NA_PRIOR if c.stratum.verdict is NA else 1
+            more = (drawn - c.drawn) / (c.drawn + 1)
+            passed = c.passed + (c.passed + applies / 2) * more
+            neither = c.not_applicable + (c.not_applicable + 1 - applies) * more
+            grown.append(replace(c, drawn=drawn, passed=passed, not_applicable=neither))
         return grown
 
     steps = 2**14

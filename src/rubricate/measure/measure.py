@@ -157,7 +157,7 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
         seconds = [usage.seconds for usage in usages[version] if usage.seconds is not None]
         costs = [usage.cost for usage in usages[version] if usage.cost is not None]
         scored = [
-            Scored(label.probabilities[name, version], label.truth)
+            Scored(label.probabilities[name, version], label.met(label.truth))
             for label in labels
             if (name, version) in label.probabilities
             and label.truth is not None

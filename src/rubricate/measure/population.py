@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from rubricate.core.claims import NA, Ruling
 from rubricate.grading.rates import Outcomes
 from rubricate.grading.statistics import Interval
 from rubricate.measure.estimates import (
@@ -20,7 +21,7 @@ from rubricate.measure.estimates import (
 )
 from rubricate.measure.sampling import FIRST_DESIGN, Stratum, fair_count
 
-BlindLabels = Mapping[str, bool | None]
+BlindLabels = Mapping[str, Ruling | None]
 """By claim id. None where the grader could not tell, or the graders are tied."""
 
 
@@ -31,7 +32,7 @@ class Member(NamedTuple):
     result_id: str
     model: str
     criterion_id: str
-    machine: bool | None
+    machine: Ruling | None
     bad_outcome: bool
     stratum: Stratum | None
     """None where a written check decided it, so that it is known."""
@@ -104,13 +105,13 @@ class Population:
     def upcoming(self, labels: BlindLabels, count: int) -> list[str]:
         return list(islice((m.claim_id for m in self.order if m.claim_id not in labels), count))
 
-    def fair(self, labels: BlindLabels) -> dict[str, bool | None]:
+    def fair(self, labels: BlindLabels) -> dict[str, Ruling | None]:
         """The labels that count: those before too many draws were skipped."""
         batches = defaultdict(list)
         for claim in labels.keys() & self._places.keys():
             batch, place = self._places[claim]
             batches[batch].append((place, claim))
-        fair: dict[str, bool | None] = {}
+        fair: dict[str, Ruling | None] = {}
         for answered in map(sorted, batches.values()):
             counting = answered[: fair_count([place for place, _ in answered])]
             fair |= {claim: labels[claim] for _, claim in counting}
@@ -147,7 +148,7 @@ class Population:
     def _rate(self, cells: Mapping["_Cell", int], fair: BlindLabels) -> PassRate:
         return _pass_rate(cells, [(self.members[claim], met) for claim, met in fair.items()])
 
-    def wrong_verdicts(self, labels: BlindLabels, reviewed: Mapping[str, bool]) -> WrongVerdicts:
+    def wrong_verdicts(self, labels: BlindLabels, reviewed: BlindLabels) -> WrongVerdicts:
         """`reviewed` holds every verdict that a person gave with a look, blind or not."""
         decided = {c: m for c, m in self.members.items() if m.stratum and m.machine is not None}
         errors = [
@@ -176,46 +177,51 @@ def pass_rate(members: Sequence[Member], fair: BlindLabels) -> PassRate:
 class _Cell(NamedTuple):
     model: str
     stratum: Stratum | None
-    passed: bool | None
+    passed: Ruling | None
     """By the machine's verdict."""
+
+
+def _passed(said: Ruling | None, bad_outcome: bool) -> Ruling | None:
+    return said != bad_outcome if isinstance(said, bool) else said
 
 
 def _cells(members: Iterable[Member]) -> Counter[_Cell]:
     seen = Counter((m.model, m.stratum, m.machine, m.bad_outcome) for m in members)
     cells = Counter[_Cell]()
     for (model, stratum, machine, bad), size in seen.items():
-        cells[_Cell(model, stratum, None if machine is None else machine != bad)] += size
+        cells[_Cell(model, stratum, _passed(machine, bad))] += size
     return cells
 
 
 def _pass_rate(
-    cells: Mapping[_Cell, int], labels: Iterable[tuple[Member, bool | None]]
+    cells: Mapping[_Cell, int], labels: Iterable[tuple[Member, Ruling | None]]
 ) -> PassRate:
-    sizes, known, judged = Counter[Stratum](), Counter[bool | None](), Counter[bool | None]()
+    sizes, known, judged = Counter[Stratum](), Counter[Ruling | None](), Counter[Ruling | None]()
     for cell, size in cells.items():
         judged[cell.passed] += size
         if cell.stratum:
             sizes[cell.stratum] += size
         else:
             known[cell.passed] += size
-    passes = [(m, None if met is None else met != m.bad_outcome) for m, met in labels]
+    passes = [(m, _passed(met, m.bad_outcome)) for m, met in labels]
     return PassRate(
-        Outcomes(judged[True], judged[False], judged[None]),
+        Outcomes(judged[True], judged[False], judged[None], judged[NA]),
         Sample(_counts(sizes, passes), Known(known.total(), known[True])),
     )
 
 
 def _counts(
-    sizes: Mapping[Stratum, int], outcomes: Iterable[tuple[Member, bool | None]]
+    sizes: Mapping[Stratum, int], outcomes: Iterable[tuple[Member, Ruling | None]]
 ) -> list[StratumCount]:
     seen = Counter((member.stratum, outcome) for member, outcome in outcomes)
     return [
         StratumCount(
             stratum,
             size,
-            drawn=seen[stratum, True] + seen[stratum, False],
+            drawn=seen[stratum, True] + seen[stratum, False] + seen[stratum, NA],
             passed=seen[stratum, True],
             undecided=0 if stratum.design == FIRST_DESIGN else seen[stratum, None],
+            not_applicable=seen[stratum, NA],
         )
         for stratum, size in sizes.items()
     ]

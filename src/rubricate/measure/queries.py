@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from rubricate.core.claims import CriterionClaim, claim_id
+from rubricate.core.claims import NA, CriterionClaim, Ruling, claim_id
 from rubricate.core.codec import dump, load
 from rubricate.core.ids import now
 from rubricate.core.opinions import How
@@ -14,12 +14,12 @@ from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_verdict, blind_words
 from rubricate.measure.population import Member
-from rubricate.measure.sampling import DESIGN, FIRST_DESIGN, Stratum, is_split, plan
+from rubricate.measure.sampling import DESIGN, FIRST_DESIGN, Stratum, is_split, plan, thinned_pace
 from rubricate.measure.triage import TriageRow
 from rubricate.store.connection import Connection, DerivedTable
 from rubricate.store.database import Database
 
-_TRUTHS = {None: None, 0: False, 1: True}
+_TRUTHS: dict[object, Ruling | None] = {None: None, 0: False, 1: True, NA: NA}
 _TRIAGE = "claim_id, criterion_id, ifnull(checked, panel), signs, probability, person"
 _LOOKED_AT = "verdicts WHERE session_id = ?1 AND labelled AND looked"
 _LIVE = (
@@ -90,7 +90,13 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
     db = database.reader
     if not db.value(f"SELECT 1 FROM {_LIVE} AND rank IS NULL AND NOT exact LIMIT 1", session_id):
         return
-    new = [(m.claim_id, m.stratum) for m in members(db, session_id) if m.stratum and m.rank is None]
+    due = [member for member in members(db, session_id) if member.rank is None]
+    pace = thinned_pace((member.criterion_id, member.machine) for member in due)
+    new = [
+        (m.claim_id, replace(m.stratum, thinned=pace) if m.machine is NA else m.stratum)
+        for m in due
+        if m.stratum
+    ]
     if not new:
         return
     # The plan is made before the write begins, so that no one's verdict waits for it.
@@ -117,7 +123,7 @@ def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None
         )
 
 
-def blind_labels(db: Connection, session_id: str) -> dict[str, bool | None]:
+def blind_labels(db: Connection, session_id: str) -> dict[str, Ruling | None]:
     rows = db.rows("SELECT claim_id, met FROM blind_labels WHERE session_id = ?", session_id)
     return {claim: _TRUTHS[met] for claim, met in rows}
 

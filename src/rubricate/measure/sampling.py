@@ -1,17 +1,19 @@
 """The blind audit's strata, and the order in which it draws from them."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rubricate.core.claims import NA, Ruling
 from rubricate.grading.signs import Sign
 
 FIRST_DESIGN, DESIGN = 1, 2
 """An audit keeps the design that it began with. The first took every check's word as known."""
 
 _SKIPS_ALLOWED, _SHARE_ALLOWED = 2, 0.05
+_NA_FOR_EACH_OTHER = 2 / 3
 _CONTESTED = frozenset((Sign.SPLIT, Sign.CHECK_AGAINST_ALL, Sign.CHECK_AGAINST_MOST))
 _OVERLAP_DISSENTS = frozenset((Sign.MET_WITHOUT_OVERLAP, Sign.MISSED_WITH_OVERLAP))
 
@@ -19,7 +21,7 @@ _OVERLAP_DISSENTS = frozenset((Sign.MET_WITHOUT_OVERLAP, Sign.MISSED_WITH_OVERLA
 @dataclass(frozen=True, slots=True)
 class Stratum:
     model: str
-    verdict: bool | None
+    verdict: Ruling | None
     """The check's or the panel's, when the stratum was frozen."""
     split: bool
     bad_outcome: bool = False
@@ -28,10 +30,14 @@ class Stratum:
     """Criteria answered after the audit began have strata of their own."""
     checked: bool = False
     design: int = FIRST_DESIGN
+    thinned: float | None = None
+    """Where the judges said N/A, the pace that `thinned_pace` gave."""
 
     @property
     def pace(self) -> float:
         """How fast it is drawn from. A label tells most where the verdicts are least sure."""
+        if self.thinned:
+            return self.thinned
         if self.checked:
             return 4 if self.split else 0.6
         if self.split or self.verdict is None:
@@ -50,6 +56,20 @@ def is_split(signs: Collection[str], design: int) -> bool:
     if design != FIRST_DESIGN and Sign.LONE_JUDGE in signs:
         return not _OVERLAP_DISSENTS.isdisjoint(signs)
     return not _CONTESTED.isdisjoint(signs)
+
+
+def thinned_pace(verdicts: Iterable[tuple[str, Ruling | None]]) -> float:
+    """Give the pace for N/A at which most of each criterion's draws are where it applies.
+
+    Each verdict comes with its criterion's id. N/A is still drawn, since it can hide a miss.
+    """
+    counts = Counter((criterion, verdict is NA) for criterion, verdict in verdicts)
+    paces = (
+        _NA_FOR_EACH_OTHER * counts[criterion, False] / count
+        for (criterion, is_na), count in counts.items()
+        if is_na and counts[criterion, False]
+    )
+    return min((1.0, *paces))
 
 
 def plan(claims: Iterable[tuple[str, Stratum]], seed: int) -> list[Draw]:

@@ -10,6 +10,7 @@ from functools import cache
 from math import exp
 from typing import NamedTuple
 
+from rubricate.core.claims import Ruling
 from rubricate.grading.probability import Scored, predicts
 from rubricate.grading.signs import Sign
 
@@ -40,11 +41,11 @@ _ROUNDS = 8
 class TriageRow(NamedTuple):
     claim_id: str
     criterion_id: str
-    machine: bool | None
+    machine: Ruling | None
     signs: tuple[str, ...]
     probability: float | None = None
     """The judges' probability of MET."""
-    person: bool | None = None
+    person: Ruling | None = None
 
 
 def most_doubtful(
@@ -71,8 +72,8 @@ def most_doubtful(
         return rank, weights[_ALWAYS] + sum(weights[sign] for sign in seen)
 
     # A judge that erred on a criterion tends to err the same way on it in other answers.
-    surprise: dict[tuple[str, bool | None], float] = defaultdict(float)
-    spread: dict[tuple[str, bool | None], float] = defaultdict(lambda: _CRITERION_STIFFNESS)
+    surprise: dict[tuple[str, Ruling | None], float] = defaultdict(float)
+    spread: dict[tuple[str, Ruling | None], float] = defaultdict(lambda: _CRITERION_STIFFNESS)
     for row, seen in lessons:
         chance = _chance(doubt(seen)[1])
         surprise[row.criterion_id, row.machine] += (row.person != row.machine) - chance

@@ -1,5 +1,7 @@
 """Counts a new criterion in the derived tables without grading any result again."""
 
+from dataclasses import replace
+
 from rubricate.core.claims import CriterionClaim
 from rubricate.core.codec import dump
 from rubricate.core.records import AddedCriterion, Answer, Status
@@ -17,7 +19,8 @@ _PLAIN = """
     GROUP BY results.id
     HAVING max(turn) IS NULL OR (answered AND count(*) = max(turn) + 1 AND NOT max(
         EXISTS (SELECT 1 FROM opinions WHERE answer_id = answers.id AND kind = 'score')
-        OR EXISTS (SELECT 1 FROM labels WHERE fingerprint = answers.fingerprint AND version = ?4)
+        OR EXISTS (SELECT 1 FROM labels WHERE fingerprint = answers.fingerprint
+            AND version IN (?4, ?5))
     ))
 """
 
@@ -30,8 +33,10 @@ def count_as_unjudged(db: Connection, session_id: str, added: AddedCriterion) ->
     criterion = added.criterion
     positions = results.positions(db, session_id, added.position, added.category)
     reached = results.of_tests(db, session_id, positions)
+    versions = [criterion.version_per(per) for per in (Per.TURN, Per.CONVERSATION)]
     is_new = not (
-        criteria.id_of(db, session_id, criterion)
+        criteria.id_of(db, session_id, replace(criterion, per=Per.TURN))
+        or criteria.id_of(db, session_id, replace(criterion, per=Per.CONVERSATION))
         or criteria.is_used(db, session_id, criterion.wording_id)
     )
     is_ordinary = not (criterion.optional or criterion.scale) and criterion.per is not Per.PAIR
@@ -39,7 +44,7 @@ def count_as_unjudged(db: Connection, session_id: str, added: AddedCriterion) ->
         return reached
     criteria.register(db, session_id, criterion)
     on_last_turn = criterion.per is Per.CONVERSATION
-    plain = set(db.column(_PLAIN, session_id, dump(positions), on_last_turn, criterion.version))
+    plain = set(db.column(_PLAIN, session_id, dump(positions), on_last_turn, *versions))
     tallies.add_unjudged(db, session_id, [*plain])
     blank = Answer(turn=0, status=Status.COMPLETE)
     verdict = Verdict(blank, CriterionClaim(criterion.wording_id), criterion, ())

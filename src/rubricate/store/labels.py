@@ -66,7 +66,7 @@ def found(db: Connection, graded: Graded) -> list[Opinion[Any]]:
         for answer_id, labels in latest.items()
         for verdict in graded.attempt(graded.result.answer(answer_id)).live
         for (version, author), (value, reason, origin, how, created_at) in labels.items()
-        if version == verdict.criterion.version
+        if version == verdict.asks
         and value is not None  # their latest word was to clear it
         and all(own.author != author for own in not_undone(verdict.opinions))
     ]
@@ -91,7 +91,7 @@ def update(db: Connection, graded: Graded) -> bool:
                         "INSERT INTO labels SELECT ?, ?, opinions.id, fingerprint, ?, ?, ? "
                         "FROM opinions JOIN answers ON answers.id = answer_id "
                         "WHERE opinions.id = ? RETURNING opinion_id",
-                        *(*place, verdict.criterion.version, origin, how or How.IN_VIEW, person.id),
+                        *(*place, verdict.asks, origin, how or How.IN_VIEW, person.id),
                     )
                 )
     return before != after
