@@ -42,7 +42,13 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("RUBRICATE_HOME", str(folder))
     variables = [name for each in PROVIDERS.values() for name in (each.key_env, each.url_env)]
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "TMUX", *filter(None, variables)):
+    for name in (
+        "DISPLAY",
+        "WAYLAND_DISPLAY",
+        "TMUX",
+        "RUBRICATE_PROJECT",
+        *filter(None, variables),
+    ):
         monkeypatch.delenv(name, raising=False)
     return folder
 

@@ -59,6 +59,13 @@ grader_option = click.option(
     callback=_remember,
     help="Who is grading. The default is the config's, or your login name.",
 )
+project_option = click.option(
+    "--project",
+    metavar="NAME",
+    expose_value=False,
+    callback=_remember,
+    help="Work in this project, with its criteria and judges. The default is $RUBRICATE_PROJECT.",
+)
 session_argument = click.argument("session_id", metavar="[SESSION]", required=False)
 headless_option = click.option("--headless", is_flag=True, help="Show progress, not the app.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -92,7 +99,9 @@ def project(*, checked: bool = True) -> Project:
     database = ctx.meta.get("rubricate.db")
     if database and ctx.command.name not in _START_SESSIONS and not os.path.exists(database):  # noqa: PTH110 (no raise)
         raise UserError(f"There is no database at {database}. Check --db.")
-    opened = Project(database, ctx.meta.get("rubricate.grader"), checked=checked)
+    name = ctx.meta.get("rubricate.project") or os.environ.get("RUBRICATE_PROJECT") or None
+    opened = Project(database, ctx.meta.get("rubricate.grader"), name=name, checked=checked)
+    opened.tell = say
     ctx.call_on_close(opened.close)
     for typed in filter(None, map(ctx.params.get, ("model", "models", "judges", "escalate"))):
         for name in [typed] if isinstance(typed, str) else typed:

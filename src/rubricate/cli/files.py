@@ -34,6 +34,7 @@ column_option = click.option(
 @click.command("import")
 @click.argument("file", metavar="FILE|FOLDER", type=click.Path(exists=True, allow_dash=True))
 @column_option
+@common.project_option
 @common.database_option
 def import_command(file: str, columns: tuple[str, ...]) -> None:
     """Bring in answers that you already have: a table, chat logs, traces or an export.
@@ -116,6 +117,7 @@ def export_command(
 )
 @common.headless_option
 @common.grader_option
+@common.project_option
 @common.database_option
 def score_command(
     source: str | None,

@@ -46,6 +46,7 @@ from rubricate.render.blocks import Block
 @common.concurrency_option
 @common.headless_option
 @common.grader_option
+@common.project_option
 @common.database_option
 def review_command(
     judges: tuple[str, ...], again: bool, fail_on: str | None, headless: bool, **options: Any

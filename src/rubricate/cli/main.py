@@ -15,6 +15,7 @@ from rubricate.cli.common import (
     database_option,
     has_terminal,
     project,
+    project_option,
     say,
     show_app,
 )
@@ -77,6 +78,7 @@ For Tab completion, put this in ~/.bashrc, or with zsh_source in ~/.zshrc:
 """,
 )
 @click.version_option(package_name="rubricate")
+@project_option
 @database_option
 @click.pass_context
 def cli(ctx: click.Context) -> None:

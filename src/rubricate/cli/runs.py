@@ -31,7 +31,12 @@ escalate_option = click.option(
 @click.command("run")
 @click.argument("suite")
 @click.option(
-    "-m", "--model", "models", multiple=True, required=True, metavar="MODEL", help="Who answers."
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    metavar="MODEL",
+    help="Who answers. In a project, the default is its app.",
 )
 @common.judges_option("Who judges. With none, you grade by hand.", required=False)
 @click.option(
@@ -58,6 +63,7 @@ escalate_option = click.option(
 @common.fail_under_option
 @common.headless_option
 @common.grader_option
+@common.project_option
 @common.database_option
 def run_command(headless: bool, fail_under: float | None, **choices: Any) -> int:
     """Answer and judge a suite: a path, or a bundled name.
@@ -119,6 +125,7 @@ def demo_command(headless: bool) -> int:
 @common.fail_under_option
 @common.headless_option
 @common.grader_option
+@common.project_option
 @common.database_option
 def resume_command(
     session_id: str | None,

@@ -20,6 +20,7 @@ _COUNTS = ("tests", "answered", "failed", "cut_off", "criteria", "reviewed", "un
 
 @click.command("sessions")
 @common.json_option
+@common.project_option
 @common.database_option
 def sessions_command(as_json: bool) -> None:
     """List the sessions, the latest first."""

@@ -103,6 +103,8 @@ class SessionInfo:
     title: str
     settings: Settings = field(default_factory=Settings)
     created_at: str = field(default_factory=now)
+    project: str | None = None
+    """The name of the project that owns it."""
 
     @property
     def has_criteria(self) -> bool:

@@ -26,6 +26,7 @@ from rubricate.project.exports.overwriting import require_not_a_source, require_
 from rubricate.project.exports.report import SessionReport
 from rubricate.project.exports.spreadsheet import export_csv
 from rubricate.project.exports.suite import export_suite
+from rubricate.project.memory import keep_learned
 from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.runs import history
@@ -99,6 +100,7 @@ class History(Part):
 
         def hide_unless_grown(db: Connection) -> bool:
             if is_whole := not may_have_grown(db, self._session.id, exported_up_to):
+                keep_learned(db, self._info)
                 hide(db, self._session.id)
             return is_whole
 
@@ -151,4 +153,5 @@ class History(Part):
         return history.scores_over_time(self._db, self._info)
 
     def run_again(self, edited: Suite | None, progress: Progress = unwatched) -> "Session":
-        return self._project.open(history.run_again(self._project, self._info, edited, progress))
+        new = history.run_again(self._project, self._info, edited, progress)
+        return self._project.open(self._project.memory.welcome(new, self._info.project))

@@ -55,13 +55,14 @@ class Import:
             if export:
                 is_backup = self._is_backup()
                 info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
+                info = self._project.memory.welcome_export(info, None)
                 return self._project.open(info), notes
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         results = self._counted(reading.results())
         first = next(results)  # which settles the title
         results = chain([first], results)
         session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
-        return self._project.open(session), reading.notes
+        return self._project.open(self._project.memory.welcome(session)), reading.notes
 
     def is_export(self) -> bool:
         """Say whether the source is an export, which keeps its session's id and history."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rubricate.core.projects import project_name
 from rubricate.core.sessions import Kind, Listing, SessionInfo
 from rubricate.host.config import load_config
 from rubricate.host.files import default_database
@@ -18,6 +19,7 @@ from rubricate.store.housekeeping import recover
 
 if TYPE_CHECKING:
     from rubricate.project.by_id import ById
+    from rubricate.project.memory import Memory
     from rubricate.project.session import Session
     from rubricate.project.starting import Starting
     from rubricate.runs.events import Event
@@ -25,9 +27,18 @@ if TYPE_CHECKING:
 
 class Project(Workspace):
     def __init__(
-        self, database: Path | None = None, grader: str | None = None, *, checked: bool = False
+        self,
+        database: Path | None = None,
+        grader: str | None = None,
+        *,
+        name: str | None = None,
+        checked: bool = False,
     ) -> None:
         """Unless it is `checked` first, the database's integrity check runs behind the caller."""
+        self.name = name and project_name(name)
+        """With a name, new sessions join that project, and lists show only its sessions."""
+        self.tell: Callable[[str], None] = lambda _: None
+        """It is told of a new project, and of what a session takes from its project."""
         config = load_config()
         db = Database(database or default_database(), derived_tables)
         super().__init__(config, db, grader or config.grader or _login_name())
@@ -55,13 +66,19 @@ class Project(Workspace):
 
         return ById(self)
 
+    @cached_property
+    def memory(self) -> "Memory":
+        from rubricate.project.memory import Memory
+
+        return Memory(self)
+
     def listings(self) -> list[Listing]:
         """List the sessions, the latest first."""
-        return sessions.listing(self.db.reader)
+        return sessions.listing(self.db.reader, self.name)
 
     def session(self, prefix: str | None = None, kind: Kind | None = None) -> "Session":
         """Open the session whose id starts so, or else the latest."""
-        return self.open(sessions.find(self.db.reader, prefix, kind))
+        return self.open(sessions.find(self.db.reader, prefix, kind, self.name))
 
     def open(self, info: SessionInfo) -> "Session":
         from rubricate.project.session import Session

@@ -1,5 +1,6 @@
 """`session.runs`: finishing and steering a run, and asking how it stands."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -67,6 +68,9 @@ class Runs(Part):
             if names:
                 await jobs.add_models(runner, names)
             await jobs.add_judges(runner.handle, judges, escalate)
+            if self._info.project:
+                catch_up = self._project.memory.catch_up
+                self._session.reread(await asyncio.to_thread(catch_up, self._info))
             await (take_new_criteria if new_criteria else tell_file_changes)(runner)
             await finish(runner)
             await judge_added(runner)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rubricate.core.errors import UserError
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.models import Model
-from rubricate.core.sessions import Settings
+from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.core.suite import Suite
 from rubricate.project.session import Session
 from rubricate.runs import start
@@ -35,12 +35,20 @@ class Starting:
         progress: Progress = unwatched,
     ) -> Session:
         """A name that can't be understood raises before anything is stored."""
+        memory = self._project.memory
+        if not settings.models:
+            if (app := memory.app()) is None:
+                raise UserError("Name a model with -m, such as -m ollama:qwen3.")
+            settings = replace(settings, models=(app.model,))
+            if app.system_file and not (app.from_suite or system_files):
+                system_files = [app.system_file]
         models = model_names(self._project, settings.models)
+        settings = memory.with_judges(settings)
         judges, settings = with_judges(self._project.config, settings, settings.judges)
         settings = replace(settings, judges=judges)
         settings = with_second_opinion(self._project.config, settings, settings.escalate)
         candidates = candidates_for(suite, models, [*map(start.open_system_file, system_files)])
-        return self._project.open(start_suite(self._project, suite, settings, candidates, progress))
+        return self._open(start_suite(self._project, suite, settings, candidates, progress))
 
     def demo(self, *, paced: bool) -> Session:
         """Start the sample session. Unpaced, every reply comes at once."""
@@ -51,7 +59,7 @@ class Starting:
     def review(self, engines: Sequence[str], **options: Any) -> Session:
         from rubricate.review.start import start_review
 
-        return self._project.open(start_review(self._project, engines, **options))
+        return self._open(start_review(self._project, engines, **options))
 
     def scoring(
         self, path: Path, settings: Settings, columns: Sequence[str], tell: Callable[[str], None]
@@ -68,7 +76,10 @@ class Starting:
         if (importing := Import(self._project, path, str(path))).is_export():
             return importing.run()[0]
         settings = replace(settings, scorers=scorers)
-        return self._project.open(start_file(self._project, path, settings, columns, tell))
+        return self._open(start_file(self._project, path, settings, columns, tell))
+
+    def _open(self, new: SessionInfo) -> Session:
+        return self._project.open(self._project.memory.welcome(new))
 
     def model_behind(self, name: str) -> Model:
         """Say how to reach a model, or the model of a judge's file."""

@@ -1,6 +1,7 @@
 """The SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rubricate.grading.rates import CriterionRates, Outcomes, worst_first
 from rubricate.store.connection import Connection
@@ -54,6 +55,26 @@ def with_voids(db: Connection, session_id: str) -> set[int]:
     """The positions of the tests on which a criterion was ever voided."""
     sql = "SELECT DISTINCT position FROM amendments WHERE session_id = ? AND void"
     return set(db.column(sql, session_id))
+
+
+class StandingAmendment(NamedTuple):
+    ref: str
+    """The id of the added criterion that it amends."""
+    void: bool
+    text: str | None
+    tests: int
+    created_at: str
+
+
+def standing_amendments(db: Connection, session_id: str) -> list[StandingAmendment]:
+    """Count the tests on which each added criterion is now void, or worded in each way."""
+    rows = db.rows(
+        "SELECT criterion, void, text, count(DISTINCT position), max(latest) FROM ("
+        "SELECT *, max(created_at) AS latest FROM amendments WHERE session_id = ? "
+        "AND typeof(criterion) = 'text' GROUP BY position, turn, criterion) GROUP BY 1, 2, 3",
+        session_id,
+    )
+    return [StandingAmendment(*row) for row in rows]
 
 
 def categories(db: Connection, session_id: str) -> list[str]:

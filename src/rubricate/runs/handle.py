@@ -11,7 +11,8 @@ from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.runs.events import Event
 from rubricate.runs.stream import Stream
 from rubricate.runs.workspace import Workspace
-from rubricate.store import sessions
+from rubricate.store import projects, sessions
+from rubricate.store.connection import Connection
 
 
 class SessionHandle:
@@ -52,8 +53,14 @@ class SessionHandle:
         return self._models[name]
 
     async def change_settings(self, **changes: Any) -> None:
-        info = replace(self.info, settings=replace(self.settings, **changes))
-        await self.db.write(lambda db: sessions.save_settings(db, info))
+        before = self.settings
+        info = replace(self.info, settings=replace(before, **changes))
+
+        def store(db: Connection) -> None:
+            sessions.save_settings(db, info)
+            projects.keep_judges(db, info, before)
+
+        await self.db.write(store)
         self.reread(info)
 
     def reread(self, info: SessionInfo) -> None:

@@ -31,3 +31,7 @@ UPDATE sessions SET settings = json_patch(settings, json_object('prompts', NULL,
     FROM json_each(settings, '$.prompts')
     WHERE key NOT IN (SELECT key FROM json_each(settings, '$.setups'))
 )));
+
+-- A project owns sessions. `info` is its `ProjectInfo`, which outlives them.
+CREATE TABLE projects (name TEXT PRIMARY KEY COLLATE NOCASE, info TEXT NOT NULL);
+ALTER TABLE sessions ADD COLUMN project TEXT COLLATE NOCASE REFERENCES projects;

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, load, plain
-from rubricate.core.errors import UserError
+from rubricate.core.errors import UserError, near_miss
 from rubricate.core.sessions import Kind, Listing, SessionInfo, Settings
-from rubricate.store import tallies
+from rubricate.store import projects, tallies
 from rubricate.store.connection import Connection
 
 
@@ -45,8 +45,9 @@ def save_settings(db: Connection, session: SessionInfo) -> None:
 
 
 def get(db: Connection, session_id: str) -> SessionInfo | None:
-    for kind, title, settings, created_at in db.rows(
-        "SELECT kind, title, settings, created_at FROM sessions WHERE id = ? AND NOT hidden",
+    for kind, title, settings, created_at, project in db.rows(
+        "SELECT kind, title, settings, created_at, project FROM sessions "
+        "WHERE id = ? AND NOT hidden",
         session_id,
     ):
         return SessionInfo(
@@ -55,17 +56,20 @@ def get(db: Connection, session_id: str) -> SessionInfo | None:
             title=title,
             settings=load(Settings, settings),
             created_at=created_at,
+            project=project,
         )
     return None
 
 
-def find(db: Connection, prefix: str | None = None, kind: Kind | None = None) -> SessionInfo:
-    """The session whose id starts so, or else the one added last, other than by `verify`."""
+def find(
+    db: Connection, prefix: str | None = None, kind: Kind | None = None, project: str | None = None
+) -> SessionInfo:
+    """Find the session whose id starts so, or else the project's latest, other than a proof."""
     ids = db.column(
         "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 AND kind = ifnull(?2, kind) "
-        "AND NOT hidden "
+        "AND NOT hidden AND (?1 != '' OR ?3 IS NULL OR project = ?3) "
         "ORDER BY json_extract(settings, '$.verifies') IS NOT NULL, rowid DESC LIMIT 2",
-        *((prefix or "").lower(), kind),
+        *((prefix or "").lower(), kind, project),
     )
     if prefix and len(ids) > 1:
         raise UserError(f"Several sessions start with '{prefix}'. Type more of the id.")
@@ -74,15 +78,19 @@ def find(db: Connection, prefix: str | None = None, kind: Kind | None = None) ->
     noun = f"{kind} session" if kind else "session"
     if prefix:
         raise UserError(f"No {noun} has the id '{prefix}'. `rubricate sessions` lists them.")
+    if project:
+        hint = near_miss(project, {*projects.names(db)} - {project})
+        raise UserError(f"There is no {noun} in a project called '{project}'.{hint}")
     raise UserError(f"There is no {noun} yet. Start one, or try `rubricate demo`.")
 
 
-def listing(db: Connection) -> list[Listing]:
-    """Every session but the provisional ones, the one added last first."""
+def listing(db: Connection, project: str | None = None) -> list[Listing]:
+    """List the sessions, or a project's, the latest first. Provisional ones are left out."""
     listed = []
     for session_id, kind, title, text, created_at in db.rows(
         "SELECT id, kind, title, settings, created_at FROM sessions WHERE NOT hidden "
-        "ORDER BY rowid DESC"
+        "AND (?1 IS NULL OR project = ?1) ORDER BY rowid DESC",
+        project,
     ):
         if (settings := json.loads(text)).get("provisional"):
             continue

@@ -19,7 +19,7 @@ def as_imported(session: SessionInfo, *, is_backup: bool) -> SessionInfo:
     settings = replace(session.settings, run_code=False, provisional=False)
     if not is_backup:
         settings = replace(settings, from_file=True, allowed=())
-    return replace(session, settings=settings)
+    return replace(session, settings=settings, project=None)
 
 
 def without_paths_or_servers(incoming: ExportedResult) -> ExportedResult:

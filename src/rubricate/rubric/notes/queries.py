@@ -22,6 +22,11 @@ def of_session(db: Connection, session_id: str) -> list[Note]:
     return [Note(**row) for row in rows]
 
 
+def groups_of(db: Connection, session_id: str) -> list[Group]:
+    sql = "SELECT DISTINCT grouped FROM notes WHERE session_id = ? AND grouped IS NOT NULL"
+    return [load(Group, each) for each in db.column(sql, session_id)]
+
+
 def _update(db: Connection, graded: Graded) -> None:
     if not has_people(graded):
         return

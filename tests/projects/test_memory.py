@@ -1,0 +1,97 @@
+import asyncio
+from contextlib import closing
+
+from rubricate.project.project import Project
+from tests.support.scripts import model_and_judge
+
+
+def rates(cli, *session):
+    listed = cli("criteria", *session, "--json").json
+    return {row["text"]: (row["passed"], row["missed"], row["undecided"]) for row in listed}
+
+
+def judges(cli):
+    return cli("sessions", "--json").json[0]["judges"]
+
+
+def change(session_id, text, amend):
+    """Amend a criterion on every test, as the app does."""
+
+    async def act():
+        with closing(Project()) as project:
+            session = project.session(session_id)
+            await amend(
+                session.criteria, next(c.id for c in session.criteria.rates() if c.text == text)
+            )
+            await session.jobs_done()
+            await session.aclose()
+
+    asyncio.run(act())
+
+
+def test_week_two_is_measured_with_nothing_typed_again(cli, week, logs, server, judge):
+    week(1)
+    calls = len(server.requests)
+    imported = cli("import", logs(2, 5, 2), "--project", "Bot")
+    assert f"From the project bot: 1 criterion, the judge {judge}." in imported.err
+    assert "new project" not in imported.err
+    assert len(server.requests) == calls
+    cli("resume")
+    assert rates(cli) == {"Is polite": (3, 2, 0)}
+
+
+def test_a_session_without_a_project_takes_nothing(cli, week, logs):
+    week(1)
+    cli("import", logs(2))
+    assert (rates(cli), judges(cli)) == ({}, [])
+
+
+def test_the_variable_names_the_project_and_its_latest_session(cli, week, logs, monkeypatch):
+    week(1)
+    monkeypatch.setenv("RUBRICATE_PROJECT", "bot")
+    cli("import", logs(2))
+    cli("import", logs(3), "--project", "other")
+    assert rates(cli) == {"Is polite": (0, 0, 4)}
+    assert len(cli("sessions", "--json").json) == 2
+
+
+def test_a_misspelt_project_is_announced(cli, week, logs):
+    week(1)
+    assert "Did you mean 'bot'?" in cli("resume", "--project", "bto").err
+    said = cli("import", logs(2), "--project", "bto").err
+    assert "Started a new project, bto. Did you mean 'bot'?" in said
+
+
+def test_the_latest_wording_outlives_every_session(cli, week, logs, judge):
+    first, second = week(1), week(2)
+    change(second, "Is polite", lambda criteria, known: criteria.reword(known, "Is courteous"))
+    for number, deleted in enumerate((second, first), 3):
+        cli("delete", deleted, "--yes")
+        new = cli("import", logs(number), "--project", "bot").out.strip()
+        assert (rates(cli), judges(cli)) == ({"Is courteous": (0, 0, 4)}, [judge])
+        cli("delete", new, "--yes")
+
+
+def test_a_voided_criterion_is_not_handed_on(cli, week, logs):
+    week(1)
+    change(week(2), "Is polite", lambda criteria, known: criteria.amend(known, void=True))
+    cli("import", logs(3), "--project", "bot")
+    assert rates(cli) == {}
+
+
+def test_resuming_an_earlier_week_measures_it_on_a_later_criterion(cli, week):
+    first = week(1)
+    week(2)
+    cli("criteria", "--add", "Is brief")
+    cli("resume", first)
+    assert rates(cli, first)["Is brief"] == (4, 0, 0)
+
+
+def test_a_run_takes_the_projects_app_and_judge(cli, run_suite, server, suite, tmp_path):
+    server.respond = model_and_judge
+    (tmp_path / "system.md").write_text("Be brief.")
+    run_suite("--project", "bot", "--system", tmp_path / "system.md")
+    assert cli("run", suite, "--project", "bot").code == 0
+    second, first = cli("sessions", "--json").json
+    assert (second["models"], second["judges"]) == (first["models"], [server.name("j")])
+    assert "Name a model with -m" in cli("run", suite).err
