@@ -44,6 +44,9 @@ JOBS = {
             "files", "Score conversations from 1 to 10.", "chats.jsonl -j ollama:gemma3"
         ),
         "compare": CommandEntry("calibration", "Put models or sessions side by side.", "3f2a 81bc"),
+        "leaderboard": CommandEntry(
+            "arena", "Rank models by the votes on their answers.", "--json"
+        ),
     },
     "Check the judge": {
         "audit": CommandEntry(

@@ -1,8 +1,7 @@
 """The closed set of things that can be graded on an answer.
 
 A claim's type says what value an opinion on it holds. Its `str` is the form in ids and in the
-database, and `parse_claim` is the only reader of that form. A claim about two answers would be
-one more type here, holding the other answer's id.
+database, and `parse_claim` is the only reader of that form.
 """
 
 import re
@@ -135,6 +134,45 @@ class RatingClaim(Claim[Any]):
         if not isinstance(stored, int):
             raise ValueError("a scorecard's field is not a whole number, true or false")
         return stored
+
+
+class Preference(StrEnum):
+    """A vote on two answers."""
+
+    FIRST = "first"
+    SECOND = "second"
+    TIE = "tie"
+    BOTH_BAD = "both-bad"
+
+    @property
+    def swapped(self) -> "Preference":
+        """The same vote, with the answers in the other order."""
+        sides = {Preference.FIRST: Preference.SECOND, Preference.SECOND: Preference.FIRST}
+        return sides.get(self, self)
+
+    @property
+    def share(self) -> float:
+        """The first answer's part of the win."""
+        return {Preference.FIRST: 1.0, Preference.SECOND: 0.0}.get(self, 0.5)
+
+
+@final
+@dataclass(frozen=True, slots=True)
+class PairClaim(Claim[Any]):
+    """The answer is better than another. Of the two, the one with the lower id is the first.
+
+    The value is a `Preference`.
+    """
+
+    kind = "pair"
+    other: str
+    """The second answer's id."""
+
+    def __str__(self) -> str:
+        return f"vs.{self.other}"
+
+    def read_value(self, stored: Any) -> Preference:
+        return Preference(stored)
 
 
 @final
@@ -337,6 +375,7 @@ _FORMS: dict[str, Callable[..., Claim[Any]]] = {
     r"score": ScoreClaim,
     r"scorecard": CardClaim,
     r"scorecard\.(.+)": RatingClaim,
+    r"vs\.([0-9a-f]{8,64})": PairClaim,
     _DEFECT: _defect,
     rf"{_DEFECT}\.confirmed": lambda defect: ConfirmationClaim(_defect(defect)),
     rf"{_DEFECT}\.still-there": lambda defect: RecheckClaim(_defect(defect)),

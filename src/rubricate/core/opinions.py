@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
-from rubricate.core.claims import CardClaim, Claim, DefectClaim, parse_claim
+from rubricate.core.claims import CardClaim, Claim, DefectClaim, PairClaim, parse_claim
 from rubricate.core.codec import convert
 from rubricate.core.findings import CodeLocation, DefectReport
 from rubricate.core.ids import new_id, now
@@ -98,7 +98,15 @@ class Reported:
     ground: CodeLocation
 
 
-Detail = Quoted | Measured | Carried | Shortened | Reported
+@dataclass(frozen=True, slots=True)
+class Picks:
+    """In the two orders of a pair, how often a judge chose the answer shown first, and second."""
+
+    first: int
+    second: int
+
+
+Detail = Quoted | Measured | Carried | Shortened | Reported | Picks
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -164,6 +172,8 @@ def _detail(claim: Claim[Any], source: Source, stored: Mapping[str, Any]) -> Det
         return Carried(stored["from"], How(stored["how"]))
     if isinstance(claim, DefectClaim):
         return convert(Reported, stored)
+    if isinstance(claim, PairClaim):
+        return convert(Picks, stored)
     if isinstance(claim, CardClaim):
         return convert(Shortened, stored)
     excerpts = tuple(Excerpt(*map(int, span)) for span in stored.get("spans", ()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-from rubricate.core.claims import Claim, Quality, ScoreClaim
+from rubricate.core.claims import Claim, PairClaim, Quality, ScoreClaim
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import ScoreRange, Tally
@@ -13,7 +13,7 @@ from rubricate.core.suite import Turn
 from rubricate.grading.opinions import OpinionsByClaim, standing_people
 from rubricate.grading.score import TurnScore, context_bonus, is_undecided, score_turn
 from rubricate.grading.scorecard import Scorecard, scorecard
-from rubricate.grading.verdicts import OVERALL, Verdict, amended
+from rubricate.grading.verdicts import BETTER, OVERALL, Verdict, amended
 
 _SCORE = ScoreClaim()
 
@@ -78,8 +78,15 @@ class Graded:
 
     def find(self, answer_id: str, claim: Claim[Any]) -> Verdict | None:
         """A verdict on any attempt, current or not."""
+        if isinstance(claim, PairClaim):
+            return self.vote(self.result.answer(answer_id), claim.other)
         turn = self.attempt(self.result.answer(answer_id))
         return next((v for v in (*turn.criteria, *turn.overall) if v.claim == claim), None)
+
+    def vote(self, answer: Answer, other_id: str) -> Verdict:
+        """Give the votes on an answer against another, whose id must be the higher."""
+        claim = PairClaim(other_id)
+        return Verdict(answer, claim, BETTER, self.opinions.on(answer.id, claim))
 
     def attempt(self, answer: Answer) -> GradedTurn:
         return _grade_turn(self.result, answer, self.opinions)

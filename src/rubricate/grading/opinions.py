@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import Any, TypeVar
 
-from rubricate.core.claims import CardClaim, Claim, RatingClaim
+from rubricate.core.claims import CardClaim, Claim, Preference, RatingClaim
 from rubricate.core.opinions import Carried, How, Opinion, Source
 
 V = TypeVar("V")
@@ -117,6 +117,17 @@ def peoples_verdict(people: Sequence[Opinion[bool]]) -> bool | None:
     if settled := settlement(people):
         return settled.value
     return majority(person.value for person in considered(people) or people)
+
+
+def preferred(votes: Iterable[Preference | None]) -> Preference | None:
+    """Give the majority of the votes on a pair. Where there is none, the answers are tied."""
+    cast = [vote for vote in votes if vote]
+    return majority(cast) or Preference.TIE if cast else None
+
+
+def peoples_vote(people: Sequence[Opinion[Any]]) -> Preference | None:
+    settled: Opinion[Any] | None = settlement(people)
+    return preferred(person.value for person in ([settled] if settled else people))
 
 
 def standing_judges(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:

@@ -53,7 +53,7 @@ def paired(differences: Sequence[float], weights: Sequence[float] = ()) -> Inter
     total = sum(weight for _, weight in pairs)
     mean = sum(difference * weight for difference, weight in pairs) / total
     spread = sum(w**2 * ((difference - mean) ** 2 + 1 / count) for difference, w in pairs)
-    half = _student(count - 1) * sqrt(spread * count / (count - 1)) / total
+    half = student(count - 1) * sqrt(spread * count / (count - 1)) / total
     return Interval(mean, mean - half, mean + half)
 
 
@@ -87,7 +87,7 @@ def bounded_mean(differences: Sequence[float], bound: float) -> Interval | None:
     )
 
 
-def _student(freedom: int) -> float:
+def student(freedom: int) -> float:
     """The 97.5th percentile of t, by its series in 1/freedom."""
     terms = (Z, 2.37227, 2.82250, 2.55585, 1.58953)
     return _SMALL_T.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))

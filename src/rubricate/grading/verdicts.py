@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from rubricate.core.claims import (
     NA,
     CriterionClaim,
     OverallClaim,
+    PairClaim,
+    Preference,
     Quality,
     RatingClaim,
     Ruling,
@@ -25,6 +27,8 @@ from rubricate.grading.opinions import (
     middle,
     panels_verdict,
     peoples_verdict,
+    peoples_vote,
+    preferred,
     standing_check,
     standing_judges,
     standing_people,
@@ -36,6 +40,8 @@ OVERALL = {
     OverallClaim(Quality.CONTEXT): Criterion("Earlier turns are handled excellently"),
 }
 """How each claim about an answer as a whole is worded."""
+BETTER = Criterion("Is the better answer", per=Per.PAIR)
+"""What a vote on two answers is about."""
 
 
 class Doubt(IntEnum):
@@ -69,7 +75,7 @@ def amended(
 
 
 class Verdict:
-    """Its values are true, false or `NA`, or numbers where the criterion has a scale."""
+    """Its values are true, false or `NA`, numbers on a scale, or a pair's `Preference`."""
 
     __slots__ = (
         "amendment",
@@ -87,7 +93,7 @@ class Verdict:
     def __init__(
         self,
         answer: Answer,
-        claim: CriterionClaim | OverallClaim | RatingClaim,
+        claim: CriterionClaim | OverallClaim | RatingClaim | PairClaim,
         criterion: Criterion,
         opinions: Sequence[Opinion[bool]],
         amendment: Amendment | None = None,
@@ -102,7 +108,10 @@ class Verdict:
         self.people = standing_people(opinions)
         self.panel: Any
         self.person: Any
-        if self.is_rating:
+        if isinstance(claim, PairClaim):
+            self.panel = preferred(cast(Preference | None, judge.value) for judge in self.judges)
+            self.person = peoples_vote(self.people)
+        elif self.is_rating:
             combined = middle if criterion.scale else majority
             self.panel = combined(judge.value for judge in self.judges)
             self.person = combined(person.value for person in self.people)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from rubricate.core.claims import NA, CriterionClaim, Ruling, claim_id
+from rubricate.core.claims import NA, CriterionClaim, PairClaim, Ruling, claim_id
 from rubricate.core.codec import dump, load
 from rubricate.core.ids import now
 from rubricate.core.opinions import How
@@ -290,7 +290,8 @@ def scores(
 
 def _update_blind_labels(db: Connection, graded: Graded) -> None:
     result = graded.result
-    for answer_id, claim in {(o.answer_id, o.claim) for o in result.opinions if o.how is How.AUDIT}:
+    blind = (o for o in result.opinions if o.how is How.AUDIT and type(o.claim) is not PairClaim)
+    for answer_id, claim in {(o.answer_id, o.claim) for o in blind}:
         key = {"session_id": result.session_id, "claim_id": claim_id(answer_id, claim)}
         db.rows("DELETE FROM blind_labels WHERE session_id = ? AND claim_id = ?", *key.values())
         opinions = graded.opinions.on(answer_id, claim)

@@ -35,3 +35,6 @@ UPDATE sessions SET settings = json_patch(settings, json_object('prompts', NULL,
 -- A project owns sessions. `info` is its `ProjectInfo`, which outlives them.
 CREATE TABLE projects (name TEXT PRIMARY KEY COLLATE NOCASE, info TEXT NOT NULL);
 ALTER TABLE sessions ADD COLUMN project TEXT COLLATE NOCASE REFERENCES projects;
+
+-- Votes on pairs of answers, which a leaderboard reads across sessions.
+CREATE INDEX opinions_on_pairs ON opinions (answer_id, claim) WHERE kind = 'pair';

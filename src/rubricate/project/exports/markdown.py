@@ -25,15 +25,15 @@ def export_markdown(report: SessionReport) -> Iterator[str]:
     yield f"# {_text(report.session.title)}\n\n"
     yield from (f"{_text(caution)}\n\n" for caution in cautions(report.session))
     if decision := report.decision:
-        yield _block(Heading(decision.text))
-        yield from map(_block, decision.grounds)
+        yield as_markdown(Heading(decision.text))
+        yield from map(as_markdown, decision.grounds)
     yield from (f"- {label}: {_text(fact)}\n" for label, fact in report.facts().items())
     yield "\n"
-    yield from map(_block, report.summary)
+    yield from map(as_markdown, report.summary)
     for matrix in report.matrices():
         yield from _matrix(matrix)
     yield "# Details\n\n"
-    yield from map(_block, report.details())
+    yield from map(as_markdown, report.details())
     yield "# Findings\n\n" if report.review else "# Answers\n\n"
     for fix in report.fixes():
         yield f"## {_text(location(fix.finding))}: {_text(fix.as_json()['title'])}\n\n"
@@ -49,9 +49,9 @@ def export_markdown(report: SessionReport) -> Iterator[str]:
             yield f"Answer ({answer.status}): {_text(answer.error or '')}".rstrip() + "\n\n"
             if answer.text:
                 yield f"{fenced(visible(answer.text), 'text')}\n\n"
-            yield _block(criteria_table(graded, turn))
+            yield as_markdown(criteria_table(graded, turn))
             yield from (f"Note by {_text(line)}\n\n" for line in note_lines(graded, turn))
-        yield _block(scorecard_table(graded))
+        yield as_markdown(scorecard_table(graded))
 
 
 def _matrix(matrix: Matrix) -> Iterator[str]:
@@ -82,7 +82,7 @@ def _cell(cell: Cell) -> str:
     return " · ".join(_text(line) for line in text.split("\n") if line.strip())
 
 
-def _block(block: Block) -> str:
+def as_markdown(block: Block) -> str:
     if isinstance(block, Heading):
         return f"## {_text(block.text)}\n\n"
     if isinstance(block, Paragraph):

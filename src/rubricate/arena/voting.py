@@ -1,0 +1,113 @@
+"""Chooses the pairs to vote on, and turns one choice among several answers into votes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from rubricate.arena import queries
+from rubricate.arena.queries import Entry
+from rubricate.arena.ratings import Game, rate
+from rubricate.core.claims import Preference
+from rubricate.core.errors import NotSaved
+from rubricate.core.ids import digest
+from rubricate.core.opinions import How
+from rubricate.core.records import Answer
+from rubricate.grading.graded import Graded
+from rubricate.grading.opinions import peoples_vote, standing_people
+from rubricate.grading.verdicts import Verdict
+from rubricate.runs.marks import Mark
+from rubricate.store.connection import Connection
+
+
+class Contender(NamedTuple):
+    graded: Graded
+    answer: Answer
+
+    @property
+    def can_stand(self) -> bool:
+        """An answer that failed, or that was stopped, says nothing of its model."""
+        return self.answer.usable and not self.answer.error
+
+
+def shuffled(result_ids: Sequence[str], turn: int) -> list[str]:
+    """Give an order that is the same each time, and says nothing of another prompt's."""
+    return sorted(result_ids, key=lambda result_id: digest(result_id, str(turn), *result_ids))
+
+
+def votes_among(contenders: Sequence[Contender]) -> list[tuple[int, int, Verdict]]:
+    """Give each two contenders' places, and the votes on them from the first one's side."""
+    standing = sorted(
+        (place for place, each in enumerate(contenders) if each.can_stand),
+        key=lambda place: contenders[place].answer.id,
+    )
+    return [
+        (a, b, contenders[a].graded.vote(contenders[a].answer, contenders[b].answer.id))
+        for a, b in combinations(standing, 2)
+        if contenders[a].graded.result.id != contenders[b].graded.result.id
+    ]
+
+
+def marks_for(
+    contenders: Sequence[Contender], choice: int | Preference, grader: str, how: How
+) -> list[Mark]:
+    """The best answer beats each of the others, which are not ranked among themselves."""
+    if isinstance(choice, int) and not contenders[choice].can_stand:
+        raise NotSaved("That answer has not finished, so it can't be voted for.")
+    if not (votes := votes_among(contenders)):
+        raise NotSaved("A vote needs finished answers from two models.")
+    marks = []
+    for first, second, verdict in votes:
+        winners = {first: Preference.FIRST, second: Preference.SECOND}
+        value = winners.get(choice) if isinstance(choice, int) else choice
+        if value or verdict.said_by(grader):
+            result_id = contenders[first].graded.result.id
+            marks.append(Mark(result_id, verdict.answer.id, verdict.claim, value, how=how))
+    return marks
+
+
+class PairQueue:
+    """A session's pairs on which a grader has not voted.
+
+    The two models come from the ratings and the test from chance, so the votes are a random sample.
+    """
+
+    def __init__(self, db: Connection, session_id: str, grader: str) -> None:
+        self._games: list[Game] = []
+        done, rerun = set(), []
+        for pair in queries.voted_pairs(db, [session_id]):
+            people = standing_people(pair.opinions)
+            if vote := peoples_vote(people):
+                self.count(pair.first, pair.second, vote)
+            if any(person.author == grader and person.value for person in people):
+                done.add((pair.first, pair.second))
+            elif pair.first.model == pair.second.model:
+                rerun.append((pair.first, pair.second))
+        self._left: dict[tuple[str, ...], list[tuple[Entry, Entry]]] = defaultdict(list)
+        for first, second in (*queries.pairs(db, session_id), *rerun):
+            if (first, second) not in done:
+                self._left[tuple(sorted((first.model, second.model)))].append((first, second))
+        for waiting in self._left.values():
+            waiting.sort(key=lambda pair: digest(pair[0].answer_id, pair[1].answer_id))
+
+    def __len__(self) -> int:
+        return sum(map(len, self._left.values()))
+
+    def count(self, first: Entry, second: Entry, vote: Preference) -> None:
+        if first.model != second.model:
+            self._games.append(Game(None, first.model, second.model, vote.share))
+
+    def take(self) -> tuple[Entry, Entry] | None:
+        """Models that have not met come first, and then those whose order is least sure."""
+        fits = {model: each.plain for each in rate(self._games) for model in each.best_first()}
+        played = Counter(model for game in self._games for model in (game.first, game.second))
+
+        def doubt(models: tuple[str, ...]) -> tuple[bool, float]:
+            first, second = models
+            if not (fit := fits.get(first)) or second not in fit.strengths:
+                return True, -played[first] - played[second]
+            gap = fit.strengths[first] - fit.strengths[second]
+            return False, fit.variances(first, second)[0] / (1 + gap**2)
+
+        waiting = [models for models, pairs in self._left.items() if pairs]
+        return self._left[max(waiting, key=doubt)].pop() if waiting else None
