@@ -68,6 +68,22 @@ class Edit:
     closed: Closed | None = None
 
 
+class Outcome(StrEnum):
+    """What a `verify` found."""
+
+    PROVED = "proved"
+    IMPROVED = "improved"
+    NOT_SHOWN = "not-shown"
+    NOT_REPRODUCED = "not-reproduced"
+    BROKE = "broke"
+    UNDECIDED = "undecided"
+
+    @property
+    def can_be_before(self) -> bool:
+        """A later fix is never held against runs that broke something, or that lack verdicts."""
+        return self in (Outcome.NOT_SHOWN, Outcome.IMPROVED)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verification:
     """What `verify` came to."""
@@ -80,6 +96,10 @@ class Verification:
     model: str | None = None
     """With `system_file`, what the person gave in place of the session's own."""
     system_file: str | None = None
+    outcome: Outcome | None = None
+    """None in releases whose `verify` ran each test once."""
+    criterion: str | None = None
+    """The id of the criterion that failed."""
 
 
 @dataclass(frozen=True, slots=True)
