@@ -15,6 +15,7 @@ IN_PAIRS = (
     "store",
     "kills",
     "importing",
+    "proofs",
     "comparisons",
     "masking",
     "checks",

@@ -99,7 +99,7 @@ class Verification:
     outcome: Outcome | None = None
     """None in releases whose `verify` ran each test once."""
     criterion: str | None = None
-    """The id of the criterion that failed."""
+    """The version of the criterion that failed."""
 
 
 @dataclass(frozen=True, slots=True)

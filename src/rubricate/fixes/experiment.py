@@ -106,7 +106,7 @@ class Experiment:
 
     def rounds(self) -> Iterator[Round]:
         looks = [self.repeat * len(self.failing)] if self.repeat else LOOKS
-        for self._size in looks:  # noqa: B020 - the properties read the size
+        for self._size in looks:
             yield self._up_to_size()
             if self.lacks_verdicts:
                 return
