@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from rubricate.core.errors import UserError
-from rubricate.project.exports.suite import SUITE_HEADING
 from rubricate.store import sessions
 from rubricate.store.connection import Connection
+
+SUITE_HEADING = "# Exported by Rubricate. Remove this line, and no export will replace the file.\n"
 
 _OPENING_BYTES = 2**20
 _KINDS = {

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from rubricate.core.errors import UserError
 from rubricate.core.suite import Criterion, Suite, Test
+from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
 from rubricate.store import results, sessions
 
-SUITE_HEADING = "# Exported by Rubricate. Remove this line, and no export will replace the file.\n"
 _NO_PROMPT = "(This turn had no prompt.)"
 
 
