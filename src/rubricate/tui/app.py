@@ -13,6 +13,7 @@ from rubricate.project.project import Project
 from rubricate.tui.page import Page, PageApp
 from rubricate.tui.palette import DARK, LIGHT
 from rubricate.tui.screens.home import HomeScreen
+from rubricate.tui.widths import measure_as_terminals_do
 
 if TYPE_CHECKING:
     from rubricate.project.session import Job, Session
@@ -30,6 +31,7 @@ class Rubricate(PageApp):
     def __init__(self, project: Project, opening: Opening | None = None) -> None:
         """`opening` is what to show in place of the home screen."""
         super().__init__(project)
+        measure_as_terminals_do()
         self._opening = opening
         self._tour: Tour | None = None
         if project.config.keys:
