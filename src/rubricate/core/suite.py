@@ -16,6 +16,8 @@ TOP_SCORE = 5
 
 CriterionRef = int | str
 """Names a criterion of a turn: the turn's own by its index, and an added one by its id."""
+UNANSWERED = "unanswered message"
+"""The column that holds a log's last message, where nothing answered it."""
 
 
 class Per(StrEnum):

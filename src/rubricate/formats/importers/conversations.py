@@ -11,7 +11,7 @@ from rubricate.core.messages import Context, Message, Part, Text, Thinking, Tool
 from rubricate.core.models import Usage
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import BadRow, RowPlace
-from rubricate.core.suite import Criterion, Test, Turn
+from rubricate.core.suite import UNANSWERED, Criterion, Test, Turn
 from rubricate.core.text import one_line, storable
 from rubricate.core.tools import Tool
 from rubricate.formats.importers.contract import (
@@ -61,7 +61,7 @@ class LoggedChat:
         prompts, replies = _split(messages[start:])
         columns = dict(self.columns)
         if len(prompts) > len(replies):
-            columns["unanswered message"] = prompts.pop()
+            columns[UNANSWERED] = prompts.pop()
         calls: dict[str, str] = {}
         answers = [answer_of(turn, parts, calls) for turn, parts in enumerate(replies)]
         system = "\n\n".join(said.text for said in messages[:start] if said.role == "system")

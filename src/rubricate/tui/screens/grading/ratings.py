@@ -14,9 +14,7 @@ from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.widgets.browser import Selection
 
 
-class RatingKeys(BrowsingPage):
-    HEADING = "Rate"
-
+class RatingKeys(BrowsingPage, heading="Rate"):
     @Key("scorecard", "C", "Go to the 1–10 scorecard, and ask the judges that have given none")
     def action_scorecard(self) -> None:
         self.begin(self._score)
