@@ -132,6 +132,8 @@ class Tally(NamedTuple):
     """Counts that add up, for one result or for any group of them."""
 
     tests: int = 0
+    turns: int = 0
+    tool_calls: int = 0
     answered: int = 0
     failed: int = 0
     cut_off: int = 0

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from rubricate.core.claims import Claim, PairClaim, Quality, ScoreClaim
+from rubricate.core.messages import ToolCall
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import ScoreRange, Tally
@@ -142,6 +143,8 @@ class Graded:
         possible, missed = self.possible_scores(), sum(v.missed for v in verdicts)
         return Tally(
             tests=1,
+            turns=len(answers),
+            tool_calls=sum(isinstance(part, ToolCall) for each in answers for part in each.parts),
             answered=int(self.answered),
             failed=int(any(answer.status is Status.ERROR for answer in answers)),
             cut_off=sum(answer.status is Status.CUT_OFF for answer in answers),
