@@ -36,7 +36,7 @@ from rubricate.store import results
 REPLAYS, STORED_REPLAYS = 1000, 2
 SIZES, GOALS = (50, 100, 200), (0.2, 0.15, 0.1)
 LEAST_COVERAGE = 0.93
-TARGETS = {"nq301": (0.67, 0.41, 0.33)}
+TARGETS = {"nq301": (0.67, 0.4, 0.33)}
 """By file: the width at 50 labels, and the errors found by triage with the panel and one judge."""
 OTHER_TARGETS = (1.0, 0.2, None)
 

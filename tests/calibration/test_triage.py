@@ -27,6 +27,17 @@ def test_an_override_points_to_the_same_verdict_on_that_criterion():
     assert first(waiting, [verdict("c", criterion="shared", person=False)]) == "b"
 
 
+@pytest.mark.parametrize(("repeats", "chosen"), [(True, "same"), (False, "split")])
+def test_an_override_leads_on_only_while_errors_prove_to_repeat_on_a_criterion(repeats, chosen):
+    reviewed = [verdict("last", criterion="shared", person=False)]
+    for name in "abcdef":
+        reviewed.append(verdict(name, person=False))
+        reviewed += [verdict(name, person=not repeats) for _ in range(3)]
+        reviewed += [verdict(name * 2, person=True) for _ in range(4)]
+    waiting = [verdict("split", "close vote"), verdict("same", criterion="shared")]
+    assert first(waiting, reviewed) == chosen
+
+
 @pytest.mark.parametrize(("useful", "chosen"), [(True, "unsure"), (False, "sure")])
 def test_a_probability_ranks_only_once_it_predicts_the_labels(useful, chosen):
     waiting = [verdict("sure", probability=0.99), verdict("unsure", probability=0.55)]

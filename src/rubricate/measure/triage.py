@@ -34,7 +34,9 @@ _FIRST = (Sign.CHECK_AGAINST_ALL, Sign.NO_VERDICT)
 
 _STIFFNESS = 4
 """How firmly a weight holds to its start, so that one override does not make a habit."""
-_CRITERION_STIFFNESS = 0.5
+_MOST_HABIT = 2
+"""The variance, in log odds, that criteria are first taken to have in how often a judge errs."""
+_HABIT_STIFFNESS = 0.05
 _ROUNDS = 8
 
 
@@ -71,20 +73,32 @@ def most_doubtful(
         rank = next((len(_FIRST) - at for at, sign in enumerate(_FIRST) if sign in seen), 0)
         return rank, weights[_ALWAYS] + sum(weights[sign] for sign in seen)
 
-    # A judge that erred on a criterion tends to err the same way on it in other answers.
-    surprise: dict[tuple[str, Ruling | None], float] = defaultdict(float)
-    spread: dict[tuple[str, Ruling | None], float] = defaultdict(lambda: _CRITERION_STIFFNESS)
-    for row, seen in lessons:
-        chance = _chance(doubt(seen)[1])
-        surprise[row.criterion_id, row.machine] += (row.person != row.machine) - chance
-        spread[row.criterion_id, row.machine] += chance * (1 - chance)
-    habits = {key: surprise[key] / spread[key] for key in surprise}
+    habits = _habits([(row, _chance(doubt(seen)[1])) for row, seen in lessons])
 
     def standing(row: TriageRow) -> tuple[int, float]:
         rank, odds = doubt(signs(row))
         return rank, odds + habits.get((row.criterion_id, row.machine), 0)
 
     return max(unreviewed, key=standing, default=None)
+
+
+def _habits(lessons: Sequence[tuple[TriageRow, float]]) -> dict[tuple[str, Ruling | None], float]:
+    """Give the added odds of an error for each criterion and verdict, from each lesson's chance.
+
+    A judge may err the same way on one criterion in other answers. That is believed only as far
+    as the lessons that share a criterion bear it out, since otherwise it leads away from errors.
+    """
+    surprise: dict[tuple[str, Ruling | None], float] = defaultdict(float)
+    spread: dict[tuple[str, Ruling | None], float] = defaultdict(float)
+    together, pairs = _MOST_HABIT * _HABIT_STIFFNESS, _HABIT_STIFFNESS
+    for row, chance in lessons:
+        key, miss = (row.criterion_id, row.machine), (row.person != row.machine) - chance
+        together += miss * surprise[key]
+        pairs += chance * (1 - chance) * spread[key]
+        surprise[key] += miss
+        spread[key] += chance * (1 - chance)
+    variance = max(0, min(_MOST_HABIT, together / pairs))
+    return {key: variance * surprise[key] / (1 + variance * spread[key]) for key in surprise}
 
 
 def _certainty(row: TriageRow) -> tuple[str, ...]:
