@@ -42,9 +42,9 @@ def test_an_added_criterion_is_judged_on_the_stored_answers(graded, cli, server,
     cli("mark", criteria()[1]["id"], "met")
     before = criteria()
     assert "Added to 2 tests" in cli("criteria", "--add", "Names thunder", "--weight", "2").err
-    assert table()[0] == ("Names thunder", 0, 0, 3)
+    assert table()[0] == ("Names thunder", 0, 0, 2)
     assert cli("resume").code == 0
-    assert table()[0] == ("Names thunder", 0, 3, 0)
+    assert table()[0] == ("Names thunder", 0, 2, 0)
     assert [each for each in criteria() if each["weight"] == 1] == before
     assert answered(server) == 3
     assert "already" in cli("criteria", "--add", " Names   thunder").err
@@ -57,7 +57,7 @@ def test_an_added_criterion_can_be_an_exact_check_on_some_tests(run_suite, cli, 
     cli("criteria", "--add", "At most 50 words", "--test", "haiku")
     cli("resume")
     assert (table()[0], table()[-1]) == (
-        ("At most 5 words", 0, 2, 0),
+        ("At most 5 words", 0, 1, 0),
         ("At most 50 words", 1, 0, 0),
     )
 

@@ -8,7 +8,7 @@ from rubricate.cli import common
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
 from rubricate.grading.rates import as_rows
 from rubricate.project.session import Session
@@ -36,6 +36,12 @@ def notes_command(session_id: str | None, as_json: bool) -> None:
 @common.session_argument
 @click.option("--add", "text", metavar="TEXT", help="Add this criterion. `resume` judges it.")
 @click.option("--weight", metavar="W", help="Its share of the score. Negative where MET is bad.")
+@click.option(
+    "--per",
+    type=click.Choice([Per.CONVERSATION.value, Per.TURN.value], case_sensitive=False),
+    help="Judge each conversation once, which is the default, or each turn.",
+)
+@click.option("--when", metavar="TEXT", help="The situation it is about. Elsewhere it is N/A.")
 @click.option("--test", "test_id", metavar="TEST", help="Add it only to the test with this id.")
 @click.option("--category", metavar="NAME", help="Add it only to this category's tests.")
 @common.json_option
@@ -45,18 +51,22 @@ def criteria_command(
     session_id: str | None,
     text: str | None,
     weight: str | None,
+    per: str | None,
+    when: str | None,
     test_id: str | None,
     category: str | None,
     as_json: bool,
 ) -> None:
     """Show how often each criterion is passed, worst first, or add one."""
-    if text is None and (weight, test_id, category) != (None, None, None):
-        raise UserError("--weight, --test and --category go with --add.")
+    if text is None and {weight, per, when, test_id, category} != {None}:
+        raise UserError("--weight, --per, --when, --test and --category go with --add.")
     session = common.session(session_id)
     if text is not None:
-        criterion = typed_criterion(text, typed_weight(weight or ""))
+        criterion = typed_criterion(
+            text, typed_weight(weight or ""), Per(per or Per.CONVERSATION), when
+        )
         reach = session.criteria.named_reach(test_id, category)
-        _add(session, criterion, reach)
+        _add(session, criterion, reach, chose_per=per is not None)
     if as_json:
         models = list(session.tallies())
         print(to_json(as_rows(session.criteria.rates(), models), indent=2))
@@ -67,8 +77,8 @@ def criteria_command(
             common.say("No answer here has a criterion. `rubricate criteria --add TEXT` adds one.")
 
 
-def _add(session: Session, criterion: Criterion, reach: Reach) -> None:
-    if not asyncio.run(session.criteria.add(criterion, reach)):
+def _add(session: Session, criterion: Criterion, reach: Reach, *, chose_per: bool) -> None:
+    if not asyncio.run(session.criteria.add(criterion, reach, chose_per=chose_per)):
         common.say("That criterion is there already, so nothing was changed.")
         return
     tests = counted(session.criteria.count_tests(reach), "test")

@@ -105,12 +105,13 @@ _SubjectMaker = Callable[..., MissedCriterion]
 def _miss(graded: Graded, turn: GradedTurn, verdict: Verdict, subject: _SubjectMaker) -> Finding:
     engines = [*verdict.judges, *([verdict.check] if verdict.check else [])]
     agreeing = [o for o in engines if o.value is verdict.bad_outcome]
-    dissenting = [o for o in engines if o.value is (not verdict.bad_outcome)]
+    dissenting = [o for o in engines if o.value not in (None, verdict.bad_outcome)]
     edit = edit_of(graded.opinions.on(turn.answer.id, EditClaim(verdict.claim)))
     severity, classification = _gravity(verdict, graded.result.test.category)
     label = "Unwanted" if verdict.bad_outcome else "Not met"
     checked = verdict.checked is verdict.bad_outcome
-    excerpts = sorted({excerpt for opinion in agreeing for excerpt in opinion.excerpts})
+    on_turn = (o for o in agreeing if o.turn in (None, verdict.evidence_turn))
+    excerpts = sorted({excerpt for opinion in on_turn for excerpt in opinion.excerpts})
     return Finding(
         id=verdict.id,
         claims=(ClaimAddress(graded.result.id, turn.answer.id, verdict.claim),),
@@ -169,6 +170,8 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
     )
 
     def subject(verdict: Verdict, excerpts: Sequence[Excerpt]) -> MissedCriterion:
+        if verdict.evidence_turn != answer.turn:  # a conversation's fault lies in an earlier turn
+            return _subjects(session, graded, graded.pointed_at(verdict))(verdict, excerpts)
         start = min((start for start, _ in answer.spans(excerpts)), default=None)
         line = text.count("\n", 0, start) + 1 if start is not None and answer.is_plain else None
         in_code = text.count("```", 0, start or 0) % 2 == 1
@@ -179,7 +182,7 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
             criterion=verdict.criterion.text,
             unwanted=verdict.bad_outcome,
             quotes=tuple(map(answer.quote, excerpts)),
-            reference=result.test.turns[verdict.answer.turn].reference,
+            reference=result.test.turns[answer.turn].reference,
             measurement=check.reason if check else None,
             output=verdict.check.output if verdict.check else None,
             line=line,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rubricate.core.messages import Excerpt, Step, Text, ToolCall, step_text
+from rubricate.core.messages import Excerpt, HasParts, Step, Text, ToolCall, step_text
 from rubricate.core.text import Span
 from rubricate.render.code import indented_json, is_json
 from rubricate.render.maths import with_maths_converted
@@ -46,6 +46,20 @@ def find_evidence(steps: Sequence[Step], quote: str) -> tuple[Excerpt, ...]:
             if excerpts := _find_in_steps(searched, wording):
                 return excerpts
     return ()
+
+
+def find_in_turns(
+    answers: Sequence[HasParts], quote: str, named: int | None
+) -> tuple[int | None, tuple[Excerpt, ...]]:
+    """Give the turn and the place of a quote, looking first in and near the turn that was named.
+
+    If the quote is nowhere, that turn stands, provided that the conversation has it.
+    """
+    named = named if named is not None and named < len(answers) else None
+    for turn in sorted(range(len(answers)), key=lambda turn: abs(turn - (named or 0))):
+        if excerpts := find_evidence(answers[turn].steps, quote):
+            return turn, excerpts
+    return named, ()
 
 
 def _without_call_marks(steps: Sequence[Step], quote: str) -> str:

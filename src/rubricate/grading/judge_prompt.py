@@ -1,24 +1,41 @@
-"""What a judge is sent about one answer. It never learns which model gave it."""
+"""What a judge is sent about one answer or conversation. It never learns which model gave it."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from rubricate.core.claims import Ruling
 from rubricate.core.ids import digest
-from rubricate.core.messages import Context, Media, Message, Step, Text, ToolCall, ToolResult
+from rubricate.core.messages import (
+    Context,
+    Media,
+    Message,
+    Step,
+    Text,
+    ToolCall,
+    ToolResult,
+    step_text,
+)
 from rubricate.core.records import Result, Status
 from rubricate.core.templates import render
+from rubricate.core.text import counted
 from rubricate.grading.graded import GradedTurn
 from rubricate.grading.shortening import share, shorten
-from rubricate.grading.verdicts import Verdict
+from rubricate.grading.verdicts import Verdict, verdict_word
 
 LEAST_ROOM = 2_000
 """Characters. With less, a judge would be ruling on scraps."""
+WINDOW = 20
+"""A judge of one turn is shown the first turn, and at most this many of those before its own."""
 
 _CRITERION_TAG = re.compile(r"<(?=\s*+/?\s*+criterion\b)", re.IGNORECASE)
 _LOOKALIKE = "‹"
 _QUICK_QUESTION = "Does the response meet the criterion?"
+_QUICK_WHOLE = "Do the responses, taken together, meet the criterion?"
+_WHEN = (
+    'Criterion {number} applies only when: {when}\nIf that is not so here, its verdict is "N/A".'
+)
 _BRIEF_LABELS = {
     "system": "System prompt",
     "user": "Question",
@@ -38,10 +55,14 @@ class Lesson:
     prompt: str
     answer: str
     criterion: str
-    met: bool
+    met: Ruling
     note: str | None
     source: Result = field(repr=False, compare=False)
     """The conversation that it comes from, which shows what in it is secret."""
+
+    @property
+    def word(self) -> str:
+        return verdict_word(self.met)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,59 +98,82 @@ def material(
     room: int | None = None,
     *,
     brief: bool = False,
+    whole: bool = False,
 ) -> Material:
-    """The conversation and the answer, in about `room` characters.
+    """Give the conversation and the answer, in about `room` characters.
 
     Long tool results and retrieved passages are shortened first, and the rest only if it must be.
     `brief` is for a quick judge. Tags would cost it a third of its time, and mislead a small one.
+    With `whole`, every turn up to this one is to be graded, and each has its number.
     """
-    messages = [*result.conversation(turn.answer.turn), Message("assistant", turn.answer.parts)]
+    last = turn.answer.turn
+    messages = [*result.conversation(last), Message("assistant", turn.answer.parts)]
+    first = len(messages) - 2 * (last + 1)  # each turn is a prompt and an answer
+    skipped = 0 if whole else max(0, last - 1 - WINDOW)
+    outside = slice(first + 2, first + 2 + 2 * skipped)
+    unseen = sum(len(step_text(step)) for each in messages[outside] for step in each.steps)
+    del messages[outside]
+    reference = _references(result, last) if whole else turn.turn.reference or ""
     shown = [part for lesson in lessons for part in (lesson.prompt, lesson.answer)]
-    quoted = [*(repr(message.steps) for message in messages), *shown, turn.turn.reference or ""]
-    code = fence_code(*quoted)
+    code = fence_code(*(repr(message.steps) for message in messages), *shown, reference)
+    if whole:
+        headings = {first + 2 * number: f"Turn {number + 1}\n" for number in range(last + 1)}
+    else:
+        headings = {first + 2: f"[{counted(skipped, 'turn')} omitted]\n"} if skipped else {}
 
     def framed(role: str, text: str) -> str:
         if brief:
-            return f"{_BRIEF_LABELS[role]}: {_in_quotes(text)}"
+            label = _BRIEF_LABELS["answer" if whole and role == "assistant" else role]
+            return f"{label}: {_in_quotes(text)}"
         return f"<{role}-{code}>\n{text}\n</{role}-{code}>"
 
     def sections(messages: Sequence[Message]) -> dict[str, str]:
-        *before, answer = messages
         return {
-            "conversation": "\n".join(framed(each.role, _written(each, code)) for each in before),
-            "answer": _written(answer, code),
-            "reference": turn.turn.reference or "",
+            "conversation": "\n".join(
+                headings.get(place, "") + framed(each.role, _written(each, code))
+                for place, each in enumerate(messages if whole else messages[:-1])
+            ),
+            "answer": "" if whole else _written(messages[-1], code),
+            "reference": reference,
         }
 
     texts = sections(messages)
-    whole = _size(texts)
-    if room is not None and whole > room:
-        texts = sections(_with_shorter_results(messages, whole - room))
+    size = _size(texts)
+    if room is not None and size > room:
+        texts = sections(_with_shorter_results(messages, size - room))
         limits = share({name: len(text) for name, text in texts.items()}, room, _SHARES)
         texts = {name: shorten(text, limits[name]) for name, text in texts.items()}
     text = render(
         "judge-material.md",
         code=code,
         brief=brief,
+        whole=whole,
         framed=framed,
         lessons=lessons,
         tools=result.test.tools or (),
         has_steps=not all(isinstance(step, Text) for each in messages for step in each.steps),
         cut_off=turn.answer.status is Status.CUT_OFF,
-        shortened=_size(texts) < whole,
+        shortened=bool(skipped) or _size(texts) < size,
         **texts,
     )
-    return Material(_inert(text), whole - _size(texts))
+    return Material(_inert(text), unseen + size - _size(texts))
 
 
-def criteria_list(verdicts: Sequence[Verdict]) -> str:
+def _references(result: Result, last: int) -> str:
+    turns = enumerate(result.test.turns[: last + 1], 1)
+    return "\n".join(f"Turn {number}: {each.reference}" for number, each in turns if each.reference)
+
+
+def criteria_list(verdicts: Sequence[Verdict], *, quick: bool = False) -> str:
     """The criteria, numbered from 1. They come last, so that a server can reuse what precedes."""
     lines = []
     for number, verdict in enumerate(verdicts, 1):
         lines.append(f'<criterion id="{number}">{_inert(verdict.criterion.text)}</criterion>')
+        if (when := verdict.criterion.when) and not quick:
+            lines.append(_WHEN.format(number=number, when=_inert(when)))
         if verdict.check and verdict.check.output is not None:
             lines.append(_run_report(f"{verdict.check.reason}\n{verdict.check.output}".strip()))
-        elif verdict.check and verdict.checked is None and verdict.check.reason:
+        elif verdict.check and verdict.check.value is None and verdict.check.reason:
             measured = _inert(verdict.check.reason)
             lines.append(f"Measured by a program, which could not decide: {measured}")
     return "\n".join(lines)
@@ -144,7 +188,13 @@ def _run_report(output: str) -> str:
 
 
 def quick_question(verdict: Verdict) -> str:
-    return f"{criteria_list([verdict])}\n{_QUICK_QUESTION}"
+    question = _QUICK_WHOLE if verdict.spans_turns else _QUICK_QUESTION
+    return f"{criteria_list([verdict], quick=True)}\n{question}"
+
+
+def quick_condition(when: str) -> str:
+    """A quick judge says one word, so it is asked apart whether a criterion applies."""
+    return f'<criterion id="1">{_inert(when)}</criterion>\nIs the criterion true of the above?'
 
 
 def as_in_answer(quote: str) -> str:

@@ -1,28 +1,32 @@
 """Defines the shape that a judge is asked for, and reads what it sends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from rubricate.core.claims import Quality
+from rubricate.core.claims import NA, Quality, Ruling
 from rubricate.grading.loose_json import UnreadableReply, find_values
 
 _YES_OR_NO = {
     **dict.fromkeys(("met", "true", "yes", "pass"), True),
     **dict.fromkeys(("notmet", "unmet", "false", "no", "fail"), False),
 }
+_NOT_APPLICABLE = ("n/a", "na", "notapplicable", "doesnotapply")
 _CONTEXT_LEVELS = ("excellent", "adequate", "poor")
 _NUMBER = re.compile(r"(?:criterion[ _]?)?(\d{1,6})", re.IGNORECASE)
+_TURN = re.compile(r"(?:turn ?)?([1-9]\d{0,5})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class ParsedVerdict:
-    met: bool
+    met: Ruling
     reason: str | None = None
     evidence: str | None = None
     probability: float | None = None
+    turn: int | None = None
+    """The turn of a conversation that the judge names, counted from 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +52,22 @@ def text_schema(limit: int) -> dict[str, Any]:
 
 
 @cache
-def reply_schema(criteria: int) -> dict[str, Any]:
-    verdict = object_schema(
-        evidence=text_schema(160),
-        reason=text_schema(200),
-        verdict={"type": "string", "enum": ["MET", "NOT MET"]},
-    )
+def reply_schema(
+    criteria: int, conditional: frozenset[int] = frozenset(), *, names_turn: bool = False
+) -> dict[str, Any]:
+    """`conditional` holds the numbers of the criteria that may be answered N/A."""
+
+    def verdict(number: int) -> dict[str, Any]:
+        words = ["MET", "NOT MET", "N/A"] if number in conditional else ["MET", "NOT MET"]
+        return object_schema(
+            **({"turn": {"type": "integer"}} if names_turn else {}),
+            evidence=text_schema(160),
+            reason=text_schema(200),
+            verdict={"type": "string", "enum": words},
+        )
+
     return object_schema(
-        verdicts=object_schema(**{str(number): verdict for number in range(1, criteria + 1)}),
+        verdicts=object_schema(**{str(n): verdict(n) for n in range(1, criteria + 1)}),
         critical_error={"type": "boolean"},
         clear_explanation={"type": "boolean"},
         context_handling={"type": "string", "enum": list(_CONTEXT_LEVELS)},
@@ -64,11 +76,20 @@ def reply_schema(criteria: int) -> dict[str, Any]:
 
 def yes_or_no(value: object) -> bool | None:
     if isinstance(value, str):
-        return _YES_OR_NO.get(re.sub(r"[\s_.*-]", "", value).lower())
+        return _YES_OR_NO.get(_bare(value))
     return value if isinstance(value, bool) else None
 
 
-def read_reply(text: str, criteria: int) -> ParsedReply:
+def _bare(word: str) -> str:
+    return re.sub(r"[\s_.*-]", "", word).lower()
+
+
+def _ruling(value: object) -> Ruling | None:
+    return NA if isinstance(value, str) and _bare(value) in _NOT_APPLICABLE else yes_or_no(value)
+
+
+def read_reply(text: str, criteria: int, conditional: Collection[int] = ()) -> ParsedReply:
+    """N/A is a verdict only on the criteria whose numbers are in `conditional`."""
     values = find_values(text)
     bodies = [value for value in values if isinstance(value, dict) and "verdicts" in value]
     if not bodies and len(values) == 1:
@@ -78,10 +99,11 @@ def read_reply(text: str, criteria: int) -> ParsedReply:
         raise UnreadableReply("the reply holds no verdict")
     # Two objects may be a draft and a final, or one quoted from the answer: keep what both say.
     *others, last = replies
+    allowed = {n: v for n, v in last.verdicts.items() if v.met is not NA or n in conditional}
     return ParsedReply(
         {
             number: verdict
-            for number, verdict in last.verdicts.items()
+            for number, verdict in allowed.items()
             if all(other.verdicts.get(number, verdict).met == verdict.met for other in others)
         },
         {
@@ -124,11 +146,13 @@ def _numbered(verdicts: object) -> Iterator[tuple[int, object]]:
 
 def _verdict(entry: object) -> ParsedVerdict | None:
     fields = entry if isinstance(entry, dict) else {"verdict": entry}
-    said = {yes_or_no(fields[key]) for key in ("verdict", "met") if key in fields}
+    said = {_ruling(fields[key]) for key in ("verdict", "met") if key in fields}
     met = said.pop() if len(said) == 1 else None
     if met is None:
         return None
-    return ParsedVerdict(met, _text(fields.get("reason")), _text(fields.get("evidence")))
+    named = _TURN.fullmatch(str(fields.get("turn")).strip())
+    reason, evidence = _text(fields.get("reason")), _text(fields.get("evidence"))
+    return ParsedVerdict(met, reason, evidence, turn=int(named[1]) - 1 if named else None)
 
 
 def _text(value: object) -> str | None:

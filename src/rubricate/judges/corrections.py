@@ -35,13 +35,13 @@ def corrections_in(graded: Graded, version: str | None = None) -> Iterator[Corre
     for verdict in graded.verdicts():
         people = [person for person in verdict.people if not is_bulk(person)]
         note = next((person.reason for person in people if person.reason), None)
-        met, answer = verdict.person, verdict.answer
+        met, answer = verdict.person, graded.pointed_at(verdict).answer
         on_trial = (o.value for o in verdict.opinions if version and o.version == version)
-        if people and met is not None and (note or (not met) in (*verdict.votes, *on_trial)):
+        if people and met is not None and (note or {*verdict.votes, *on_trial} - {met, None}):
             lesson = Lesson(
                 prompt=one_line(graded.result.test.turns[answer.turn].prompt, _EXCERPT),
                 answer=one_line(answer.text, _EXCERPT),
-                criterion=verdict.criterion.text,
+                criterion=verdict.criterion.question,
                 met=met,
                 note=note,
                 source=graded.result,

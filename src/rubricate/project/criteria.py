@@ -60,9 +60,14 @@ class Criteria(Part):
         return len(results.positions(self._db, self._session.id, reach.position, reach.category))
 
     async def add(
-        self, criterion: Criterion, reach: Reach = EVERY_TEST, progress: Progress = unwatched
+        self,
+        criterion: Criterion,
+        reach: Reach = EVERY_TEST,
+        progress: Progress = unwatched,
+        *,
+        chose_per: bool = False,
     ) -> bool:
-        """Store it for every turn, and say whether any test lacked it. Nothing is judged yet."""
+        """Store it, and say whether any test lacked it. Nothing is judged yet."""
         require_criteria(self._info)
         added = AddedCriterion(
             criterion=criterion,
@@ -70,14 +75,17 @@ class Criteria(Part):
             category=reach.category,
             author=self._project.grader,
         )
-        return await changes.add(self._project, self._session.id, added, progress)
+        return await changes.add(
+            self._project, self._session.id, added, progress, chose_per=chose_per
+        )
 
     def can_judge(self, criterion: Criterion | None = None) -> bool:
         """Say whether a live judge, or else code or a recording, can decide a criterion."""
         if self._session.settings.judges and not self._session.settings.sample:
             return True
         return criterion is not None and (
-            criterion.text == self.recorded_wording() or bool(check_for(criterion, ""))
+            criterion.text == self.recorded_wording()
+            or bool(not criterion.when and check_for(criterion, ""))
         )
 
     def recorded_wording(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.sessions import Kind, SessionInfo
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import one_line, storable
 
 MAX_WEIGHT = 1e6
@@ -38,12 +38,16 @@ def one_category(name: str, known: Sequence[str]) -> Reach:
     return Reach(category=name if name in known else alike[0])
 
 
-def typed_criterion(text: str, weight: float = 1.0) -> Criterion:
+def typed_criterion(
+    text: str, weight: float = 1.0, per: Per = Per.CONVERSATION, when: str | None = None
+) -> Criterion:
     if not text.strip():
         raise UserError("The criterion is empty. Say what a good answer does.")
-    if len(text) > MAX_CHARACTERS:
+    if when is not None and not when.strip():
+        raise UserError("--when is empty. Say in which situation the criterion applies.")
+    if len(text) + len(when or "") > MAX_CHARACTERS:
         raise UserError(f"The criterion is over the limit of {MAX_CHARACTERS:,} characters.")
-    return Criterion(storable(text.strip()), weight)
+    return Criterion(storable(text.strip()), weight, per=per, when=when and storable(when.strip()))
 
 
 def typed_weight(text: str) -> float:

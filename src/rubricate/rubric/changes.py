@@ -8,6 +8,7 @@ from typing import Any
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.records import AddedCriterion, Amendment
+from rubricate.core.suite import Per
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.rubric import queries
@@ -34,9 +35,21 @@ class AmendedEverywhere:
 
 
 async def add(
-    workspace: Workspace, session_id: str, added: AddedCriterion, progress: Progress
+    workspace: Workspace,
+    session_id: str,
+    added: AddedCriterion,
+    progress: Progress,
+    *,
+    chose_per: bool = False,
 ) -> bool:
-    """Say whether any test lacked the criterion. Where it had been voided, it is restored."""
+    """Say whether any test lacked the criterion. Where it had been voided, it is restored.
+
+    A wording that the session has already keeps its `per`, unless the person `chose_per` and that
+    makes a difference, which it does not to a test of one turn.
+    """
+    added = await asyncio.to_thread(
+        lambda: _as_known(workspace.db.reader, session_id, added, chose_per)
+    )
     restored = await asyncio.to_thread(lambda: _to_restore(workspace.db.reader, session_id, added))
     if restored is None:
         return False
@@ -48,6 +61,19 @@ async def add(
 
     await save(workspace, store, progress)
     return True
+
+
+def _as_known(
+    db: Connection, session_id: str, added: AddedCriterion, chose_per: bool
+) -> AddedCriterion:
+    other = Per.TURN if added.criterion.per is Per.CONVERSATION else Per.CONVERSATION
+    twin = replace(added.criterion, per=other)
+    if criteria.id_of(db, session_id, added.criterion) or not criteria.id_of(db, session_id, twin):
+        return added
+    positions = results.positions(db, session_id, added.position, added.category)
+    reached = results.first_of_each(db, session_id, positions)
+    differs = chose_per and any(len(graded.turns) > 1 for graded in reached)
+    return added if differs else replace(added, criterion=twin)
 
 
 def _to_restore(
@@ -133,12 +159,15 @@ def _worded(graded: Graded, criterion_id: str) -> list[Verdict]:
 
 
 def _has(graded: Graded, criterion_id: str) -> bool:
-    return all(any(v.criterion.id == criterion_id for v in turn.live) for turn in graded.turns)
+    found = [v for v in _worded(graded, criterion_id) if not v.void]
+    turns = {verdict.answer.turn for verdict in found}
+    return len(turns) == len(graded.turns) or any(verdict.spans_turns for verdict in found)
 
 
 def _was_written_with(graded: Graded, criterion_id: str) -> bool:
     written = (graded.result.criteria(turn).values() for turn in range(len(graded.turns)))
-    return all(any(each.id == criterion_id for each in own) for own in written)
+    found = [[each for each in own if each.id == criterion_id] for own in written]
+    return all(found) or any(each.per is Per.CONVERSATION for each in found[-1])
 
 
 def _renewed(amendment: Amendment, author: str, **changes: Any) -> Amendment:

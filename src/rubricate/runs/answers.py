@@ -14,6 +14,7 @@ from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.verdicts import Verdict
 from rubricate.llm.failures import CallFailed
 from rubricate.runs.events import Changed, Streamed
 from rubricate.runs.runner import Runner
@@ -99,8 +100,8 @@ def _ending(model: str, reply: Completion, *, called_tools: bool) -> tuple[Statu
 
 async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded:
     try:
-        checked = await run_checks(graded.attempt(answer)) if answer.usable else []
-        stored = await runner.save(graded.result, [answer, *checked])
+        opinions = await run_checks(graded, graded.attempt(answer)) if answer.usable else []
+        stored = await runner.save(graded.result, [answer, *opinions])
     finally:
         # Only now, so that the screen never shows a gap between the stream and the record.
         del runner.streams[graded.result.id]
@@ -110,18 +111,20 @@ async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded
     return stored
 
 
-async def run_checks(turn: GradedTurn, *, new_only: bool = False) -> list[Opinion[bool]]:
+async def run_checks(
+    graded: Graded, turn: GradedTurn, *, new_only: bool = False
+) -> list[Opinion[bool]]:
     due = checks_due(turn, new_only=new_only)
-    return await asyncio.to_thread(checked_opinions, turn.answer, due) if due else []
+    return await asyncio.to_thread(checked_opinions, turn.answer, due, graded.turns) if due else []
 
 
-def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Claim[bool], checks.Check]:
-    """The exact checks that have not been run on this answer.
+def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Verdict, checks.Check]:
+    """Give the exact checks that have not been run on this answer.
 
     A stored answer is checked only for new criteria, so that no new check overrules its judges.
     """
     return {
-        verdict.claim: check
+        verdict: check
         for verdict in turn.criteria
         if verdict.check is None
         and (verdict.reworded or verdict.added or not new_only)
@@ -129,13 +132,19 @@ def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Claim[bool],
     }
 
 
-async def correct_checks(turn: GradedTurn) -> list[Opinion[bool]]:
+def checked_opinions(
+    answer: Answer, due: Mapping[Verdict, checks.Check], turns: Sequence[GradedTurn] = ()
+) -> list[Opinion[bool]]:
+    return [checked(turns, verdict, check) for verdict, check in due.items()]
+
+
+async def correct_checks(graded: Graded, turn: GradedTurn) -> list[Opinion[bool]]:
     """Replace or withdraw what an earlier version's checks said, where today's would differ.
 
     Otherwise a check that was found to be wrong would outrank every judge that is asked later.
     """
     outdated = [
-        (verdict.criterion, old)
+        (verdict, old)
         for verdict in turn.live
         if (old := verdict.check)
         and (old.author, old.how) == (_AUTHOR, None)
@@ -143,38 +152,43 @@ async def correct_checks(turn: GradedTurn) -> list[Opinion[bool]]:
     ]
 
     def corrections() -> Iterator[Opinion[bool]]:
-        for criterion, old in outdated:
-            check = checks.check_for(criterion, turn.turn.prompt)
+        for verdict, old in outdated:
+            check = checks.check_for(verdict.criterion, turn.turn.prompt)
             if check is None:
                 yield _opinion(turn.answer, old.claim, how=How.UNDO, supersedes=old.id)
             elif not check.runs_code:  # a run in the sandbox still stands
-                new = _checked(turn.answer, old.claim, check, None)
+                new = checked(graded.turns, verdict, check)
                 if new.value != old.value:
                     yield new
 
     return await asyncio.to_thread(lambda: list(corrections())) if outdated else []
 
 
-def checked_opinions(
-    answer: Answer, due: Mapping[Claim[bool], checks.Check], execute: Execute | None = None
-) -> list[Opinion[bool]]:
-    return [_checked(answer, claim, check, execute) for claim, check in due.items()]
-
-
-def _checked(
-    answer: Answer, claim: Claim[bool], check: checks.Check, execute: Execute | None
+def checked(
+    turns: Sequence[GradedTurn],
+    verdict: Verdict,
+    check: checks.Check,
+    execute: Execute | None = None,
 ) -> Opinion[bool]:
-    outcome = check.run(checks.Submission(answer.text, answer.steps, execute))
+    """On a conversation, the first turn with a miss decides, or else the first that is unsure."""
+    earlier = turns[: verdict.answer.turn] if verdict.spans_turns else []
+    answers = [*(turn.answer for turn in earlier if turn.answer.usable), verdict.answer]
+    runs = [(a, check.run(checks.Submission(a.text, a.steps, execute))) for a in answers]
+    answer, outcome = min(
+        runs, key=lambda run: (run[1].met is not verdict.bad_outcome, run[1].met is not None)
+    )
+    reason = outcome.detail
+    if verdict.spans_turns:
+        every = "Every turn passes. " if outcome.met is (not verdict.bad_outcome) else ""
+        reason = f"{every}Turn {answer.turn + 1}: {reason}"
+    measured = Measured(
+        answer.excerpts(outcome.spans) + outcome.excerpts,
+        check.is_syntax or outcome.is_syntax,
+        outcome.output if execute else None,
+        answer.turn if verdict.spans_turns else None,
+    )
     return _opinion(
-        answer,
-        claim,
-        value=outcome.met,
-        reason=outcome.detail,
-        detail=Measured(
-            answer.excerpts(outcome.spans) + outcome.excerpts,
-            check.is_syntax or outcome.is_syntax,
-            outcome.output if execute else None,
-        ),
+        verdict.answer, verdict.claim, value=outcome.met, reason=reason, detail=measured
     )
 
 

@@ -4,11 +4,11 @@ import asyncio
 import os
 from weakref import WeakKeyDictionary
 
-from rubricate.core.claims import Claim
 from rubricate.core.execution import SandboxFailed
 from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
-from rubricate.runs.answers import checked_opinions
+from rubricate.grading.verdicts import Verdict
+from rubricate.runs.answers import checked
 from rubricate.runs.runner import Runner, sweep
 from rubricate.store import results
 
@@ -21,10 +21,10 @@ def may_run_code(runner: Runner) -> bool:
     return runner.session.settings.run_code or runner.workspace.config.run_code
 
 
-def runs_due(turn: GradedTurn) -> dict[Claim[bool], checks.Check]:
+def runs_due(turn: GradedTurn) -> dict[Verdict, checks.Check]:
     """The checks that run code, and have not yet had a sandbox to run it in."""
     return {
-        verdict.claim: check
+        verdict: check
         for verdict in turn.live
         if turn.answer.usable
         and (verdict.check is None or verdict.check.output is None)
@@ -41,12 +41,12 @@ async def run_code(runner: Runner, graded: Graded, turn: GradedTurn) -> Graded:
 
     sandbox = Sandbox(runner.workspace.config.code_timeout)
     try:
-        for claim, check in due.items():
+        for verdict, check in due.items():
             async with _places.setdefault(runner, asyncio.Semaphore(_AT_ONCE)):
-                opinions = await asyncio.to_thread(
-                    checked_opinions, turn.answer, {claim: check}, sandbox.execute
+                opinion = await asyncio.to_thread(
+                    checked, graded.turns, verdict, check, sandbox.execute
                 )
-            graded = await runner.save(graded.result, opinions)
+            graded = await runner.save(graded.result, [opinion])
     except SandboxFailed as failure:
         runner.fail(str(failure))
     finally:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from rubricate.core.claims import Claim
-from rubricate.core.opinions import How, Opinion, Quoted, Shortened
+from rubricate.core.claims import NA, Claim
+from rubricate.core.opinions import How, Opinion, Shortened
 from rubricate.core.text import counted, format_score
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.scorecard import Scorecard
@@ -36,6 +37,8 @@ class RowOptions:
 def badge(verdict: Verdict, judging: bool = False) -> Piece:
     if verdict.void:
         return "⊘ VOID", "muted bold"
+    if verdict.not_applicable:
+        return "– N/A", "muted bold"
     if verdict.met is not None:
         sign, role = ("✓", "met") if verdict.passed else ("✗", "miss")
         if not verdict.passed and not verdict.missed:
@@ -62,7 +65,7 @@ def basis(verdict: Verdict) -> str:
     if len(verdict.judges) == 1 and (probability := verdict.judges[0].probability) is not None:
         return f"{probability:.0%} likely met"
     if verdict.panel is None:
-        return f"{votes.count(True)}–{votes.count(False)}"
+        return "–".join(str(votes.count(vote)) for vote in (True, False, NA) if vote in votes)
     failed = len(verdict.judges) - len(votes)
     count = f"{votes.count(verdict.panel)}/{len(votes)} {'judges' if votes[1:] else 'judge'}"
     return f"{count}, {failed} failed" if failed else count
@@ -91,7 +94,7 @@ def criterion_lines(
         source: Piece = (f"  {basis(verdict)}", "warn" if verdict.split else "muted")
         head += [source] if length([*head, source, state]) < width else []
     role = "muted strike" if verdict.void else "bold" if selected else ""
-    text = verdict.criterion.text + qualities(verdict)
+    text = verdict.criterion.question + qualities(verdict)
     lines = [spread(head, [state], width)]
     lines += paragraph(text, role, width, _INDENT, 200 if selected else 3)
     for remark, role in _remarks(verdict, options):
@@ -105,7 +108,7 @@ def criterion_lines(
         for judges in alike.values():
             lines += _judge_lines(judges, width)
     elif options.roomy and verdict.decided_by == "judges" and not verdict.void:
-        reason = next((j.reason for j in verdict.judges if j.value is verdict.met), None)
+        reason = next((j.reason for j in verdict.judges if j.value is verdict.value), None)
         lines += paragraph(reason, "muted", width, _INDENT, 2) if reason else []
     return lines
 
@@ -166,6 +169,7 @@ def qualities(verdict: Verdict) -> str:
     criterion = verdict.criterion
     named = {
         "whole answer": verdict.quality is not None,
+        "whole conversation": verdict.spans_turns,
         "critical": criterion.critical,
         "optional": criterion.optional and "(optional" not in criterion.text.lower(),
         f"weight {criterion.weight:g}": criterion.weight != 1,
@@ -175,12 +179,25 @@ def qualities(verdict: Verdict) -> str:
     return f" ({listed})" if listed else ""
 
 
+def evidence_place(verdict: Verdict) -> str:
+    """Name the turn and the step that a verdict on a conversation points to, if it does."""
+    if not verdict.spans_turns or all(
+        o.turn is None for o in (*verdict.judges, verdict.check) if o
+    ):
+        return ""
+    turn = verdict.evidence_turn
+    steps = [f", step {excerpt.step + 1}" for excerpt in verdict.excerpts(turn)]
+    return f"turn {turn + 1}{steps[0] if steps else ''}"
+
+
 def _remarks(verdict: Verdict, options: RowOptions) -> list[Piece]:
     if verdict.amendment and verdict.void:
         return [(f"✎ {verdict.amendment.note}", "muted")] if verdict.amendment.note else []
-    remarks = []
-    if verdict.check and verdict.check.reason:
-        lead = "=" if verdict.checked is not None else "check unsure:"
+    remarks = [(place.capitalize(), "muted")] if (place := evidence_place(verdict)) else []
+    if verdict.shortened:
+        remarks.append(("✂ judged on a shortened conversation", "warn"))
+    if verdict.check and verdict.check.reason and not verdict.not_applicable:
+        lead = "=" if verdict.check.value is not None else "check unsure:"
         remarks.append((f"{lead} {verdict.check.reason}", "code"))
     if verdict.overridden:
         machine = "judges" if verdict.checked is None else "check"
@@ -206,12 +223,14 @@ def _output_lines(verdict: Verdict, width: int) -> list[Line]:
     return [[(f"{_INDENT}│ ", "muted"), *row] for row in rows]
 
 
-def _judge_lines(judges: list[Opinion[bool]], width: int) -> list[Line]:
+def _judge_lines(judges: list[Opinion[Any]], width: int) -> list[Line]:
     """Judges that said the very same share their lines."""
     judge, names = judges[0], ", ".join(brief(each.author) for each in judges)
     said: Piece = (verdict_word(judge.value), "met" if judge.value else "miss")
     if judge.value is None:
         said = ("failed", "warn")
+    elif judge.value is NA:
+        said = (said[0], "muted")
     elif judge.probability is not None:
         said = (f"{said[0]} ({judge.probability:.0%})", said[1])
     name = cropped([(f"{_INDENT}│ {names}", "muted")], width - len(said[0]) - 1)
@@ -219,8 +238,8 @@ def _judge_lines(judges: list[Opinion[bool]], width: int) -> list[Line]:
     texts = [(judge.error or judge.reason, "")]
     if judge.probability is not None and not judge.reason:
         texts.append(("w asks for the reason", "muted"))
-    if isinstance(judge.detail, Quoted) and judge.detail.omitted:
-        texts.append((f"It had no room for {judge.detail.omitted:,} characters.", "warn"))
+    if judge.omitted:
+        texts.append((f"It had no room for {judge.omitted:,} characters.", "warn"))
     if is_grounded(judge) is False:
         texts.append((f"Not in the answer: “{judge.evidence}”", "warn"))
     for text, role in texts:
@@ -259,7 +278,8 @@ def turn_title(turn: GradedTurn) -> str:
         return "Criteria"
     passed = sum(verdict.passed for verdict in turn.live)
     score = f" · score {turn.score.points}" if turn.score else ""
-    return f"{passed}/{len(turn.live)} passed{score}"
+    applying = sum(not verdict.not_applicable for verdict in turn.live)
+    return f"{passed}/{applying} passed{score}" if applying else "No criterion applies"
 
 
 def score_notes(graded: Graded, turn: GradedTurn) -> list[str]:

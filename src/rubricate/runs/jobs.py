@@ -181,9 +181,9 @@ async def _complete(runner: Runner, panel: Panel, graded: Graded) -> None:
 async def _check_and_judge(runner: Runner, panel: Panel, graded: Graded, turn: int) -> None:
     if not graded.turns[turn].answer.usable:
         return
-    if corrected := await correct_checks(graded.turns[turn]):
+    if corrected := await correct_checks(graded, graded.turns[turn]):
         graded = await runner.save(graded.result, corrected)
-    if checked := await run_checks(graded.turns[turn], new_only=True):
+    if checked := await run_checks(graded, graded.turns[turn], new_only=True):
         graded = await runner.save(graded.result, checked)
     graded = await run_code(runner, graded, graded.turns[turn])
     await judge_turn(runner, panel, graded, graded.turns[turn])

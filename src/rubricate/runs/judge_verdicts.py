@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from rubricate.core.claims import Quality
+from rubricate.core.claims import NA, Quality
 from rubricate.core.records import JudgeCall, Purpose
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import (
@@ -12,14 +12,16 @@ from rubricate.grading.judge_prompt import (
     Lesson,
     criteria_list,
     material,
+    quick_condition,
     quick_question,
 )
 from rubricate.grading.judge_reply import ParsedVerdict, read_reply, reply_schema
 from rubricate.grading.loose_json import UnreadableReply
+from rubricate.grading.probability import USUAL_THRESHOLD
 from rubricate.grading.verdicts import Verdict
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.masking.secrets import Secrets
-from rubricate.runs.judge_call import Judge, ask, ask_yes_or_no
+from rubricate.runs.judge_call import Asked, Judge, ask, ask_yes_or_no
 from rubricate.runs.runner import Runner
 
 
@@ -54,7 +56,9 @@ async def ask_for_verdicts(
     put = partial(method, runner, judge, result.id, due, secrets)
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:
-        shown = material(result, turn, lessons, room, brief=judge.is_quick)
+        shown = material(
+            result, turn, lessons, room, brief=judge.is_quick, whole=due[0].spans_turns
+        )
         reply.error, reply.omitted = None, shown.omitted
         too_long = await put(shown.text, reply)
         size = min(room or len(shown.text), len(shown.text))
@@ -73,10 +77,11 @@ async def _in_full(
     reply: JudgeReply,
 ) -> bool:
     """Make one call for all the criteria, and say whether it was too long for the judge."""
+    conditional = frozenset(n for n, verdict in enumerate(due, 1) if verdict.criterion.when)
 
     def read(reply_text: str) -> None:
         """Keep what each try settles, so that one bad verdict does not cost the others."""
-        parsed = read_reply(reply_text, len(due))
+        parsed = read_reply(reply_text, len(due), conditional)
         verdicts = {
             number: replace(each, evidence=each.evidence and secrets.unmask(each.evidence))
             for number, each in parsed.verdicts.items()
@@ -92,7 +97,7 @@ async def _in_full(
         answer_id=due[0].answer.id,
         purpose=Purpose.CRITERIA,
         message=f"{text}\n\n{criteria_list(due)}",
-        schema=reply_schema(len(due)),
+        schema=reply_schema(len(due), conditional, names_turn=due[0].spans_turns),
         read=read,
         secrets=secrets,
     )
@@ -111,18 +116,26 @@ async def _quickly(
     reply: JudgeReply,
 ) -> bool:
     """Ask for one token on each criterion in turn, so that the server reads the answer once."""
+
+    async def put(question: str) -> Asked[float]:
+        message = f"{text}\n{question}"
+        asked = await ask_yes_or_no(runner, judge, result_id, due[0].answer.id, message, secrets)
+        reply.calls += asked.calls
+        reply.error = asked.error
+        return asked
+
     for number, verdict in enumerate(due, 1):
         if number in reply.verdicts:
             continue
         probability = judge.probability_in(verdict.opinions)
+        if probability is None and (when := verdict.criterion.when):
+            if (applies := await put(quick_condition(when))).value is None:
+                return applies.too_long
+            if applies.value < USUAL_THRESHOLD:
+                reply.verdicts[number] = ParsedVerdict(NA)
+                continue
         if probability is None:
-            message = f"{text}\n{quick_question(verdict)}"
-            asked = await ask_yes_or_no(
-                runner, judge, result_id, verdict.answer.id, message, secrets
-            )
-            reply.calls += asked.calls
-            if asked.value is None:
-                reply.error = asked.error
+            if (asked := await put(quick_question(verdict))).value is None:
                 return asked.too_long
             probability = asked.value
         reply.verdicts[number] = ParsedVerdict(

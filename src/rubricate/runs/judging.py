@@ -1,6 +1,6 @@
 """Has a panel judge the criteria of one answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,7 @@ from rubricate.core.claims import Claim, OverallClaim
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.opinions import How, Opinion, Quoted, Source
-from rubricate.core.records import Answer
-from rubricate.grading.evidence import find_evidence
+from rubricate.grading.evidence import find_evidence, find_in_turns
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import as_in_answer
 from rubricate.grading.judge_reply import ParsedVerdict
@@ -31,7 +30,7 @@ async def judge_turn(runner: Runner, panel: Panel, graded: Graded, turn: GradedT
     if panel.second_opinion:
         graded = results.get(runner.db.reader, graded.result.id)
         turn = graded.attempt(turn.answer)
-        if doubtful := [v for v in turn.live if is_in_doubt(v, panel.thresholds)]:
+        for doubtful in _in_calls(v for v in turn.live if is_in_doubt(v, panel.thresholds)):
             await _rule(runner, panel, panel.second_opinion, graded, turn, doubtful)
 
 
@@ -48,7 +47,7 @@ async def explain(runner: Runner, result_id: str, quick: Opinion[bool]) -> None:
     if (parsed := reply.verdicts.get(1)) is None:
         await runner.save(graded.result, reply.calls)
         raise UserError(f"{name} gave no reason: {reply.error}")
-    fields = _grounds(turn.answer, parsed, reply.omitted)
+    fields = _grounds(graded, due[0], parsed, reply.omitted)
     if parsed.met != quick.value:
         fields["reason"] = (
             f"Asked in full, it says {verdict_word(parsed.met)}. {parsed.reason or ''}"
@@ -63,8 +62,21 @@ async def _take_votes(
     due = [verdict for verdict in turn.live if _is_due(panel, judge, verdict)]
     if runner.session.settings.sample:  # its judges have a verdict only on what was recorded
         due = [v for v in due if recording().can_judge(turn.turn.prompt, v.criterion.text)]
-    if due:
-        await _rule(runner, panel, judge, graded, turn, due)
+    for asked in _in_calls(due):
+        await _rule(runner, panel, judge, graded, turn, asked)
+
+
+def calls_due(panel: Panel, judge: Judge, turn: GradedTurn) -> list[list[Verdict]]:
+    """List the criteria of a turn that a judge has yet to be asked, a list for each call."""
+    return _in_calls(verdict for verdict in turn.live if _is_due(panel, judge, verdict))
+
+
+def _in_calls(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
+    """One call is about the turn, and another about the whole conversation."""
+    calls: dict[bool, list[Verdict]] = {}
+    for verdict in verdicts:
+        calls.setdefault(verdict.spans_turns, []).append(verdict)
+    return list(calls.values())
 
 
 def _is_due(panel: Panel, judge: Judge, verdict: Verdict) -> bool:
@@ -87,19 +99,19 @@ async def _rule(
 ) -> None:
     lessons = panel.teacher(graded, turn) if panel.teacher else ()
     reply = await ask_for_verdicts(runner, judge, graded, turn, due, lessons)
-    answer = turn.answer
+    answer, on_turn = turn.answer, not due[0].spans_turns
     how = How.ESCALATED if judge is panel.second_opinion else How.TRIAL if panel.trial else None
 
     def opinion(claim: Claim[bool], parsed: ParsedVerdict | None) -> Opinion[bool]:
         if parsed is None:
             return judge.opinion(answer.id, claim, how=how, error=reply.error)
-        fields = _grounds(answer, parsed, reply.omitted)
+        fields = _grounds(graded, due[0], parsed, reply.omitted)
         return judge.opinion(
             answer.id, claim, how=how, value=parsed.met, probability=parsed.probability, **fields
         )
 
     opinions = [opinion(v.claim, reply.verdicts.get(n)) for n, v in enumerate(due, 1)]
-    if not reply.error and how is not How.ESCALATED:
+    if on_turn and not reply.error and how is not How.ESCALATED:
         # Overall verdicts can cap the score, so judging a later criterion leaves them as they are.
         settled = {v.claim for v in turn.overall if not _is_due(panel, judge, v)}
         overall = {OverallClaim(quality): met for quality, met in reply.overall.items()}
@@ -108,16 +120,22 @@ async def _rule(
         ]
     if how is None:
         taken_over = [v for n, v in enumerate(due, 1) if n in reply.verdicts]
-        opinions += _withdrawals(judge, taken_over if reply.error else [*due, *turn.overall])
+        overall_too = turn.overall if on_turn and not reply.error else []
+        opinions += _withdrawals(judge, [*taken_over, *overall_too])
     await runner.save(graded.result, [*reply.calls, *opinions])
     if reply.error:
         report_failure(runner, judge, reply.error)
 
 
-def _grounds(answer: Answer, parsed: ParsedVerdict, omitted: int) -> dict[str, Any]:
+def _grounds(graded: Graded, asked: Verdict, parsed: ParsedVerdict, omitted: int) -> dict[str, Any]:
+    """Give an opinion's reason and evidence. `asked` is any of the criteria of its call."""
     evidence = parsed.evidence and as_in_answer(parsed.evidence)
-    excerpts = find_evidence(answer.steps, evidence) if evidence else ()
-    detail = Quoted(excerpts, omitted) if evidence or omitted else None
+    if asked.spans_turns:
+        answers = [*(turn.answer for turn in graded.turns[: asked.answer.turn]), asked.answer]
+        turn, excerpts = find_in_turns(answers, evidence or "", parsed.turn)
+    else:
+        turn, excerpts = None, find_evidence(asked.answer.steps, evidence or "")
+    detail = Quoted(excerpts, omitted, turn) if evidence or omitted or turn is not None else None
     return {"reason": parsed.reason, "evidence": evidence, "detail": detail}
 
 

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from rubricate.core.errors import near_miss
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
-from rubricate.core.suite import Criterion, Test, Turn
+from rubricate.core.suite import Criterion, Per, Test, Turn
 from rubricate.core.text import one_line
 from rubricate.core.tools import CannedResult, Tool
 from rubricate.formats.suite import schema
@@ -100,7 +100,16 @@ class TestBuilder:
         self._check_numbering("turn", numbers)
         # What is said of a conversation as a whole can only be judged at its end.
         last = turns.pop()
-        return *turns, Turn(last.prompt, last.criteria + criteria, last.reference or spec.reference)
+        moved = [c for turn in turns for c in turn.criteria if c.per is Per.CONVERSATION]
+        earlier = (
+            replace(turn, criteria=tuple(c for c in turn.criteria if c.per is Per.TURN))
+            for turn in turns
+        )
+        at_end = (*last.criteria, *criteria)
+        at_end += tuple(
+            {c.version: c for c in moved if not any(map(c.is_worded_as, at_end))}.values()
+        )
+        return *earlier, Turn(last.prompt, at_end, last.reference or spec.reference)
 
     def criteria(
         self, spec: GradedSpec | SuiteSpec, raw: Any, parent_line: int
@@ -122,6 +131,8 @@ class TestBuilder:
                         constraint=item.constraint,
                         check=item.check,
                         line=line,
+                        per=Per(item.per),
+                        when=item.when and item.when.strip(),
                     )
                 )
         self._check_numbering("criterion", numbers)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.suite import Band, Criterion, Suite, Test, Turn
+from rubricate.core.suite import Band, Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import counted
 from rubricate.core.tools import Tool
 from rubricate.formats.suite.building import REJECTED, TestBuilder, tools_from, validate
@@ -108,11 +108,15 @@ class _SuiteParser:
 
 
 def _sharing(test: Test, shared: Sequence[Criterion]) -> Test:
-    """Each turn gains the suite's criteria that it does not word alike itself."""
+    """Each turn gains the suite's criteria that it does not word alike itself.
+
+    Only the last turn gains those that are per conversation.
+    """
 
     def gained(turn: Turn) -> Turn:
         own = {criterion.id for criterion in turn.criteria}
-        return replace(turn, criteria=(*turn.criteria, *(c for c in shared if c.id not in own)))
+        due = (c for c in shared if c.per is Per.TURN or turn is test.turns[-1])
+        return replace(turn, criteria=(*turn.criteria, *(c for c in due if c.id not in own)))
 
     return replace(test, turns=tuple(map(gained, test.turns))) if shared else test
 

@@ -129,6 +129,10 @@ class CriterionSpec(Spec):
     """A miss caps the score at 3."""
     check: WrittenCheck | None = None
     """An exact check, which code decides."""
+    per: Literal["turn", "conversation"] = "turn"
+    """Per conversation, it is judged once, on all the turns together."""
+    when: Wording | None = None
+    """The situation that it is about. Where that does not arise, the verdict is N/A."""
 
 
 Criteria = list[

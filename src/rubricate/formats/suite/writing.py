@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from rubricate.core.suite import Criterion, Suite, Test, Turn
+from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import storable
 from rubricate.core.tools import Tool
 from rubricate.formats.suite.building import OPTIONAL, unused_id
@@ -126,6 +126,8 @@ def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
         optional=None if criterion.optional == says_optional else criterion.optional,
         constraint=criterion.constraint or None,
         check=None if criterion.check is None else dict(criterion.check),
+        per=None if criterion.per is Per.TURN else criterion.per.value,
+        when=criterion.when,
     )
     return {"text": criterion.text, **settings} if settings else criterion.text
 

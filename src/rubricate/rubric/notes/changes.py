@@ -1,6 +1,6 @@
 """Stores a note's group, and makes a criterion of a group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rubricate.core.claims import Group, GroupClaim
@@ -38,7 +38,7 @@ async def make_criterion(
 ) -> CreatedCriterion:
     """Add the criterion, and mark each answer that is noted in the group as missing it."""
     is_new = await criteria.add(workspace, session_id, added, progress)
-    labels = list(_labels(workspace.db.reader, notes, added.criterion, added.author))
+    labels = _labels(workspace.db.reader, notes, added.criterion, added.author)
     regrouped = [
         replace(note, group=Group(note.group.name, added.criterion.text, made=True))
         for note in notes
@@ -48,14 +48,19 @@ async def make_criterion(
     return CreatedCriterion(is_new, len(labels))
 
 
-def _labels(
-    db: Connection, notes: Sequence[Note], criterion: Criterion, grader: str
-) -> Iterator[Mark]:
+def _labels(db: Connection, notes: Sequence[Note], criterion: Criterion, grader: str) -> list[Mark]:
     """A verdict that the grader has given already stands."""
+    marks = {}
     for result_id, answer_id in dict.fromkeys((n.result_id, n.answer_id) for n in notes):
         graded = results.get(db, result_id)
-        answer = graded.result.answer(answer_id)
-        for verdict in graded.attempt(answer).live if answer.usable else ():
+        noted = graded.attempt(graded.result.answer(answer_id))
+        is_current = noted.answer == graded.turns[noted.answer.turn].answer
+        on_whole = [v for v in graded.turns[-1].live if v.spans_turns and is_current]
+        for verdict in (*noted.live, *on_whole):
             said = verdict.said_by(grader)
-            if verdict.criterion.id == criterion.id and (said is None or said.value is None):
-                yield Mark(result_id, answer_id, verdict.claim, verdict.bad_outcome)
+            is_it = verdict.criterion.version_per(criterion.per) == criterion.version
+            if is_it and verdict.answer.usable and (said is None or said.value is None):
+                marks[verdict.id] = Mark(
+                    result_id, verdict.answer.id, verdict.claim, verdict.bad_outcome
+                )
+    return list(marks.values())
