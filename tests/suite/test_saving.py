@@ -5,12 +5,14 @@ from tests.support.scripts import SUITE
 
 
 def test_a_session_is_saved_with_its_added_criteria_and_runs(graded, cli, run_suite, tmp_path):
-    cli("criteria", "--add", "No: thunder", "--weight", "-2")
+    cli("criteria", "--add", "No: thunder", "--weight", "-2", "--when", "It rains")
     cli("resume")
     before = cli("criteria", "--json").json
     saved = tmp_path / "saved.yaml"
     assert cli("export", "--format", "suite", "-o", saved).code == 0
-    assert yaml.safe_load(saved.read_text())["criteria"] == [{"text": "No: thunder", "weight": -2}]
+    assert yaml.safe_load(saved.read_text())["criteria"] == [
+        {"text": "No: thunder", "weight": -2, "per": "conversation", "when": "It rains"}
+    ]
     assert run_suite(path=saved).code == 0
     assert cli("criteria", "--json").json == before
 

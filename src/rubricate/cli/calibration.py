@@ -89,6 +89,8 @@ def _question(session: Session, claim: str) -> dict[str, Any]:
         "reference": turn.reference,
         "response": verdict.answer.text,
         "criterion": verdict.criterion.text,
+        "per": verdict.criterion.per,
+        "when": verdict.criterion.when,
     }
 
 

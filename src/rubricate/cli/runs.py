@@ -7,6 +7,7 @@ import click
 
 from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
+from rubricate.core.claims import NA, Ruling
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
@@ -193,12 +194,12 @@ def lint_command(suite: str, as_json: bool) -> int:
     return common.EXIT_BAD_INPUT if errors else 0
 
 
-_VERDICTS = {"met": True, "not-met": False, "clear": None}
+_VERDICTS: dict[str, Ruling | None] = {"met": True, "not-met": False, "n/a": NA, "clear": None}
 
 
 @click.command("mark")
 @click.argument("claim", metavar="ID")
-@click.argument("verdict", metavar="met|not-met|clear", required=False)
+@click.argument("verdict", metavar="met|not-met|n/a|clear", required=False)
 @click.option("--note", metavar="TEXT", help="Keep a note with the verdict.")
 @click.option("--settle", is_flag=True, help="Give the last word where graders disagree.")
 @common.grader_option
@@ -236,7 +237,7 @@ def _marks(
         return [project.by_id.cant_tell(claim, note)]
     if word not in _VERDICTS:
         found = f", not '{verdict}'" if verdict else ""
-        raise UserError(f"Give met, not-met or clear after the id{found}.")
+        raise UserError(f"Give met, not-met, n/a or clear after the id{found}.")
     if settle:
         return [project.by_id.settle(claim, _VERDICTS[word], note)]
     return project.by_id.marks(claim, _VERDICTS[word], note)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rubricate.core.claims import ClaimAddress
+from rubricate.core.claims import NA, ClaimAddress, CriterionClaim, Ruling
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.opinions import How
@@ -22,6 +22,8 @@ from rubricate.store import results
 if TYPE_CHECKING:
     from rubricate.project.project import Project
 
+_ONLY_CRITERIA = "Only a criterion can be marked n/a."
+
 
 class ById:
     def __init__(self, project: "Project") -> None:
@@ -38,13 +40,15 @@ class ById:
             return self.finding(found.subject.failure_id)
         return session, found
 
-    def marks(self, claim_id: str, value: bool | None, note: str | None) -> list[Mark]:
+    def marks(self, claim_id: str, value: Ruling | None, note: str | None) -> list[Mark]:
         """Clearing a verdict clears its note too, unless a new one is given."""
         session, graded, address = self._locate(claim_id)
         kept = KEEP if note is None and value is not None else note
         if session.settings.review:
+            if value is NA:
+                raise UserError(_ONLY_CRITERIA)
             return finding_marks(session.findings.at(graded, address), real=value, note=kept)
-        verdict = _gradable(graded, address, clearing=value is None)
+        verdict = _gradable(graded, address, value, clearing=value is None)
         if verdict.answer not in graded.result.current_answers() and value is not None:
             raise UserError(
                 f"'{short(address.id)}' is on an attempt that no longer scores. "
@@ -63,11 +67,11 @@ class ById:
             graded, verdict, value=None, how=How.AUDIT, note=KEEP if note is None else note
         )
 
-    def settle(self, claim_id: str, met: bool | None, note: str | None) -> Mark:
+    def settle(self, claim_id: str, met: Ruling | None, note: str | None) -> Mark:
         if met is None:
-            raise UserError("A disagreement is settled as met or not-met.")
+            raise UserError("A disagreement is settled as met, not-met or n/a.")
         _, graded, address = self._locate(claim_id)
-        require_disagreement(verdict := _gradable(graded, address))
+        require_disagreement(verdict := _gradable(graded, address, met))
         return mark_on(
             graded, verdict, value=met, how=How.SETTLED, note=KEEP if note is None else note
         )
@@ -86,8 +90,12 @@ class ById:
         return answers_a_draw(self._project.db.reader, verdict, self._project.grader)
 
 
-def _gradable(graded: Graded, address: ClaimAddress, *, clearing: bool = False) -> Verdict:
+def _gradable(
+    graded: Graded, address: ClaimAddress, value: Ruling | None = None, *, clearing: bool = False
+) -> Verdict:
     if (verdict := graded.find(address.answer_id, address.claim)) is None:
         raise UserError(f"No criterion has the id '{short(address.id)}'.")
     require_gradable(verdict, clearing=clearing)
+    if value is NA and not isinstance(verdict.claim, CriterionClaim):
+        raise UserError(_ONLY_CRITERIA)
     return verdict

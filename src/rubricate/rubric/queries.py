@@ -18,7 +18,7 @@ class Placed:
     position: int
     model: str
     outcome: str | None
-    """passed, missed or undecided; None for an optional criterion that is not met."""
+    """As `Verdict.outcome` gives it."""
 
 
 def rates(db: Connection, session_id: str) -> list[CriterionRates]:
@@ -26,8 +26,8 @@ def rates(db: Connection, session_id: str) -> list[CriterionRates]:
     found: dict[str, CriterionRates] = {}
     for criterion_id, text, model, *counts in db.rows(
         "SELECT criterion_id, wording, model, sum(outcome IS 'passed'), sum(outcome IS 'missed'), "
-        f"sum(outcome IS 'undecided') FROM {_VERDICTS} GROUP BY criterion_id, model "
-        "ORDER BY min(position), min(place), min(results.rowid)",
+        f"sum(outcome IS 'undecided'), sum(outcome IS 'not_applicable') FROM {_VERDICTS} "
+        "GROUP BY criterion_id, model ORDER BY min(position), min(place), min(results.rowid)",
         session_id,
     ):
         if criterion_id not in found:

@@ -28,7 +28,17 @@ def criteria_report(
         for model, label in labels.items()
         if model in criterion.by_model
     ]
-    header = ["Criterion", "Model", "True rate", "Passes", "", "Passed", "Missed", "Undecided"]
+    header = [
+        "Criterion",
+        "Model",
+        "True rate",
+        "Passes",
+        "",
+        "Passed",
+        "Missed",
+        "Undecided",
+        "N/A",
+    ]
     blocks: list[Block] = [Heading("Criteria, worst first"), Table(header, rows)]
     if gap := unanswered(Tally.total(by_model.values())):
         blocks.append(Paragraph(gap, "warn"))
@@ -50,4 +60,5 @@ def _cells(counts: Outcomes) -> list[Cell]:
         f"{counts.passed:,}",
         (f"{counts.missed:,}", "miss" if counts.missed else ""),
         (f"{counts.undecided:,}", "warn" if counts.undecided else ""),
+        f"{counts.not_applicable:,}" if counts.not_applicable else "",
     ]

@@ -80,7 +80,7 @@ def _case(graded: Graded, model: str, report: SessionReport) -> str:
     element, message = _outcome(tally, report.fail_under)
     details = [turn.answer.error for turn in graded.turns if turn.answer.error]
     for verdict in graded.verdicts():
-        if verdict.missed or verdict.met is None:
+        if verdict.missed or verdict.undecided:
             details += [verdict.criterion.text, *(f"  {reason}" for reason in reasons(verdict))]
     problem = _text("\n".join(details))
     body = f"<{element}{_attributes(message=message)}>{problem}</{element}>" if element else ""

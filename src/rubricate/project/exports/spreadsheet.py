@@ -53,7 +53,8 @@ def _criterion_row(
     model: str, graded: Graded, turn: GradedTurn, verdict: Verdict | None
 ) -> dict[str, object]:
     test = graded.result.test
-    quotes = [*map(turn.answer.quote, verdict.excerpts())] if verdict else []
+    quoted = graded.pointed_at(verdict).answer if verdict else turn.answer
+    quotes = [*map(quoted.quote, verdict.excerpts(quoted.turn))] if verdict else []
     return {
         "test": test.id,
         "category": test.category,
@@ -66,7 +67,7 @@ def _criterion_row(
         "id": verdict and verdict.id,
         "criterion": verdict and verdict.criterion.text,
         "weight": verdict and verdict.criterion.weight,
-        "verdict": verdict and verdict_word(verdict.met),
+        "verdict": verdict and verdict_word(verdict.value),
         "decided_by": verdict and verdict.decided_by,
         "review": verdict and review_state(verdict),
         "evidence": " … ".join(dict.fromkeys(quotes)),

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from rubricate.core.errors import UserError
-from rubricate.core.suite import Criterion, Suite, Test
+from rubricate.core.suite import Criterion, Per, Suite, Test
 from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
@@ -53,7 +53,7 @@ def _shared(report: SessionReport) -> tuple[str | None, tuple[Criterion, ...]]:
     """The system prompt and the criteria that all of two or more tests have."""
     tests = _tests(report)
     first = next(tests)
-    system, criteria, alone = first.system, _common(first, first.turns[0].criteria), True
+    system, criteria, alone = first.system, _common(first, first.turns[-1].criteria), True
     for test in tests:
         system = system if test.system == system else None
         criteria, alone = _common(test, criteria), False
@@ -64,7 +64,11 @@ def _shared(report: SessionReport) -> tuple[str | None, tuple[Criterion, ...]]:
 
 def _common(test: Test, criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...]:
     turns = [[replace(each, line=None) for each in turn.criteria] for turn in test.turns]
-    return tuple(c for c in criteria if all(replace(c, line=None) in own for own in turns))
+    return tuple(
+        c
+        for c in criteria
+        if all(replace(c, line=None) in own for own in (turns if c.per is Per.TURN else turns[-1:]))
+    )
 
 
 def _reachable(system_file: str | None, output: Path | None) -> str | None:
