@@ -11,7 +11,6 @@ from rubricate.grading.statistics import (
     agreement,
     bounded_mean,
     paired,
-    score_agreement,
     wilson,
 )
 from rubricate.measure.estimates import (
@@ -55,12 +54,6 @@ def test_kappa_and_its_interval_match_a_bootstrap(counts, value):
 def test_perfect_agreement_on_a_few_labels_is_not_certainty():
     kappa = agreement([Pair(True, True), Pair(False, False)] * 5).kappa
     assert (kappa.value, kappa.low < 0.6) == (1, True)
-
-
-def test_weighted_kappa_error_and_bias():
-    figures = score_agreement([(2, 1), (4, 3), (6, 5), (8, 7), (10, 9)] * 2)
-    assert (figures.weighted_kappa, figures.error, figures.bias) == approx((16 / 17, 1, 1))
-    assert score_agreement([(5, 5)] * 10).weighted_kappa is None
 
 
 def test_the_interval_matches_simulated_beta_binomials():

@@ -36,8 +36,8 @@ async def test_scores_accepted_in_view_earn_no_trust(twelve, open_app, cli):
         for _ in range(12):
             await app.press("a", "right_square_bracket")
     shown = cli("calibrate").out
-    assert re.search(r"complexity +12 +0 .*picked labels", shown)
-    assert not re.search("κ|1.00", shown)
+    assert re.search(r"Picked labels were given", shown)
+    assert not re.search("Weighted κ|1.00", shown)
     assert cli("calibrate", "--json").json["scorecards"][0]["basis"] == "picked"
 
 

@@ -52,7 +52,7 @@ class YesOrNoClaim(Claim[bool]):
 @final
 @dataclass(frozen=True, slots=True)
 class CriterionClaim(Claim[Any]):
-    """The answer meets a criterion. The value is a `Ruling`."""
+    """The answer meets a criterion. The value is a `Ruling`, or a point on its scale."""
 
     kind = "criterion"
     criterion: CriterionRef
@@ -64,6 +64,8 @@ class CriterionClaim(Claim[Any]):
         return f"{name}.{self.rewording}" if self.rewording else name
 
     def read_value(self, stored: Any) -> Any:
+        if type(stored) is int:
+            return stored
         return NA if stored == NA else YesOrNoClaim().read_value(stored)
 
 

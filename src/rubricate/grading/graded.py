@@ -71,6 +71,10 @@ class Graded:
         """The live criteria of every turn that has an answer."""
         return (verdict for turn in self.turns if turn.answer.usable for verdict in turn.live)
 
+    def audited(self) -> list[Verdict]:
+        """List what a judge is measured on: the live criteria, and a card's overall scores."""
+        return [*self.verdicts(), *(self.card.overall if self.card else ())]
+
     def pointed_at(self, verdict: Verdict) -> GradedTurn:
         """Give the turn that holds a verdict's evidence, which may come before its own."""
         if verdict.evidence_turn == verdict.answer.turn:
@@ -82,7 +86,8 @@ class Graded:
         if isinstance(claim, PairClaim):
             return self.vote(self.result.answer(answer_id), claim.other)
         turn = self.attempt(self.result.answer(answer_id))
-        return next((v for v in (*turn.criteria, *turn.overall) if v.claim == claim), None)
+        listed = (*turn.criteria, *turn.overall, *turn.ratings)
+        return next((verdict for verdict in listed if verdict.claim == claim), None)
 
     def vote(self, answer: Answer, other_id: str) -> Verdict:
         """Give the votes on an answer against another, whose id must be the higher."""
@@ -110,7 +115,7 @@ class Graded:
         """For a result that lacks a score only because judges or people tied, or a judge failed."""
         if self.score is not None or not self.answered:
             return None
-        undecided = [v for v in self.verdicts() if v.undecided and not v.criterion.optional]
+        undecided = [v for v in self.verdicts() if is_undecided([v])]
         if not undecided or not all(verdict.judges or verdict.people for verdict in undecided):
             return None
 

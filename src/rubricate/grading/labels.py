@@ -8,6 +8,7 @@ from itertools import combinations
 
 from rubricate.core.claims import NA, Ruling
 from rubricate.core.opinions import How, Opinion, Source
+from rubricate.core.suite import Scale
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import (
     blind_verdict,
@@ -19,6 +20,7 @@ from rubricate.grading.opinions import (
     settlement,
 )
 from rubricate.grading.probability import is_held_out
+from rubricate.grading.scales import RatedPair, ScaleAgreement, is_number, scale_agreement
 from rubricate.grading.statistics import (
     FEWEST_LABELS,
     Agreement,
@@ -66,6 +68,9 @@ class Label:
     probabilities: Mapping[tuple[str, str], float] = field(default_factory=dict)
     held_out: bool = False
     """No judge is tuned on its test."""
+    criterion_id: str = ""
+    scale: Scale | None = None
+    """With a scale, each value is a rating."""
 
     @property
     def is_open(self) -> bool:
@@ -76,13 +81,19 @@ class Label:
         """Agreement is on whether there is a miss, so N/A counts with the good outcome."""
         return not self.unwanted if said is NA else said
 
+    def closeness(self, said: Ruling | None) -> float:
+        """Give 1 for the people's own value, down to 0 for the furthest from it."""
+        if self.scale and is_number(said) and is_number(self.truth):
+            return 1 - abs(said - self.truth) / (self.scale.high - self.scale.low)
+        return said == self.truth
+
     def pair(self, said: Ruling, truth: Ruling) -> Pair:
         return Pair(self.met(said), self.met(truth), self.weight, self.unwanted)
 
 
 def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[Label]:
     """`audit_weights` holds, by claim id, how many criteria each audit label stands for."""
-    for verdict in graded.verdicts():
+    for verdict in graded.audited():
         people = considered(verdict.people)
         if verdict.id in audit_weights and blind_votes(verdict.opinions):
             basis, truth = Basis.AUDIT, blind_verdict(verdict.opinions)
@@ -130,6 +141,8 @@ def _label(
             if o.probability is not None
         },
         held_out=is_held_out(graded.result.test),
+        criterion_id=verdict.criterion.id,
+        scale=verdict.criterion.scale,
     )
 
 
@@ -173,7 +186,7 @@ def soundest(labels: Sequence[Label]) -> list[Label]:
 
 
 def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
-    asked = [label for label in labels if vote.was_asked(label)]
+    asked = [label for label in labels if vote.was_asked(label) and not label.scale]
     chosen = soundest([label for label in asked if vote(label) is not None])
     everything, by_category = [], defaultdict(list)
     for label in chosen:
@@ -188,6 +201,32 @@ def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
         _caught(asked, vote),
         sum(label.truth is None for label in chosen),
     )
+
+
+@dataclass(frozen=True, slots=True)
+class ScaleRecord:
+    basis: Basis
+    figures: ScaleAgreement
+
+
+def scale_record(labels: Iterable[Label], vote: Vote) -> ScaleRecord:
+    """Measure a judge on the labels of one scale. An N/A on either side is left out."""
+    chosen = soundest([each for each in labels if is_number(vote(each))])
+    pairs = [
+        RatedPair(said, label.truth, label.weight)
+        for label in chosen
+        if is_number(said := vote(label)) and is_number(label.truth)
+    ]
+    return ScaleRecord(chosen[0].basis if chosen else Basis.PICKED, scale_agreement(pairs))
+
+
+def by_scale(labels: Iterable[Label]) -> dict[str, list[Label]]:
+    """Group the labels that are ratings by their criterion's id."""
+    groups = defaultdict(list)
+    for label in labels:
+        if label.scale:
+            groups[label.criterion_id].append(label)
+    return groups
 
 
 def _caught(asked: Sequence[Label], vote: Vote) -> Catch:
@@ -219,16 +258,22 @@ def counted_once(labels: Iterable[Label]) -> list[Label]:
     return kept
 
 
-def between_people(labels: Iterable[Label]) -> dict[tuple[str, str], Agreement]:
-    """Each pair, by their first labels, most first. The first of the two stands as the truth."""
-    pairs = defaultdict(list)
+def first_pairs(labels: Iterable[Label]) -> dict[tuple[str, str], list[Label]]:
+    """Give each two graders with the labels that both gave, most first."""
+    shared = defaultdict(list)
     for label in labels:
         if label.basis is not Basis.AUDIT:  # an audit label is listed under another basis too
-            for one, other in combinations(sorted(label.first), 2):
-                said, truth = label.met(label.first[other]), label.met(label.first[one])
-                pairs[one, other].append(Pair(said, truth))
-    ordered = sorted(pairs.items(), key=lambda item: -len(item[1]))
-    return {names: agreement(theirs) for names, theirs in ordered}
+            for names in combinations(sorted(label.first), 2):
+                shared[names].append(label)
+    return dict(sorted(shared.items(), key=lambda item: -len(item[1])))
+
+
+def between_people(labels: Iterable[Label]) -> dict[tuple[str, str], Agreement]:
+    """Compare their first verdicts. The first of the two graders stands as the truth."""
+    return {
+        (one, other): agreement([Pair(e.met(e.first[other]), e.met(e.first[one])) for e in shared])
+        for (one, other), shared in first_pairs(e for e in labels if not e.scale).items()
+    }
 
 
 def gain(labels: Iterable[Label], new: Vote, old: Vote) -> Interval | None:
@@ -241,7 +286,7 @@ def gain(labels: Iterable[Label], new: Vote, old: Vote) -> Interval | None:
         return None
     weights = [sum(label.weight for label in group) for group in by_answer.values()]
     differences = [
-        sum(each.weight * ((new(each) == each.truth) - (old(each) == each.truth)) for each in group)
+        sum(each.weight * (each.closeness(new(each)) - each.closeness(old(each))) for each in group)
         / weight
         for group, weight in zip(by_answer.values(), weights, strict=True)
     ]

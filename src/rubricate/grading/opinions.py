@@ -34,11 +34,13 @@ def majority(votes: Iterable[V | None]) -> V | None:
     return next((vote for vote in set(cast) if 2 * cast.count(vote) > len(cast)), None)
 
 
-def middle(ratings: Iterable[float | None]) -> float | None:
-    """Give the median of the ratings that were given, as an int where it is whole."""
-    if not (given := [rating for rating in ratings if rating is not None]):
-        return None
-    found = median(given)
+def consensus(values: Iterable[Any]) -> Any:
+    """Give the strict majority, or for ratings their median, as an int where it is whole."""
+    given = list(values)
+    ratings = [value for value in given if type(value) is int]
+    if (agreed := majority(given)) is not None or not ratings:
+        return agreed
+    found = median(ratings)
     return int(found) if found == int(found) else found
 
 
@@ -79,10 +81,10 @@ def blind_votes(opinions: Sequence[Opinion[bool]]) -> list[bool]:
     return [word for word in blind_words(opinions).values() if word is not None]
 
 
-def blind_verdict(opinions: Sequence[Opinion[bool]]) -> bool | None:
-    """The audit's label: the majority of the blind votes, unless the graders have settled it."""
+def blind_verdict(opinions: Sequence[Opinion[Any]]) -> Any:
+    """The audit's label: the consensus of the blind votes, unless the graders have settled it."""
     votes, settled = blind_votes(opinions), settlement(standing_people(opinions))
-    return settled.value if settled and votes else majority(votes)
+    return settled.value if settled and votes else consensus(votes)
 
 
 def settlement(people: Iterable[Opinion[bool]]) -> Opinion[bool] | None:
@@ -112,11 +114,11 @@ def considered(people: Iterable[Opinion[V]]) -> list[Opinion[V]]:
     return [person for person in people if person.value is not None and not is_bulk(person)]
 
 
-def peoples_verdict(people: Sequence[Opinion[bool]]) -> bool | None:
+def peoples_verdict(people: Sequence[Opinion[Any]]) -> Any:
     """An accept in bulk gives way to anyone who looked, and all of them to a settlement."""
     if settled := settlement(people):
         return settled.value
-    return majority(person.value for person in considered(people) or people)
+    return consensus(person.value for person in considered(people) or people)
 
 
 def preferred(votes: Iterable[Preference | None]) -> Preference | None:
@@ -143,10 +145,10 @@ def standing_judges(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:
     return tuple(sorted(votes.values(), key=lambda opinion: opinion.author))
 
 
-def panels_verdict(judges: Sequence[Opinion[bool]]) -> bool | None:
-    """A second opinion decides, and otherwise the majority."""
-    second = majority(judge.value for judge in judges if judge.how is How.ESCALATED)
-    return majority(judge.value for judge in judges) if second is None else second
+def panels_verdict(judges: Sequence[Opinion[Any]]) -> Any:
+    """A second opinion decides, and otherwise the consensus."""
+    second = consensus(judge.value for judge in judges if judge.how is How.ESCALATED)
+    return consensus(judge.value for judge in judges) if second is None else second
 
 
 def standing_check(opinions: Sequence[Opinion[V]]) -> Opinion[V] | None:

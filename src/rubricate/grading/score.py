@@ -33,12 +33,14 @@ class TurnScore:
 
 
 def is_undecided(criteria: Sequence[Verdict]) -> bool:
-    return any(v.undecided and not v.void and not v.criterion.optional for v in criteria)
+    return any(
+        v.undecided and not (v.void or v.is_rating or v.criterion.optional) for v in criteria
+    )
 
 
 def share_met(criteria: Sequence[Verdict]) -> float | None:
     """The weight met over the positive weight. None where nothing counts."""
-    applying = (v for v in criteria if not v.void and not v.not_applicable)
+    applying = (v for v in criteria if not (v.void or v.is_rating or v.not_applicable))
     counting = [v for v in applying if v.met or not v.criterion.optional]
     met = sum(v.criterion.weight for v in counting if v.met)
     if possible := sum(v.criterion.weight for v in counting if v.criterion.weight > 0):

@@ -69,7 +69,7 @@ def _criteria() -> Iterator[tuple[str, Criterion]]:
     questions = {ASSESSABLE: "can be checked", SELF_CORRECTION: "corrects itself"}
     for name, (*aspects, _) in ASPECTS.items():
         scale = replace(SCALE, words=dict(zip(SCALE.points[::2], ANCHORS[name], strict=True)))
-        yield f"{name}.overall", replace(plain, text=name.title(), scale=scale)
+        yield f"{name}.overall", replace(plain, text=name.title(), scale=scale, known_as=name)
         for aspect in aspects:
             yield f"{name}.{aspect}", replace(plain, text=aspect.replace("_", " "), scale=scale)
         for field, question in questions.items():
@@ -88,6 +88,10 @@ class Scorecard:
     """Each judge's card, or else its failure."""
     ratings: dict[str, Verdict]
     """By field, such as "quality.overall"."""
+
+    @property
+    def overall(self) -> list[Verdict]:
+        return [self.ratings[f"{dimension}.overall"] for dimension in DIMENSIONS]
 
     @property
     def cards(self) -> dict[str, dict[str, Any]]:
@@ -127,18 +131,18 @@ class Scorecard:
 
 def scorecard(answer: Answer, opinions: OpinionsByClaim) -> Scorecard:
     """Grade the bundled criteria. A judge's card counts as its opinion on each of them."""
-    judges = standing_judges(opinions.on(answer.id, CardClaim()))
-    ratings = {}
+    cards, ratings = opinions.on(answer.id, CardClaim()), {}
     for field, criterion in CRITERIA.items():
         claim = RatingClaim(field)
-        judged = [_on_field(judge, claim) for judge in judges if judge.value is not None]
+        judged = [_on_field(judge, claim) for judge in cards if not judge.error]
         given = [*judged, *opinions.on(answer.id, claim)]
         ratings[field] = Verdict(answer, claim, criterion, given)
-    return Scorecard(judges, ratings)
+    return Scorecard(standing_judges(cards), ratings)
 
 
 def _on_field(card: Opinion[Any], claim: RatingClaim) -> Opinion[Any]:
-    assert card.value is not None
+    if card.value is None:  # it takes a card back
+        return card
     group, _, name = claim.field.partition(".")
     value = name in card.value["flags"] if group == "flag" else card.value[group][name]
     return replace(card, claim=claim, value=value)

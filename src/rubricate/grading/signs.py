@@ -58,6 +58,8 @@ def signs_of(verdict: Verdict, turn: Turn) -> list[str]:
     if verdict.machine is None:
         return [Sign.NO_VERDICT]
     said, doubt, votes = verdict_word(verdict.machine), verdict.doubt, verdict.votes
+    if verdict.is_rating:
+        return [f"rated {said}", *([Sign.SPLIT] if verdict.split else [])]
     if verdict.checked is not None:
         if doubt is not Doubt.CHECK_DISAGREES:
             return [Sign.CHECKED, f"check {said}"]

@@ -185,39 +185,6 @@ def _kappa_interval(shares: Sequence[float], count: float) -> Interval:
     return Interval(value, max(-1, min(value, kappa - half)), min(1, max(value, kappa + half)))
 
 
-@dataclass(frozen=True, slots=True)
-class ScoreAgreement:
-    n: int
-    changed: int = 0
-    """How many of the person's scores differ from the judge's."""
-    weighted_kappa: float | None = None
-    """With quadratic weights."""
-    error: float | None = None
-    """The mean distance from the person's score."""
-    bias: float | None = None
-    """Above 0 where the judge is kinder."""
-    reason: str | None = None
-
-
-def score_agreement(pairs: Sequence[tuple[int, int]]) -> ScoreAgreement:
-    """For 1-10 scores, each given as the judge's and then the person's."""
-    count, changed = len(pairs), sum(a != b for a, b in pairs)
-    if reason := too_few(count):
-        return ScoreAgreement(count, changed, reason=reason)
-    said, true = (sum(column) / count for column in zip(*pairs, strict=True))
-    by_chance = sum(a**2 + b**2 for a, b in pairs) / count - 2 * said * true
-    seen = sum((a - b) ** 2 for a, b in pairs) / count
-    varied = len({b for _, b in pairs}) > 1
-    return ScoreAgreement(
-        count,
-        changed,
-        weighted_kappa=1 - seen / by_chance if varied else None,
-        error=sum(abs(a - b) for a, b in pairs) / count,
-        bias=said - true,
-        reason=None if varied else "every score is the same, so κ is undefined",
-    )
-
-
 def percent_range(interval: Interval | None) -> str:
     return str(interval or "–")
 

@@ -23,8 +23,6 @@ from rubricate.core.records import Amendment, Answer
 from rubricate.core.suite import Criterion, CriterionRef, Per
 from rubricate.core.text import Span
 from rubricate.grading.opinions import (
-    majority,
-    middle,
     panels_verdict,
     peoples_verdict,
     peoples_vote,
@@ -54,7 +52,9 @@ class Doubt(IntEnum):
     NO_VERDICT = 4
 
 
-def verdict_word(met: Ruling | None) -> str:
+def verdict_word(met: Ruling | float | None) -> str:
+    if type(met) in (int, float):
+        return f"{met:g}"
     return "no verdict" if met is None else "N/A" if met is NA else "MET" if met else "NOT MET"
 
 
@@ -111,16 +111,17 @@ class Verdict:
         if isinstance(claim, PairClaim):
             self.panel = preferred(cast(Preference | None, judge.value) for judge in self.judges)
             self.person = peoples_vote(self.people)
-        elif self.is_rating:
-            combined = middle if criterion.scale else majority
-            self.panel = combined(judge.value for judge in self.judges)
-            self.person = combined(person.value for person in self.people)
         else:
             self.panel = panels_verdict(self.judges)
             self.person = peoples_verdict(self.people) if self.people else None
 
     @property
     def is_rating(self) -> bool:
+        """It describes the answer, and so counts in no score, pass rate or finding."""
+        return self.criterion.scale is not None or self.is_on_card
+
+    @property
+    def is_on_card(self) -> bool:
         return isinstance(self.claim, RatingClaim)
 
     @property
@@ -218,10 +219,10 @@ class Verdict:
 
     @property
     def outcome(self) -> Literal["passed", "missed", "undecided", "not_applicable"] | None:
-        """None for an optional criterion that is not met."""
+        """None for a rating, and for an optional criterion that is not met."""
         if self.not_applicable:
             return "not_applicable"
-        if self.met is None:
+        if self.undecided:
             return "undecided"
         return "passed" if self.passed else "missed" if self.missed else None
 

@@ -1,6 +1,8 @@
 """A session's blind audit: starting it, its next draws, and the figures that it gives."""
 
 from dataclasses import replace
+from heapq import merge
+from itertools import islice
 
 from rubricate.core.claims import Ruling
 from rubricate.core.errors import UserError, near_miss
@@ -12,6 +14,7 @@ from rubricate.grading.rates import CriterionRates
 from rubricate.grading.statistics import Interval
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure import queries
+from rubricate.measure.means import Mean, rated_populations
 from rubricate.measure.population import PassRate, Population, WrongVerdicts
 from rubricate.runs.workspace import Workspace
 from rubricate.store.connection import Connection
@@ -29,10 +32,11 @@ class Audit:
         """With a criterion, its draws and figures are those of that criterion alone."""
         self.session_id = session.id
         self.population = Population(queries.members(db, session.id, criterion_id))
-        self.criterion: str | None = None
+        self.scales = rated_populations(queries.rated_members(db, session.id, criterion_id))
+        self.texts = queries.criterion_texts(db, session.id) if self.scales or criterion_id else {}
+        self.criterion = self.texts[criterion_id] if criterion_id else None
         """The wording of the criterion that it is aimed at."""
-        if criterion_id:
-            self.criterion = queries.criterion_texts(db, session.id)[criterion_id]
+        self._parts = [self.population, *self.scales.values()]
 
     def labels(self, db: Connection) -> dict[str, Ruling | None]:
         return queries.blind_labels(db, self.session_id)
@@ -40,12 +44,21 @@ class Audit:
     def upcoming(self, db: Connection, count: int, second_grader: str | None = None) -> list[str]:
         """For a second grader, the draws that others have answered and they have not."""
         if second_grader is None:
-            return self.population.upcoming(self.labels(db), count)
+            labels = self.labels(db)
+            orders = (part.order for part in self._parts)
+            merged = merge(*orders, key=lambda member: (member.rank, member.claim_id))
+            return list(islice((m.claim_id for m in merged if m.claim_id not in labels), count))
         due = queries.answered_by_others(db, self.session_id, second_grader)
-        return [claim for claim in due if claim in self.population.members][:count]
+        return [claim for claim in due if any(claim in p.members for p in self._parts)][:count]
 
     def weights(self, db: Connection) -> dict[str, float]:
-        return self.population.weights(self.labels(db))
+        labels = self.labels(db)
+        return {claim: w for part in self._parts for claim, w in part.weights(labels).items()}
+
+    def means(self, db: Connection) -> dict[str, dict[str | None, Mean]]:
+        """Give each scale's means by its criterion's id, as `RatedPopulation.means` does."""
+        labels = self.labels(db)
+        return {key: rated.means(rated.fair(labels)) for key, rated in self.scales.items()}
 
     def pass_rates(self, db: Connection) -> dict[str | None, PassRate]:
         return self.population.pass_rates(self.labels(db))

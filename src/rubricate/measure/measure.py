@@ -1,9 +1,9 @@
 """Gathers a session's labels, and works out its calibration."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean, median_low
+from statistics import fmean
 
 from rubricate.core.models import Usage
 from rubricate.core.sessions import SessionInfo, Tally
@@ -19,20 +19,19 @@ from rubricate.grading.labels import (
     record,
     vote_of,
 )
-from rubricate.grading.opinions import LEARNED, considered
+from rubricate.grading.opinions import LEARNED
 from rubricate.grading.probability import Scored, predicts
-from rubricate.grading.scorecard import DIMENSIONS
+from rubricate.grading.scales import is_number
 from rubricate.grading.statistics import (
     Agreement,
     EngineRecord,
     Interval,
-    ScoreAgreement,
-    score_agreement,
 )
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.measure.population import PassRate, WrongVerdicts
-from rubricate.store import ratings, results, sessions, tallies
+from rubricate.measure.scales import CalibratedScale, calibrated_scales
+from rubricate.store import results, sessions, tallies
 from rubricate.store.connection import Connection
 
 
@@ -69,9 +68,13 @@ class Calibration:
     pass_rates: dict[str | None, PassRate]
     disagreements: list[Label]
     """Where people differ with the panel, or with each other."""
-    scores: dict[tuple[str, str], ScoreAgreement]
-    """By judge and dimension."""
+    scales: list[CalibratedScale]
     engines: Sequence[EngineRecord]
+
+    @property
+    def has_verdicts(self) -> bool:
+        """Say whether there is a yes or no to measure, or else nothing at all yet."""
+        return self.session.has_criteria and (any(self.pass_rates[None].machine) or not self.scales)
 
 
 def calibrate(
@@ -92,7 +95,7 @@ def calibrate(
         people=between_people(labels),
         pass_rates=audit.pass_rates(db),
         disagreements=_disagreements(labels),
-        scores=_scores(db, session),
+        scales=calibrated_scales(db, audit, labels),
         engines=engines,
     )
 
@@ -111,10 +114,17 @@ def _disagreements(labels: list[Label]) -> list[Label]:
             disputed = label.truth is None
         else:
             people = [label.truth] if label.settled else label.people.values()
-            disputed = len({*people, label.panel} - {None}) > 1
+            said = {*people, label.panel} - {None}
+            disputed = len(said) > 1 and not (label.scale and _are_close(said))
         if disputed:
             found.setdefault(label.claim_id, label)
     return sorted(found.values(), key=lambda label: label.truth is not None)
+
+
+def _are_close(ratings: Collection[object]) -> bool:
+    """People seldom give the very same rating, so one point is no disagreement."""
+    numbers = [rating for rating in ratings if is_number(rating)]
+    return len(numbers) == len(ratings) and max(numbers) - min(numbers) <= 1
 
 
 def _rank(judge: JudgeRecord) -> tuple[float, ...]:
@@ -178,23 +188,3 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
             )
         )
     return records
-
-
-def _scores(db: Connection, session: SessionInfo) -> dict[tuple[str, str], ScoreAgreement]:
-    pairs = defaultdict(list)
-    for result_id in ratings.reviewed(db, session.id):
-        card = results.get(db, result_id).card
-        assert card is not None
-        for dimension in DIMENSIONS:
-            rating = card.ratings[f"{dimension}.overall"]
-            if given := [int(person.value or 0) for person in considered(rating.people)]:
-                for judge, vote in zip(rating.judges, rating.votes, strict=True):
-                    pair = (vote, median_low(given))
-                    pairs[judge.author, judge.version or "", dimension].append(pair)
-    names = [name for name, _ in {key[:2] for key in pairs}]
-    return {
-        (name if names.count(name) == 1 else f"{name} ({version[:6]})", dimension): score_agreement(
-            theirs
-        )
-        for (name, version, dimension), theirs in pairs.items()
-    }

@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from typing import Any
 
 from rubricate.core.claims import NA, CriterionClaim, PairClaim, Ruling, claim_id
 from rubricate.core.codec import dump, load
 from rubricate.core.ids import now
 from rubricate.core.opinions import How
 from rubricate.core.sessions import ScoreRange
-from rubricate.core.suite import Test
+from rubricate.core.suite import Scale, Test
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_verdict, blind_words
 from rubricate.measure.population import Member
@@ -55,8 +56,13 @@ def _signs(stored: str) -> tuple[str, ...]:
     return tuple(json.loads(stored))
 
 
+def _said(stored: Any) -> Any:
+    """A rating of 0 or 1 comes back as false or true, which count as those numbers."""
+    return _TRUTHS.get(stored, stored)
+
+
 def members(db: Connection, session_id: str, criterion_id: str | None = None) -> list[Member]:
-    """The live criteria, in test order. A new one has the stratum that it will get."""
+    """The live yes-or-no criteria, in test order. A new one has the stratum that it will get."""
     strata = _strata(db, session_id)
     design = strata[0].design if strata else DESIGN
 
@@ -69,7 +75,7 @@ def members(db: Connection, session_id: str, criterion_id: str | None = None) ->
     for *names, checked, exact, panel, bad, signs, index, rank, outcome, looked in db.rows(
         "SELECT claim_id, result_id, model, criterion_id, checked, exact, panel, bad_outcome, "
         f"signs, stratum, rank, outcome, looked FROM {_LIVE} AND (?2 IS NULL OR criterion_id = ?2) "
-        "ORDER BY position, model, repeat, place",
+        "AND low IS NULL ORDER BY position, model, repeat, place",
         *(session_id, criterion_id),
     ):
         claim, result, model, criterion = names
@@ -85,6 +91,33 @@ def members(db: Connection, session_id: str, criterion_id: str | None = None) ->
     return found
 
 
+def rated_members(
+    db: Connection, session_id: str, criterion_id: str | None = None
+) -> list[tuple[Member, Scale]]:
+    """List the live criteria that have a scale, as `members` lists the others."""
+    strata = _strata(db, session_id)
+    design = strata[0].design if strata else DESIGN
+    scale_of, found = cache(Scale), []
+
+    @cache
+    def unplanned(model: str, rating: float | None) -> Stratum:
+        return Stratum(
+            model, None, False, batch=len(strata), design=design, rated=True, rating=rating
+        )
+
+    for claim, result, model, criterion, panel, low, high, index, rank in db.rows(
+        "SELECT claim_id, result_id, model, criterion_id, panel, low, high, stratum, rank "
+        f"FROM {_LIVE} AND (?2 IS NULL OR criterion_id = ?2) AND low IS NOT NULL "
+        "ORDER BY position, model, repeat, place",
+        *(session_id, criterion_id),
+    ):
+        rating = None if panel == NA else panel
+        stratum = unplanned(model, rating) if index is None else strata[index]
+        member = Member(claim, result, model, criterion, rating, False, stratum, rank)
+        found.append((member, scale_of(low, high)))
+    return found
+
+
 def freeze(database: Database, session_id: str, seed: int) -> None:
     """Start the audit, or extend it to criteria that were answered after it started."""
     db = database.reader
@@ -97,6 +130,8 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
         for m in due
         if m.stratum
     ]
+    rated = (member for member, _ in rated_members(db, session_id))
+    new += [(m.claim_id, m.stratum) for m in rated if m.stratum and m.rank is None]
     if not new:
         return
     # The plan is made before the write begins, so that no one's verdict waits for it.
@@ -125,7 +160,7 @@ def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None
 
 def blind_labels(db: Connection, session_id: str) -> dict[str, Ruling | None]:
     rows = db.rows("SELECT claim_id, met FROM blind_labels WHERE session_id = ?", session_id)
-    return {claim: _TRUTHS[met] for claim, met in rows}
+    return {claim: _said(met) for claim, met in rows}
 
 
 def answered_by_others(db: Connection, session_id: str, grader: str) -> list[str]:
@@ -207,7 +242,7 @@ def unreviewed(db: Connection, session_id: str, passed_over: Collection[str]) ->
     rows = db.rows(
         f"SELECT {_TRIAGE}, min((position << 40) + (results.rowid << 12) + place) AS earliest "
         "FROM results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?1 "
-        "AND person IS NULL AND claim_id NOT IN (SELECT value FROM json_each(?2)) "
+        "AND person IS NULL AND place >= 0 AND claim_id NOT IN (SELECT value FROM json_each(?2)) "
         "GROUP BY signs, round(probability, 2), "
         f"iif(criterion_id IN (SELECT criterion_id FROM {_LOOKED_AT}), criterion_id, NULL) "
         "ORDER BY earliest",
@@ -224,9 +259,7 @@ def _triage_row(
     probability: float | None,
     person: int | None,
 ) -> TriageRow:
-    return TriageRow(
-        claim, criterion, _TRUTHS[machine], _signs(signs), probability, _TRUTHS[person]
-    )
+    return TriageRow(claim, criterion, _said(machine), _signs(signs), probability, _said(person))
 
 
 def judge_versions(db: Connection, session_id: str) -> list[tuple[str, str]]:

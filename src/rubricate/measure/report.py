@@ -11,6 +11,7 @@ from rubricate.grading.statistics import Agreement, kappa_range, percent_range
 from rubricate.grading.trust import TRUSTED_SHARE, Catch
 from rubricate.grading.verdicts import verdict_word
 from rubricate.measure.measure import Calibration, JudgeRecord
+from rubricate.measure.scales_report import scales_headline, scales_report
 from rubricate.measure.wording import uncounted_notes, wrong_verdicts_note
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
 from rubricate.render.names import brief_names, model_labels
@@ -27,10 +28,6 @@ _TRUST = {
     "untrustworthy": ("It is untrustworthy: do not rely on its verdicts.", "miss"),
     "unknown": ("A blind audit will tell whether it can be left alone.", "muted"),
 }
-_PICKED_SCORES = (
-    "These scores were given with the judge's in view, which sways them. They show what you "
-    "changed, and not whether the judge can be trusted."
-)
 _PROBABILITY = {
     True: ("its probability predicts your labels, so triage ranks by it.", "muted"),
     False: (
@@ -67,6 +64,8 @@ def _has_only_trials(calibration: Calibration) -> bool:
 
 def headline(calibration: Calibration, graders: str = "you") -> str:
     figures = calibration.panel.figures
+    if figures.accuracy is None and (on_scales := scales_headline(calibration.scales)):
+        return on_scales
     if _has_only_trials(calibration):
         return "No judge has a vote yet. Those below were only tried on your labels."
     if figures.accuracy is None:
@@ -135,9 +134,9 @@ def gate(catch: Catch, share: float) -> str:
 def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
     """`listed` is how many of the disagreements to list."""
     blocks: list[Block] = []
-    if calibration.session.has_criteria:
+    if calibration.has_verdicts:
         blocks += [*_lead(calibration), *_pass_rates(calibration), *_judges(calibration)]
-    blocks += [*_people(calibration), *_scores(calibration), *_engines(calibration)]
+    blocks += [*_people(calibration), *_scales(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         more = len(calibration.disagreements) - len(disputed)
         shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
@@ -151,8 +150,15 @@ def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Bl
     return blocks or [Paragraph("There is no figure yet: nothing here has a verdict of yours.")]
 
 
+def _scales(calibration: Calibration) -> list[Block]:
+    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    return scales_report(calibration.scales, names)
+
+
 def judge_summary(calibration: Calibration) -> list[Block]:
-    return [Heading("The judge"), *_lead(calibration), *_people(calibration)]
+    if not calibration.has_verdicts:
+        return _scales(calibration)
+    return [Heading("The judge"), *_lead(calibration), *_people(calibration), *_scales(calibration)]
 
 
 def _lead(calibration: Calibration) -> list[Block]:
@@ -306,18 +312,6 @@ def _people(calibration: Calibration) -> list[Block]:
         if rows
         else []
     )
-
-
-def _scores(calibration: Calibration) -> list[Block]:
-    rows: list[list[Cell]] = [
-        [
-            *(judge, dimension, f"{s.n:,}", f"{s.changed:,}"),
-            *(number(s.error, ".1f"), number(s.bias, "+.1f"), ("picked labels", "muted")),
-        ]
-        for (judge, dimension), s in calibration.scores.items()
-    ]
-    table = Table(["Judge", "Score", "n", "Changed", "Error", "Bias", "Verdict"], rows)
-    return [Heading("Scorecards"), table, Paragraph(_PICKED_SCORES, "muted")] if rows else []
 
 
 def _engines(calibration: Calibration) -> list[Block]:

@@ -3,12 +3,14 @@
 from typing import Any
 
 from rubricate.core.codec import plain
-from rubricate.grading.labels import AgreementRecord, Basis
-from rubricate.grading.statistics import Agreement, Interval
+from rubricate.grading.labels import AgreementRecord
+from rubricate.grading.statistics import Agreement
 from rubricate.grading.trust import TRUSTED_SHARE
 from rubricate.measure.measure import Calibration
 from rubricate.measure.population import PassRate
 from rubricate.measure.report import headline
+from rubricate.measure.scales_report import scales_json, scorecards_json
+from rubricate.measure.wording import spread
 
 
 def calibration_json(calibration: Calibration) -> dict[str, Any]:
@@ -21,13 +23,13 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
             | _record(judge.here)
             | {"seconds": judge.seconds, "cost": judge.cost}
             | {"tuned": judge.tuned, "probability_predicts": judge.probability_predicts}
-            | _spread("gain", judge.gain)
+            | spread("gain", judge.gain)
             | {"all_sessions": judge.everywhere and _record(judge.everywhere)}
             for judge in calibration.judges
         ],
         "panel": _record(calibration.panel),
         "unreviewed": {"verdicts": wrong.unreviewed, "reason": wrong.reason}
-        | _spread("wrong", wrong.count),
+        | spread("wrong", wrong.count),
         "pass_rate": _rate(rates[None]),
         "models": [{"model": model} | _rate(rate) for model, rate in rates.items() if model],
         "people": [{"names": names} | _figures(each) for names, each in calibration.people.items()],
@@ -44,30 +46,20 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
             }
             for label in calibration.disagreements
         ],
-        "scorecards": [
-            {"name": judge, "dimension": dimension, "basis": Basis.PICKED} | plain(figures)
-            for (judge, dimension), figures in calibration.scores.items()
-        ],
+        "scales": scales_json(calibration.scales),
+        "scorecards": scorecards_json(calibration.scales),
         "engines": [
             {"name": e.name, "accepted": e.real, "rejected": e.false, "reason": e.reason}
-            | _spread("precision", e.precision)
+            | spread("precision", e.precision)
             for e in calibration.engines
         ],
-    }
-
-
-def _spread(name: str, interval: Interval | None) -> dict[str, float | None]:
-    return {
-        name: interval.value if interval else None,
-        f"{name}_low": interval.low if interval else None,
-        f"{name}_high": interval.high if interval else None,
     }
 
 
 def _figures(figures: Agreement) -> dict[str, Any]:
     found = plain(figures)
     for name in ("accuracy", "kappa", "passes_a_miss", "fails_a_hit"):
-        found |= _spread(name, found[name])
+        found |= spread(name, found[name])
     return found
 
 
@@ -77,8 +69,8 @@ def _record(record: AgreementRecord) -> dict[str, Any]:
         **_figures(record.figures),
         "basis": record.basis,
         "trust": record.caught.trust,
-        **_spread("catches_passes", passes.interval),
-        **_spread("catches_misses", misses.interval),
+        **spread("catches_passes", passes.interval),
+        **spread("catches_misses", misses.interval),
         "labels_needed": {
             "passes": passes.labels_needed(TRUSTED_SHARE),
             "misses": misses.labels_needed(TRUSTED_SHARE),

@@ -32,10 +32,15 @@ class Stratum:
     design: int = FIRST_DESIGN
     thinned: float | None = None
     """Where the judges said N/A, the pace that `thinned_pace` gave."""
+    rated: bool = False
+    """Its criteria have scales. All of these are drawn at one pace, so they need no weights."""
+    rating: float | None = None
 
     @property
     def pace(self) -> float:
         """How fast it is drawn from. A label tells most where the verdicts are least sure."""
+        if self.rated:
+            return 1
         if self.thinned:
             return self.thinned
         if self.checked:

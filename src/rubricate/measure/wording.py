@@ -3,11 +3,35 @@
 from collections.abc import Mapping
 
 from rubricate.core.text import counted
-from rubricate.grading.statistics import percent_range
+from rubricate.grading.statistics import Interval, percent_range
+from rubricate.measure.means import Mean
 from rubricate.measure.population import PassRate, WrongVerdicts
 from rubricate.render.blocks import Bar, Block, Heading, Paragraph, Table
 
 DEFAULT_WIDTH = 0.1
+
+
+def spread(name: str, interval: Interval | None) -> dict[str, float | None]:
+    """Give a figure and its interval's ends as three fields of JSON."""
+    return {
+        name: interval.value if interval else None,
+        f"{name}_low": interval.low if interval else None,
+        f"{name}_high": interval.high if interval else None,
+    }
+
+
+def mean_range(mean: Interval | None, sign: str = "") -> str:
+    if mean is None:
+        return "–"
+    ends = f" ({mean.low:{sign}.2f} to {mean.high:{sign}.2f})" if mean.width else ""
+    return f"{mean.value:{sign}.2f}{ends}"
+
+
+def mean_status(mean: Mean) -> list[Block]:
+    heading = Heading(f"True mean, from {counted(mean.labels, 'label')}")
+    if mean.corrected is None:
+        return [heading, Paragraph(f"No figure: {mean.reason}.", "muted")]
+    return [heading, Paragraph(mean_range(mean.corrected), "bold")]
 
 
 def uncounted_notes(rate: PassRate) -> list[Block]:

@@ -4,6 +4,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
 from rubricate.core.sessions import SessionInfo
 from rubricate.grading.graded import Graded
+from rubricate.grading.values import require_allowed
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure import compare as comparing
 from rubricate.measure import measure, queries
@@ -14,12 +15,12 @@ from rubricate.measure.measure import Calibration
 from rubricate.measure.population import PassRate
 from rubricate.measure.report import judge_summary
 from rubricate.measure.reviewing import require_disagreement
-from rubricate.measure.wording import audit_status, wrong_verdicts_note
+from rubricate.measure.wording import audit_status, mean_status, wrong_verdicts_note
 from rubricate.project.part import Part
 from rubricate.project.verdicts import mark_on
 from rubricate.render.blocks import Block, Heading, Paragraph
 from rubricate.review.report import engine_records
-from rubricate.runs.marks import Change, record
+from rubricate.runs.marks import KEEP, Change, record
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
@@ -27,7 +28,7 @@ from rubricate.store.connection import Connection
 class Auditing(Part):
     def open(self, seed: int | None = None, criterion: str | None = None) -> Audit:
         """Start or continue the audit. By default, everyone with a copy draws alike."""
-        if not self._info.has_criteria:
+        if self._info.settings.review:
             raise UserError(f"This is a {self._info.kind} session, which has no criteria to audit.")
         return open_audit(self._project, self._info, seed, criterion)
 
@@ -58,13 +59,18 @@ class Auditing(Part):
         self._project.db.write_now(issue)
         return claims
 
-    async def label(self, graded: Graded, verdict: Verdict, met: bool | None) -> Change:
-        """Store a blind label. None says that the grader can't tell."""
-        return await record(self._project, [mark_on(graded, verdict, value=met, how=How.AUDIT)])
+    async def label(self, graded: Graded, verdict: Verdict, value: object) -> Change:
+        """Store a blind label of any kind. None says that the grader can't tell."""
+        require_allowed(verdict.criterion, value)
+        return await record(self._project, [mark_on(graded, verdict, value=value, how=How.AUDIT)])
 
-    async def settle(self, graded: Graded, verdict: Verdict, met: bool) -> Change:
+    async def settle(
+        self, graded: Graded, verdict: Verdict, value: object, why: str = ""
+    ) -> Change:
+        require_allowed(verdict.criterion, value)
         require_disagreement(verdict)
-        return await record(self._project, [mark_on(graded, verdict, value=met, how=How.SETTLED)])
+        mark = mark_on(graded, verdict, value=value, how=How.SETTLED, note=why or KEEP)
+        return await record(self._project, [mark])
 
     def when_to_stop(self) -> str | None:
         """Say about how many unreviewed verdicts are wrong, once an audit can tell."""
@@ -75,16 +81,26 @@ class Auditing(Part):
     def pass_rates(self, audit: Audit) -> dict[str | None, PassRate]:
         return audit.pass_rates(self._db)
 
+    def status(self, audit: Audit, verdict: Verdict, width: float, cells: int) -> list[Block]:
+        """Give the figure that a label on this verdict goes to narrow."""
+        if verdict.criterion.id in audit.scales:
+            return mean_status(audit.means(self._db)[verdict.criterion.id][None])
+        return audit_status(self.pass_rates(audit), self._session.model_labels(), width, cells)
+
     def result(self, audit: Audit, width: float, *, second: bool = False) -> list[Block]:
         """Report the true pass rate, the judge's record, and which model wins."""
         names = self._session.model_labels()
         blocks: list[Block] = [Paragraph(audit.criterion, "bold")] if audit.criterion else []
-        blocks += audit_status(self.pass_rates(audit), names, width)
+        if audit.population.members or not audit.scales:
+            blocks += audit_status(self.pass_rates(audit), names, width)
+        elif audit.criterion:
+            (means,) = audit.means(self._db).values()
+            blocks += mean_status(means[None])
         if not audit.upcoming(self._db, 1, self._project.grader if second else None):
             blocks.append(Paragraph("Nothing is left to draw.", "muted"))
         if audit.criterion:
             return blocks
-        if len(names) > 1:
+        if len(names) > 1 and audit.population.members:
             differences = self.compare().differences()
             if said := [Paragraph(conclusion(each)) for each in differences if each.corrected]:
                 blocks += [Heading("Which model is better"), *said]

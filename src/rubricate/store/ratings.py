@@ -44,15 +44,6 @@ def of_result(
     return json.loads(numbers), json.loads(held)
 
 
-def reviewed(db: Connection, session_id: str) -> list[str]:
-    """List the results that a person has rated, in test order."""
-    return db.column(
-        "SELECT result_id FROM ratings JOIN results ON results.id = result_id, json_each(states) "
-        "WHERE ratings.session_id = ? AND value = 'reviewed' ORDER BY position, results.rowid",
-        session_id,
-    )
-
-
 def _update(db: Connection, graded: Graded) -> None:
     if not graded.opinions.rated:
         return

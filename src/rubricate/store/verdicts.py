@@ -19,7 +19,8 @@ def _update(db: Connection, graded: Graded) -> None:
 
 def _add(db: Connection, graded: Graded) -> None:
     result = graded.result
-    for place, verdict in enumerate(graded.verdicts()):
+    on_card = graded.card.overall if graded.card else []
+    for place, verdict in enumerate((*on_card, *graded.verdicts()), -len(on_card)):
         db.insert(
             "verdicts",
             result_id=result.id,
@@ -35,7 +36,8 @@ def append_alike(db: Connection, session_id: str, result_ids: list[str], verdict
     columns = _columns(verdict, Turn(""))
     db.rows(
         f"INSERT INTO verdicts (result_id, place, claim_id, session_id, {', '.join(columns)}) "
-        "SELECT result_id, (SELECT count(*) FROM verdicts WHERE result_id = answers.result_id), "
+        "SELECT result_id, "
+        "(SELECT count(*) FROM verdicts WHERE result_id = answers.result_id AND place >= 0), "
         f"id || '-' || ?, ?{', ?' * len(columns)} FROM (SELECT result_id, id, max(turn) "
         "FROM answers WHERE result_id IN (SELECT value FROM json_each(?)) GROUP BY 1) AS answers",
         *(str(verdict.claim), session_id, *columns.values(), dump(result_ids)),
@@ -44,9 +46,12 @@ def append_alike(db: Connection, session_id: str, result_ids: list[str], verdict
 
 def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
     probabilities = [j.probability for j in verdict.judges if j.probability is not None]
+    scale = verdict.criterion.scale
     return {
         "criterion_id": verdict.criterion.id,
         "wording": verdict.criterion.text,
+        "low": scale and scale.low,
+        "high": scale and scale.high,
         "outcome": verdict.outcome,
         "signs": dump(signs_of(verdict, turn)),
         "probability": fmean(probabilities) if probabilities else None,
@@ -63,7 +68,8 @@ def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
 
 TABLE = DerivedTable(
     """
-    -- One row for each live criterion of each current answer.
+    -- One row for each live criterion of each current answer. A scorecard's overall scores have
+    -- the places below 0. Where `low` and `high` give a scale, `panel` and `person` are ratings.
     CREATE TABLE verdicts (
         result_id TEXT NOT NULL REFERENCES results,
         place INTEGER NOT NULL,
@@ -71,6 +77,8 @@ TABLE = DerivedTable(
         session_id TEXT NOT NULL,
         criterion_id TEXT NOT NULL,
         wording TEXT NOT NULL,
+        low INTEGER,
+        high INTEGER,
         outcome TEXT,
         signs TEXT NOT NULL,
         probability REAL,

@@ -19,6 +19,8 @@ VERSION = "3"
 
 def check_for(criterion: Criterion, prompt: str) -> Check | None:
     """The criterion's written check, or else one derived from its wording, if there is one."""
+    if criterion.scale:
+        return None
     if criterion.check is not None:
         return parse_check(criterion.check)
     # The forms of wording import this package, and a command that checks nothing needs none.
