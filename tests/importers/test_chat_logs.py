@@ -6,6 +6,7 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import Status
+from rubricate.formats.importers.messages import steps_in
 from tests.support.reading import lines, read, steps
 
 ASK, SAID, ARGUMENTS = "Is the kettle on?", "It is off.", {"room": "kitchen"}
@@ -186,3 +187,82 @@ def test_an_unknown_role_refuses_the_file():
     odd = {"messages": [USER, {"role": "narrator", "content": SAID}]}
     with pytest.raises(UserError, match="line 2: the row has the unknown role 'narrator'"):
         read(lines({"messages": OPENAI}, odd))
+
+
+@pytest.mark.parametrize(
+    ("response", "status"),
+    [
+        ({"content": SAID, "role": "assistant", "stop_reason": "refusal"}, Status.ERROR),
+        (OPENAI[3] | {"stop_reason": "model_context_window_exceeded"}, Status.CUT_OFF),
+        ({"output": {"message": OPENAI[3]}, "stopReason": "guardrail_intervened"}, Status.ERROR),
+        ({"candidates": [{"content": GEMINI[3], "finishReason": "MAX_TOKENS"}]}, Status.CUT_OFF),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, Status.ERROR),
+        ({"output": RESPONSES[3:], "status": "failed"}, Status.ERROR),
+        ({"output": RESPONSES[3:], "status": "completed"}, Status.COMPLETE),
+    ],
+)
+def test_an_ending_gives_the_status_that_it_would_live(response, status):
+    [result] = read({"request": {"messages": [USER]}, "response": response}).results
+    assert result.answers[0].status is status
+
+
+def test_a_table_reads_the_ending_from_a_column_a_response_or_a_message():
+    cut = {"finish_reason": "length"}
+    for row in (
+        {"prompt": ASK, "response": SAID} | cut,
+        {"question": ASK, "output": {"choices": [{"message": OPENAI[3]} | cut]}},
+        {"messages": [USER, OPENAI[3] | cut]},
+    ):
+        assert read(row).results[0].answers[0].status is Status.CUT_OFF
+
+
+def test_a_conversations_tokens_are_those_of_all_its_exchanges_and_their_cache():
+    usage = {"input_tokens": 4, "cache_read_input_tokens": 90, "output_tokens": 3}
+    rows = exchanges("messages", ANTHROPIC, lambda said: said | {"usage": usage})
+    [result] = read([row | {"timestamp": 1_790_000_000_000} for row in rows]).results
+    assert (result.answers[0].usage.input_tokens, result.answers[0].usage.output_tokens) == (188, 6)
+    assert result.logged_at == "2026-09-21T14:13:20+00:00"
+
+
+def test_a_rollout_is_a_conversation_and_only_a_reward_of_0_or_1_is_a_verdict():
+    rollout = {"responses_create_params": {"input": [USER]}, "response": {"output": RESPONSES[1:]}}
+    [result] = read(rollout | {"reward": 0.0}).results
+    assert (steps(result), [label.met for label in result.labels]) == (STEPS, [False])
+    results = read([rollout | {"reward": reward} for reward in (1, 0.5)]).results
+    assert [(r.labels, r.test.columns["reward"]) for r in results] == [((), "1"), ((), "0.5")]
+
+
+def test_blocks_of_one_sentence_run_together():
+    blocks = [{"type": "text", "text": text} for text in ("It is ", "off", ".", "Anything else?")]
+    [result] = read({"messages": [USER, {"role": "assistant", "content": blocks}]}).results
+    assert result.answers[0].text == "It is off.\n\nAnything else?"
+
+
+def test_a_spoken_answer_is_its_transcript():
+    spoken = {"role": "assistant", "audio": {"data": "QUJD" * 80, "transcript": SAID}}
+    assert steps(read({"messages": [USER, spoken]}).results[0]) == [("text", SAID), ("media", "")]
+
+
+BASE64 = "QUJD" * 80
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [{"type": "image", "data": BASE64, "mimeType": "image/png"}],
+        json.dumps({"content": [{"type": "image", "data": BASE64}]}),
+        f"Here: data:image/png;base64,{BASE64}",
+        {"screenshot": f"iVBORw0KGgo{BASE64}"},
+    ],
+)
+def test_an_image_from_a_tool_is_media_and_never_text(content):
+    turns = [*OPENAI[:2], OPENAI[2] | {"content": content}, OPENAI[3]]
+    [result] = read({"messages": turns}).results
+    assert [kind for kind, _ in steps(result)] == ["tool_call", "tool_result", "media", "text"]
+    assert "QUJD" not in str(steps(result))
+
+
+def test_messages_of_any_shape_are_the_same_steps():
+    for turns in (OPENAI, RESPONSES, ANTHROPIC):
+        kinds = [part.kind for part in steps_in(turns[1:])]
+        assert kinds == ["tool_call", "tool_result", "text"]

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pytest
 from openpyxl import Workbook
 
@@ -194,3 +195,31 @@ def test_a_row_past_the_limit_is_refused(monkeypatch, content):
     monkeypatch.setattr("rubricate.core.rows.MAX_ROW_MARKS", 70_000)
     with pytest.raises(UserError, match="over the limit of 70,000 commas and brackets"):
         read(content)
+
+
+def test_a_row_for_each_grader_is_one_answer_and_a_graders_second_row_is_a_repeat():
+    rows = ["Hi,Ho,al,no", "Bye,Ciao,al,yes", "Hi,Ho,bo,yes", "Hi,Ho,al,yes"]
+    results = read("\n".join(["question,response,rater,pass", *rows])).results
+    assert sorted([(label.author, label.met) for label in each.labels] for each in results) == [
+        [("al", False), ("bo", True)],
+        [("al", True)],
+        [("al", True)],
+    ]
+
+
+def test_columns_that_track_the_labelling_are_no_verdicts():
+    [result] = read("question,response,success,Labeled,needs_review\nHi,Ho,true,yes,no").results
+    assert (result.labels, len(result.test.columns)) == ([], 3)
+
+
+def test_a_workbook_is_read_as_its_sheet_shows_it():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["question", "response", "reference", "model"], ["VAT?", "7%", 0.075, "alpha"]):
+        sheet.append(row)
+    sheet.append(["Code?", "0042", 42])
+    sheet.merge_cells("D2:D3")
+    sheet["C2"].number_format, sheet["C3"].number_format = "0.0%", "0000"
+    book.save(saved := io.BytesIO())
+    found = [(r.model, r.test.turns[0].reference) for r in read(saved.getvalue()).results]
+    assert found == [("alpha", "7.5%"), ("alpha", "0042")]

@@ -15,6 +15,7 @@ from tests.importers.test_chat_logs import (
     STEPS,
     WRITTEN,
 )
+from tests.importers.writers import flattened
 from tests.support.reading import lines, read, steps
 
 
@@ -27,16 +28,6 @@ def otlp(*spans, trace="t1"):
     # An exporter writes spans as they end, which is not the order in which they began.
     written = [span(*each) for each in enumerate(spans, 1)][::-1]
     return {"resourceSpans": [{"scopeSpans": [{"spans": written}]}]}
-
-
-def flattened(prefix, value, wrappers=()):
-    if isinstance(value, list):
-        name = dict(wrappers).get(prefix.rpartition(".")[2])
-        value = {f"{i}.{name}" if name else str(i): item for i, item in enumerate(value)}
-    if not isinstance(value, dict):
-        return {} if value is None else {prefix: value}
-    inner = (flattened(f"{prefix}.{key}", held, wrappers) for key, held in value.items())
-    return {key: held for fields in inner for key, held in fields.items()}
 
 
 def genai(at):

@@ -4,7 +4,7 @@ To add a format, write a module that meets `Importer`, and list it in `formats.I
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -60,6 +60,12 @@ class ImportedResult:
     """Which of the test's rival prompts was asked."""
     row: FileRow | None = None
     """The row that holds all of it, which `score` writes back."""
+    logged_at: str | None = None
+    """When the conversation began, by its log, as an ISO time in UTC."""
+    doubts: Sequence[str] = ()
+    """A sentence for each guess that was made in rebuilding it."""
+    raw: Sequence[Any] = ()
+    """The records that it was rebuilt from."""
 
 
 class UnansweredRow(BadRow):
@@ -83,6 +89,10 @@ class InputFile:
     notes: list[str] = field(default_factory=list)
     """Sentences that tell the person how the file was read."""
     left_out: LeftOut = field(default_factory=LeftOut)
+    already_read: set[Hashable] = field(default_factory=set)
+    """What a folder's earlier files held, so that a copy of it is not graded again."""
+    joins_graders: bool = False
+    """Whether a table's rows for several graders of one answer become one result."""
 
     def __post_init__(self) -> None:
         self.title = self.title or PurePath(self.name).stem

@@ -1,14 +1,14 @@
 """What the importers of conversations share: messages as a test's turns, and rows in groups."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
-from rubricate.core.loose import first_of, mapping, objects, parsed
+from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.messages import Context, Message, Part, Text, Thinking, ToolCall, ToolResult
-from rubricate.core.models import Usage
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import BadRow, RowPlace
 from rubricate.core.suite import UNANSWERED, Criterion, Test, Turn
@@ -21,14 +21,18 @@ from rubricate.formats.importers.contract import (
     ImportedVerdict,
     UnansweredRow,
 )
-from rubricate.formats.importers.messages import NotAConversation, plain_text
+from rubricate.formats.importers.messages import NotAConversation, as_steps, part_text, plain_text
+from rubricate.formats.importers.outcomes import Outcome, concluded, iso_time
 
 T = TypeVar("T")
 
 NO_PROMPT = "(The request was not recorded.)"
 
 _TITLE = 100
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
+# How smolagents, ReAct agents and Qwen's template begin what they send in the user's role.
+_FROM_A_FRAMEWORK = re.compile(
+    r"\s*(?:Observation:|<tool_response>|Call id: |Now proceed and carry out this plan\.)"
+)
 
 
 class NoAnswer(NotAConversation):
@@ -45,50 +49,92 @@ class LoggedChat:
     columns: dict[str, str] = field(default_factory=dict)
     tools: Any = None
     """Their definitions, as the log has them."""
-    ending: str | None = None
-    """Why the last reply stopped, in its provider's word."""
-    error: str | None = None
-    usage: Usage = field(default_factory=Usage)
+    outcomes: list[tuple[int, Outcome]] = field(default_factory=list)
+    """Each with the index of a message in its turn."""
+    time: float | None = None
+    copied: int = 0
+    """How many of the first messages another conversation has. They become its history."""
+    doubts: list[str] = field(default_factory=list)
+    raw: list[Any] = field(default_factory=list)
+
+    def add(self, messages: Iterable[Message], *outcomes: Outcome) -> None:
+        """Add messages with their outcomes. A failure is an answer even if nothing was said."""
+        self.messages += messages
+        if any(each.error for each in outcomes) and self.messages:
+            self.messages.append(Message("assistant", ()))
+        self.outcomes += ((len(self.messages) - 1, each) for each in outcomes)
 
     def result(self, *, needs_prompt: bool = True) -> ImportedResult:
-        """A turn for each request, whose answer is every step up to the next request."""
-        messages = list(self.messages)
+        """Make a turn of each request, whose answer is every step up to the next request."""
+        messages = _with_frameworks_as_steps(self.messages)
         if not any(message.role == "assistant" for message in messages):
             raise NoAnswer("has no assistant turn to score")
-        start = _first_request(messages)
+        start = _first_request(messages, self.copied)
         if start is None:
             start = _supply_request(messages, needs_prompt)
-        prompts, replies = _split(messages[start:])
+        prompts, replies, turn_of = _split(messages[start:])
         columns = dict(self.columns)
         if len(prompts) > len(replies):
             columns[UNANSWERED] = prompts.pop()
         calls: dict[str, str] = {}
         answers = [answer_of(turn, parts, calls) for turn, parts in enumerate(replies)]
+        by_turn = defaultdict(list)
+        for index, outcome in self.outcomes:
+            place = index + len(messages) - len(self.messages) - start
+            if 0 <= place < len(turn_of) and turn_of[place] < len(answers):
+                by_turn[turn_of[place]].append(outcome)
+        for turn, outcomes in by_turn.items():
+            answers[turn] = concluded(answers[turn], outcomes)
         system = "\n\n".join(said.text for said in messages[:start] if said.role == "system")
         test = Test(
             id=storable(self.id),
             name=one_line(prompts[0][: _TITLE * 4], _TITLE) or None,
             system=system or None,
-            history=tuple(said for said in messages[:start] if said.role != "system"),
+            history=tuple(as_history(said) for said in messages[:start] if said.role != "system"),
             turns=tuple(map(Turn, prompts)),
             tools=tuple(read_tools(self.tools)) or None,
             columns=columns,
         )
         model = storable(self.model.strip()) if isinstance(self.model, str) else ""
-        answers[-1] = self._ended(answers[-1])
-        return ImportedResult(test, model or UNNAMED, answers)
+        starts = (outcome.start for outcomes in by_turn.values() for outcome in outcomes)
+        return ImportedResult(
+            test,
+            model or UNNAMED,
+            answers,
+            logged_at=iso_time(self.time or min(filter(None, starts), default=None)),
+            doubts=tuple(dict.fromkeys(self.doubts)),
+            raw=self.raw,
+        )
 
-    def _ended(self, answer: Answer) -> Answer:
-        if self.error:
-            return replace(answer, status=Status.ERROR, error=one_line(self.error, 1000))
-        if answer.usable and str(self.ending).lower() in _CUT_OFF:
-            return replace(answer, status=Status.CUT_OFF, usage=self.usage)
-        return replace(answer, usage=self.usage)
+
+def prompt_of(message: Message) -> str:
+    """A prompt is only text, so here each of a request's attachments becomes its label."""
+    return "\n\n".join(map(part_text, message.steps))
 
 
-def _first_request(messages: Sequence[Message]) -> int | None:
+def as_history(message: Message) -> Message:
+    return Message.of("user", prompt_of(message)) if message.role == "user" else message
+
+
+def is_from_a_framework(message: Message) -> bool:
+    return message.role == "user" and bool(_FROM_A_FRAMEWORK.match(message.text))
+
+
+def _with_frameworks_as_steps(messages: Sequence[Message]) -> list[Message]:
+    marked = list(messages)
+    for index, message in enumerate(messages[1:], 1):
+        if marked[index - 1].role in ("assistant", "tool") and is_from_a_framework(message):
+            marked[index] = Message("tool", as_steps(message))
+    return marked
+
+
+def _first_request(messages: Sequence[Message], copied: int) -> int | None:
+    """Find the request that the first answer after the copied messages belongs to."""
     last = max(index for index, said in enumerate(messages) if said.role == "assistant")
-    return next((index for index in range(last) if messages[index].role == "user"), None)
+    requests = [index for index in range(last) if messages[index].role == "user"]
+    if last < copied:
+        raise NoAnswer("only repeats another session")
+    return next((index for index in requests if index >= copied), max(requests, default=None))
 
 
 def _supply_request(messages: list[Message], needs_prompt: bool) -> int:
@@ -103,28 +149,31 @@ def _supply_request(messages: list[Message], needs_prompt: bool) -> int:
     return 0
 
 
-def _split(messages: Sequence[Message]) -> tuple[list[str], list[list[Part]]]:
-    """The prompts, and the parts that answer each. Requests that came together are one prompt."""
+def _split(messages: Sequence[Message]) -> tuple[list[str], list[list[Part]], list[int]]:
+    """Return the prompts, the parts that answer each, and each message's turn.
+
+    Requests that came together are one prompt.
+    """
     prompts: list[list[str]] = []
     replies: list[list[Part]] = []
     waiting: list[Part] = []
+    turn_of = []
     for message in messages:
         is_answered = len(prompts) == len(replies)
         if message.role == "user":
             if is_answered:
                 prompts.append([])
-            prompts[-1].append(message.text)
-            continue
-        parts = message.parts if message.role != "system" else (Context(message.text, "system"),)
-        if is_answered:
-            replies[-1] += parts
+            prompts[-1].append(prompt_of(message))
+        elif is_answered:
+            replies[-1] += as_steps(message)
         elif message.role == "assistant":
-            replies.append([*waiting, *parts])
+            replies.append([*waiting, *message.parts])
             waiting = []
         else:
-            waiting += parts
+            waiting += as_steps(message)
+        turn_of.append(len(prompts) - 1)
     replies[-1] += waiting
-    return ["\n\n".join(filter(None, texts)) for texts in prompts], replies
+    return ["\n\n".join(filter(None, texts)) for texts in prompts], replies, turn_of
 
 
 def _named(parts: Iterable[Part], calls: dict[str, str]) -> tuple[Part, ...]:
@@ -134,7 +183,8 @@ def _named(parts: Iterable[Part], calls: dict[str, str]) -> tuple[Part, ...]:
     for part in parts:
         if isinstance(part, ToolCall):
             follows_call = bool(named) and isinstance(named[-1], ToolCall)
-            latest = {*latest, part.name} if follows_call else {part.name}
+            latest = latest if follows_call else set()
+            latest.add(part.name)
             calls[part.call_id or ""] = part.name
         elif isinstance(part, ToolResult) and not part.name:
             is_certain = part.call_id or len(latest) == 1
@@ -192,12 +242,13 @@ def as_columns(fields: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 def read_tools(written: Any) -> Iterator[Tool]:
     """Tools' definitions in the form of OpenAI, Anthropic, Gemini, Bedrock or MCP."""
-    for each in objects(parsed(written)):
+    for each in objects([parsed(tool) for tool in list_items(parsed(written))]):
         if declared := first_of(each, "functionDeclarations", "function_declarations"):
             yield from read_tools(declared)
             continue
         fields = each | mapping(first_of(each, "function", "toolSpec"))
         schema = mapping(parsed(first_of(fields, "parameters", "input_schema", "inputSchema")))
+        schema = mapping(schema.get("json")) or schema  # as Bedrock wraps it
         if name := plain_text(first_of(fields, "name", "type")):
             yield Tool(name, plain_text(fields.get("description")), schema)
 

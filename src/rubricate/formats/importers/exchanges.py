@@ -15,10 +15,11 @@ from typing import Any
 
 from rubricate.core.loose import first_of, mapping, objects, parsed
 from rubricate.core.messages import Message, Step, ToolCall
-from rubricate.core.models import Usage
+from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt
+from rubricate.core.suite import Criterion
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
 from rubricate.formats.importers.messages import (
     SYSTEM_FIELDS,
     NotAConversation,
@@ -31,15 +32,17 @@ from rubricate.formats.importers.messages import (
     system_messages,
     turns_field,
 )
+from rubricate.formats.importers.outcomes import Outcome, amount, moment_in, outcome_of
 from rubricate.masking.secrets import Masking
 
 NAME = "a log of requests and responses"
 
-_REQUESTS = ("request", "request_body", "requestBody", "req", "body")
+_REQUESTS = ("request", "request_body", "requestBody", "req", "body", "responses_create_params")
 _RESPONSES = ("response", "response_body", "responseBody", "res")
 _CREDENTIAL = re.compile("(?i)headers|authorization|api.?key|secret|cookie")
-_INPUT_TOKENS = ("prompt_tokens", "input_tokens", "promptTokenCount", "inputTokens")
-_OUTPUT_TOKENS = ("completion_tokens", "output_tokens", "candidatesTokenCount", "outputTokens")
+_ROLLOUT = "responses_create_params"
+"""Where NeMo Gym keeps the request. The response has every step of the episode."""
+_REWARDED = Criterion("Earns the environment's reward")
 
 
 def recognises(file: InputFile) -> bool:
@@ -47,61 +50,90 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    continued, referred_to = _survey(file)
-    earlier: dict[str, list[Message]] = {}
+    parents, are_rewards_verdicts = _survey(file)
+    children = Counter(parents.values())
+    earlier: dict[int, LoggedChat] = {}
 
-    def read(row: FileRow) -> LoggedChat:
+    def read(index: int, row: FileRow) -> LoggedChat:
         request, response = _bodies(row.fields)
         chat = read_exchange(request, response)
-        if previous := _previous_id(request):
-            if previous not in earlier:
-                file.left_out.add("a conversation's start", "its previous response is not logged")
-            asked = [m for m in chat.messages if m.role != "system" or previous not in earlier]
-            chat.messages = earlier.get(previous, []) + asked
-            referred_to[previous] -= 1
-            if not referred_to[previous]:
-                earlier.pop(previous, None)
-        if referred_to[own := str(response.get("id"))]:
-            earlier[own] = chat.messages
+        chat.time, chat.raw = moment_in(row.fields) or chat.time, [request, response]
+        chat.outcomes = [(at, _with_row(outcome, row.fields)) for at, outcome in chat.outcomes]
+        if before := earlier.get(parent := parents.get(index, -1)):
+            children[parent] -= 1
+            if children[parent]:
+                before = replace(before, messages=before.messages[:], outcomes=[], raw=[])
+            else:
+                del earlier[parent]
+            _continue(before, chat, is_whole=not _previous_id(request))
+        elif _previous_id(request):
+            file.left_out.add("a conversation's start", "its previous response is not logged")
+        if children[index]:
+            earlier[index] = chat
         if len(objects(first_of(response, "choices", "candidates"))) > 1:
             file.left_out.add("a response's choices after the first")
-        chat.id = plain_text(first_of(row.fields, "id", "custom_id")) or file.id_at(row.place)
+        own_id = first_of(row.fields, "id", "custom_id", "_ng_task_index")
+        chat.id = plain_text(own_id) or file.id_at(row.place)
         chat.columns = _columns(row.fields)
         return chat
 
-    def result(row: FileRow) -> ImportedResult:
-        return replace(read(row).result(needs_prompt=False), row=row)
+    def result(index: int, row: FileRow) -> ImportedResult:
+        found = replace(read(index, row).result(needs_prompt=False), row=row)
+        if _ROLLOUT not in row.fields or not are_rewards_verdicts or "reward" not in row.fields:
+            return found
+        met = row.fields["reward"] == 1
+        return graded(found, [_REWARDED], [ImportedVerdict(0, 0, Source.CHECK, "reward", met)])
 
     for index, row in enumerate(file.rows()):
         if isinstance(row, BadRow):
             yield row
-        elif index not in continued:
-            yield attempt(row.place, partial(result, row))
-        elif referred_to:
-            read(row)
+        elif children[index]:
+            read(index, row)
+        else:
+            yield attempt(row.place, partial(result, index, row))
+
+
+def _continue(before: LoggedChat, chat: LoggedChat, *, is_whole: bool) -> None:
+    """Give an exchange what the one before it took, and its messages if the server kept them."""
+    if not is_whole:
+        asked = [said for said in chat.messages if said.role != "system"]
+        shift = len(before.messages) + len(asked) - len(chat.messages)
+        chat.outcomes = [(index + shift, outcome) for index, outcome in chat.outcomes]
+        before.messages += asked
+        before.raw += chat.raw
+        chat.messages, chat.raw = before.messages, before.raw
+    before.outcomes += chat.outcomes
+    chat.outcomes, chat.time = before.outcomes, before.time or chat.time
+
+
+def _with_row(outcome: Outcome, row: dict[str, Any]) -> Outcome:
+    """A gateway adds what the call cost and how long it took."""
+    milliseconds = amount(first_of(row, "latency_ms", "duration_ms"))
+    return replace(
+        outcome,
+        cost=outcome.cost or amount(first_of(row, "cost", "response_cost", "spend")),
+        seconds=milliseconds and milliseconds / 1000,
+    )
 
 
 def read_exchange(request: Any, response: Any) -> LoggedChat:
-    """One call to a model. Either side may be an API's body, a list of messages or a text."""
-    body = mapping(response)
+    """Read one call to a model. Either side may be an API's body, messages or a text."""
+    body, settings = mapping(response), mapping(request)
     asked, reply = request_messages(request), reply_messages(response)
     if not any(message.role == "system" for message in asked):
         asked = system_messages(body.get("instructions")) + asked
-    choice = [*objects(first_of(body, "choices", "candidates")), {}][0]
-    ending = first_of(body | choice, "finish_reason", "finishReason", "stop_reason", "done_reason")
-    error = mapping(body.get("error")).get("message") or body.get("error")
-    tokens = mapping(first_of(body, "usage", "usageMetadata", "usage_metadata"))
+    outcome = outcome_of(body)
+    if not reply and (outcome.error or outcome.ending):
+        reply = [Message("assistant", ())]
+    tools = first_of(settings, "tools", "functions") or body.get("tools")
+    is_several_turns = any(message.role == "user" for message in reply)
     return LoggedChat(
         id="",
-        messages=asked + (reply or ([Message("assistant", ())] if error else [])),
-        model=mapping(request).get("model") or first_of(body, "model", "modelVersion"),
-        tools=first_of(mapping(request), "tools", "functions") or body.get("tools"),
-        ending=ending or mapping(body.get("incomplete_details")).get("reason"),
-        error=plain_text(error) if error else None,
-        usage=Usage(
-            input_tokens=_count(first_of(tokens, *_INPUT_TOKENS)),
-            output_tokens=_count(first_of(tokens, *_OUTPUT_TOKENS)),
-        ),
+        messages=asked + reply,
+        model=first_of(settings, "model", "modelId") or first_of(body, "model", "modelVersion"),
+        tools=tools or mapping(first_of(settings, "toolConfig", "config")).get("tools"),
+        outcomes=[(len(asked) + (len(reply) - 1) * is_several_turns, outcome)],
+        time=outcome.start,
     )
 
 
@@ -122,7 +154,8 @@ def request_messages(request: Any) -> list[Message]:
 
 
 def reply_messages(response: Any) -> list[Message]:
-    if response is None or (mapping(response).get("error") and not is_reply(response)):
+    is_failure = any(map(mapping(response).get, ("error", "promptFeedback", "incomplete_details")))
+    if response is None or (is_failure and not is_reply(response)):
         return []
     turns = _reply_turns(response)
     if turns is None:
@@ -147,9 +180,13 @@ def _reply_turns(response: Any) -> list[Any] | None:
             return [first.get("message") or {"role": "assistant", "content": first.get("text")}]
         case {"output": list(turns)} | {"messages": list(turns)} | [*turns] if are_turns(turns):
             return turns
+        case {"output": [], "object": "response"}:
+            return [{"role": "assistant", "content": ""}]
         case {"message": said} | {"content": said} if is_turn(said):
             return [said]
-        case {"tool_calls": list()} | {"parts": list()} if "role" not in response:
+        case {"tool_calls": list()} | {"toolCalls": list()} | {"parts": list()} if (
+            "role" not in response
+        ):
             return [{"role": "assistant"} | response]
         case [{"type": "text" | "thinking"}, *_]:
             return [{"role": "assistant", "content": response}]
@@ -177,10 +214,6 @@ def _columns(row: dict[str, Any]) -> dict[str, str]:
     columns = as_columns({name: value for name, value in row.items() if name not in used})
     mask = Masking().secrets().mask
     return {name: mask(text) for name, text in columns.items() if not _CREDENTIAL.search(name)}
-
-
-def _count(value: Any) -> int | None:
-    return value if type(value) is int and 0 <= value < 2**63 else None
 
 
 def _is_exchange(row: dict[str, Any]) -> bool:
@@ -212,32 +245,34 @@ def _previous_id(request: dict[str, Any]) -> str:
     return str(request.get("previous_response_id") or "")
 
 
-def _survey(file: InputFile) -> tuple[set[int], Counter[str]]:
-    """The rows that a later one continues, and how often each response is named as previous."""
-    continued: set[int] = set()
-    referred_to: Counter[str] = Counter()
+def _survey(file: InputFile) -> tuple[dict[int, int], bool]:
+    """Find the row that each row continues, and whether every reward is 0 or 1."""
+    parents: dict[int, int] = {}
     open_rows: dict[int, list[int]] = defaultdict(list)
     by_id: dict[int, int] = {}
+    are_rewards_verdicts = True
     for index, row in enumerate(file.rows()):
         if isinstance(row, BadRow):
+            continue
+        if _ROLLOUT in row.fields:
+            are_rewards_verdicts &= row.fields.get("reward", 0) in (0, 1)
             continue
         request, response = _bodies(row.fields)
         with suppress(NotAConversation, RecursionError):  # the second pass reports it
             asked = request_messages(request)
-            *earlier, whole = [0, *_fingerprints([*asked, *reply_messages(response or None)])]
+            *earlier, whole = [0, *fingerprints([*asked, *reply_messages(response or None)])]
             if previous := _previous_id(request):
-                referred_to[previous] += 1
-                continued.add(by_id.get(hash(previous), -1))
+                parents[index] = by_id.get(hash(previous), -1)
             elif known := next((each for each in earlier[::-1] if open_rows.get(each)), None):
-                continued.add(open_rows[known].pop())
+                parents[index] = open_rows[known].pop()
             if response and not response.get("error"):
                 open_rows[whole].append(index)
                 by_id[hash(str(response.get("id")))] = index
-    return continued, referred_to
+    return parents, are_rewards_verdicts
 
 
-def _fingerprints(messages: Sequence[Message]) -> Iterator[int]:
-    """One for the conversation up to each step. A system prompt may change along the way."""
+def fingerprints(messages: Sequence[Message]) -> Iterator[int]:
+    """Yield one for the conversation up to each step. A system prompt may change along the way."""
     fingerprint = 0
     for message in messages:
         for step in message.steps if message.role != "system" else ():

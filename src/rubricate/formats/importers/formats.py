@@ -1,12 +1,15 @@
 """Reading a file or a folder, whose formats are told from their content."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from rubricate.core.errors import UserError
 from rubricate.core.files import files_in, open_file
+from rubricate.core.messages import ToolCall
 from rubricate.core.rows import BadRow
 from rubricate.core.text import counted, one_line, storable
 from rubricate.formats.importers import (
@@ -14,8 +17,10 @@ from rubricate.formats.importers import (
     claude_code,
     codex,
     exchanges,
+    gemini_cli,
     inspect_logs,
     langfuse,
+    langsmith,
     lm_eval,
     message_lists,
     opentelemetry,
@@ -31,12 +36,15 @@ from rubricate.formats.importers.contract import (
     UnansweredRow,
 )
 from rubricate.formats.importers.errors import UnknownFormat
+from rubricate.formats.importers.outcomes import moment_in
 from rubricate.formats.importers.unknown import explained, refuse_other_binary
 from rubricate.formats.importers.wrappers import frame_rows, inner_tables
+from rubricate.formats.suite.problems import LeftOut
 
+_SESSION_LOGS: tuple[Importer, ...] = (claude_code, codex, gemini_cli)
 IMPORTERS: tuple[Importer, ...] = (
-    *(inspect_logs, promptfoo_results, tau_bench, lm_eval, atif, claude_code, codex),
-    *(langfuse, opentelemetry, exchanges, message_lists, tables),
+    *(inspect_logs, promptfoo_results, tau_bench, lm_eval, atif, *_SESSION_LOGS),
+    *(langfuse, langsmith, opentelemetry, exchanges, message_lists, tables),
 )
 """The first that recognises a file reads it."""
 
@@ -64,6 +72,17 @@ class Reading:
         self._chosen = chosen
         self._on_read = on_read
         self._format = ""
+        self._joins_graders = False
+        self._left_out = LeftOut()
+        self._already_read: set[Hashable] = set()
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def summary(self) -> str:
+        """Say how much `results` has read."""
+        counts = self._counts
+        parts = [counted(counts[noun], noun) for noun in ("conversation", "turn", "tool call")]
+        return f"Read {parts[0]}, {parts[1]} and {parts[2]}."
 
     def rows(self) -> Iterator[ImportedResult | BadRow]:
         if not isinstance(self._source, Path):
@@ -73,30 +92,53 @@ class Reading:
         else:
             with open_file(self._source) as stream:
                 yield from self._read(stream)
+        self.notes += (f"Not carried over: {line}" for line in self._left_out.entries())
 
-    def results(self) -> Iterator[ImportedResult]:
-        """One bad row refuses them all, since figures from the rest could mislead."""
-        first_skipped, skipped, found = None, 0, False
+    def results(self, *, skip_bad: bool = False) -> Iterator[ImportedResult]:
+        """Yield what `import` stores. One bad row refuses them all, unless `skip_bad` is set."""
+        self._joins_graders = True
+        first_skipped, counts = None, self._counts
         for row in self.rows():
-            if isinstance(row, UnansweredRow):
-                first_skipped, skipped = first_skipped or row, skipped + 1
-                if skipped <= _LISTED:
-                    self.notes.append(f"Skipped {row}.")
-            elif isinstance(row, BadRow):
-                raise UserError(f"{self.name}: {row}. Nothing was stored.")
-            else:
-                found = True
+            if isinstance(row, ImportedResult):
+                self._count(row)
                 yield row
-        if not found:
+                continue
+            if not isinstance(row, UnansweredRow) and not skip_bad:
+                way_round = "To import the other rows, give --skip-bad."
+                raise UserError(f"{self.name}: {row}. Nothing was stored. {way_round}")
+            first_skipped = first_skipped or row
+            counts["skipped"] += 1
+            if counts["skipped"] <= _LISTED or not isinstance(row, UnansweredRow):
+                self.notes.append(f"Skipped {row}.")
+        if not counts["conversation"]:
             cause = f" At {first_skipped}." if first_skipped else ""
             raise UserError(f"{self.name} is {self._format}, and holds no answers.{cause}")
-        if skipped > _LISTED:
-            self.notes.append(f"Skipped {skipped:,} rows in all.")
+        if counts["skipped"] > _LISTED:
+            self.notes.append(f"Skipped {counts['skipped']:,} rows in all.")
+        if counts["doubted"]:
+            doubted = counted(counts["doubted"], "conversation")
+            self.notes.append(f"Had to guess in {doubted}. The filter is:guessed finds them.")
+
+    def _count(self, result: ImportedResult) -> None:
+        parts = (part for answer in result.answers for part in answer.parts)
+        self._counts["conversation"] += 1
+        self._counts["turn"] += len(result.answers)
+        self._counts["tool call"] += sum(isinstance(part, ToolCall) for part in parts)
+        self._counts["doubted"] += bool(result.doubts)
 
     def _read(
         self, stream: BinaryIO, in_folder: str | None = None
     ) -> Iterator[ImportedResult | BadRow]:
-        given = InputFile(stream, in_folder or self.name, self._chosen, self._on_read, in_folder)
+        given = InputFile(
+            stream,
+            in_folder or self.name,
+            self._chosen,
+            self._on_read,
+            in_folder,
+            left_out=self._left_out,
+            already_read=self._already_read,
+            joins_graders=self._joins_graders,
+        )
         importer, file = recognised(given)
         self._format = importer.NAME
         if self._chosen and importer not in (tables, message_lists):
@@ -104,14 +146,13 @@ class Reading:
         for row in importer.read_file(file):
             self.title = self.title or storable(file.title)
             yield row
-        left_out = (f"Not carried over: {line}" for line in file.left_out.entries())
-        self.notes += (note for note in (*file.notes, *left_out) if note not in self.notes)
+        self.notes += (note for note in file.notes if note not in self.notes)
 
     def _read_folder(self, folder: Path) -> Iterator[ImportedResult | BadRow]:
         """A file in no known format is passed over. A fault in a known one is not."""
         passed_over: list[str] = []
         self.title, paths = storable(folder.resolve().name), files_in(folder)
-        for path in paths:
+        for path in sorted(paths, key=self._turn_to_read):
             name, answers = storable(path.relative_to(folder).as_posix()), 0
             try:
                 with open_file(path) as stream:
@@ -129,6 +170,17 @@ class Reading:
         self.notes += (f"Passed over: {cause}" for cause in passed_over[: _LISTED * 4])
         if len(passed_over) > _LISTED * 4:
             self.notes.append(f"Passed over {len(passed_over):,} files in all.")
+
+    def _turn_to_read(self, path: Path) -> tuple[float, int]:
+        """Read agents' sessions last and oldest first, so that a copy comes after its original."""
+        self._on_read()
+        if path.suffix == ".jsonl":
+            with open_file(path) as stream, suppress(UserError):  # it is reported when it is read
+                file = InputFile(stream, path.name)
+                if any(importer.recognises(file) for importer in _SESSION_LOGS):
+                    start = next(filter(None, map(moment_in, file.samples)), 1)
+                    return start, path.stat().st_size
+        return 0, 0
 
 
 def recognised(file: InputFile) -> tuple[Importer, InputFile]:

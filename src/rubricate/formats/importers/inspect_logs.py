@@ -13,8 +13,7 @@ from pydantic import Field
 
 from rubricate.core.errors import UserError
 from rubricate.core.loose import number_in
-from rubricate.core.messages import Context, Message, Part
-from rubricate.core.models import Usage
+from rubricate.core.messages import Message, Part
 from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import RowSize
@@ -22,16 +21,16 @@ from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.archive import Archive
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import answer_of
+from rubricate.formats.importers.conversations import answer_of, as_history
 from rubricate.formats.importers.foreign import (
     F,
     FiniteNumber,
     ForeignShape,
     StorableText,
-    TokenCount,
     checked,
 )
-from rubricate.formats.importers.messages import NotAConversation, read_turns
+from rubricate.formats.importers.messages import NotAConversation, as_steps, read_turns
+from rubricate.formats.importers.outcomes import amount, concluded, iso_time, moment, tokens_in
 from rubricate.formats.suite.problems import LeftOut
 
 MAX_KEPT_CHARACTERS = 256_000_000
@@ -76,15 +75,9 @@ class _InspectChoice(ForeignShape):
     stop_reason: str | None = None
 
 
-class _InspectTokens(ForeignShape):
-    input_tokens: TokenCount | None = None
-    output_tokens: TokenCount | None = None
-    total_cost: FiniteNumber | None = None
-
-
 class _InspectOutput(ForeignShape):
     choices: list[_InspectChoice] = Field(default=[], fail_fast=True)
-    usage: _InspectTokens = Field(default_factory=_InspectTokens)
+    usage: dict[str, Any] = Field(default={})
     time: FiniteNumber | None = None
     error: StorableText | None = None
 
@@ -106,6 +99,9 @@ class _InspectSample(ForeignShape):
     output: _InspectOutput = Field(default_factory=_InspectOutput)
     scores: dict[StorableText, _InspectScore] = Field(default={})
     error: _InspectFailure | None = None
+    model_usage: dict[str, Any] = Field(default={})
+    total_time: FiniteNumber | None = None
+    started_at: str | None = None
     metadata: dict[str, Any] = Field(default={})
     attachments: dict[str, StorableText] = Field(default={})
     transcript: _InspectTranscript = Field(default_factory=_InspectTranscript)
@@ -114,6 +110,7 @@ class _InspectSample(ForeignShape):
 class _InspectEval(ForeignShape):
     task: StorableText
     model: StorableText
+    created: str | None = None
 
 
 class _InspectLog(ForeignShape):
@@ -134,6 +131,7 @@ class _InspectEpoch:
     """By the scorer's name."""
     scales: set[str]
     """The scorers that gave it a value outside 0-1."""
+    logged_at: str | None
 
 
 def recognises(file: InputFile) -> bool:
@@ -190,7 +188,7 @@ class _InspectReader:
         for sample in samples:
             self._file.on_read()
             try:
-                by_id[sample.id].append(self._epoch(sample))
+                by_id[sample.id].append(self._epoch(sample, log.eval))
             except (NotAConversation, RecursionError) as error:
                 problem = "is nested too deeply" if isinstance(error, RecursionError) else error
                 raise UserError(f"{self._name}: sample {one_line(sample.id)} {problem}.") from None
@@ -212,7 +210,7 @@ class _InspectReader:
             for epoch in sorted(by_id[name], key=attrgetter("number")):
                 yield _result(epoch, scorers, scales, log.eval.model)
 
-    def _epoch(self, sample: _InspectSample) -> _InspectEpoch:
+    def _epoch(self, sample: _InspectSample, run: _InspectEval) -> _InspectEpoch:
         targets = [sample.target] if isinstance(sample.target, str) else sample.target
         targets = [target.strip() for target in targets if target.strip()]
         (*given, prompt), steps = self._conversation(sample)
@@ -228,8 +226,9 @@ class _InspectReader:
         )
         scores = dict(_scores(sample))
         scales = {name for name, score in scores.items() if _is_off_the_unit_scale(score.value)}
-        answer = self._answer(sample, steps)
-        return _InspectEpoch(sample.epoch, test, answer, targets, scores, scales)
+        answer = self._answer(sample, steps, run.model)
+        time = iso_time(moment(sample.started_at or run.created))
+        return _InspectEpoch(sample.epoch, test, answer, targets, scores, scales, time)
 
     def _conversation(self, sample: _InspectSample) -> tuple[list[Message], list[Part]]:
         """What the model was first sent, and every step after that.
@@ -248,30 +247,26 @@ class _InspectReader:
             after.insert(0, asked.pop())
         if not asked:
             raise NotAConversation("has no message from the user")
-        return asked, [part for message in after for part in _steps(message)]
+        return list(map(as_history, asked)), [
+            part for message in after for part in as_steps(message)
+        ]
 
-    def _answer(self, sample: _InspectSample, steps: list[Part]) -> Answer:
-        output, tokens = sample.output, sample.output.usage
+    def _answer(self, sample: _InspectSample, steps: list[Part], model: str) -> Answer:
+        output = sample.output
         error = sample.error.message if sample.error else output.error
+        # A sample's usage counts every call that it made, and its output's only the last.
+        usage = sample.model_usage.get(model) or output.usage
+        spent = replace(tokens_in(usage), seconds=amount(sample.total_time or output.time))
         if not output.choices or output.error or (error and not sample.scores):
-            error = error or "Inspect recorded no answer."
-            return replace(answer_of(0, steps, {}), status=Status.ERROR, error=error)
+            spent = replace(spent, error=error or "Inspect recorded no answer.")
+            return concluded(answer_of(0, steps, {}), [spent])
         choice = output.choices[0]
         reply = self._messages([{"role": "assistant"} | choice.message], sample)[-1]
-        cut_off = choice.stop_reason in ("max_tokens", "model_length", "length")
         # The output is the last message again, unless a solver changed it.
         added = [part for part in reply.parts if part not in steps]
-        return Answer(
-            turn=0,
-            status=Status.CUT_OFF if cut_off else Status.COMPLETE,
-            parts=answer_of(0, [*steps, *added], {}).parts,
-            usage=Usage(
-                seconds=output.time,
-                input_tokens=tokens.input_tokens,
-                output_tokens=tokens.output_tokens,
-                cost=tokens.total_cost,
-            ),
-        )
+        parts = answer_of(0, [*steps, *added], {}).parts
+        answer = Answer(turn=0, status=Status.COMPLETE, parts=parts)
+        return concluded(answer, [replace(spent, ending=choice.stop_reason)])
 
     def _messages(self, written: list[Any], sample: _InspectSample) -> list[Message]:
         attachments = sample.transcript.content | sample.attachments
@@ -295,12 +290,6 @@ class _InspectReader:
         return value
 
 
-def _steps(message: Message) -> tuple[Part, ...]:
-    if message.role in ("assistant", "tool"):
-        return message.parts
-    return (Context(message.text, message.role),)
-
-
 def _scorers(epochs: Iterable[_InspectEpoch]) -> list[str]:
     """Pooled, so that a sample that failed before it was scored still has the same test."""
     return list(dict.fromkeys(scorer for epoch in epochs for scorer in epoch.scores))
@@ -315,7 +304,8 @@ def _result(
         replace(_label(scorer, score, is_scale=scorer in scales), criterion=scorers.index(scorer))
         for scorer, score in epoch.scores.items()
     ]
-    return ImportedResult(test, model, [epoch.answer], labels if epoch.answer.usable else ())
+    labels = labels if epoch.answer.usable else []
+    return ImportedResult(test, model, [epoch.answer], labels, logged_at=epoch.logged_at)
 
 
 def _scores(sample: _InspectSample) -> Iterator[tuple[str, _InspectScore]]:

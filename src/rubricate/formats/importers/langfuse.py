@@ -1,21 +1,30 @@
 """Langfuse's traces, as its app downloads them, or as its API and exports list observations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import compress
+from operator import not_
 from typing import Any
 
-from rubricate.core.loose import first_of, mapping, objects, parsed
+from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.opinions import Source
-from rubricate.core.rows import BadRow, FileRow, RowPlace
+from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
 from rubricate.formats.importers.conversations import as_columns, attempt, graded, in_groups
 from rubricate.formats.importers.messages import plain_text
-from rubricate.formats.importers.spans import SpanKind, TraceSpan, conversation_in
+from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment, moment_in
+from rubricate.formats.importers.spans import SPAN_KINDS, TraceSpan, scopes_of
+from rubricate.formats.importers.traces import conversation_in
 from rubricate.formats.importers.verdicts import criterion_named
 
 NAME = "Langfuse traces"
 
-_KINDS: dict[str, SpanKind] = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retrieval"}
+_TYPES = (
+    *("GENERATION", "TOOL", "RETRIEVER", "SPAN", "EVENT", "AGENT", "CHAIN", "GUARDRAIL"),
+    *("EVALUATOR", "EMBEDDING"),
+)
+_ROOT = "the trace"
 _SOURCES = {"ANNOTATION": Source.PERSON, "EVAL": Source.JUDGE}
 _COLUMNS = ("name", "timestamp", "sessionId", "userId", "tags", "environment", "release", "version")
 
@@ -29,12 +38,12 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
         if isinstance(group, BadRow):
             yield group
         else:
-            yield attempt(group[1][0].place, partial(_result, *group))
+            yield attempt(group[1][0].place, partial(_result, file, *group))
 
 
 def _is_observation(row: dict[str, Any]) -> bool:
     has_trace = "traceId" in row or "trace_id" in row
-    return has_trace and row.get("type") in (*_KINDS, "SPAN", "EVENT", "AGENT", "CHAIN")
+    return has_trace and row.get("type") in _TYPES
 
 
 def _is_trace(row: dict[str, Any]) -> bool:
@@ -57,53 +66,102 @@ def _trace(row: FileRow) -> dict[str, Any]:
     return mapping(row.fields.get("trace")) or row.fields
 
 
-def _result(trace_id: str, rows: list[FileRow]) -> ImportedResult:
+def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResult:
     spans, trace = [], {}
     for row in rows:
         if "type" in row.fields:
-            spans.append(_span(row.place, row.fields))
+            spans.append(_span(row.fields))
             continue
         trace = _trace(row)
         # A download lists them twice, and only the outer list has their inputs and outputs.
         listed = objects(row.fields.get("observations")) or objects(trace.get("observations"))
-        spans += [_span(row.place, each) for each in (trace | {"id": ""}, *listed)]
-    chat = conversation_in(trace_id, spans)
-    scores = objects(trace.get("scores"))
-    decided = [s for s in scores if s.get("dataType") == "BOOLEAN" and s.get("value") in (0, 1)]
+        spans += [replace(_span(trace), id=_ROOT, parent=""), *map(_span, listed)]
+    chat = conversation_in(trace_id, spans, file)
+    scores = _newest(objects(trace.get("scores")))
+    aside = _side_observations(spans) if scores else set()
+    decided = [
+        score
+        for score in scores
+        if score.get("dataType") == "BOOLEAN" and score.get("value") in (0, 1)
+        if str(score.get("observationId")) not in aside
+    ]
     others = {
         str(score.get("name")): first_of(score, "stringValue", "value")
         for score in scores
         if score not in decided
     }
     chat.columns = as_columns({name: trace.get(name) for name in _COLUMNS} | others)
-    names = list(dict.fromkeys(plain_text(score.get("name")) for score in decided))
+    chat.raw = [row.fields for row in rows]
+    names = sorted({plain_text(score.get("name")) for score in decided})
     verdicts = [_verdict(score, names.index(plain_text(score.get("name")))) for score in decided]
     return graded(chat.result(needs_prompt=False), list(map(criterion_named, names)), verdicts)
 
 
-def _span(place: RowPlace, observation: dict[str, Any]) -> TraceSpan:
-    kind = _KINDS.get(str(observation.get("type")), "other")
-    failed = observation.get("level") == "ERROR"
-    error = plain_text(first_of(observation, "statusMessage", "status_message")) or "It failed."
+def _newest(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A grader who changes a score adds another."""
+    scores = sorted(scores, key=lambda s: moment(s.get("updatedAt")) or moment_in(s) or 0)
+    fields = ("name", "source", "authorUserId", "observationId")
+    return list({str([score.get(name) for name in fields]): score for score in scores}.values())
+
+
+def _side_observations(spans: list[TraceSpan]) -> set[str]:
+    """A score on a tool's or a guardrail's work is no verdict on the answer."""
+    return {span.id for span, scope in scopes_of(spans, []).items() if scope.within(span).is_aside}
+
+
+def _span(observation: dict[str, Any]) -> TraceSpan:
+    attributes = mapping(mapping(parsed(observation.get("metadata"))).get("attributes"))
+    tool = first_of(attributes, "ai.toolCall.name", "gen_ai.tool.name", "tool.name")
+    asked, tools = _apart_from_tools(parsed(observation.get("input")))
+    kind = "tool" if tool else SPAN_KINDS.get(str(observation.get("type")).lower(), "other")
+    parent = first_of(observation, "parentObservationId", "parent_observation_id")
+    outcome = _outcome(observation, attributes)
     return TraceSpan(
-        place=place,
         id=plain_text(observation.get("id")),
-        parent=plain_text(first_of(observation, "parentObservationId", "parent_observation_id")),
-        start=plain_text(first_of(observation, "startTime", "start_time")),
+        parent=plain_text(parent) or _ROOT,
         kind=kind,
-        name=plain_text(observation.get("name")),
-        input=_without_tools(parsed(observation.get("input"))),
+        name=plain_text(tool or observation.get("name")),
+        input=asked,
         output=parsed(observation.get("output")),
+        outcome=outcome,
+        order=outcome.start or 0,
         model=first_of(observation, "model", "providedModelName", "provided_model_name"),
-        error=error if failed else None,
+        tools=tools or attributes.get("ai.prompt.tools"),
+        call_id=first_of(attributes, "ai.toolCall.id", "gen_ai.tool.call.id"),
     )
 
 
-def _without_tools(asked: Any) -> Any:
+def _outcome(observation: dict[str, Any], attributes: dict[str, Any]) -> Outcome:
+    told = plain_text(first_of(observation, "statusMessage", "status_message"))
+    # Each kind of token, such as `input_cached_tokens`, is counted apart from the others.
+    tokens = mapping(parsed(first_of(observation, "usageDetails", "usage_details")))
+    tokens = tokens or mapping(observation.get("usage"))
+    costs = mapping(parsed(first_of(observation, "costDetails", "cost_details")))
+    cost = costs.get("total") or first_of(
+        observation, "calculatedTotalCost", "totalCost", "total_cost"
+    )
+
+    def counted(side: str) -> int | None:
+        return count_of(*(n for kind, n in tokens.items() if side in kind and "Cost" not in kind))
+
+    return Outcome(
+        ending=first_of(attributes, "ai.response.finishReason", "llm.finish_reason"),
+        error=(told or "It failed.") if observation.get("level") == "ERROR" else None,
+        input_tokens=counted("input"),
+        output_tokens=counted("output"),
+        cost=amount(cost) or None,
+        start=moment(first_of(observation, "startTime", "start_time", "timestamp")),
+        end=moment(first_of(observation, "endTime", "end_time")),
+    )
+
+
+def _apart_from_tools(asked: Any) -> tuple[Any, list[Any]]:
     """Langfuse's LangChain handler adds each tool's definition as if it were a tool's message."""
-    if not isinstance(asked, list):
-        return asked
-    return [m for m in asked if mapping(mapping(m).get("content")).get("type") != "function"]
+    contents = [mapping(each).get("content") for each in list_items(asked)]
+    is_tool = [mapping(content).get("type") == "function" for content in contents]
+    if not any(is_tool):
+        return asked, []
+    return list(compress(asked, map(not_, is_tool))), list(compress(contents, is_tool))
 
 
 def _verdict(score: dict[str, Any], criterion: int) -> ImportedVerdict:

@@ -9,6 +9,7 @@ from rubricate.formats.importers.columns import holds_answers
 from rubricate.formats.importers.contract import ImportedResult, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, attempt, in_groups
 from rubricate.formats.importers.messages import are_turns, is_turn, read_turns, turns_field
+from rubricate.formats.importers.outcomes import moment_in, outcome_of
 from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
 
 NAME = "a list of chat messages"
@@ -20,7 +21,10 @@ _CONVERSATION_IDS = (
 _IN_A_SHEET = {
     **dict.fromkeys(("role", "speaker", "sender", "from"), "role"),
     **dict.fromkeys(("content", "text", "message", "value"), "content"),
-    **{squeezed(name): name for name in ("tool_calls", "tool_call_id", "name", "model")},
+    **{
+        squeezed(name): name
+        for name in ("tool_calls", "tool_call_id", "name", "model", "timestamp")
+    },
 }
 
 
@@ -92,4 +96,7 @@ def _renamed(row: FileRow) -> FileRow:
 
 def _result(own_id: str, turns: list[dict[str, Any]]) -> ImportedResult:
     model = next((turn["model"] for turn in turns[::-1] if turn.get("model")), None)
-    return LoggedChat(own_id, read_turns(turns), model).result()
+    chat = LoggedChat(own_id, model=model, time=next(filter(None, map(moment_in, turns)), None))
+    chat.messages = read_turns(turns)
+    chat.add([], outcome_of(turns[-1]))
+    return chat.result()

@@ -11,9 +11,27 @@ from typing import Any
 
 from rubricate.core.codec import dump
 from rubricate.core.loose import first_of, mapping, parsed
-from rubricate.core.messages import Media, Message, Part, Role, Text, Thinking, ToolCall, ToolResult
+from rubricate.core.messages import (
+    Context,
+    Media,
+    Message,
+    Part,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+)
 from rubricate.core.text import one_line, storable
 from rubricate.core.thinking import split_thinking
+from rubricate.formats.importers.media import (
+    attachment,
+    has_payload,
+    is_media,
+    media_in,
+    media_label,
+    split_media,
+)
 
 TURN_LISTS = (
     *("messages", "conversations", "data", "conversation", "contents", "chat", "dialog"),
@@ -28,13 +46,14 @@ _ROLES: Mapping[str, Role] = {
     **dict.fromkeys(("assistant", "gpt", "chatgpt", "model", "bot", "ai", "agent"), "assistant"),
     **dict.fromkeys(("chatbot", "bard", "bing", "function_call", "tool_call"), "assistant"),
     **dict.fromkeys(("tool", "function", "function_response", "observation", "ipython"), "tool"),
-    **dict.fromkeys(("tool_response", "tool_result"), "tool"),
+    **dict.fromkeys(("tool_response", "tool_result", "tool-response"), "tool"),
+    "tool-call": "assistant",
 }
 _SPEAKER_FIELDS = ("role", "from", "speaker", "sender", "author")
 _CONTENT_FIELDS = ("content", "value", "parts", "text", "message")
 _THINKING_FIELDS = ("reasoning", "reasoning_content", "thinking", "thinking_content", "cot_content")
 _CALL_FIELDS = ("tool_calls", "toolCalls", "invalid_tool_calls", "function_call")
-_BODY_FIELDS = frozenset((*_CONTENT_FIELDS, *_CALL_FIELDS, "refusal", *_THINKING_FIELDS))
+_BODY_FIELDS = frozenset((*_CONTENT_FIELDS, *_CALL_FIELDS, "refusal", "audio", *_THINKING_FIELDS))
 _ARGUMENT_FIELDS = (
     *("arguments", "args", "input", "parameters", "input_parameters", "action", "queries"),
     *("code", "operation", "server_tool_call"),
@@ -48,7 +67,7 @@ _ID_FIELDS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId
 _CALL_KIND = re.compile(r"(?:\w+[_-])?(?:call|tool_use)")
 _RESULT_KIND = re.compile(r"\w*(?:tool[_-]result|call_output|call_response|search_output)")
 _THOUGHT_KINDS = ("thinking", "reasoning", "redacted_thinking")
-_MEDIA_KIND = re.compile("image|audio|video|file|document|screenshot|^blob$|^uri$")
+_RUNS_ON = re.compile(r"[\s.,;:!?)\]]")
 # Gemini and Bedrock name a block's kind by its only key.
 _KIND_BY_KEY = {
     **dict.fromkeys(("functionCall", "function_call", "toolUse"), "tool_call"),
@@ -120,6 +139,19 @@ def read_turns(turns: Iterable[Any], *, packed: bool = False) -> list[Message]:
     return messages
 
 
+def steps_in(turns: Iterable[Any]) -> tuple[Part, ...]:
+    """Read chat messages of any known shape as one answer's parts, or raise NotAConversation."""
+    return tuple(part for message in read_turns(turns) for part in as_steps(message))
+
+
+def as_steps(message: Message) -> tuple[Part, ...]:
+    """Within an answer, a message from the system or in the user's role is context."""
+    if message.role in ("assistant", "tool"):
+        return message.parts
+    media = (part for part in message.parts if isinstance(part, Media))
+    return *([Context(message.text, message.role)] if message.text else []), *media
+
+
 def answer_parts(content: Any) -> tuple[Part, ...]:
     """An answer that is only text or blocks, with any thinking in it split off."""
     return _assistant_parts({}, content)
@@ -138,7 +170,7 @@ def part_text(part: Part) -> str:
         case ToolCall():
             return f"Tool call: {part.name} {part.arguments}"
         case Media():
-            return f"({part.name}, not shown)"
+            return media_label(part)
     return part.content
 
 
@@ -203,42 +235,70 @@ def _turn_messages(turn: dict[str, Any], number: int) -> list[Message]:
     if role == "assistant":
         return [Message(role, _assistant_parts(turn, content))]
     parts = list(_content_parts(content))
-    results = tuple(part for part in parts if isinstance(part, ToolResult))
-    if role == "tool":
-        return [Message(role, results or _tool_results(turn, content))]
-    # Anthropic and Gemini send results in the user's name.
-    text = _joined(part_text(part) for part in parts if not isinstance(part, ToolResult))
-    said = [Message.of(role, text)] if text or not results else []
-    return [Message("tool", results), *said] if results else said
+    if not any(isinstance(part, ToolResult) for part in parts):
+        return [Message(role, _tool_results(turn, content) if role == "tool" else _said(parts))]
+    # Anthropic and Gemini send results in the user's name, with any images that they hold.
+    results = tuple(part for part in parts if isinstance(part, ToolResult | Media))
+    said = _said(part for part in parts if not isinstance(part, ToolResult | Media))
+    return [Message("tool", results), *([Message(role, said)] if said and role != "tool" else [])]
 
 
-def _tool_results(turn: dict[str, Any], content: Any) -> tuple[ToolResult, ...]:
+def _said(parts: Iterable[Part]) -> tuple[Part, ...]:
+    """Keep a request as text and attachments, in their order."""
+    said: list[Part] = []
+    for part in parts:
+        if isinstance(part, Media):
+            said.append(part)
+        elif written := part_text(part):
+            text, media = split_media(written)
+            said += [Text(text), *media]
+    return tuple(said)
+
+
+def _tool_results(turn: dict[str, Any], content: Any) -> tuple[Part, ...]:
     if isinstance(content, str) and not _TAGGED_RESULT.sub("", content).strip() and content.strip():
         return tuple(ToolResult(storable(text.strip())) for text in _TAGGED_RESULT.findall(content))
-    return (_tool_result(turn | {"content": content, "id": None}),)
+    return result_parts(turn | {"content": content, "id": None})
 
 
-def _tool_result(block: dict[str, Any]) -> ToolResult:
+def result_parts(block: dict[str, Any]) -> tuple[Part, ...]:
+    result, media = result_of(block)
+    return result, *media
+
+
+def result_of(block: dict[str, Any]) -> tuple[ToolResult, list[Media]]:
+    """Read a tool's result, and any attachments in it."""
     error = block.get("error")
     content = first_of(block, *_OUTPUT_FIELDS)
     if error:
         content = block.get("content") or mapping(error).get("message") or error
-    return ToolResult(
-        plain_text(content),
+    match content:
+        case {"type": "text" | "json" | "content" | "error-text" | "error-json", "value": value}:
+            error, content = content["type"].startswith("error"), value  # from the Vercel AI SDK
+    blocks = (each for each in _listed(content) if _is_block(each) and is_media(each))
+    text, encoded = split_media(plain_text(content))
+    result = ToolResult(
+        text,
         _label(first_of(block, "name", "toolName", "tool_name", "function")),
         _label(first_of(block, *_ID_FIELDS)),
         failed=bool(error or block.get("is_error")) or block.get("status") in ("error", "failed"),
     )
+    return result, [*map(media_in, blocks), *encoded]
 
 
 def _assistant_parts(turn: dict[str, Any], content: Any) -> tuple[Part, ...]:
-    if turn.get("channel") == "analysis" and not turn.get("recipient"):
+    is_aside = turn.get("channel") == "analysis" or turn.get("phase") == "commentary"
+    if is_aside and not turn.get("recipient"):
         return (Thinking(plain_text(content)),)
     if turn.get("recipient") not in (None, "all", "user", "assistant"):
         name = plain_text(turn["recipient"]).removeprefix("functions.")
         return (ToolCall(name, plain_text(content)),)
     extra = mapping(turn.get("additional_kwargs"))
-    parts = list(_with_tags_read(_content_parts(content)))
+    is_cited = isinstance(content, list) and any(mapping(b).get("citations") for b in content)
+    parts = list(_with_tags_read(_content_parts(content), is_cited=is_cited))
+    if audio := mapping(turn.get("audio") or extra.get("audio")):
+        spoken = [Text(plain_text(audio["transcript"]))] if audio.get("transcript") else []
+        parts += [*([] if content else spoken), media_in(audio | {"type": "audio"})]
     # Some servers give the same thinking under two names.
     given = (_thought(turn.get(name) or extra.get(name)).strip() for name in _THINKING_FIELDS)
     thoughts = [Thinking(thought) for thought in dict.fromkeys(given) if thought]
@@ -256,12 +316,13 @@ def _listed_calls(fields: dict[str, Any]) -> list[ToolCall]:
     return [tool_call(call) for calls in written for call in _listed(calls)]
 
 
-def _with_tags_read(parts: Iterable[Part]) -> Iterator[Part]:
+def _with_tags_read(parts: Iterable[Part], *, is_cited: bool) -> Iterator[Part]:
     for is_text, group in groupby(parts, lambda part: isinstance(part, Text)):
         if not is_text:
             yield from group
             continue
-        text, thinking = split_thinking(_joined(map(part_text, group)))
+        text, thinking = split_thinking(_run_together(map(part_text, group), is_cited=is_cited))
+        text, media = split_media(text) if "](data:" in text else (text, [])
         if thinking:
             yield Thinking(thinking)
         pieces = _TAGGED_CALL.split(text) if "<tool_call>" in text else [text]
@@ -270,6 +331,17 @@ def _with_tags_read(parts: Iterable[Part]) -> Iterator[Part]:
                 yield tool_call(piece.strip())
             elif piece := piece.strip() if len(pieces) > 1 else piece:
                 yield Text(piece)
+        yield from media
+
+
+def _run_together(blocks: Iterable[str], *, is_cited: bool) -> str:
+    """A citation or a stream may split a sentence. Other blocks are paragraphs."""
+    pieces: list[str] = []
+    for block in filter(None, blocks):
+        if pieces and not (is_cited or pieces[-1][-1].isspace() or _RUNS_ON.match(block)):
+            pieces.append("\n\n")
+        pieces.append(block)
+    return "".join(pieces)
 
 
 def _content_parts(content: Any) -> Iterator[Part]:
@@ -287,8 +359,8 @@ def _is_block(value: Any) -> bool:
     kind = str(value.get("type"))
     if kind in ("text", "input_text", "output_text") or value.keys() == {"text"}:
         return True
-    is_media = bool(_MEDIA_KIND.search(kind))
-    return is_media and not value.keys().isdisjoint(("source", "image_url", "image", "file_data"))
+    is_file = kind in ("file", "document") and not value.keys() & {"source", "mediaType"}
+    return is_media(value) and has_payload(value) and not is_file
 
 
 def _block_parts(block: dict[str, Any]) -> Iterator[Part]:
@@ -298,18 +370,18 @@ def _block_parts(block: dict[str, Any]) -> Iterator[Part]:
         if thought := _thought(block).strip():
             yield Thinking(thought)
     elif _RESULT_KIND.fullmatch(kind):
-        yield _tool_result(block)
+        yield from result_parts(block)
     elif _CALL_KIND.fullmatch(kind):
         yield (call := tool_call(block))
         # A tool that the provider runs has its result in the same item.
         if kind == "image_generation_call":
-            yield Media("image")
+            yield attachment("image", block.get("result"))
         elif first_of(block, "output", "outputs", "results") is not None:
-            yield ToolResult(_tool_result(block).content, call.name, call.call_id)
-    elif isinstance(text := first_of(block, "text", "refusal"), str):
+            yield from result_parts(block | {"name": call.name})
+    elif isinstance(text := first_of(block, "text", "refusal", "transcript"), str):
         yield Text(storable(text))
-    elif _MEDIA_KIND.search(kind):
-        yield Media(one_line(str(first_of(block, "mime_type", "mimeType", "type")), 60))
+    elif is_media(block):
+        yield media_in(block)
     elif kind == "text":
         yield Text(plain_text(block.get("content")))
     else:

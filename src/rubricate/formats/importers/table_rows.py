@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from rubricate.core.ids import digest
-from rubricate.core.loose import objects
+from rubricate.core.loose import list_items, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject
@@ -29,6 +30,7 @@ from rubricate.formats.importers.messages import (
     system_messages,
     tool_call,
 )
+from rubricate.formats.importers.outcomes import Outcome, moment_in, outcome_of, tokens_in
 from rubricate.formats.importers.verdicts import RowVerdicts, VerdictColumn, is_a_persons
 from rubricate.formats.suite.cells import (
     UnpairedWeights,
@@ -60,6 +62,7 @@ class RowReader:
         take = partial(self._take, cells)
         turns = self._chat(cells)
         chat = LoggedChat("", self._answered(turns or self._prompt(cells), cells))
+        chat.add([], *self._outcomes(row.fields))
         reference = cell_text(take("reference")) or None
         grader = _trimmed(take("grader")) or UNNAMED
         found = self._graded(cells, grader)
@@ -69,7 +72,9 @@ class RowReader:
         # A chat's other ids, such as its task's, may be shared by many rows.
         is_own = turns and "id" not in dict(self.file.chosen)
         own_id = _trimmed(cells.pop("id", None) if is_own else take("id"))
-        chat.model, chat.ending = _trimmed(take("model")), take("finish_reason")
+        chat.model, chat.time = _trimmed(take("model")), moment_in(cells)
+        if ending := _trimmed(take("finish_reason")):
+            chat.add([], Outcome(ending=ending))
         name, category, difficulty = (_trimmed(take(f)) for f in ("name", "category", "difficulty"))
         for field in ("tools", "functions"):
             if tools := objects(listed(cells.get(field))):
@@ -86,12 +91,32 @@ class RowReader:
         )
         return replace(result, test=test, row=row, notes=notes)
 
+    def read_graders(self, rows: list[FileRow]) -> ImportedResult:
+        """Read the rows in which several people graded one answer."""
+        first, *others = map(self.read, rows)
+        labels, notes, columns = list(first.labels), list(first.notes), dict(first.test.columns)
+        for row, other in zip(rows[1:], others, strict=True):
+            labels += other.labels
+            notes += other.notes
+            grader = _trimmed(self._take(dict(row.fields), "grader"))
+            own = other.test.columns.items() - first.test.columns.items()
+            columns |= {f"{name} ({grader})": text for name, text in sorted(own)}
+        return replace(first, test=replace(first.test, columns=columns), labels=labels, notes=notes)
+
     def _default_id(self, row: FileRow, result: ImportedResult, *, is_chat: bool) -> str:
         """Where rows name their model, those that ask the same are one test."""
         if self.names["model"] and not is_chat and not self.is_labelled:
             return "p" + digest(*(turn.prompt for turn in result.test.turns))[:7]
         own_id = self.file.id_at(row.place)
         return f"{self.sheet}:{own_id}" if self.sheet else own_id
+
+    def _outcomes(self, fields: Cells) -> list[Outcome]:
+        """Read how the last reply ended and what it took, from it or from the row."""
+        lists = [list_items(fields.get(name))[-1:] for name in self.names["messages"]]
+        responses = [fields.get(name) for name in self.names["response"][:1]]
+        replies = objects([*chain(*lists), *filter(is_reply, objects(responses))])
+        usage = [tokens_in(fields["usage"])] if "usage" in fields else []
+        return [outcome_of(reply) for reply in replies[-1:] if len(reply) > 2 or responses] + usage
 
     def _take(self, cells: Cells, field: str) -> Any:
         name = next((name for name in self.names[field] if name in cells), None)

@@ -4,16 +4,17 @@ A row holds a prompt and a response, or a list of chat messages. Other columns h
 notes, or are kept as they are. A first pass shows what each column holds.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from rubricate.core.errors import UserError, near_miss
+from rubricate.core.ids import digest
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.text import one_line
 from rubricate.formats.importers.columns import by_field, holds_answers, usual_field
 from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import attempt
+from rubricate.formats.importers.conversations import attempt, in_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.importers.verdicts import (
@@ -31,11 +32,28 @@ MAX_COLUMNS = 2_000
 
 _LATEST_HEADER = 5
 """Further down, a line with commas and no known name is more likely prose."""
+_OF_A_SPAN = {
+    *("parentspanid", "parentrunid", "parentobservationid", "spanparents", "rootspanid"),
+    *("runtype", "spankind", "spantype", "spanattributes", "dottedorder"),
+}
 
 _Rows = Callable[[], Iterator[FileRow | BadRow]]
 
 
 def recognises(file: InputFile) -> bool:
+    return _holds_answers(file) and (bool(file.chosen) or not holds_spans(file))
+
+
+def holds_spans(file: InputFile) -> bool:
+    """Say whether the rows are a trace's steps, which have inputs and outputs as answers do."""
+    for row in file.samples if file.is_json else [column_names(file)]:
+        names = set(map(squeezed, row))
+        if names & _OF_A_SPAN or ("parentid" in names and names & {"traceid", "spanid"}):
+            return True
+    return False
+
+
+def _holds_answers(file: InputFile) -> bool:
     if not file.is_json:
         return bool(_headers(file))
     return any(
@@ -103,8 +121,30 @@ def _read(
     verdicts = list(_verdict_columns(file, surveys, names, is_labelled))
     _describe(file, names, verdicts)
     reader = RowReader(file, names, verdicts, is_labelled, sheet)
+    if not (file.joins_graders and names["grader"]):
+        for row in rows():
+            yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))
+        return
+    for group in in_groups(lambda: _by_answer(rows, names)):
+        if isinstance(group, BadRow):
+            yield group
+        else:
+            yield attempt(group[1][0].place, partial(reader.read_graders, group[1]))
+
+
+def _by_answer(rows: _Rows, names: dict[str, list[str]]) -> Iterator[tuple[str, FileRow] | BadRow]:
+    """Key each row by the answer that it grades. A grader's second row is for a repeat."""
+    fields = ("id", "model", "system", "messages", "prompt", "response", "criteria", "reference")
+    graded: Counter[tuple[str, str]] = Counter()
     for row in rows():
-        yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))
+        if isinstance(row, BadRow):
+            yield row
+            continue
+        cells = (row.fields.get(name) for field in fields for name in names[field])
+        answer = digest(*(str(cell).strip() for cell in cells))
+        key = (answer, str(row.fields.get(names["grader"][0])).strip())
+        graded[key] += 1
+        yield f"{answer} {graded[key]}", row
 
 
 def _survey(file: InputFile, rows: _Rows) -> dict[str, ColumnSurvey]:

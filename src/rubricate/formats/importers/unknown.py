@@ -43,6 +43,12 @@ def explained(file: InputFile) -> UserError:
         return UnknownFormat(f"{file.name} is a zip archive.", "Unpack it, and name the folder.")
     if _SUITE.search(file.opening) or first.keys() & {"tests", "test_categories"}:
         return UnknownFormat(f"{file.name} is a suite, with no answers in it.", _FOR_RUN)
+    if tables.holds_spans(file):
+        way_in = (
+            "Export the traces as OTLP, Langfuse or LangSmith JSON. To grade each row by itself, "
+            "give --column prompt=NAME --column response=NAME."
+        )
+        return UnknownFormat(f"{file.name} holds the steps of traces, in an unknown form.", way_in)
     if file.is_json and not first:
         return _of_json(file)
     if "```" not in file.opening[:10] and (names := tables.column_names(file)):

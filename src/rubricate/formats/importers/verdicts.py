@@ -60,7 +60,10 @@ _COUNT = re.compile(
 _SETTING = re.compile(
     r"(?:is |has )?(?:stream(?:ed|ing)?|cached?|cache hit|store|logprobs|parallel tool calls"
     r"|synthetic|redacted|truncated|multi turn|thinking|reviewed|graded|checked|done|archived"
-    r"|bookmarked|public|active|enabled|deleted)"
+    r"|bookmarked|public|active|enabled|deleted|success(?:ful)?|succeeded|label?led|annotated"
+    r"|rated|scored|judged|evaluated|processed|parsed|skip(?:ped)?|completed|finished|submitted"
+    r"|assigned|seen|viewed|locked|exported|starred|(?:needs|to|in) (?:review|label\w*)"
+    r"|(?:label\w*|annotation|review|grading|parse|api|call|request) (?:success|done|complete\w*))"
 )
 _PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
 _JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")

@@ -2,13 +2,15 @@
 
 import csv
 import io
+import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from functools import partial
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
 from rubricate.core.errors import UserError
@@ -18,6 +20,11 @@ MAX_WORKBOOK_BYTES = 256_000_000
 """Unpacked."""
 
 _ROWS_IN_A_CHUNK = 200
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})""")
+# Formats that change what a number says: a percentage, and a code with leading zeros.
+_NUMBER = re.compile(
+    r"[#,]*(?P<digits>0{1,20})(?:\.(?P<decimals>[0#]{1,20}))?[\\ ]*(?P<percent>%)?(?:;.*)?"
+)
 
 SheetText = Callable[[], Iterator[str]]
 """Gives a sheet's text in chunks, from its start."""
@@ -48,16 +55,55 @@ def sheets_in(stream: BinaryIO, name: str) -> dict[str, SheetText]:
 
 def _chunks(sheet: Any, name: str) -> Iterator[str]:
     sheet.reset_dimensions()  # some programs state too small a size, which would cut rows off
-    rows = sheet.iter_rows(values_only=True)
+    rows = _shown_rows(sheet)
     while True:
         with _explained(name):
             batch = list(islice(rows, _ROWS_IN_A_CHUNK))
         if not batch:
             return
         text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        writer.writerows(map(_text, row) for row in batch)
+        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(batch)
         yield text.getvalue()
+
+
+def _shown_rows(sheet: Any) -> Iterator[list[str]]:
+    """A cell that is merged down a column shows its value beside each of those rows."""
+    merged, spanning = _merged_cells(sheet), dict[int, tuple[int, str]]()
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = list(map(_shown, cells))
+        spanning = {column: held for column, held in spanning.items() if held[0] >= number}
+        # A row that holds nothing of its own only makes the one above it taller.
+        for column, (_, text) in spanning.items() if any(row) else ():
+            row += [""] * (column + 1 - len(row))
+            row[column] = text
+        for column, last_row in merged.get(number, ()):
+            if column < len(row):
+                spanning[column] = last_row, row[column]
+        yield row
+
+
+def _merged_cells(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """List each range's column and last row, by its first row.
+
+    openpyxl reads them only when it holds the whole workbook in memory.
+    """
+    from openpyxl.utils import range_boundaries
+
+    merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    with sheet._get_source() as source:
+        for cells in _MERGED.findall(source.read()):
+            column, first_row, _, last_row = cast("list[int]", range_boundaries(cells.decode()))
+            merged[first_row].append((column - 1, last_row))
+    return merged
+
+
+def _shown(cell: Any) -> str:
+    if type(cell.value) in (int, float) and (form := _NUMBER.fullmatch(cell.number_format)):
+        if form["percent"]:
+            return f"{cell.value * 100:.{len(form['decimals'] or '')}f}%"
+        if not form["decimals"] and isinstance(cell.value, int):
+            return str(cell.value).zfill(len(form["digits"]))
+    return _text(cell.value)
 
 
 def _text(value: Any) -> str:
