@@ -2,7 +2,6 @@ import csv
 import io
 import json
 
-import openpyxl
 import pytest
 from openpyxl import Workbook
 
@@ -213,7 +212,7 @@ def test_columns_that_track_the_labelling_are_no_verdicts():
 
 
 def test_a_workbook_is_read_as_its_sheet_shows_it():
-    book = openpyxl.Workbook()
+    book = Workbook()
     sheet = book.active
     for row in (["question", "response", "reference", "model"], ["VAT?", "7%", 0.075, "alpha"]):
         sheet.append(row)

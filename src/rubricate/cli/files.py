@@ -34,9 +34,10 @@ column_option = click.option(
 @click.command("import")
 @click.argument("file", metavar="FILE|FOLDER", type=click.Path(exists=True, allow_dash=True))
 @column_option
+@click.option("--skip-bad", is_flag=True, help="Import the good rows, and name the rest.")
 @common.project_option
 @common.database_option
-def import_command(file: str, columns: tuple[str, ...]) -> None:
+def import_command(file: str, columns: tuple[str, ...], skip_bad: bool) -> None:
     """Bring in answers that you already have: a table, chat logs, traces or an export.
 
     The format is told from the content. An export of a session that is already here is merged
@@ -47,7 +48,7 @@ def import_command(file: str, columns: tuple[str, ...]) -> None:
     project = common.project()
     with _rereadable(file) as source:
         name = "standard input" if file == "-" else file
-        session, notes = Import(project, source, name, columns).run()
+        session, notes = Import(project, source, name, columns, skip_bad=skip_bad).run()
     for note in notes:
         common.say(note)
     common.say(f"Imported {session.title}: {session.runs.status()}")

@@ -32,13 +32,20 @@ class Import:
     """An import that fails or is stopped stores nothing."""
 
     def __init__(
-        self, project: "Project", source: Path | BinaryIO, name: str, columns: Iterable[str] = ()
+        self,
+        project: "Project",
+        source: Path | BinaryIO,
+        name: str,
+        columns: Iterable[str] = (),
+        *,
+        skip_bad: bool = False,
     ) -> None:
         """A stream must be seekable. Each of `columns` is FIELD=NAME."""
         self._project, self._db = project, project.db
         self._source = source
         self._name = name
         self._columns = columns
+        self._skip_bad = skip_bad
         self._stopped = threading.Event()
         self.answers = 0
         """How many have been read so far."""
@@ -58,11 +65,14 @@ class Import:
                 info = self._project.memory.welcome_export(info, None)
                 return self._project.open(info), notes
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
-        results = self._counted(reading.results())
+        results = self._counted(reading.results(skip_bad=self._skip_bad))
         first = next(results)  # which settles the title
         results = chain([first], results)
         session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
-        return self._project.open(self._project.memory.welcome(session)), reading.notes
+        return self._project.open(self._project.memory.welcome(session)), [
+            reading.summary,
+            *reading.notes,
+        ]
 
     def is_export(self) -> bool:
         """Say whether the source is an export, which keeps its session's id and history."""

@@ -38,3 +38,10 @@ ALTER TABLE sessions ADD COLUMN project TEXT COLLATE NOCASE REFERENCES projects;
 
 -- Votes on pairs of answers, which a leaderboard reads across sessions.
 CREATE INDEX opinions_on_pairs ON opinions (answer_id, claim) WHERE kind = 'pair';
+
+-- An imported conversation's own time, and a JSON list of the guesses made in rebuilding it.
+ALTER TABLE results ADD COLUMN logged_at TEXT;
+ALTER TABLE results ADD COLUMN guesses TEXT;
+
+-- The spans or the lines that a result was rebuilt from, as a JSON list packed with zlib.
+CREATE TABLE raw_records (result_id TEXT PRIMARY KEY REFERENCES results, packed BLOB NOT NULL);

@@ -9,8 +9,8 @@ from typing import Any
 from rubricate.core.loose import first_of, mapping
 from rubricate.core.messages import Context, Message
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile, UnansweredRow
-from rubricate.formats.importers.conversations import as_columns, attempt, in_groups
+from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.conversations import as_columns, attempt, forgiving, in_groups
 from rubricate.formats.importers.messages import plain_text, read_turns
 from rubricate.formats.importers.outcomes import (
     STOPPED_BY_HAND,
@@ -44,10 +44,9 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for group in in_groups(lambda: _keyed(file)):
+    for group in in_groups(lambda: forgiving(_keyed(file))):
         if isinstance(group, BadRow):
-            # A session that is still open, or was killed, may end in half a line.
-            yield UnansweredRow(group.place, group.problem)
+            yield group
         elif any(_is_message(row.fields) for row in group[1]):
             yield attempt(group[1][0].place, partial(_result, file, *group))
 

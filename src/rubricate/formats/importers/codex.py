@@ -8,8 +8,8 @@ from typing import Any
 from rubricate.core.loose import first_of, mapping, objects
 from rubricate.core.messages import Message
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile, UnansweredRow
-from rubricate.formats.importers.conversations import as_columns, attempt
+from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.conversations import as_columns, attempt, forgiving
 from rubricate.formats.importers.messages import is_turn, plain_text, read_turns, system_messages
 from rubricate.formats.importers.outcomes import (
     STOPPED_BY_HAND,
@@ -41,10 +41,9 @@ def recognises(file: InputFile) -> bool:
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     session: list[FileRow] = []
     is_answered = False
-    for row in file.rows():
+    for row in forgiving(file.rows()):
         if isinstance(row, BadRow):
-            # A session that is still open, or was killed, may end in half a line.
-            yield UnansweredRow(row.place, row.problem)
+            yield row
             continue
         kind, payload = _record(row)
         own_id = _record(session[0])[1].get("id") if session else None

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
 from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.messages import Context, Message, Part, Text, Thinking, ToolCall, ToolResult
 from rubricate.core.records import Answer, Status
-from rubricate.core.rows import BadRow, RowPlace
+from rubricate.core.rows import BadRow, FileRow, RowPlace
 from rubricate.core.suite import UNANSWERED, Criterion, Test, Turn
 from rubricate.core.text import one_line, storable
 from rubricate.core.tools import Tool
@@ -19,6 +20,7 @@ from rubricate.formats.importers.contract import (
     UNNAMED,
     ImportedResult,
     ImportedVerdict,
+    InputFile,
     UnansweredRow,
 )
 from rubricate.formats.importers.messages import NotAConversation, as_steps, part_text, plain_text
@@ -270,3 +272,32 @@ def in_groups(
         groups[key].append(value)
         if ends.get(key) == index:
             yield key, groups.pop(key)
+
+
+def read_groups(
+    keyed: Callable[[], Iterable[tuple[str, FileRow] | BadRow]],
+    read: Callable[[str, list[FileRow]], ImportedResult],
+) -> Iterator[ImportedResult | BadRow]:
+    """Read each group of rows that share a key as one result."""
+    for group in in_groups(keyed):
+        yield (
+            group
+            if isinstance(group, BadRow)
+            else attempt(group[1][0].place, partial(read, *group))
+        )
+
+
+def keyed_rows(
+    file: InputFile, key: Callable[[dict[str, Any]], Any]
+) -> Iterator[tuple[str, FileRow] | BadRow]:
+    """Give each row its key. One that has none is a group by itself."""
+    for row in file.rows():
+        if isinstance(row, BadRow):
+            yield row
+        else:
+            yield plain_text(key(row.fields)) or file.id_at(row.place), row
+
+
+def forgiving(rows: Iterable[T | BadRow]) -> Iterator[T | BadRow]:
+    """A session that is still open, or was killed, may end in half a line."""
+    return (UnansweredRow(r.place, r.problem) if isinstance(r, BadRow) else r for r in rows)

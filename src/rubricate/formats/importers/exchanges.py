@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rubricate.core.loose import first_of, mapping, objects, parsed
+from rubricate.core.loose import first_of, mapping, number_in, objects, parsed
 from rubricate.core.messages import Message, Step, ToolCall
 from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
@@ -79,10 +79,11 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
 
     def result(index: int, row: FileRow) -> ImportedResult:
         found = replace(read(index, row).result(needs_prompt=False), row=row)
-        if _ROLLOUT not in row.fields or not are_rewards_verdicts or "reward" not in row.fields:
+        reward = number_in(row.fields.get("reward"))
+        if _ROLLOUT not in row.fields or not are_rewards_verdicts or reward is None:
             return found
-        met = row.fields["reward"] == 1
-        return graded(found, [_REWARDED], [ImportedVerdict(0, 0, Source.CHECK, "reward", met)])
+        verdict = ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)
+        return graded(found, [_REWARDED], [verdict])
 
     for index, row in enumerate(file.rows()):
         if isinstance(row, BadRow):
@@ -255,7 +256,7 @@ def _survey(file: InputFile) -> tuple[dict[int, int], bool]:
         if isinstance(row, BadRow):
             continue
         if _ROLLOUT in row.fields:
-            are_rewards_verdicts &= row.fields.get("reward", 0) in (0, 1)
+            are_rewards_verdicts &= number_in(row.fields.get("reward")) in (0, 1, None)
             continue
         request, response = _bodies(row.fields)
         with suppress(NotAConversation, RecursionError):  # the second pass reports it

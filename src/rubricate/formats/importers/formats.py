@@ -117,7 +117,7 @@ class Reading:
             self.notes.append(f"Skipped {counts['skipped']:,} rows in all.")
         if counts["doubted"]:
             doubted = counted(counts["doubted"], "conversation")
-            self.notes.append(f"Had to guess in {doubted}. The filter is:guessed finds them.")
+            self.notes.append(f"Had to guess in {doubted}. The filter `guessed` lists them.")
 
     def _count(self, result: ImportedResult) -> None:
         parts = (part for answer in result.answers for part in answer.parts)

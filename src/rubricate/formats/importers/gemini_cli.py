@@ -9,8 +9,8 @@ from typing import Any
 from rubricate.core.loose import list_items, mapping, objects
 from rubricate.core.messages import Message, Thinking, ToolCall, ToolResult
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile, UnansweredRow
-from rubricate.formats.importers.conversations import as_columns, attempt
+from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.conversations import as_columns, attempt, forgiving
 from rubricate.formats.importers.messages import plain_text, read_turns, result_parts, tool_call
 from rubricate.formats.importers.outcomes import (
     STOPPED_BY_HAND,
@@ -32,9 +32,9 @@ def recognises(file: InputFile) -> bool:
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     session: list[FileRow] = []
-    for row in file.rows():
+    for row in forgiving(file.rows()):
         if isinstance(row, BadRow):
-            yield UnansweredRow(row.place, row.problem)
+            yield row
             continue
         own_id = session[0].fields.get("sessionId") if session else None
         if own_id and _is_header(row.fields) and row.fields["sessionId"] != own_id:

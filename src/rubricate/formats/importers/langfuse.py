@@ -11,7 +11,7 @@ from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import as_columns, attempt, graded, in_groups
+from rubricate.formats.importers.conversations import as_columns, graded, keyed_rows, read_groups
 from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment, moment_in
 from rubricate.formats.importers.spans import SPAN_KINDS, TraceSpan, scopes_of
@@ -34,11 +34,10 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for group in in_groups(lambda: _keyed(file)):
-        if isinstance(group, BadRow):
-            yield group
-        else:
-            yield attempt(group[1][0].place, partial(_result, file, *group))
+    keyed = partial(
+        keyed_rows, file, lambda row: first_of(_trace(row), "traceId", "trace_id", "id")
+    )
+    return read_groups(keyed, partial(_result, file))
 
 
 def _is_observation(row: dict[str, Any]) -> bool:
@@ -53,17 +52,8 @@ def _is_trace(row: dict[str, Any]) -> bool:
     return has_observations or {"id", "timestamp", "projectId", "input"} <= row.keys()
 
 
-def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
-    for row in file.rows():
-        if isinstance(row, BadRow):
-            yield row
-        else:
-            own_id = first_of(_trace(row), "traceId", "trace_id", "id")
-            yield plain_text(own_id) or file.id_at(row.place), row
-
-
-def _trace(row: FileRow) -> dict[str, Any]:
-    return mapping(row.fields.get("trace")) or row.fields
+def _trace(row: dict[str, Any]) -> dict[str, Any]:
+    return mapping(row.get("trace")) or row
 
 
 def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResult:
@@ -72,7 +62,7 @@ def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResu
         if "type" in row.fields:
             spans.append(_span(row.fields))
             continue
-        trace = _trace(row)
+        trace = _trace(row.fields)
         # A download lists them twice, and only the outer list has their inputs and outputs.
         listed = objects(row.fields.get("observations")) or objects(trace.get("observations"))
         spans += [replace(_span(trace), id=_ROOT, parent=""), *map(_span, listed)]

@@ -8,7 +8,7 @@ from typing import Any
 from rubricate.core.loose import first_of, mapping, objects, parsed
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import as_columns, attempt, in_groups
+from rubricate.formats.importers.conversations import as_columns, keyed_rows, read_groups
 from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import moment, tokens_in
 from rubricate.formats.importers.spans import SPAN_KINDS, TraceSpan
@@ -22,20 +22,8 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for group in in_groups(lambda: _keyed(file)):
-        if isinstance(group, BadRow):
-            yield group
-        else:
-            yield attempt(group[1][0].place, partial(_result, file, *group))
-
-
-def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
-    for row in file.rows():
-        if isinstance(row, BadRow):
-            yield row
-        else:
-            trace_id = first_of(row.fields, "trace_id", "parent_run_id", "id")
-            yield plain_text(trace_id) or file.id_at(row.place), row
+    keyed = partial(keyed_rows, file, lambda run: first_of(run, "trace_id", "parent_run_id", "id"))
+    return read_groups(keyed, partial(_result, file))
 
 
 def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResult:

@@ -18,6 +18,7 @@ from rubricate.formats.importers.exchanges import (
     reply_messages,
     step_identity,
 )
+from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import Outcome, cut_short, outcome_of
 from rubricate.formats.importers.spans import Scope, TraceSpan, mended
 
@@ -87,7 +88,7 @@ def read_call(span: TraceSpan, scope: Scope) -> ModelCall:
         asked=asked,
         reply=reply,
         outcome=outcome,
-        model=span.model or chat.model or told.model,
+        model=plain_text(span.model or chat.model or told.model) or None,
         tools=span.tools or chat.tools or told.tools,
         lacks_input=span.lacks_input or is_request_cut,
         request=[0, *fingerprints(asked)][-1],

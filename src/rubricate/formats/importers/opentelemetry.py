@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, list_items, mapping, number_in, objects, parsed
-from rubricate.core.rows import BadRow, RowPlace
+from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import as_columns, attempt, in_groups
+from rubricate.formats.importers.conversations import as_columns, read_groups
 from rubricate.formats.importers.exchanges import is_reply
 from rubricate.formats.importers.messages import are_turns, plain_text, read_turns, turns_field
 from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment
@@ -63,11 +63,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for group in in_groups(lambda: _keyed(file)):
-        if isinstance(group, BadRow):
-            yield group
-        else:
-            yield attempt(group[1][0][0], partial(_result, file, *group))
+    return read_groups(partial(_keyed, file), partial(_result, file))
 
 
 def _holds_spans(row: dict[str, Any]) -> bool:
@@ -92,7 +88,7 @@ def _trace_id(span: dict[str, Any]) -> str:
     return str(first_of(_context(span) | span, *_TRACE_IDS) or "")
 
 
-def _keyed(file: InputFile) -> Iterator[tuple[str, tuple[RowPlace, dict[str, Any]]] | BadRow]:
+def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
     for row in file.rows():
         if isinstance(row, BadRow):
             yield row
@@ -101,14 +97,12 @@ def _keyed(file: InputFile) -> Iterator[tuple[str, tuple[RowPlace, dict[str, Any
         scopes = [scope for batch in batches for scope in objects(first_of(batch, *_SCOPES))]
         spans = [span for scope in scopes or [row.fields] for span in objects(scope.get("spans"))]
         for span in spans or [row.fields]:
-            yield _trace_id(span) or file.id_at(row.place), (row.place, span)
+            yield _trace_id(span) or file.id_at(row.place), FileRow(row.place, span)
 
 
-def _result(
-    file: InputFile, trace_id: str, written: list[tuple[RowPlace, dict[str, Any]]]
-) -> ImportedResult:
-    chat = conversation_in(trace_id, (_span(file, span) for _, span in written), file)
-    chat.raw = [span for _, span in written]
+def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResult:
+    chat = conversation_in(trace_id, (_span(file, row.fields) for row in rows), file)
+    chat.raw = [row.fields for row in rows]
     return chat.result(needs_prompt=False)
 
 

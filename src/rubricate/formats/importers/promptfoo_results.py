@@ -14,7 +14,6 @@ from rubricate.core.codec import dump
 from rubricate.core.errors import UserError
 from rubricate.core.loose import objects
 from rubricate.core.messages import Part
-from rubricate.core.models import Usage
 from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.suite import Criterion, RivalPrompt, Test, Turn
@@ -28,6 +27,7 @@ from rubricate.formats.importers.foreign import (
     checked,
 )
 from rubricate.formats.importers.messages import answer_parts, read_turns
+from rubricate.formats.importers.outcomes import Outcome, concluded
 from rubricate.formats.suite.building import chat_fields
 from rubricate.formats.suite.problems import LeftOut, NotCarried
 from rubricate.formats.suite.promptfoo.assertions import (
@@ -235,13 +235,15 @@ def _answer(row: _PromptfooRow) -> Answer:
         error = response.error or row.error or "promptfoo recorded no answer."
         return Answer(turn=0, status=Status.ERROR, error=error)
     seconds = None if response.cached or row.latency_ms is None else row.latency_ms / 1000
-    return Answer(
-        turn=0,
-        status=Status.CUT_OFF if response.finish_reason == "length" else Status.COMPLETE,
-        parts=_parts(response.output),
-        usage=Usage(
-            seconds, input_tokens=tokens.prompt, output_tokens=tokens.completion, cost=row.cost
-        ),
+    outcome = Outcome(
+        ending=response.finish_reason,
+        input_tokens=tokens.prompt,
+        output_tokens=tokens.completion,
+        cost=row.cost,
+        seconds=seconds,
+    )
+    return concluded(
+        Answer(turn=0, status=Status.COMPLETE, parts=_parts(response.output)), [outcome]
     )
 
 

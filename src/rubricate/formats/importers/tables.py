@@ -14,7 +14,7 @@ from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.text import one_line
 from rubricate.formats.importers.columns import by_field, holds_answers, usual_field
 from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import attempt, in_groups
+from rubricate.formats.importers.conversations import attempt, read_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.importers.verdicts import (
@@ -125,11 +125,9 @@ def _read(
         for row in rows():
             yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))
         return
-    for group in in_groups(lambda: _by_answer(rows, names)):
-        if isinstance(group, BadRow):
-            yield group
-        else:
-            yield attempt(group[1][0].place, partial(reader.read_graders, group[1]))
+    yield from read_groups(
+        partial(_by_answer, rows, names), lambda _, same: reader.read_graders(same)
+    )
 
 
 def _by_answer(rows: _Rows, names: dict[str, list[str]]) -> Iterator[tuple[str, FileRow] | BadRow]:
