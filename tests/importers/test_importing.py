@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from rubricate.runs import importing
+from tests.importers.test_chat_logs import OPENAI, USER
+from tests.importers.test_rebuilding import observation
 from tests.scorecards.cards import reply
 from tests.support.labelled import row
+from tests.support.reading import lines
 
 KITCHEN = (Path(__file__).parent / "data" / "kitchen.eval").read_bytes()
 ROWS = [row(1, {"j": True}, {"first": False}, text="Says café"), row(2, {"j": False})]
@@ -162,3 +165,23 @@ def test_ctrl_c_stops_the_import_and_stores_nothing(import_bytes, cli, monkeypat
     assert import_bytes(b"prompt,response\n" + b"Hi,Ho\n" * 20_000).code == 130
     assert len(stored) < 20_000
     assert cli("sessions", "--json").json == []
+
+
+def test_skip_bad_imports_the_good_rows_and_accounts_for_them_all(import_bytes, cli, tmp_path):
+    odd = {"messages": [USER, {"role": "asistant", "content": "Hi"}]}
+    refused = import_bytes(lines({"messages": OPENAI}, odd, {"messages": OPENAI}).encode())
+    assert (refused.code, cli("sessions", "--json").json) == (2, [])
+    assert "give --skip-bad" in refused.err
+    assert cli("import", tmp_path / "file", "--skip-bad").err.splitlines()[:2] == [
+        "Read 2 conversations, 2 turns and 2 tool calls.",
+        "Skipped line 2: the row has the unknown role 'asistant' in turn 2.",
+    ]
+
+
+def test_a_conversations_time_and_guesses_come_back_from_an_export(import_bytes, cli, tmp_path):
+    call = observation("a", input=[USER], output=OPENAI[3])
+    import_bytes(json.dumps({"trace": {"output": "No."}, "observations": [call]}).encode())
+    (tmp_path / "export.json").write_text(cli("export").out)
+    cli("import", tmp_path / "export.json", "--db", other := tmp_path / "other.db")
+    [result] = cli("export", "--db", other).json["results"]
+    assert (result["logged_at"], len(result["guesses"])) == ("2026-03-01T10:00:00+00:00", 1)

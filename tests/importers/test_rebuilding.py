@@ -43,7 +43,7 @@ def test_a_reply_that_only_the_trace_recorded_is_the_answer():
 def test_an_output_that_is_not_the_last_answer_is_kept_and_marked():
     result = trace(observation("a", input=[USER], output=REPLY), output={"answer": "Blocked."})
     assert steps(result) == [("text", SAID), ("context", "Blocked.")]
-    assert result.doubts == ("The trace's own output is not the model's last answer.",)
+    assert result.guesses == ("The trace's own output is not the model's last answer.",)
 
 
 def test_a_guess_between_threads_is_marked_and_counted():
@@ -51,7 +51,7 @@ def test_a_guess_between_threads_is_marked_and_counted():
     written = {"data": [observation("a", input=[USER], output=REPLY), check]}
     found = read(written)
     assert dialogue(found.results[0]) == [(ASK, SAID)]
-    assert "Several threads" in found.results[0].doubts[0]
+    assert "Several threads" in found.results[0].guesses[0]
     assert found.notes[-1].startswith("Had to guess in 1 conversation.")
 
 
@@ -63,7 +63,7 @@ def test_a_call_for_a_title_is_no_turn():
         input=ASK,
         output=SAID,
     )
-    assert (dialogue(result), result.model, result.doubts) == ([(ASK, SAID)], "main", ())
+    assert (dialogue(result), result.model, result.guesses) == ([(ASK, SAID)], "main", ())
 
 
 def test_what_a_framework_says_in_the_users_role_is_a_step():
@@ -101,7 +101,7 @@ def test_a_failed_try_gives_way_to_the_one_that_worked():
     failed = observation("a", input=[USER], level="ERROR", statusMessage="Overloaded")
     assert trace(failed).answers[0].error == "Overloaded"
     result = trace(failed, observation("b", second=1, input=[USER], output=REPLY))
-    assert (steps(result), result.answers[0].error, result.doubts) == ([("text", SAID)], None, ())
+    assert (steps(result), result.answers[0].error, result.guesses) == ([("text", SAID)], None, ())
 
 
 def test_lost_arguments_come_from_the_next_request():
@@ -154,36 +154,36 @@ def test_messages_that_an_exporter_cut_are_never_taken_as_whole():
     history = [said("user", "Hi"), said("assistant", "Ho"), USER]
     [result] = read(otlp(chat_span(json.dumps(history)[:-45], [REPLY]))).results
     assert dialogue(result)[-1] == ("(The request was not recorded.)", SAID)
-    assert result.doubts == ("The trace holds only part of a request.",)
+    assert result.guesses == ("The trace holds only part of a request.",)
     some = flattened("gen_ai.prompt", history[:1]) | flattened("gen_ai.completion", [REPLY])
     [result] = read(otlp(some | {"input.value": json.dumps({"messages": history})})).results
     assert dialogue(result) == [("Hi", "Ho"), (ASK, SAID)]
 
 
 @pytest.mark.parametrize(
-    ("parents", "names", "doubt"),
+    ("parents", "names", "guess"),
     [("ba", "ab", "cycle"), ("ab", "ab", "cycle"), ("xy", "ab", ""), ("xx", "aa", "same id")],
 )
-def test_spans_with_broken_links_still_give_the_conversation(parents, names, doubt):
+def test_spans_with_broken_links_still_give_the_conversation(parents, names, guess):
     result = trace(
         observation(names[0], parent=parents[0], input=OPENAI[:1], output=OPENAI[1]),
         observation(names[1], parent=parents[1], second=1, input=OPENAI[:3], output=REPLY),
     )
     assert steps(result) == STEPS
-    assert doubt in " ".join(result.doubts) if doubt else not result.doubts
+    assert guess in " ".join(result.guesses) if guess else not result.guesses
 
 
 @pytest.mark.parametrize(
-    ("at", "change", "doubt"),
+    ("at", "change", "guess"),
     [(0, {"parentUuid": "u3"}, "cycle"), (2, {"parentUuid": "gone"}, "parent is missing")],
 )
-def test_a_log_with_broken_links_is_read_in_order_and_marked(at, change, doubt):
+def test_a_log_with_broken_links_is_read_in_order_and_marked(at, change, guess):
     turns = [USER, REPLY, said("user", "Thanks"), said("assistant", "Welcome")]
     records = [claude(*each) for each in enumerate(turns)]
     records[at] |= change
     [result] = read(lines(*records)).results
     assert dialogue(result) == [(ASK, SAID), ("Thanks", "Welcome")]
-    assert doubt in result.doubts[0]
+    assert guess in result.guesses[0]
 
 
 def test_what_claude_code_wrote_itself_is_neither_the_users_nor_the_models():

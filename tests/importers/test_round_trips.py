@@ -31,6 +31,6 @@ def test_a_conversation_comes_back_whole(name):
         found = read(WRITERS[name](turns, random))
         [result] = found.results
         assert turns_of(result) == expected(turns), f"seed {seed}"
-        assert (result.model, result.doubts) == ("main", ()), f"seed {seed}"
+        assert (result.model, result.guesses) == ("main", ()), f"seed {seed}"
         assert {answer.status.value for answer in result.answers} == {"complete"}
         assert result.logged_at.startswith("2026-09-21T14:1")

@@ -2,6 +2,7 @@ import threading
 
 from rubricate.runs import importing
 from rubricate.store import turns
+from tests.support.reading import lines
 
 
 async def test_home_imports_a_sheet_and_asks_for_unusual_columns(open_app, tmp_path, exported):
@@ -31,3 +32,19 @@ async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
         go_on.set()
         await app.sees("nothing was stored")
     assert cli("sessions", "--json").json == []
+
+
+async def test_a_guessed_conversation_is_found_and_its_raw_record_shown(open_app, tmp_path, cli):
+    def trace(name, output):
+        call = {"id": f"span-{name}", "type": "GENERATION", "input": name, "output": "Ho"}
+        return {"trace": {"id": name, "output": output}, "observations": [call]}
+
+    (tmp_path / "traces").write_text(lines(trace("plain", "Ho"), trace("odd", "Blocked")))
+    cli("import", tmp_path / "traces")
+    async with open_app() as app:
+        await app.press("slash")
+        await app.sees("rebuilt wrongly")
+        await app.type("guessed")
+        await app.sees("Guessed: The trace's own output")
+        await app.press("J")
+        await app.sees("span-odd")

@@ -126,6 +126,10 @@ class Result:
     test: Test
     candidate: Candidate
     repeat: int = 1
+    logged_at: str | None = None
+    """When an imported conversation began, by its log, as an ISO time in UTC."""
+    guesses: tuple[str, ...] = ()
+    """A sentence for each guess that `import` made in rebuilding it."""
     answers: tuple[Answer, ...] = ()
     opinions: tuple[Opinion[Any], ...] = ()
     amendments: tuple[Amendment, ...] = ()

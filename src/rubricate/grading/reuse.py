@@ -10,18 +10,14 @@ from rubricate.core.records import Answer, Result
 def fingerprints(result: Result, answers: Sequence[Answer]) -> dict[str, str | None]:
     """Hash each answer with its conversation and its reference, and give the hashes by id."""
     test, by_id = result.test, {answer.id: answer for answer in (*result.answers, *answers)}
-    texts = {answer_id: _graded_text(answer) for answer_id, answer in by_id.items()}
     given = [part for message in test.history for part in (message.role, _graded_text(message))]
-
-    def of(answer: Answer) -> str:
-        said = [test.turns[answer.turn].reference or "", result.system or "", *given]
-        link: Answer | None = answer
-        for turn in reversed(test.turns[: answer.turn + 1]):
-            said += [turn.prompt, texts[link.id] if link else ""]
-            link = by_id.get(link.follows or "") if link else None
-        return digest(*said)
-
-    return {answer.id: of(answer) if answer.usable else None for answer in answers}
+    found: dict[str | None, str] = {}
+    # Each hash takes in the one before it, so that a long conversation is hashed only once.
+    for answer in sorted(by_id.values(), key=lambda answer: answer.turn):
+        turn = test.turns[answer.turn]
+        before = [found.get(answer.follows, "")] if answer.turn else [result.system or "", *given]
+        found[answer.id] = digest(turn.reference or "", *before, turn.prompt, _graded_text(answer))
+    return {answer.id: found[answer.id] if answer.usable else None for answer in answers}
 
 
 def _graded_text(said: HasParts) -> str:

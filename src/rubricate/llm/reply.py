@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rubricate.core.endings import Ending, ending_of
 from rubricate.core.messages import Context, ToolCall
 from rubricate.core.models import CallChunk, Completion, Model, Started, StreamEvent, TokenOdds
 from rubricate.core.text import mended
@@ -17,13 +18,6 @@ MOST_CHARACTERS = 2_000_000
 MOST_BYTES = 8 * MOST_CHARACTERS
 """Of one undivided piece, which leaves room for JSON's escapes."""
 _CHARACTERS_A_CALL = 20  # so that a stream of empty tool calls reaches the limit too
-_GOOD_ENDINGS = {
-    *("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed"),
-    *("tool_calls", "tool_use", "function_call"),
-}
-_TOKEN_LIMITS = {"length", "max_tokens", "max_output_tokens"}
-_CONTEXT_LIMITS = {"model_length", "model_context_window_exceeded"}
-_BREAKDOWNS = {"", "error", "failed", "abort", "insufficient_system_resource"}
 
 ReplyKey = tuple[str | ToolCall, ...]
 
@@ -108,21 +102,21 @@ class Reply:
 
     @property
     def is_cut_off(self) -> bool:
-        return self._ending in _TOKEN_LIMITS | _CONTEXT_LIMITS
+        return self._ending.is_cut_off
 
     @property
     def has_broken_off(self) -> bool:
         """Whether the server failed before the end, so that another try may do better."""
-        return self._ending in _BREAKDOWNS
+        return self._ending is Ending.BROKE_OFF
 
     @property
     def is_stopped(self) -> bool:
         """Whether a filter, or any other reason that is not known to be good, ended the reply."""
-        return self._ending not in _GOOD_ENDINGS and not self.is_cut_off
+        return self._ending in (Ending.STOPPED, Ending.BROKE_OFF)
 
     @property
-    def _ending(self) -> str:
-        return (self.finish_reason or "").lower()
+    def _ending(self) -> Ending:
+        return ending_of(self.finish_reason)
 
     def add_content(self, text: object) -> None:
         if isinstance(text, str) and text:
@@ -245,8 +239,8 @@ class Reply:
         else:
             fell_short = True
         is_ours = self._model.provider in SET_THEIR_CONTEXT
-        if self._ending in _CONTEXT_LIMITS or (self.is_cut_off and fell_short and is_ours):
-            return f"it filled its context ({self._ending}). {context_remedy(self._model)}"
+        if self._ending is Ending.CONTEXT_LIMIT or (self.is_cut_off and fell_short and is_ours):
+            return f"it filled its context ({self.finish_reason}). {context_remedy(self._model)}"
         return None
 
 

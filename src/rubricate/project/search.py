@@ -1,9 +1,11 @@
 """`session.search`: finding answers. A search reads the whole session, so call it off the loop."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 
 from rubricate.core.errors import UserError
+from rubricate.core.text import storable
 from rubricate.grading.graded import Graded
 from rubricate.project.part import Part
 from rubricate.rubric.search import queries
@@ -29,6 +31,13 @@ class Search(Part):
 
     def openings(self, first: int, last: int) -> dict[int, str]:
         return queries.openings(self._db, self._info.id, first, last)
+
+    def raw_records(self, result_id: str) -> list[str]:
+        """Give each record that an imported result was rebuilt from, as JSON."""
+        return [
+            storable(json.dumps(each, ensure_ascii=False))
+            for each in results.raw_records(self._db, result_id)
+        ]
 
     def has_notes(self, result_id: str) -> bool:
         return queries.has_notes(self._db, self._info.id, result_id)

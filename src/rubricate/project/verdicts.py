@@ -47,9 +47,7 @@ class Verdicts(Part):
 
     def judge_calls(self, result_id: str, answer: Answer, purpose: Purpose) -> list[JudgeCall]:
         calls = results.calls(self._db, result_id)
-        if not (about := [c for c in calls if c.answer_id == answer.id and c.purpose is purpose]):
-            raise UserError("No judge has been asked about this answer.")
-        return about
+        return [call for call in calls if call.answer_id == answer.id and call.purpose is purpose]
 
     def gradable(self, graded: Graded, answer: Answer, verdict: Verdict | None) -> Verdict:
         """Give the verdict if it may be graded now, which it may not while it is being replaced."""

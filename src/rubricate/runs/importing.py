@@ -57,10 +57,14 @@ def store_import(
                 test=test.asked_with(candidate.rival),
                 candidate=candidate,
                 repeat=repeat,
+                logged_at=each.logged_at,
+                guesses=tuple(each.guesses),
                 answers=answers,
                 opinions=(*labels, *notes),
             )
             writes.add_whole(db, _checked(result))
+            if each.raw:
+                writes.add_raw_record(db, result.id, each.raw)
             repeats.add(repeat)
 
         write_in_turns(db, imported, store)

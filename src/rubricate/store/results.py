@@ -1,6 +1,7 @@
 """Reads a result whole, with its verdicts worked out."""
 
 import json
+import zlib
 from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -34,15 +35,16 @@ _CONSTANTS = {None: None, "true": True, "false": False}
 
 def get(db: Connection, result_id: str) -> Graded:
     rows = db.rows(
-        "SELECT results.session_id, position, repeat, spec, name, candidates.model, system, "
-        "system_file, from_suite, rival FROM results JOIN tests USING (session_id, position) "
+        "SELECT results.session_id, position, repeat, logged_at, guesses, spec, name, "
+        "candidates.model, system, system_file, from_suite, rival "
+        "FROM results JOIN tests USING (session_id, position) "
         "JOIN candidates ON candidates.session_id = results.session_id AND name = results.model "
         "WHERE results.id = ?",
         result_id,
     )
     if not rows:
         raise StoreError("Another program has deleted the session.")
-    session_id, position, repeat, spec, *who, from_suite, rival = rows[0]
+    session_id, position, repeat, logged_at, guesses, spec, *who, from_suite, rival = rows[0]
     name, model, system, system_file = who
     test, answers = _test(spec), _answers(db, result_id)
     result = Result(
@@ -52,6 +54,8 @@ def get(db: Connection, result_id: str) -> Graded:
         test=test.asked_with(rival),
         candidate=Candidate(name, model, system, system_file, bool(from_suite), rival),
         repeat=repeat,
+        logged_at=logged_at,
+        guesses=tuple(json.loads(guesses)) if guesses else (),
         answers=answers,
         opinions=_opinions(db, result_id) if answers else (),
         amendments=_amendments(db, session_id, position),
@@ -147,6 +151,11 @@ def calls(db: Connection, result_id: str) -> list[JudgeCall]:
     for row in rows:
         row.update(purpose=Purpose(row["purpose"]), usage=load(Usage, row["usage"]))
     return [JudgeCall(**row) for row in rows]
+
+
+def raw_records(db: Connection, result_id: str) -> list[Any]:
+    packed = db.value("SELECT packed FROM raw_records WHERE result_id = ?", result_id)
+    return list(json.loads(zlib.decompress(packed))) if packed else []
 
 
 def judge_version(db: Connection, version: str) -> JudgeVersion:

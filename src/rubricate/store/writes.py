@@ -1,6 +1,8 @@
 """Appends to the record, and brings the derived tables up to date."""
 
+import json
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -87,6 +89,8 @@ def add_result(
     test: Test,
     candidate: Candidate,
     repeat: int = 1,
+    logged_at: str | None = None,
+    guesses: tuple[str, ...] = (),
 ) -> Result:
     """Add a result if it is not there. Its id follows from its place, so that copies merge."""
     result = Result(
@@ -96,6 +100,8 @@ def add_result(
         test=test.asked_with(candidate.rival),
         candidate=candidate,
         repeat=repeat,
+        logged_at=logged_at,
+        guesses=guesses,
         added=results.added_criteria(db, session_id, (position, test.category)),
     )
     sessions.add_candidate(db, session_id, candidate)
@@ -108,8 +114,9 @@ def add_whole(db: Connection, graded: Graded) -> None:
     """Store a new result whole, without reading it back. `tallies.add_up` must follow the last."""
     result = graded.result
     _insert_result(db, result)
-    for answer_id, known_as in fingerprints(result, result.answers).items():
-        _add_answer(db, result, result.answer(answer_id), known_as)
+    known_as = fingerprints(result, result.answers)
+    for answer in result.answers:
+        _add_answer(db, result, answer, known_as[answer.id])
     for opinion in result.opinions:
         _add_opinion(db, opinion)
     _derive(db, graded, is_new=True)
@@ -123,7 +130,15 @@ def _insert_result(db: Connection, result: Result) -> bool:
         position=result.position,
         model=result.model,
         repeat=result.repeat,
+        logged_at=result.logged_at,
+        guesses=dump(result.guesses) if result.guesses else None,
     )
+
+
+def add_raw_record(db: Connection, result_id: str, records: Sequence[Any]) -> None:
+    """Keep what a result was rebuilt from. It repeats itself, so it packs well."""
+    packed = zlib.compress(json.dumps(records).encode(), level=1)
+    db.insert("raw_records", result_id=result_id, packed=packed)
 
 
 def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str:
@@ -223,6 +238,11 @@ def rebuild(db: Connection) -> None:
         for name in re.findall(r"CREATE TABLE (\w+)", schema):
             db.rows(f"DROP TABLE IF EXISTS {name}")
         db.script(schema)
+    # Before format 3, a later turn's answer had another fingerprint.
+    for result_id in db.column("SELECT DISTINCT result_id FROM answers WHERE turn"):
+        result = results.get(db, result_id).result
+        for answer_id, known_as in fingerprints(result, result.answers).items():
+            db.rows("UPDATE answers SET fingerprint = ? WHERE id = ?", known_as, answer_id)
     _refresh_all(db, db.column("SELECT id FROM results ORDER BY rowid"))
 
 

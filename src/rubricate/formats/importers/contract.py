@@ -62,7 +62,7 @@ class ImportedResult:
     """The row that holds all of it, which `score` writes back."""
     logged_at: str | None = None
     """When the conversation began, by its log, as an ISO time in UTC."""
-    doubts: Sequence[str] = ()
+    guesses: Sequence[str] = ()
     """A sentence for each guess that was made in rebuilding it."""
     raw: Sequence[Any] = ()
     """The records that it was rebuilt from."""

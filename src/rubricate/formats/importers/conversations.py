@@ -56,7 +56,7 @@ class LoggedChat:
     time: float | None = None
     copied: int = 0
     """How many of the first messages another conversation has. They become its history."""
-    doubts: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
     raw: list[Any] = field(default_factory=list)
 
     def add(self, messages: Iterable[Message], *outcomes: Outcome) -> None:
@@ -104,7 +104,7 @@ class LoggedChat:
             model or UNNAMED,
             answers,
             logged_at=iso_time(self.time or min(filter(None, starts), default=None)),
-            doubts=tuple(dict.fromkeys(self.doubts)),
+            guesses=tuple(dict.fromkeys(self.guesses)),
             raw=self.raw,
         )
 

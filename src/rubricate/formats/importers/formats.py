@@ -115,16 +115,16 @@ class Reading:
             raise UserError(f"{self.name} is {self._format}, and holds no answers.{cause}")
         if counts["skipped"] > _LISTED:
             self.notes.append(f"Skipped {counts['skipped']:,} rows in all.")
-        if counts["doubted"]:
-            doubted = counted(counts["doubted"], "conversation")
-            self.notes.append(f"Had to guess in {doubted}. The filter `guessed` lists them.")
+        if counts["guessed"]:
+            guessed = counted(counts["guessed"], "conversation")
+            self.notes.append(f"Had to guess in {guessed}. The filter `guessed` lists them.")
 
     def _count(self, result: ImportedResult) -> None:
         parts = (part for answer in result.answers for part in answer.parts)
         self._counts["conversation"] += 1
         self._counts["turn"] += len(result.answers)
         self._counts["tool call"] += sum(isinstance(part, ToolCall) for part in parts)
-        self._counts["doubted"] += bool(result.doubts)
+        self._counts["guessed"] += bool(result.guesses)
 
     def _read(
         self, stream: BinaryIO, in_folder: str | None = None

@@ -77,12 +77,12 @@ class Scope:
         )
 
 
-def scopes_of(written: Iterable[TraceSpan], doubts: list[str]) -> dict[TraceSpan, Scope]:
+def scopes_of(written: Iterable[TraceSpan], guesses: list[str]) -> dict[TraceSpan, Scope]:
     """Place each span, in order of time. One whose parent was not exported is a root."""
     spans = sorted(_distinct(written), key=lambda span: (span.order, span.outcome.end or 0))
     by_id = {span.id: span for span in spans if span.id}
     if len(by_id) < sum(bool(span.id) for span in spans):
-        doubts.append(_SAME_ID)
+        guesses.append(_SAME_ID)
     scopes: dict[TraceSpan, Scope] = {}
     for span in spans:
         unplaced: dict[TraceSpan, None] = {}
@@ -91,7 +91,7 @@ def scopes_of(written: Iterable[TraceSpan], doubts: list[str]) -> dict[TraceSpan
             unplaced[above] = None
             above = by_id.get(above.parent)
         if above in unplaced:
-            doubts.append(CYCLE)
+            guesses.append(CYCLE)
             scopes |= dict.fromkeys(unplaced, Scope())
             continue
         for each in reversed(unplaced):

@@ -42,12 +42,12 @@ _SideStep = tuple[TraceSpan, list[Message], list[Outcome]]
 
 
 def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) -> LoggedChat:
-    doubts: list[str] = []
-    scopes = scopes_of(spans, doubts)
+    guesses: list[str] = []
+    scopes = scopes_of(spans, guesses)
     calls = _calls(scopes)
     link(calls)
     threads = _threads(calls)
-    last = _last_call(threads, doubts)
+    last = _last_call(threads, guesses)
     parents = {call.id: call.parent_id for call in calls}
     by_id = {call.id: call for call in calls}
     main = [by_id[name] for name in lineage(parents, last.id)]
@@ -60,15 +60,15 @@ def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) 
     own_thread = next(thread for thread in threads if last in thread)
     later = _after(last, own_thread)
     side = [thread for thread in (*threads, later) if thread and thread is not own_thread]
-    nodes = _nodes(main, runs, _side_steps(scopes, unasked, side, runs), doubts)
-    _conclude(nodes[-1], last, runs[last], list(scopes), calls, doubts)
+    nodes = _nodes(main, runs, _side_steps(scopes, unasked, side, runs), guesses)
+    _conclude(nodes[-1], last, runs[last], list(scopes), calls, guesses)
 
     kept = {*main, *later}
     dropped = (Node(id=c.id, parent=None, messages=c.reply) for c in own_thread if c not in kept)
     chat = rebuild(trace_id, [*nodes, *dropped], file, last=_END)
     chat.tools = next((call.tools for call in reversed(main) if call.tools), None)
     chat.time = min(filter(None, (span.outcome.start for span in scopes)), default=None)
-    chat.doubts += doubts
+    chat.guesses += guesses
     for span in reversed(scopes):
         chat.columns |= span.columns
     return chat
@@ -104,7 +104,7 @@ def _threads(calls: Sequence[ModelCall]) -> list[list[ModelCall]]:
     return threads
 
 
-def _last_call(threads: list[list[ModelCall]], doubts: list[str]) -> ModelCall:
+def _last_call(threads: list[list[ModelCall]], guesses: list[str]) -> ModelCall:
     """Choose the call that gave the conversation's last answer."""
     threads = [thread for thread in threads if not thread[0].scope.is_aside] or threads
     scopes = {call.scope for thread in threads for call in thread}
@@ -130,14 +130,14 @@ def _last_call(threads: list[list[ModelCall]], doubts: list[str]) -> ModelCall:
 
     *others, thread = sorted(threads, key=likelihood)
     if others and evidence(others[-1]) == evidence(thread):
-        doubts.append(_WHICH_THREAD)
+        guesses.append(_WHICH_THREAD)
     followed = {call.parent for call in thread}
     ends = [call for call in thread if call not in followed]
     said = [call for call in thread if _comparable(call.text) in answers and not call.tool_calls]
     ends = [call for call in ends if call in said] or said or ends
     ends.sort(key=lambda call: (call.span.order, not call.outcome.error, len(call.asked)))
     if ends[1:] and ends[-2].span.order == ends[-1].span.order and not ends[-2].outcome.error:
-        doubts.append(_WHICH_BRANCH)
+        guesses.append(_WHICH_BRANCH)
     return ends[-1]
 
 
@@ -181,7 +181,7 @@ def _answer_in(output: Any) -> str:
 
 
 def _nodes(
-    main: list[ModelCall], runs: _Runs, side_steps: Iterable[_SideStep], doubts: list[str]
+    main: list[ModelCall], runs: _Runs, side_steps: Iterable[_SideStep], guesses: list[str]
 ) -> list[Node]:
     """Make a node of each call, and one of what follows the last.
 
@@ -196,18 +196,18 @@ def _nodes(
         node.outcomes += outcomes
     for node, call in zip(nodes, main, strict=False):
         done = runs[call.parent] if call.parent else []
-        asked, aside = list(_asked(call, done, doubts)), node.messages
+        asked, aside = list(_asked(call, done, guesses)), node.messages
         is_new_turn = any(said.role == "user" for said in asked)
         between = asked + aside if is_new_turn else aside + asked
         node.messages = [*_results(done), *between, *call.reply]
         node.outcomes.append(replace(call.outcome, ending=call.outcome.ending or "stop"))
-        doubts += [_LOST_INPUT] if call.lacks_input else []
-        doubts += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
+        guesses += [_LOST_INPUT] if call.lacks_input else []
+        guesses += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
     nodes[-1].messages[:0] = _results(runs[main[-1]])
     return nodes
 
 
-def _asked(call: ModelCall, done: list[ToolRun], doubts: list[str]) -> Iterator[Message]:
+def _asked(call: ModelCall, done: list[ToolRun], guesses: list[str]) -> Iterator[Message]:
     """Yield what a request adds, apart from the calls and results that it only repeats."""
     results = [run.result.content for run in done if run.result]
     for said, is_frameworks in zip(call.new, _from_the_framework(call), strict=True):
@@ -217,7 +217,7 @@ def _asked(call: ModelCall, done: list[ToolRun], doubts: list[str]) -> Iterator[
         if is_repeat or (call.parent and text.startswith(_CALLS_AS_TEXT)):
             continue
         if is_frameworks and not is_report:
-            doubts.append(_NOT_THE_USER)
+            guesses.append(_NOT_THE_USER)
         yield Message("tool", as_steps(said)) if is_frameworks else said
 
 
@@ -281,7 +281,7 @@ def _conclude(
     runs: list[ToolRun],
     spans: list[TraceSpan],
     calls: list[ModelCall],
-    doubts: list[str],
+    guesses: list[str],
 ) -> None:
     """Hold the last answer against what the spans above it say came out."""
     above = last.scope.with_output
@@ -292,10 +292,10 @@ def _conclude(
     if answer and (not is_final or answer in results):
         end.messages.append(Message.of("assistant", answer))
         if last.outcome.error or not isinstance(parsed(answer), str):
-            doubts.append(_OTHER_OUTPUT)
+            guesses.append(_OTHER_OUTPUT)
     elif answer:
         end.messages.append(Message("tool", (Context(answer, "the trace's own output"),)))
-        doubts.append(_OTHER_OUTPUT)
+        guesses.append(_OTHER_OUTPUT)
     elif not is_final and not last.outcome.error and last.scope.error:
         end.outcomes.append(Outcome(error=last.scope.error))
     elif not last.reply and not last.outcome.error and last.parent:

@@ -42,11 +42,11 @@ def rebuild(
 ) -> LoggedChat:
     """Follow the branch that ends at `last`, or else the one that was added to last."""
     chat = LoggedChat(chat_id)
-    nodes = _by_id(written, chat.doubts)
-    parents = _parents(nodes, chat.doubts)
+    nodes = _by_id(written, chat.guesses)
+    parents = _parents(nodes, chat.guesses)
     branch = lineage(parents, last or _newest(nodes, parents))
     if branch and parents[branch[0]] is not None:
-        chat.doubts.append(CYCLE)
+        chat.guesses.append(CYCLE)
         branch = list(nodes)
     kept = _with_whole_replies([nodes[name] for name in branch], nodes, parents)
     is_copy = True
@@ -76,17 +76,17 @@ def lineage(parents: Mapping[str, str | None], last: str | None) -> list[str]:
     return list(reversed(found))
 
 
-def _by_id(written: Sequence[Node], doubts: list[str]) -> dict[str, Node]:
+def _by_id(written: Sequence[Node], guesses: list[str]) -> dict[str, Node]:
     """A resumed session writes some records again."""
     nodes: dict[str, Node] = {}
     for node in written:
         if (first := nodes.setdefault(node.id, node)).messages != node.messages:
-            doubts.append(_SAME_ID)
+            guesses.append(_SAME_ID)
             first.messages, first.outcomes = node.messages, node.outcomes
     return nodes
 
 
-def _parents(nodes: Mapping[str, Node], doubts: list[str]) -> dict[str, str | None]:
+def _parents(nodes: Mapping[str, Node], guesses: list[str]) -> dict[str, str | None]:
     parents: dict[str, str | None] = {name: node.parent for name, node in nodes.items()}
     loose = [name for name, above in parents.items() if above is not None and above not in nodes]
     before = {after: earlier for earlier, after in pairwise(nodes)}
@@ -95,7 +95,7 @@ def _parents(nodes: Mapping[str, Node], doubts: list[str]) -> dict[str, str | No
     for name in loose:
         parents[name] = None if is_only_root else before.get(name)
         if parents[name] is not None and nodes[name].parent != PREVIOUS:
-            doubts.append(_NO_PARENT)
+            guesses.append(_NO_PARENT)
     return parents
 
 

@@ -69,6 +69,8 @@ class ExportedResult:
     repeat: int
     history: History
     turns: tuple[_Turn, ...] = ()
+    logged_at: str | None = None
+    guesses: tuple[str, ...] = ()
 
 
 def _with_setups(session: Any) -> Any:

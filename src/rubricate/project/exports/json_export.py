@@ -53,6 +53,8 @@ def _result(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
         "difficulty": test.difficulty,
         "model": result.model,
         "repeat": result.repeat,
+        "logged_at": result.logged_at,
+        "guesses": result.guesses,
         "score": _tidy(graded.score),
         "computed_score": _tidy(graded.computed),
         "scorecard": scorecard_json(graded),

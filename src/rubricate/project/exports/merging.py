@@ -170,7 +170,18 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
     history = incoming.history
     position, test = _merge_test(db, session, history.position, history.test.asked_with(None))
     candidate = replace(history.candidate or Candidate.of(incoming.model), name=incoming.model)
-    result = writes.add_result(db, session.id, position, test, candidate, incoming.repeat)
+    if incoming.logged_at:
+        datetime.fromisoformat(incoming.logged_at)
+    result = writes.add_result(
+        db,
+        session.id,
+        position,
+        test,
+        candidate,
+        incoming.repeat,
+        incoming.logged_at,
+        incoming.guesses,
+    )
     answers = sorted(history.answers, key=lambda answer: (answer.turn, answer.revises is not None))
     merged = writes.append(db, result, [*answers, *history.opinions, *history.calls])
     stored = {answer.id for answer in merged.result.answers}

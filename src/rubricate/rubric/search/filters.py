@@ -29,6 +29,7 @@ class State(StrEnum):
     TIED = "tied"
     OVERRIDDEN = "overridden"
     NOTED = "noted"
+    GUESSED = "guessed"
 
 
 class Term(NamedTuple):

@@ -80,6 +80,14 @@ def _claims(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims | 
             return noted
         named = _verdicts(db, session_id, wanted)
         return {key: both for key in noted if (both := noted[key] & named.get(key, frozenset()))}
+    if wanted.state is State.GUESSED:
+        sql = "SELECT id FROM results WHERE session_id = ? AND guesses IS NOT NULL"
+        guessed, named = db.column(sql, session_id), _verdicts(db, session_id, wanted)
+        return {
+            key: named.get(key, frozenset())
+            for key in guessed
+            if key in named or not names_criteria
+        }
     if wanted.state is State.UNREVIEWED and not names_criteria:
         return _verdicts(db, session_id, wanted) | _unread(db, session_id)
     return _verdicts(db, session_id, wanted) if wanted.state or names_criteria else None

@@ -180,6 +180,7 @@ class AnswerPane(StepView):
         if (result := self._result) is None or self._shown is None:
             return
         outline.notes = {self._step_id(place): note for place, note in self._notes.items()}
+        outline.sections += (Section(f"? Guessed: {guess}", "warn") for guess in result.guesses)
         if result.test.columns and not self._blind:
             _add_columns(outline, result.test.columns)
         self._add_prompt(outline, result)

@@ -1,9 +1,11 @@
 """The keys that look behind the answer in view, copy it, or run its code."""
 
+from functools import partial
+
 from rubricate.core.errors import UserError
 from rubricate.core.records import Purpose
 from rubricate.project.runs import require_code_to_run
-from rubricate.render.sections import Section, heading
+from rubricate.render.sections import DATA, Section, heading
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.grading.browsing import BrowsingPage
@@ -38,13 +40,16 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         explanation = _EXPLANATION.format(seconds=self.project.config.code_timeout)
         self.ask(Picker("Run the code in this session's answers?", options, explanation), answered)
 
-    @Key("raw-replies", "J", "Show the judges' raw replies, and on a scorecard what they were sent")
-    def action_raw_replies(self) -> None:
+    @Key("raw-replies", "J", "Show the judges' raw replies, and an imported trace's raw record")
+    async def action_raw_replies(self) -> None:
         result_id, answer = self.graded.result.id, self.browser.turn.answer
         sections = []
         rated = self.verdict is not None and self.verdict.is_rating
         purpose = Purpose.SCORECARD if rated else Purpose.CRITERIA
         calls = self.session.verdicts.judge_calls(result_id, answer, purpose)
+        records = await self.app.in_thread(partial(self.session.search.raw_records, result_id))
+        if not calls and not records:
+            raise UserError("No judge has been asked about this answer.")
         for call in calls:
             if call.sent:
                 sections += [heading(f"Sent to {call.judge}"), Section(f"{call.sent}\n")]
@@ -55,7 +60,13 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         for version in dict.fromkeys(call.version for call in calls if call.sent):
             judge = self.session.scorecards.judge_version(version)
             sections += [heading(f"System prompt of {judge.name}"), Section(judge.instructions)]
-        self.app.push_screen(text_screen("The judges' raw replies", sections))
+        if records and self.session.settings.hide_models:
+            records = []
+            sections.append(Section("The raw record is hidden while the models are.", "muted"))
+        for number, record in enumerate(records, 1):
+            sections += [heading(f"Record {number} of {len(records)}"), Section(record, "", DATA)]
+        title = "The judges' raw replies" if calls else "The raw record"
+        self.app.push_screen(text_screen(title, sections))
 
     @Key("before-and-after", "b", "Show this answer beside its correction or its last attempt")
     def action_before_and_after(self) -> None:
