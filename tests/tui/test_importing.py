@@ -1,7 +1,6 @@
 import threading
 
-from rubricate.runs import importing
-from rubricate.store import turns
+from rubricate.store import turns, writes
 from tests.support.reading import lines
 
 
@@ -22,7 +21,7 @@ async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
     (sheet := tmp_path / "long.csv").write_text("prompt,response\n" + "Hi,Ho\n" * 3)
     monkeypatch.setattr(turns, "_MOST_READ_AHEAD", 1)
     go_on = threading.Event()
-    monkeypatch.setattr(importing, "_store", lambda *arguments: go_on.wait(30))
+    monkeypatch.setattr(writes, "add_whole", lambda *arguments: go_on.wait(30))
     async with open_app(home=True) as app:
         await app.press("i")
         await app.sees("type the path")
