@@ -115,9 +115,10 @@ async def _headless(session: Session, job: Job) -> None:
             progress.clear()
 
 
-def falls_short(session: Session, least: float | None) -> bool:
-    """Say whether any model is under --fail-under, and tell the person why."""
+def falls_short(session: Session, least: float | None, *, min_rates: bool = False) -> bool:
+    """Say whether any model is under --fail-under or a `min_rate`, and tell the person why."""
     reasons = [] if least is None else session.runs.shortfalls(least)
+    reasons += session.runs.under_min_rates() if min_rates else []
     for reason in reasons:
         say(reason)
     return bool(reasons)

@@ -74,7 +74,7 @@ def run_command(headless: bool, fail_under: float | None, **choices: Any) -> int
     project = common.project()
     session = _start(project, **choices)
     code = run_job(session, finish, headless=headless)
-    return code | falls_short(session, fail_under)
+    return code | falls_short(session, fail_under, min_rates=True)
 
 
 def _start(
@@ -150,7 +150,7 @@ def resume_command(
         **limits,
     )
     code = run_job(session, job, headless=headless)
-    return code | falls_short(session, fail_under)
+    return code | falls_short(session, fail_under, min_rates=True)
 
 
 @click.command("init")

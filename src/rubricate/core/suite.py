@@ -63,6 +63,8 @@ class Criterion:
     """With a scale, the criterion is rated. Without one, it is MET or NOT MET."""
     when: str | None = None
     """The situation that it is about. Where that does not arise, a judge may answer N/A."""
+    min_rate: float | None = None
+    """The share of a model's answers that must pass it, or the run fails."""
     known_as: str | None = field(default=None, compare=False)
     """Its id in a session where `wording_id` would join two criteria or split one."""
 
@@ -100,11 +102,12 @@ class Criterion:
         return self.id == other.id and self.version == other.version
 
     def as_json(self) -> dict[str, Any]:
-        """Leave out `per`, `scale` and `when` from a plain yes or no on one turn."""
+        """Leave out the fields that a plain yes or no on one turn has no use for."""
         fields = plain(self)
         del fields["known_as"]
-        if self.when is None:
-            del fields["when"]
+        for name in ("when", "min_rate"):
+            if fields[name] is None:
+                del fields[name]
         if self.per is Per.TURN and self.scale is None:
             del fields["per"], fields["scale"]
         return fields

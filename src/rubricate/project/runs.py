@@ -9,12 +9,14 @@ from rubricate.core.errors import UserError
 from rubricate.core.execution import SandboxFailed
 from rubricate.core.sessions import Kind, SessionInfo, Tally
 from rubricate.core.suite import Turn
+from rubricate.core.text import counted, one_line
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.host.confinement import sandbox_program
 from rubricate.project.outcome import outcome
 from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.render.names import model_labels
+from rubricate.rubric import queries
 from rubricate.rubric.jobs import judge_added, take_new_criteria, tell_file_changes
 from rubricate.rubric.scorecards.jobs import score_missing
 from rubricate.rubric.scorecards.report import scoring_status
@@ -159,6 +161,31 @@ class Runs(Part):
             for model, tally in by_model.items()
             if model not in dropped and (reason := _shortfall(tally, least))
         ]
+
+    def under_min_rates(self) -> list[str]:
+        """Say where a model is under a criterion's `min_rate`. Unfinished work never passes."""
+        if not (least := queries.min_rates(self._db, self._info.id)):
+            return []
+        labels, dropped = self._session.model_labels(), self._info.settings.dropped
+        reasons = [
+            f"{labels[model]} is unfinished ({', '.join(tally.progress())}), "
+            "so it can't be held to a min_rate."
+            for model, tally in self._session.tallies().items()
+            if model not in dropped and tally.answered < tally.tests
+        ]
+        for criterion in queries.rates(self._db, self._info.id):
+            for model, counts in criterion.by_model.items():
+                bounds, rate = counts.bounds, least.get(criterion.id)
+                if model in dropped or not (rate and bounds):
+                    continue
+                if counts.undecided or bounds[0] < rate:
+                    undecided = f", with {counts.undecided:,} undecided" if counts.undecided else ""
+                    reasons.append(
+                        f"{labels[model]} passes “{one_line(criterion.text, 80)}” in "
+                        f"{counts.passed:,} of {counted(counts.decided, 'answer')}{undecided}, "
+                        f"which does not reach its min_rate of {rate:g}."
+                    )
+        return reasons
 
 
 def _shortfall(tally: Tally, least: float) -> str | None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rubricate.core.codec import load
+from rubricate.core.suite import Criterion
 from rubricate.grading.rates import CriterionRates, Outcomes, worst_first
 from rubricate.store.connection import Connection
 
@@ -34,6 +36,24 @@ def rates(db: Connection, session_id: str) -> list[CriterionRates]:
             found[criterion_id] = CriterionRates(criterion_id, text, {})
         found[criterion_id].by_model[model] = Outcomes(*counts)
     return worst_first(found.values())
+
+
+def min_rates(db: Connection, session_id: str) -> dict[str, float]:
+    """Give the highest `min_rate` that each criterion has on any test, by its id as now worded."""
+    stored = db.column(
+        "SELECT json_remove(own.value, '$.line') FROM tests, json_each(spec, '$.turns') AS turn, "
+        "json_each(turn.value, '$.criteria') AS own WHERE session_id = ?1 AND instr(spec, ?2) "
+        "UNION SELECT criterion FROM added_criteria WHERE session_id = ?1 AND instr(criterion, ?2)",
+        *(session_id, '"min_rate":'),
+    )
+    criteria = (load(Criterion, text) for text in stored)
+    gated = sorted((each.min_rate, each.version) for each in criteria if each.min_rate)
+    sql = "SELECT id FROM criterion_versions WHERE session_id = ? AND ? IN (version, identity)"
+    return {
+        criterion_id: least
+        for least, version in gated
+        for criterion_id in db.column(sql, session_id, version)
+    }
 
 
 def places(db: Connection, session_id: str, criterion_id: str) -> list[Placed]:

@@ -133,6 +133,7 @@ class TestBuilder:
                         line=line,
                         per=Per(item.per),
                         when=item.when and item.when.strip(),
+                        min_rate=item.min_rate,
                     )
                 )
         self._check_numbering("criterion", numbers)

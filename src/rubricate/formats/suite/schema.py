@@ -133,6 +133,8 @@ class CriterionSpec(Spec):
     """Per conversation, it is judged once, on all the turns together."""
     when: Wording | None = None
     """The situation that it is about. Where that does not arise, the verdict is N/A."""
+    min_rate: float | None = Field(None, ge=0, le=1)
+    """`run` exits 1 if a model passes it in a smaller share of its answers, such as 0.9."""
 
 
 Criteria = list[

@@ -128,6 +128,7 @@ def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
         check=None if criterion.check is None else dict(criterion.check),
         per=None if criterion.per is Per.TURN else criterion.per.value,
         when=criterion.when,
+        min_rate=criterion.min_rate,
     )
     return {"text": criterion.text, **settings} if settings else criterion.text
 
