@@ -22,6 +22,7 @@ IN_PAIRS = (
     "monkey",
     "learning",
     "trust",
+    "not_applicable",
 )
 """These count, or measure CPU time or memory, so two can run at once. The longest come first."""
 ALONE = (

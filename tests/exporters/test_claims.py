@@ -32,7 +32,7 @@ def test_missing_verdicts_make_each_headline_a_range(load, shown):
     assert "Is right 50–85%" in shown("criteria")
     assert "as judged 50–85%" in shown("calibrate")
     assert "Score 2.50–4.25 / 5" in shown("open")
-    assert re.search(r"average 2.5–4.2\d* of 5", shown("sessions"))
+    assert "50–85% with no miss" in shown("sessions")
 
 
 def test_an_answer_with_no_criteria_widens_nothing(load, shown):

@@ -33,6 +33,7 @@ JOBS = {
     },
     "Read and measure": {
         "open": CommandEntry("sessions", "Open a session, to read and grade it.", "3f2a"),
+        "show": CommandEntry("sessions", "Print a conversation, with its verdicts.", "refund 3f2a"),
         "notes": CommandEntry("criteria", "List your notes, under their groups.", "3f2a"),
         "criteria": CommandEntry(
             "criteria", "Show each criterion's pass rate, or add one.", '--add "Signs off"'

@@ -35,9 +35,15 @@ column_option = click.option(
 @click.argument("file", metavar="FILE|FOLDER", type=click.Path(exists=True, allow_dash=True))
 @column_option
 @click.option("--skip-bad", is_flag=True, help="Import the good rows, and name the rest.")
+@click.option(
+    "--sample", type=click.IntRange(1, 10**9), metavar="N", help="Keep a random N conversations."
+)
+@click.option("--seed", type=click.IntRange(0, 2**53), metavar="N", help="Fix what --sample keeps.")
 @common.project_option
 @common.database_option
-def import_command(file: str, columns: tuple[str, ...], skip_bad: bool) -> None:
+def import_command(
+    file: str, columns: tuple[str, ...], skip_bad: bool, sample: int | None, seed: int | None
+) -> None:
     """Bring in answers that you already have: a table, chat logs, traces or an export.
 
     The format is told from the content. An export of a session that is already here is merged
@@ -45,10 +51,15 @@ def import_command(file: str, columns: tuple[str, ...], skip_bad: bool) -> None:
     """
     from rubricate.project.importing import Import
 
+    if seed is not None and sample is None:
+        raise UserError("--seed goes with --sample.")
     project = common.project()
     with _rereadable(file) as source:
         name = "standard input" if file == "-" else file
-        session, notes = Import(project, source, name, columns, skip_bad=skip_bad).run()
+        reading = Import(
+            project, source, name, columns, skip_bad=skip_bad, sample=sample, seed=seed
+        )
+        session, notes = reading.run()
     for note in notes:
         common.say(note)
     common.say(f"Imported {session.title}: {session.runs.status()}")

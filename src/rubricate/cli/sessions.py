@@ -76,6 +76,16 @@ def _named(ctx: click.Context, argument: click.Parameter, value: str) -> str:
 _named_session = click.argument("session_id", metavar="SESSION", callback=_named)
 
 
+@click.command("show")
+@click.argument("test_id", metavar="TEST")
+@common.session_argument
+@common.json_option
+@common.database_option
+def show_command(test_id: str, session_id: str | None, as_json: bool) -> None:
+    """Print a test's conversation, with its verdicts and notes. Secrets are masked."""
+    print(common.session(session_id).history.conversation(test_id, as_json=as_json))
+
+
 @click.command("rename")
 @_named_session
 @click.argument("title")

@@ -159,7 +159,8 @@ class Result:
     def criteria(self, turn: int) -> dict[CriterionRef, Criterion]:
         """A turn's own criteria as they were written, then the added ones that it lacks.
 
-        An added criterion on the whole conversation belongs to the last turn.
+        An added criterion on the whole conversation belongs to the last turn. In a test of
+        one turn, it is the same question as that wording per turn.
         """
         own = map(self.named, self.test.turns[turn].criteria)
         criteria: dict[CriterionRef, Criterion] = dict(enumerate(own))
@@ -167,7 +168,15 @@ class Result:
             if added.criterion.per is Per.CONVERSATION and turn < len(self.test.turns) - 1:
                 continue
             new = self.named(added.criterion)
-            is_there = any(each.is_worded_as(new) for each in criteria.values())
+            is_there = any(
+                each.is_worded_as(new)
+                or (
+                    turn == 0
+                    and each.per is not new.per
+                    and each.version_per(new.per) == new.version
+                )
+                for each in criteria.values()
+            )
             if added.turn in (None, turn) and not is_there:
                 criteria[new.long_id if new.wording_id in criteria else new.wording_id] = new
         return criteria

@@ -161,6 +161,11 @@ class Tally(NamedTuple):
     started: int = 0
     """Answers whose first token was timed, which takes no count of tokens from the server."""
     first_token_sum: float = 0.0
+    not_applicable: int = 0
+    faulty: int = 0
+    """Results with a miss."""
+    clean: int = 0
+    """Results that are answered to the end and fully judged, with no miss."""
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":
@@ -185,6 +190,13 @@ class Tally(NamedTuple):
         low, high = self.low_sum, self.high_sum + TOP_SCORE * unjudged
         ends = ((self.score_sum + end) / (count + unjudged) for end in (low, high))
         return ScoreRange(*(round(end, 9) + 0.0 for end in ends))
+
+    @property
+    def clean_range(self) -> tuple[float, float] | None:
+        """The least and the most that the share with no miss can be, once every verdict is in."""
+        if not (self.criteria and self.clean + self.faulty):
+            return None
+        return self.clean / self.tests, (self.tests - self.faulty) / self.tests
 
     @property
     def cost(self) -> float | None:

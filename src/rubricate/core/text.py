@@ -53,3 +53,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def format_score(score: float | None) -> str:
     return "–" if score is None else f"{round(score, 1):g}"
+
+
+def percent_range(low: float, high: float) -> str:
+    """Write two shares as a range, or as one if they round alike. Only all is 100, and none 0."""
+    ends = (round(100 * s) if s in (0, 1) else min(max(round(100 * s), 1), 99) for s in (low, high))
+    return f"{'–'.join(map(str, dict.fromkeys(ends)))}%"

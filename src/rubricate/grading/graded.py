@@ -174,6 +174,9 @@ class Graded:
             speed_sum=sum(usage.tokens_per_second or 0 for usage in timed),
             started=len(waits),
             first_token_sum=sum(waits),
+            not_applicable=sum(v.not_applicable for v in verdicts),
+            faulty=int(missed > 0),
+            clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in verdicts)),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rubricate.core.text import percent_range
 from rubricate.grading.statistics import Interval
 
 
@@ -55,13 +56,7 @@ def rate_text(counts: Outcomes) -> str:
     """The pass rate, or its range where verdicts are missing, since those are no random sample."""
     if counts.bounds is None or not counts.decided:
         return "–"
-    low, high = map(_percent, counts.bounds)
-    return f"{low}%" if low == high else f"{low}–{high}%"
-
-
-def _percent(share: float) -> int:
-    """Only all is 100, and only none is 0."""
-    return round(share * 100) if share in (0, 1) else min(max(round(share * 100), 1), 99)
+    return percent_range(*counts.bounds)
 
 
 def worst_first(criteria: Iterable[CriterionRates]) -> list[CriterionRates]:

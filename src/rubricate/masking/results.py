@@ -1,5 +1,6 @@
 """Masks a whole result, keeping each verdict's evidence on the words that it was on."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -17,9 +18,11 @@ def secrets_of(masking: Masking, *results: Result) -> Secrets:
 def _said_in(result: Result) -> list[object]:
     test = result.test
     said: list[object] = [result.system, test.history]
+    answers = defaultdict(list)
+    for answer in result.answers:
+        answers[answer.turn].append(answer.parts)
     for number, turn in enumerate(test.turns):
-        answers = [answer.parts for answer in result.answers if answer.turn == number]
-        said += [turn.prompt, answers, turn.reference]
+        said += [turn.prompt, answers[number], turn.reference]
     return [*said, test.tools, test.columns]
 
 

@@ -24,8 +24,8 @@ _PRIOR_DOUBT = 0.15
 """Priors pull two models' rates unequally, so each end of a difference leans them its own way."""
 _ERROR_PRIOR = 0.25
 """Errors are rare, so Jeffreys' half an error in each stratum would add up to an overcount."""
-_NA_PRIOR = 0.5
-"""The part of the prior, where the judges said N/A, that has them right."""
+_HIDDEN_PRIOR = 0.5
+"""Jeffreys' half a miss, or half a pass, among what the judges called N/A."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,17 +117,27 @@ class _Undrawn(NamedTuple):
 
 
 def _passes(
-    sample: Sample, undecided_pass: bool | None = None, prior: float = 0.5, na: float = _NA_PRIOR
+    sample: Sample,
+    undecided_pass: bool | None = None,
+    prior: float = 0.5,
+    *,
+    of_errors: bool = False,
 ) -> _Passes:
-    """Undecided draws are taken to pass or to miss, or with None to be like the others."""
+    """Undecided draws are taken to pass or to miss, or with None to be like the others.
+
+    What a judge's N/A may hide is taken the same way, or with None to be as its labels show.
+    """
     counts, known = sample
     sure: float = known.passed
     rests, ruled_out = [], 0.0
     for count in counts:
         drawn = count.drawn + (0 if undecided_pass is None else count.undecided)
         passed = count.passed + (count.undecided if undecided_pass else 0)
-        applies, weight = 1 - na if count.stratum.verdict is NA else 1, drawn + 1
-        passing = (passed + prior * applies) / weight
+        weight, applies, passes = drawn + 1, 1.0, prior
+        if count.stratum.verdict is NA and not of_errors:
+            applies = 0 if undecided_pass is None else _HIDDEN_PRIOR
+            passes = applies if undecided_pass else 0
+        passing = (passed + passes) / weight
         neither = (count.not_applicable + 1 - applies) / weight
         rests.append(_Undrawn(count.size - drawn, weight, passing, 1 - passing - neither))
         sure += passed
@@ -199,9 +209,9 @@ def errors_left(errors: Sequence[StratumCount], found: int, unreviewed: int) -> 
 
     sample = Sample(errors)
     return Interval(
-        round(left(_passes(sample, None, _ERROR_PRIOR, na=0), 0.5)),
-        floor(left(_passes(sample, False, _ERROR_PRIOR, na=0), 0.025)),
-        ceil(left(_passes(sample, True, na=0), 0.975)),
+        round(left(_passes(sample, None, _ERROR_PRIOR, of_errors=True), 0.5)),
+        floor(left(_passes(sample, False, _ERROR_PRIOR, of_errors=True), 0.025)),
+        ceil(left(_passes(sample, True, of_errors=True), 0.975)),
     )
 
 
@@ -214,7 +224,7 @@ def labels_needed(counts: Sequence[StratumCount], known: Known, width: float) ->
         for c in counts:
             due = c.size * c.stratum.pace / slowest * progress / steps
             drawn = min(c.size - c.undecided, max(c.drawn, due))
-            applies = 1 - _NA_PRIOR if c.stratum.verdict is NA else 1
+            applies = c.stratum.verdict is not NA
             more = (drawn - c.drawn) / (c.drawn + 1)
             passed = c.passed + (c.passed + applies / 2) * more
             neither = c.not_applicable + (c.not_applicable + 1 - applies) * more

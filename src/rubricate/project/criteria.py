@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from rubricate.core.errors import UserError
+from rubricate.core.models import Model
 from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion
 from rubricate.grading.checks import check_for
 from rubricate.grading.graded import Graded
+from rubricate.grading.judge_prompt import system_prompt, usual_instructions
 from rubricate.grading.rates import CriterionRates
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.audit import with_corrected_rates
@@ -25,6 +27,9 @@ from rubricate.rubric.adding import (
 from rubricate.rubric.changes import AmendedEverywhere
 from rubricate.rubric.report import criteria_report
 from rubricate.runs import jobs
+from rubricate.runs.bill import Bill, estimate
+from rubricate.runs.judge_call import Judge, version_of
+from rubricate.runs.panel import Panel, judge_from, setup_of
 from rubricate.runs.recording import recording
 from rubricate.store import results
 from rubricate.store.writes import Progress, unwatched
@@ -87,6 +92,15 @@ class Criteria(Part):
             criterion.text == self.recorded_wording()
             or bool(not criterion.when and check_for(criterion, ""))
         )
+
+    def bill(self) -> Bill:
+        """Estimate what `resume` would take to judge, with one judge if the session has none."""
+        session, settings = self._session, self._session.settings
+        judges = [judge_from(session, name, setup_of(settings, name)) for name in settings.judges]
+        unnamed = Model("", "cmd", "")
+        usual = Judge(unnamed, version_of(unnamed, system_prompt(usual_instructions())))
+        panel = Panel(judges or [usual], keeps_imported=settings.keeps_imported or not judges)
+        return estimate(session, panel, list(results.ids(self._db, session.id)))
 
     def recorded_wording(self) -> str:
         """Give the criterion that the sample has verdicts for. In other sessions it is empty."""

@@ -18,6 +18,7 @@ from rubricate.core.text import visible
 from rubricate.fixes.findings import prompt_writer
 from rubricate.host.files import default_database
 from rubricate.host.writing import write_whole
+from rubricate.project.exports import conversation
 from rubricate.project.exports.html import export_html
 from rubricate.project.exports.json_export import export_json
 from rubricate.project.exports.junit import export_junit
@@ -29,8 +30,10 @@ from rubricate.project.exports.suite import export_suite
 from rubricate.project.memory import keep_learned
 from rubricate.project.part import Part
 from rubricate.render.blocks import Block
+from rubricate.rubric.adding import one_test
+from rubricate.rubric.queries import test_ids
 from rubricate.runs import history
-from rubricate.store import sessions
+from rubricate.store import results, sessions
 from rubricate.store.connection import Connection, StoreError
 from rubricate.store.database import SessionBusyError, lock_session
 from rubricate.store.housekeeping import (
@@ -116,6 +119,17 @@ class History(Part):
                 raise UserError(f"Can't write {saved}: {error.strerror}.") from error
             if self._project.db.write_now(hide_unless_grown):
                 return
+
+    def conversation(self, test_id: str, *, as_json: bool) -> str:
+        """Write out one test as each model answered it, with secrets masked."""
+        db, masking = self._db, self._project.masking()
+        position = one_test(test_id, test_ids(db, self._info.id)).position
+        assert position is not None
+        writer = prompt_writer(self._project, masking, to_share=True)
+        report = SessionReport(db, self._info, writer, masking=masking)
+        ids = results.of_test(db, self._info.id, position)
+        runs = [report.masked(results.get(db, result_id)) for result_id in ids]
+        return (conversation.as_json if as_json else conversation.as_text)(report, runs)
 
     def export(
         self,

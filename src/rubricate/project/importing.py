@@ -3,6 +3,8 @@
 The readers are slow to load, so they are imported by `run`, which the app calls off its loop.
 """
 
+import heapq
+import random
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -10,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
+from rubricate.core.errors import UserError
 from rubricate.core.files import files_in, open_file
 from rubricate.formats.importers.errors import UnknownColumns as UnknownColumns
 from rubricate.project.session import Session
@@ -39,6 +42,8 @@ class Import:
         columns: Iterable[str] = (),
         *,
         skip_bad: bool = False,
+        sample: int | None = None,
+        seed: int | None = None,
     ) -> None:
         """A stream must be seekable. Each of `columns` is FIELD=NAME."""
         self._project, self._db = project, project.db
@@ -46,6 +51,8 @@ class Import:
         self._name = name
         self._columns = columns
         self._skip_bad = skip_bad
+        self._sample = sample
+        self._seed = random.randrange(10**6) if seed is None else seed
         self._stopped = threading.Event()
         self.answers = 0
         """How many have been read so far."""
@@ -59,6 +66,8 @@ class Import:
 
         chosen = column_choices(self._columns)
         with self._export() as export:
+            if export and self._sample:
+                raise UserError("An export comes back whole, so it takes no --sample.")
             if export:
                 is_backup = self._is_backup()
                 info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
@@ -66,12 +75,19 @@ class Import:
                 return self._project.open(info), notes
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         results = self._counted(reading.results(skip_bad=self._skip_bad))
+        kept = []
+        if self._sample:
+            results = iter(uniform_sample(results, self._sample, self._seed))
+            if self.answers > self._sample:
+                out_of = f"{self._sample:,} of {self.answers:,} conversations"
+                kept = [f"Kept a random {out_of}. --seed {self._seed} picks the same again."]
         first = next(results)  # which settles the title
         results = chain([first], results)
         session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
         return self._project.open(self._project.memory.welcome(session)), [
             reading.summary,
             *reading.notes,
+            *kept,
         ]
 
     def is_export(self) -> bool:
@@ -111,3 +127,10 @@ class Import:
             self._check_stopped()
             self.answers += 1
             yield result
+
+
+def uniform_sample(items: Iterable[T], size: int, seed: int) -> list[T]:
+    """Choose `size` of the items in one pass, holding no more than that, and keep their order."""
+    chance = random.Random(seed)
+    chosen = heapq.nsmallest(size, enumerate(items), key=lambda _: chance.random())
+    return [item for _, item in sorted(chosen, key=lambda pair: pair[0])]

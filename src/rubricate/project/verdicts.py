@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
-from rubricate.core.claims import Claim, ScoreClaim
+from rubricate.core.claims import NA, Claim, CriterionClaim, Ruling, ScoreClaim
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, JudgeCall, Purpose
@@ -60,11 +60,14 @@ class Verdicts(Part):
         require_gradable(verdict)
         return verdict
 
-    async def mark(self, graded: Graded, verdict: Verdict, value: int | None) -> Change:
-        """Store true or false, or a point on the scale. None clears the grader's own."""
+    async def mark(self, graded: Graded, verdict: Verdict, value: int | Ruling | None) -> Change:
+        """Store true, false or N/A, or a point on the scale. None clears the grader's own."""
         self.gradable(graded, verdict.answer, verdict)
         scale = verdict.criterion.scale
-        if value is not None and not (
+        if value is NA:
+            if not isinstance(verdict.claim, CriterionClaim):
+                raise NotSaved(f"Only a criterion can be N/A. {how_to_grade(verdict)}")
+        elif value is not None and not (
             type(value) is int and value in scale.points if scale else type(value) is bool
         ):
             raise NotSaved(how_to_grade(verdict))
@@ -83,9 +86,9 @@ class Verdicts(Part):
         return await self.mark(graded, verdict, _machine_verdict(verdict))
 
     async def override(self, graded: Graded, verdict: Verdict) -> Change:
-        """Give the opposite of the machine's verdict, or toggle a flag."""
+        """Give the opposite of the machine's verdict, or toggle a flag. N/A becomes a miss."""
         was = verdict.value if verdict.is_rating else _machine_verdict(verdict)
-        return await self.mark(graded, verdict, not was)
+        return await self.mark(graded, verdict, verdict.bad_outcome if was is NA else not was)
 
     async def accept_rest(
         self, graded: Graded, selected: Verdict

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from rubricate.core.sessions import UNNAMED_MODEL, Kind, Listing, ScoreRange, Tally
-from rubricate.core.text import counted, format_score
+from rubricate.core.text import counted, format_score, percent_range
 
 
 def brief(name: str) -> str:
@@ -35,6 +35,16 @@ def score_text(score: ScoreRange | None) -> str:
     return "–".join(dict.fromkeys(ends))
 
 
+def standing(kind: Kind, tallies: Iterable[Tally]) -> str:
+    """Give each model's headline figure, or nothing where there is none yet."""
+    tallies = list(tallies)
+    if kind is Kind.IMPORT:
+        shares = [percent_range(*t.clean_range) if t.clean_range else "–" for t in tallies]
+        return f"{' and '.join(shares)} with no miss" if set(shares) - {"–"} else ""
+    scores = " and ".join(score_text(each.score_range) for each in tallies)
+    return f"average {scores} of 5" if any(each.score_range for each in tallies) else ""
+
+
 def started(listing: Listing) -> str:
     return f"{datetime.fromisoformat(listing.created_at).astimezone():%Y-%m-%d %H:%M}"
 
@@ -51,9 +61,8 @@ def state(listing: Listing) -> str:
         return counted(tally.tests, "conversation")
     if listing.kind is Kind.REVIEW:
         return f"review · {tally.answered}/{tally.tests} replies"
-    scores = " and ".join(score_text(each.score_range) for each in listing.by_model.values())
-    score = [] if tally.score_range is None else [f"average {scores} of 5"]
-    return " · ".join(tally.progress() + score)
+    headline = standing(listing.kind, listing.by_model.values())
+    return " · ".join(filter(None, [*tally.progress(), headline]))
 
 
 def matches(listing: Listing, search: str) -> bool:

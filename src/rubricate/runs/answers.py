@@ -115,7 +115,7 @@ async def run_checks(
     graded: Graded, turn: GradedTurn, *, new_only: bool = False
 ) -> list[Opinion[bool]]:
     due = checks_due(turn, new_only=new_only)
-    return await asyncio.to_thread(checked_opinions, turn.answer, due, graded.turns) if due else []
+    return await asyncio.to_thread(checked_opinions, graded, due) if due else []
 
 
 def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Verdict, checks.Check]:
@@ -132,10 +132,8 @@ def checks_due(turn: GradedTurn, *, new_only: bool = False) -> dict[Verdict, che
     }
 
 
-def checked_opinions(
-    answer: Answer, due: Mapping[Verdict, checks.Check], turns: Sequence[GradedTurn] = ()
-) -> list[Opinion[bool]]:
-    return [checked(turns, verdict, check) for verdict, check in due.items()]
+def checked_opinions(graded: Graded, due: Mapping[Verdict, checks.Check]) -> list[Opinion[bool]]:
+    return [checked(graded, verdict, check) for verdict, check in due.items()]
 
 
 async def correct_checks(graded: Graded, turn: GradedTurn) -> list[Opinion[bool]]:
@@ -157,7 +155,7 @@ async def correct_checks(graded: Graded, turn: GradedTurn) -> list[Opinion[bool]
             if check is None:
                 yield _opinion(turn.answer, old.claim, how=How.UNDO, supersedes=old.id)
             elif not check.runs_code:  # a run in the sandbox still stands
-                new = checked(graded.turns, verdict, check)
+                new = checked(graded, verdict, check)
                 if new.value != old.value:
                     yield new
 
@@ -165,13 +163,13 @@ async def correct_checks(graded: Graded, turn: GradedTurn) -> list[Opinion[bool]
 
 
 def checked(
-    turns: Sequence[GradedTurn],
+    graded: Graded,
     verdict: Verdict,
     check: checks.Check,
     execute: Execute | None = None,
 ) -> Opinion[bool]:
     """On a conversation, the first turn with a miss decides, or else the first that is unsure."""
-    earlier = turns[: verdict.answer.turn] if verdict.spans_turns else []
+    earlier = graded.turns[: verdict.answer.turn] if verdict.spans_turns else []
     answers = [*(turn.answer for turn in earlier if turn.answer.usable), verdict.answer]
     runs = [(a, check.run(checks.Submission(a.text, a.steps, execute))) for a in answers]
     answer, outcome = min(

@@ -43,9 +43,7 @@ async def run_code(runner: Runner, graded: Graded, turn: GradedTurn) -> Graded:
     try:
         for verdict, check in due.items():
             async with _places.setdefault(runner, asyncio.Semaphore(_AT_ONCE)):
-                opinion = await asyncio.to_thread(
-                    checked, graded.turns, verdict, check, sandbox.execute
-                )
+                opinion = await asyncio.to_thread(checked, graded, verdict, check, sandbox.execute)
             graded = await runner.save(graded.result, [opinion])
     except SandboxFailed as failure:
         runner.fail(str(failure))

@@ -84,7 +84,7 @@ def _chained(answers: Sequence[Answer]) -> tuple[Answer, ...]:
 def _checked(result: Result) -> Graded:
     graded = grade(result)
     usable = (turn for turn in graded.turns if turn.answer.usable)
-    checked = [each for turn in usable for each in checked_opinions(turn.answer, checks_due(turn))]
+    checked = [each for turn in usable for each in checked_opinions(graded, checks_due(turn))]
     return grade(replace(result, opinions=(*result.opinions, *checked))) if checked else graded
 
 

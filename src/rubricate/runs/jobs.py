@@ -11,6 +11,7 @@ from rubricate.core.models import Model
 from rubricate.grading.graded import Graded
 from rubricate.runs import queries
 from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks
+from rubricate.runs.bill import agreed
 from rubricate.runs.candidates import like
 from rubricate.runs.code import run_code
 from rubricate.runs.handle import SessionHandle
@@ -30,35 +31,46 @@ async def answer_and_judge(runner: Runner) -> None:
     panel = await session_panel(runner)
     models = [runner.model(name) for name in settings.models]
     judges = [judge.model for judge in panel.judges]
+    answering = await _ids(runner, settings.models)
+    chosen = await agreed(runner.handle, panel, answering)
+    going_on = set(chosen)
 
     async def run(group: Sequence[Model], panel: Panel) -> None:
         width = runner.width([*group, *(judge.model for judge in panel.judges)])
         queue = results.ids(runner.db.reader, runner.session.id, [model.name for model in group])
-        await sweep(queue, partial(_finish, runner, panel), width)
+        await sweep(filter(going_on.__contains__, queue), partial(_finish, runner, panel), width)
 
     async def judge_alone(model: Model) -> None:
-        await judge_stored(runner, Panel([j for j in panel.judges if j.model is model]))
+        await _judge(runner, Panel([j for j in panel.judges if j.model is model]), chosen)
 
     if settings.one_at_a_time:
         await _one_at_a_time(runner, models, lambda model: run([model], NO_PANEL))
         await _one_at_a_time(runner, judges, judge_alone)
         if panel.second_opinion:
-            await judge_stored(runner, replace(panel, judges=()))
+            await _judge(runner, replace(panel, judges=()), chosen)
     else:
         # A queue for each server, so that a slow one holds up no other.
         await together(run(group, panel) for group in _by_server(runner, models))
 
 
 async def judge_stored(runner: Runner, panel: Panel, queue: Iterable[str] | None = None) -> None:
-    """Judge the current answers of the given results, or of them all."""
+    """Judge the current answers of the given results, or of them all, once that is agreed."""
+    wanted = await _ids(runner) if queue is None else list(queue)
+    await _judge(runner, panel, await agreed(runner.handle, panel, wanted))
 
+
+async def _ids(runner: Runner, models: Sequence[str] | None = None) -> list[str]:
+    return await asyncio.to_thread(
+        lambda: list(results.ids(runner.db.reader, runner.session.id, models))
+    )
+
+
+async def _judge(runner: Runner, panel: Panel, queue: Iterable[str]) -> None:
     async def judge(result_id: str) -> None:
         async with runner.working_on(result_id) as graded:
             for turn in range(len(graded.turns)):
                 await _check_and_judge(runner, panel, graded, turn)
 
-    if queue is None:
-        queue = results.ids(runner.db.reader, runner.session.id)
     asked = [*panel.judges, *filter(None, [panel.second_opinion])]
     await sweep(queue, judge, runner.width(each.model for each in asked) or 1)
 

@@ -91,3 +91,24 @@ def judges_called(db: Connection, session_id: str) -> list[tuple[str, dict[str, 
         session_id,
     )
     return [(name, json.loads(settings)) for name, settings in rows]
+
+
+def undecided(db: Connection, session_id: str) -> set[str]:
+    """Give the ids of the results that lack an answer or a verdict."""
+    return set(
+        db.column(
+            "SELECT id FROM results CROSS JOIN result_tallies ON result_id = id "
+            "WHERE session_id = ? AND (unjudged OR NOT answered)",
+            session_id,
+        )
+    )
+
+
+def failures(db: Connection, session_id: str, model: str, most: int) -> list[tuple[str, int]]:
+    """List the criteria that a model misses most, each with its number of conversations."""
+    return db.rows(
+        "SELECT wording, count(DISTINCT result_id) FROM results CROSS JOIN verdicts "
+        "ON result_id = results.id WHERE results.session_id = ? AND model = ? "
+        "AND outcome = 'missed' GROUP BY criterion_id ORDER BY 2 DESC, min(position) LIMIT ?",
+        *(session_id, model, most),
+    )

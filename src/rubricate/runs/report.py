@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from rubricate.core.ids import short
 from rubricate.core.records import Result
-from rubricate.core.sessions import ScoreRange, SessionInfo, Tally
+from rubricate.core.sessions import Kind, ScoreRange, SessionInfo, Tally
 from rubricate.core.suite import TOP_SCORE
-from rubricate.core.text import counted, one_line
+from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
 from rubricate.render.lines import Line, Piece, fit, length, spread
-from rubricate.render.names import model_labels, score_text
+from rubricate.render.names import model_labels, score_text, standing
 from rubricate.runs import queries
 from rubricate.runs.identities import model_identities
 from rubricate.runs.second_opinion import savings
@@ -23,6 +23,7 @@ _UNDER_TOP = (
     "score also lowers the score. `rubricate open` shows which."
 )
 _LEAST_TITLE = 10
+_FAILURES_SHOWN = 10
 
 
 def cautions(session: SessionInfo) -> list[str]:
@@ -48,12 +49,13 @@ def doubt_about_judge(name: str) -> str | None:
 
 def coverage(tally: Tally) -> str:
     """What is cut off, undecided or unreviewed. Every report says it."""
+    not_applicable = f"{tally.not_applicable:,} N/A, " if tally.not_applicable else ""
     return (
         f"{tally.answered:,} of {counted(tally.tests, 'test')} answered, {tally.failed:,} failed, "
         f"{counted(tally.cut_off, 'answer')} cut off. Of "
         f"{counted(tally.criteria, 'criterion', 'criteria')}, {tally.passed:,} passed, "
-        f"{tally.missed:,} missed, {tally.tied:,} tied and {tally.unjudged - tally.tied:,} not "
-        f"judged. A person has reviewed {tally.reviewed:,}."
+        f"{tally.missed:,} missed, {not_applicable}{tally.tied:,} tied and "
+        f"{tally.unjudged - tally.tied:,} not judged. A person has reviewed {tally.reviewed:,}."
     )
 
 
@@ -70,6 +72,31 @@ def average(session: SessionInfo, tally: Tally) -> str:
         f"Score {score.low:.2f} / {TOP_SCORE}{f' ({band})' if band else ''} "
         f"over {counted(tally.scored + tally.ranged, 'test')}{gaps}"
     )
+
+
+def no_miss(tally: Tally) -> str:
+    """State the headline of imported logs. Unlike a mean score, no new criterion can raise it."""
+    if (shares := tally.clean_range) is None:
+        return "No conversation is fully judged yet" if tally.criteria else "No criteria yet"
+    rest = tally.tests - tally.clean - tally.faulty
+    counts = f"{tally.faulty:,} with a miss{f', {rest:,} undecided' if rest else ''}"
+    return (
+        f"No miss in {percent_range(*shares)} of {counted(tally.tests, 'conversation')} ({counts})"
+    )
+
+
+def _headline(db: Connection, session: SessionInfo, model: str, tally: Tally) -> list[Block]:
+    if session.kind is not Kind.IMPORT:
+        return [Paragraph(average(session, tally), "bold")]
+    blocks: list[Block] = [Paragraph(no_miss(tally), "bold")]
+    if tally.faulty:
+        worst = queries.failures(db, session.id, model, _FAILURES_SHOWN)
+        rows: list[list[Cell]] = [[(f"{count:,}", "miss"), text] for text, count in worst]
+        blocks.append(Table(["Conversations", "Criterion missed"], rows))
+    # A mean over turns says little where the turns have different criteria.
+    if tally.score_range and tally.turns == tally.tests:
+        blocks.append(Paragraph(average(session, tally)))
+    return blocks
 
 
 def score_cells(tally: Tally) -> list[Cell]:
@@ -93,15 +120,14 @@ def summary(db: Connection, session: SessionInfo) -> list[Block]:
     for model, tally in by_model.items():
         blocks += [
             Heading(labels[model]),
-            Paragraph(average(session, tally), "bold"),
+            *_headline(db, session, model, tally),
             Paragraph(coverage(tally)),
             *_asides(tally),
             *([Paragraph(identities[model], "muted")] if model in identities else []),
         ]
         for column in ("category", "difficulty"):
             if groups := tallies.by_group(db, session.id, model, column):
-                rows = [_group_row(name, group) for name, group in groups.items()]
-                blocks.append(Table([column.title(), "Score", "", "Passed", "Notes"], rows))
+                blocks.append(_group_table(session, column.title(), groups))
     if second := session.settings.escalate:
         blocks.append(Paragraph(savings(second, *queries.second_opinions(db, session.id))))
     return blocks
@@ -127,9 +153,20 @@ def _asides(tally: Tally) -> list[Paragraph]:
     return asides
 
 
-def _group_row(name: str, tally: Tally) -> list[Cell]:
-    notes = (", ".join(tally.gaps()), "warn")
-    return [name, *score_cells(tally), f"{tally.passed:,}/{tally.criteria:,}", notes]
+def _group_table(session: SessionInfo, column: str, groups: Mapping[str, Tally]) -> Table:
+    is_logs = session.kind is Kind.IMPORT
+
+    def row(name: str, tally: Tally) -> list[Cell]:
+        passed = f"{tally.passed:,}/{tally.criteria - tally.not_applicable:,}"
+        if not is_logs:
+            return [name, *score_cells(tally), passed, (", ".join(tally.gaps()), "warn")]
+        if (shares := tally.clean_range) is None:
+            return [name, "–", "", passed, ""]
+        bar = Bar(sum(shares) / 2, shares if shares[0] != shares[1] else None)
+        return [name, percent_range(*shares), bar, passed, ""]
+
+    header = [column, "No miss" if is_logs else "Score", "", "Passed", "Notes"]
+    return Table(header, [row(name, tally) for name, tally in groups.items()])
 
 
 def run_title(
@@ -143,7 +180,9 @@ def run_title(
         model += f" run {result.repeat}"
     total, own = Tally.total(by_model.values()), by_model[result.model]
     score: Line = []
-    if own.score_range:
+    if session.kind is Kind.IMPORT:
+        score = [(headline, "bold")] if (headline := standing(session.kind, [own])) else []
+    elif own.score_range:
         gaps = f" ({', '.join(own.gaps())})" if own.gaps() else ""
         score = [(f"average {score_text(own.score_range)}/{TOP_SCORE}", "bold"), (gaps, "muted")]
     whose = (f" · {model}", "")

@@ -1,5 +1,6 @@
 """What every job needs: the config, the database, and who is grading."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from rubricate.store.database import Database
 
 if TYPE_CHECKING:
     from rubricate.masking.secrets import Masking
+    from rubricate.runs.bill import Bill
 
 
 @dataclass(slots=True)
@@ -18,6 +20,8 @@ class Workspace:
     config: Config
     db: Database
     grader: str
+    approve: "Callable[[Bill], Awaitable[int]] | None" = None
+    """Asks the person how many conversations to judge. Without it, a bill is only announced."""
 
     def masking(self) -> "Masking":
         """Start on something that leaves the machine, with a count of its own."""

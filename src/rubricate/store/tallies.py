@@ -57,7 +57,7 @@ def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None
     """Count one more criterion on results, which then have no score until it is judged."""
     db.rows(
         "UPDATE result_tallies SET criteria = criteria + 1, unjudged = unjudged + answered, "
-        "scored = 0, score_sum = 0, ranged = 0, low_sum = 0, high_sum = 0 "
+        "scored = 0, score_sum = 0, ranged = 0, low_sum = 0, high_sum = 0, clean = 0 "
         "WHERE result_id IN (SELECT value FROM json_each(?))",
         json.dumps(result_ids),
     )

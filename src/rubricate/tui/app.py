@@ -17,6 +17,7 @@ from rubricate.tui.widths import measure_as_terminals_do
 
 if TYPE_CHECKING:
     from rubricate.project.session import Job, Session
+    from rubricate.runs.bill import Bill
     from rubricate.tui.tour import Tour
 
 Opening = Callable[["Rubricate"], object]
@@ -32,6 +33,7 @@ class Rubricate(PageApp):
         """`opening` is what to show in place of the home screen."""
         super().__init__(project)
         measure_as_terminals_do()
+        project.approve = self._approve
         self._opening = opening
         self._tour: Tour | None = None
         if project.config.keys:
@@ -59,6 +61,12 @@ class Rubricate(PageApp):
 
     async def on_unmount(self) -> None:
         await asyncio.gather(*(session.aclose() for session in self.project.opened.values()))
+        self.project.approve = None
+
+    async def _approve(self, bill: "Bill") -> int:
+        from rubricate.tui.screens.bill import approve
+
+        return await approve(self, bill)
 
     def action_command_palette(self) -> None:
         from rubricate.tui.screens.dialogs import Option, Picker

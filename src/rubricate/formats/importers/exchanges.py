@@ -17,7 +17,7 @@ from rubricate.core.loose import first_of, mapping, number_in, objects, parsed
 from rubricate.core.messages import Message, Step, ToolCall
 from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
 from rubricate.formats.importers.messages import (
@@ -42,7 +42,7 @@ _RESPONSES = ("response", "response_body", "responseBody", "res")
 _CREDENTIAL = re.compile("(?i)headers|authorization|api.?key|secret|cookie")
 _ROLLOUT = "responses_create_params"
 """Where NeMo Gym keeps the request. The response has every step of the episode."""
-_REWARDED = Criterion("Earns the environment's reward")
+_REWARDED = Criterion("Earns the environment's reward", per=Per.CONVERSATION)
 
 
 def recognises(file: InputFile) -> bool:

@@ -7,14 +7,14 @@ from functools import partial
 from rubricate.core.loose import mapping, number_in
 from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
 from rubricate.formats.importers.messages import NotAConversation, plain_text, read_turns
 
 NAME = "tau-bench results"
 
-_REWARDED = Criterion("Completes the task, by tau-bench's reward")
+_REWARDED = Criterion("Completes the task, by tau-bench's reward", per=Per.CONVERSATION)
 
 
 def recognises(file: InputFile) -> bool:

@@ -62,7 +62,7 @@ def conversation(graded: Graded) -> Iterator[ShownStep]:
 
 
 def _answer(graded: Graded, turn: GradedTurn, notes: Sequence[Note]) -> Iterator[ShownStep]:
-    answer, highlights = turn.answer, _highlights(turn)
+    answer, highlights = turn.answer, _highlights(graded, turn)
     is_numbered = len(graded.turns) > 1 or len(answer.steps) > 1
     prefix = f"{answer.turn + 1}." if len(graded.turns) > 1 else ""
     shows_source = any(map(needs_source, turn.live))
@@ -93,10 +93,10 @@ def _anchor(answer_id: str, step: int) -> str:
     return f"{answer_id}-{step + 1}"
 
 
-def _highlights(turn: GradedTurn) -> Mapping[int, list[Highlight]]:
+def _highlights(graded: Graded, turn: GradedTurn) -> Mapping[int, list[Highlight]]:
     by_step = defaultdict(list)
-    for verdict in turn.live:
-        for start, end, step in dict.fromkeys(verdict.excerpts()):
+    for verdict in dict.fromkeys((*turn.live, *graded.turns[-1].live)):
+        for start, end, step in dict.fromkeys(verdict.excerpts(turn.answer.turn)):
             by_step[step].append(Highlight((start, end), verdict.criterion.text, verdict.missed))
     return by_step
 
@@ -146,23 +146,23 @@ def verdicts(graded: Graded) -> Iterator[dict[str, Any]]:
         if shown or loose:
             yield {
                 "title": f"Turn {answer.turn + 1}" if len(graded.turns) > 1 else "",
-                "verdicts": [_verdict(verdict, notes) for verdict in shown],
+                "verdicts": [_verdict(graded, verdict, notes) for verdict in shown],
                 "remarks": score_notes(graded, turn),
                 "notes": loose,
             }
 
 
-def _verdict(verdict: Verdict, notes: Sequence[Note]) -> dict[str, Any]:
-    answer, machine = verdict.answer, (verdict.check, *verdict.judges)
-    agreeing = (each.reason for each in machine if each and each.value is verdict.met)
+def _verdict(graded: Graded, verdict: Verdict, notes: Sequence[Note]) -> dict[str, Any]:
+    answer, machine = graded.pointed_at(verdict).answer, (verdict.check, *verdict.judges)
+    agreeing = (each.reason for each in machine if each and each.value == verdict.value)
     quotes = {
         one_line(answer.quote(excerpt), _QUOTE): _anchor(answer.id, excerpt.step)
-        for excerpt in verdict.excerpts()
+        for excerpt in verdict.excerpts(answer.turn)
         if answer.quote(excerpt)
     }
     return {
         "badge": badge(verdict),
-        "text": verdict.criterion.text + qualities(verdict),
+        "text": verdict.criterion.question + qualities(verdict),
         "basis": decided_by(verdict),
         "reason": next(filter(None, agreeing), ""),
         "quotes": [*quotes.items()][:_MOST_QUOTES] if verdict.missed else [],

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from rubricate.core.claims import NA
 from rubricate.core.codec import plain, to_json
 from rubricate.core.messages import Step, ToolCall
 from rubricate.core.opinions import Opinion
@@ -32,7 +33,7 @@ def export_json(report: SessionReport) -> Iterator[str]:
     for graded in report.each_result():
         calls = results.calls(db, graded.result.id)
         versions.update(call.version for call in calls)
-        yield separator + to_json(_result(graded, calls))
+        yield separator + to_json(_with_history(graded, calls))
         separator = ",\n"
     used = [results.judge_version(db, version) for version in sorted(versions)]
     yield "\n],"
@@ -44,7 +45,7 @@ def export_json(report: SessionReport) -> Iterator[str]:
     yield f'\n"judge_versions": {to_json(used)}}}\n'
 
 
-def _result(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
+def result_json(graded: Graded) -> dict[str, Any]:
     result, test = graded.result, graded.result.test
     return {
         "test": test.id,
@@ -60,9 +61,15 @@ def _result(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
         "scorecard": scorecard_json(graded),
         "turns": [_turn(turn) for turn in graded.turns],
         "notes": notes_on(graded),
+    }
+
+
+def _with_history(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
+    result = graded.result
+    return result_json(graded) | {
         "history": {
             "position": result.position,
-            "test": test,
+            "test": result.test,
             "candidate": result.candidate,
             "answers": result.answers,
             "opinions": result.opinions,
@@ -112,6 +119,18 @@ def _output(check: Opinion[bool]) -> dict[str, str]:
     return {} if check.output is None else {"output": check.output}
 
 
+def _said(opinion: Opinion[Any]) -> dict[str, Any]:
+    """`met` is never text, so N/A has a field of its own. So has the place in a conversation."""
+    is_na = opinion.value is NA
+    said: dict[str, Any] = (
+        {"met": None, "not_applicable": True} if is_na else {"met": opinion.value}
+    )
+    if opinion.turn is None:
+        return said
+    step = next((excerpt.step + 1 for excerpt in opinion.excerpts), None)
+    return said | {"turn": opinion.turn + 1, "step": step}
+
+
 def _criterion(verdict: Verdict) -> dict[str, Any]:
     check = verdict.check
     return {
@@ -119,13 +138,17 @@ def _criterion(verdict: Verdict) -> dict[str, Any]:
         "text": verdict.criterion.text,
         "weight": verdict.criterion.weight,
         "void": verdict.void,
+        "per": verdict.criterion.per,
+        "when": verdict.criterion.when,
         "met": verdict.met,
+        "not_applicable": verdict.not_applicable,
+        "shortened": verdict.shortened,
         "decided_by": verdict.decided_by,
-        "check": check and {"met": check.value, "detail": check.reason} | _output(check),
+        "check": check and _said(check) | {"detail": check.reason} | _output(check),
         "judges": [
             {
                 "name": judge.author,
-                "met": judge.value,
+                **_said(judge),
                 "reason": judge.reason,
                 "evidence": judge.evidence,
                 "probability": judge.probability,
@@ -135,7 +158,7 @@ def _criterion(verdict: Verdict) -> dict[str, Any]:
             for judge in verdict.judges
         ],
         "humans": [
-            {"name": person.author, "met": person.value, "note": person.reason, "how": person.how}
+            {"name": person.author, **_said(person), "note": person.reason, "how": person.how}
             for person in verdict.people
             if person.value is not None or person.reason
         ],

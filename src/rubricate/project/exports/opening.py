@@ -20,7 +20,7 @@ from rubricate.render.names import brief_names, model_labels
 from rubricate.review.findings import Review
 from rubricate.review.report import overall_verdict
 from rubricate.runs.identities import judge_identities, model_identities
-from rubricate.runs.report import average
+from rubricate.runs.report import average, no_miss
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
@@ -68,15 +68,22 @@ def on_one_model(calibration: Calibration) -> ReportDecision:
         lacks = "verdict" if total.criteria else "criterion"
         return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
     counts = f"{total.passed:,} of {counted(outcomes.decided, 'verdict')} pass."
-    counts += f" {average(session, total)}."
+    is_logs = session.kind is Kind.IMPORT
+    counts += "" if is_logs else f" {average(session, total)}."
     rate = calibration.pass_rates.get(None)
+
+    def decided(passing: str, said: list[Paragraph]) -> ReportDecision:
+        if is_logs:
+            return ReportDecision(no_miss(total), [Paragraph(f"{passing}."), *said])
+        return ReportDecision(passing, said)
+
     if rate and rate.audited and (interval := rate.corrected):
         sure = (
             f"That is corrected by {counted(rate.audited, 'blind audit label')}. "
             f"The 95% interval is {interval.low:.0%} to {interval.high:.0%}."
         )
         said = [Paragraph(sure), Paragraph(f"Uncorrected, {counts}", "muted")]
-        return ReportDecision(f"The answers pass {interval.value:.0%} of criteria", said)
+        return decided(f"The answers pass {interval.value:.0%} of criteria", said)
     said = [Paragraph(counts)]
     if total.unjudged:
         left_out = counted(total.unjudged, "criterion", "criteria")
@@ -87,7 +94,7 @@ def on_one_model(calibration: Calibration) -> ReportDecision:
         why = rate.reason if rate and rate.audited else "there has been no blind audit"
         said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
     by = ", by the judge" if calibration.judges and total.reviewed < outcomes.decided else ""
-    return ReportDecision(f"The answers pass {rate_text(outcomes)} of criteria{by}", said)
+    return decided(f"The answers pass {rate_text(outcomes)} of criteria{by}", said)
 
 
 def on_review(review: Review) -> ReportDecision:

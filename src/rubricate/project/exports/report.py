@@ -186,7 +186,7 @@ def review_state(verdict: Verdict) -> str:
     if verdict.void:
         return "void"
     if verdict.person is None:
-        return "unreviewed" if verdict.met is not None else "unjudged"
+        return "unjudged" if verdict.undecided else "unreviewed"
     return "overridden" if verdict.overridden else "reviewed"
 
 
@@ -199,6 +199,7 @@ def reasons(verdict: Verdict) -> list[str]:
     return [
         f"{o.author}: {verdict_word(o.value)}"
         + (f". {text}" if (text := o.reason or o.error) else "")
+        + (" (It was shown a shortened conversation.)" if o.omitted else "")
         for o in (*said, *verdict.judges, *verdict.people)
     ]
 
@@ -214,7 +215,7 @@ def decided_by(verdict: Verdict) -> str:
 
 def criteria_table(graded: Graded, turn: GradedTurn) -> Table:
     rows: list[list[Cell]] = [
-        [badge(v), v.criterion.text, _basis(v), _review_words(v), "\n".join(reasons(v))]
+        [badge(v), v.criterion.question, _basis(v), _review_words(v), "\n".join(reasons(v))]
         for v in graded.shown(turn)
     ]
     return Table(["Verdict", "Criterion", "Basis", "Review", "Why"], rows).trimmed()
