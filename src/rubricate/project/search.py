@@ -2,24 +2,37 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rubricate.core.errors import UserError
+from rubricate.core.sessions import Kind
 from rubricate.core.text import storable
 from rubricate.grading.graded import Graded
 from rubricate.project.part import Part
 from rubricate.rubric.search import queries
-from rubricate.rubric.search.filters import AnswerFilter, Matches
-from rubricate.store import ratings, results
+from rubricate.rubric.search.filters import LONGEST_FIRST, AnswerFilter, Matches, Term
+from rubricate.store import ratings, results, tallies
 
 
 class Search(Part):
     def find(self, *wanted: AnswerFilter) -> Matches:
         """Give what matches the first of the filters that anything matches."""
         for each in wanted:
-            if (matches := queries.find(self._db, self._info.id, each)).results:
+            if (matches := queries.find(self._db, self._info.id, each, self._order())).results:
                 return matches
         raise UserError(f"Nothing matches: {wanted[0]}.")
+
+    def in_reading_order(self) -> Sequence[int]:
+        """Give every test's position. It is a range if they are in the file's own order."""
+        if order := self._order():
+            return queries.positions(self._db, self._info.id, order)
+        return range(self._session.verdicts.count_tests())
+
+    def _order(self) -> Term | None:
+        """Imported conversations start with the longest, where most can have gone wrong."""
+        total = tallies.total(self._db, self._info.id)
+        has_lengths = total.turns > total.tests or total.tool_calls
+        return LONGEST_FIRST if self._info.kind is Kind.IMPORT and has_lengths else None
 
     def columns(self) -> dict[str, Counter[str]]:
         return queries.columns(self._db, self._info.id)

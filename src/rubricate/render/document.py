@@ -4,6 +4,7 @@ A section is cut into chunks that can each be rendered alone. A chunk that has n
 has an estimated height, so opening an answer, or adding to it, costs the same at any length.
 """
 
+import sys
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,7 +41,8 @@ class Document:
         self.sections = list(sections)
         self._width, self.growing = max(4, width), growing
         self._chunks = [self._estimated(Chunk(n, 0, len(s.text))) for n, s in enumerate(sections)]
-        self._count_rows()
+        self._counted: list[int] | None = None
+        """The chunks' first rows, or None once a height has changed."""
 
     @property
     def height(self) -> int:
@@ -55,7 +57,7 @@ class Document:
         self._chunks[-1] = self._estimated(
             replace(chunk, end=len(last.text), is_cut=False, rows=None)
         )
-        self._count_rows()
+        self._counted = None
 
     def prepare(self, top: int, above: int, below: int) -> int:
         """Lay out the rows around one, and say what that row's number has become."""
@@ -77,7 +79,7 @@ class Document:
         while wanted > 0 and first > 0:
             first -= 1
             while not self._chunks[first].is_cut:
-                first += self._cut(first, rows=self.height)
+                first += self._cut(first, rows=sys.maxsize)
             wanted -= self._laid_out(first).height
         index = next(n for n in range(first, len(self._chunks)) if self._chunks[n] is anchor)
         return self._tops[index] + within
@@ -155,8 +157,11 @@ class Document:
             lines.append(shown_between(section, start, end))
         return "\n".join(lines)
 
-    def _count_rows(self) -> None:
-        self._tops = list(accumulate((chunk.height for chunk in self._chunks), initial=0))
+    @property
+    def _tops(self) -> list[int]:
+        if self._counted is None:
+            self._counted = list(accumulate([chunk.height for chunk in self._chunks], initial=0))
+        return self._counted
 
     def _chunk_at(self, row: int) -> int:
         return bisect_right(self._tops, row) - 1
@@ -193,7 +198,7 @@ class Document:
             rows -= chunks[-1].height
             rest.start, rest.opening = start, opening
         self._chunks[index : index + 1] = [*chunks, self._estimated(rest)]
-        self._count_rows()
+        self._counted = None
         return len(chunks)
 
     def _laid_out(self, index: int) -> Chunk:
@@ -203,7 +208,7 @@ class Document:
         if chunk.rows is None:
             chunk.rows = self._rows_of(chunk)
             chunk.height = len(chunk.rows)
-            self._count_rows()
+            self._counted = None
         return chunk
 
     def _rows_of(self, chunk: Chunk) -> Sequence[Segments]:

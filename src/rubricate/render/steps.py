@@ -29,7 +29,7 @@ _LONGEST_OPEN_SYSTEM = 400
 
 class StepId(NamedTuple):
     message: int
-    """An index into the conversation, whose last message is the answer."""
+    """An index into the conversation."""
     step: int
     """An index into that message's `steps`."""
 

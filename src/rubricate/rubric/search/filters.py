@@ -10,6 +10,8 @@ from rubricate.core.errors import UserError, near_miss
 from rubricate.grading.scorecard import FLAGS, SCORES
 
 NUMBERS = (*(field.removesuffix(".overall") for field in SCORES), "confidence", "faults")
+COUNTS = ("length", "tool_calls", "misses", "position")
+"""The numbers that every result has. Its length is in turns, and its position is in the file."""
 EXAMPLE = "quality>=7 has-bug -reviewed sort:-confidence"
 CARD_STATES = ("scored", "doubtful", "failed", "reviewed", "unmapped")
 
@@ -40,6 +42,9 @@ class Term(NamedTuple):
     name: str
     sign: str = ""
     number: float = 0
+
+
+LONGEST_FIRST = Term("sort:-length", "order", "length", "-")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,6 +87,10 @@ class AnswerFilter:
         return ", ".join(filter(None, parts))
 
     @property
+    def order(self) -> Term | None:
+        return next((term for term in reversed(self.terms) if term.kind == "order"), None)
+
+    @property
     def tells_models_apart(self) -> bool:
         """Whether one model's answer to a test can match and another's not."""
         return bool(replace(self, column=None, test=None))
@@ -95,16 +104,16 @@ def read_filter(text: str, unmapped: Collection[str] = ()) -> AnswerFilter:
 def _term(found: re.Match[str], unmapped: Collection[str]) -> Term:
     name = found["word"] or found["quoted"] or ""
     if number := found["name"] or found["order"]:
-        name = number.lower().removesuffix(".overall")
-        if name in NUMBERS and found["order"]:
+        name = number.lower().removesuffix(".overall").replace("tool-calls", "tool_calls")
+        if name in (*NUMBERS, *COUNTS) and found["order"]:
             return Term(found[0], "order", name, found["down"] or "")
-        if name in NUMBERS:
+        if name in (*NUMBERS, *COUNTS):
             return Term(found[0], "number", name, found["sign"], float(found["number"]))
     elif found["word"] in (*State, *CARD_STATES):
         return Term(found[0], "state", name, found["negated"] or "")
     elif name in FLAGS or name in unmapped:
         return Term(found[0], "flag", name, found["negated"] or "")
-    hint = near_miss(name, [*NUMBERS, *State, *CARD_STATES, *FLAGS, *unmapped])
+    hint = near_miss(name, [*NUMBERS, *COUNTS, *State, *CARD_STATES, *FLAGS, *unmapped])
     if not number and name.startswith(NUMBERS):
         hint = " Compare it with a number, as in quality>=7."
     raise UserError(f"The filter can't use '{found[0]}'.{hint}")

@@ -14,16 +14,26 @@ _VERDICT_STATES = {
 }
 _PROMPT = "json_extract(spec, '$.turns[0].prompt')"
 _RATED = (
-    "results LEFT JOIN ratings ON ratings.session_id = results.session_id AND result_id = id "
+    "results JOIN result_tallies AS counts ON counts.result_id = id "
+    "LEFT JOIN ratings ON ratings.session_id = results.session_id AND ratings.result_id = id "
     "WHERE results.session_id = ?"
 )
+_COUNTS = {
+    "length": "counts.turns",
+    "tool_calls": "counts.tool_calls",
+    "misses": "counts.missed",
+    "position": "position + 1",
+}
 _OPENING = 200
 """Characters of a prompt that stand for a test with no name."""
 
 _Claims = dict[str, frozenset[str]]
 
 
-def find(db: Connection, session_id: str, wanted: AnswerFilter) -> Matches:
+def find(
+    db: Connection, session_id: str, wanted: AnswerFilter, usual: Term | None = None
+) -> Matches:
+    """The results come in the filter's own order, or else in the usual one."""
     # SQLite's own LIKE ignores the case of ASCII letters only.
     db.define("holds", 2, _holds)
     claims = _claims(db, session_id, wanted)
@@ -31,11 +41,10 @@ def find(db: Connection, session_id: str, wanted: AnswerFilter) -> Matches:
     tests = _tests(db, session_id, wanted) if wanted.test or wanted.column else None
     found = defaultdict(list)
     passing = [_passing(db, session_id, term) for term in wanted.terms if term.kind != "order"]
-    order = next((term for term in reversed(wanted.terms) if term.kind == "order"), None)
     for result_id, position in db.rows(
-        f"SELECT id, position FROM {_RATED} AND model = ifnull(?, model) ORDER BY {ratings.NUMBER} "
-        f"{'DESC' if order and order.sign else 'ASC'} NULLS LAST, position, results.rowid",
-        *(session_id, wanted.model, order.name if order else None),
+        f"SELECT id, position FROM {_RATED} AND model = ifnull(?, model) "
+        f"ORDER BY {_sorted_by(wanted.order or usual)}",
+        *(session_id, wanted.model),
     ):
         if (tests is None or position in tests) and all(
             kept is None or result_id in kept for kept in (claims, answers, *passing)
@@ -44,12 +53,30 @@ def find(db: Connection, session_id: str, wanted: AnswerFilter) -> Matches:
     return Matches(wanted, dict(found), claims or {})
 
 
+def positions(db: Connection, session_id: str, order: Term) -> list[int]:
+    sql = f"SELECT position FROM {_RATED} ORDER BY {_sorted_by(order)}"
+    return list(dict.fromkeys(db.column(sql, session_id)))
+
+
+def _number(name: str) -> str:
+    """Give the SQL for a number. Only names from the filter's own grammar reach it."""
+    return _COUNTS.get(name) or ratings.NUMBER.replace("?", f"'{name}'")
+
+
+def _sorted_by(order: Term | None) -> str:
+    if order is None:
+        return "position, results.rowid"
+    names = ("length", "tool_calls") if order.name == "length" else (order.name,)
+    keys = (f"{_number(name)} {'DESC' if order.sign else 'ASC'} NULLS LAST" for name in names)
+    return ", ".join([*keys, _sorted_by(None)])
+
+
 def _passing(db: Connection, session_id: str, term: Term) -> set[str]:
     """Only signs from the filter's own grammar reach the SQL."""
     select = f"SELECT id FROM {_RATED}"
     if term.kind == "number":
-        sql = f"{select} AND {ratings.NUMBER} {term.sign} ?"
-        return set(db.column(sql, session_id, term.name, term.number))
+        sql = f"{select} AND {_number(term.name)} {term.sign} ?"
+        return set(db.column(sql, session_id, term.number))
     if term.kind == "state" and term.name in list(State):
         having = set(_claims(db, session_id, AnswerFilter(state=State(term.name))) or ())
     else:

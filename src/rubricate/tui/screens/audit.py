@@ -5,7 +5,6 @@ from textual.containers import Horizontal
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import Result
-from rubricate.grading.form import is_about_form
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.audit import Audit
@@ -72,9 +71,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         return [self._question()[0].result] if self._asked else []
 
     def _show_question(self, graded: Graded, verdict: Verdict) -> None:
-        self._answer.show_answer(graded.result, verdict.answer)
-        self._answer.light([], is_about_form=is_about_form(verdict.criterion))
-        self._answer.set_titles(graded.result.test.title)
+        self._answer.show_question(graded, verdict)
         rates = self.session.audit.pass_rates(self._audit)
         names = self.session.model_labels()
         note = self._own_note(verdict)

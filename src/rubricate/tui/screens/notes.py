@@ -28,6 +28,7 @@ from rubricate.tui.screens.pickers import choose_model, fetch
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
 from rubricate.tui.screens.progress import with_progress
 from rubricate.tui.session_page import SessionPage
+from rubricate.tui.widgets.answer_pane import TurnStep
 from rubricate.tui.widgets.browser import Selection
 from rubricate.tui.widgets.note_list import NO_NOTES, Item, NoteList
 
@@ -142,7 +143,8 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
                     "That note is on another attempt at this answer. b shows the last one."
                 )
             elif note.step is not None:
-                screen.call_after_refresh(screen.browser.answer.go_to_step, note.step)
+                place = TurnStep(note.turn, note.step)
+                screen.call_after_refresh(screen.browser.answer.go_to_step, place)
 
     # Grouping
 

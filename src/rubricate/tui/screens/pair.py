@@ -145,7 +145,8 @@ class PairScreen(ViewingPage, shared_keys=[keys.UNDO]):
                 pane.show_stream(result, stream)
             else:
                 pane.show_answer(result, attempt.answer)
-                pane.light_evidence(pair[index])
+                if not pane.light_evidence(pair[index]):
+                    pane.go_to_turn(turn)
             pane.set_titles(
                 f"▶ {side.label}" if index == self._active else side.label, turn_title(attempt)
             )

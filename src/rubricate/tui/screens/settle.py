@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from rubricate.core.records import Result
-from rubricate.grading.form import is_about_form
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import first_labels
 from rubricate.grading.verdicts import Verdict, verdict_word
@@ -45,9 +44,7 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
 
     def reload(self) -> None:
         graded, verdict = self._question()
-        self._answer.show_answer(graded.result, verdict.answer)
-        self._answer.light([], is_about_form=is_about_form(verdict.criterion))
-        self._answer.set_titles(graded.result.test.title)
+        self._answer.show_question(graded, verdict)
         notes = {person.author: person.reason for person in verdict.people}
 
         def draw(width: int) -> list[Line]:

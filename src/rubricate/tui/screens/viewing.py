@@ -8,15 +8,11 @@ from rubricate.tui.widgets.step_view import StepView
 
 
 class ViewingPage(SessionPage, heading="Read"):
-    def go_to_next_turn(self) -> bool:
-        """Go on from a turn's last step, and say whether there was another turn."""
-        return False
-
     def _pane(self) -> StepView:
         """Of two side by side, the one that is being graded."""
         return self.focused if isinstance(self.focused, StepView) else self.query(StepView).first()
 
-    @Key("prompt", "p", "Show or fold the prompt and history")
+    @Key("prompt", "p", "Show or fold the prompt or the system prompt")
     def action_prompt(self) -> None:
         for pane in self.query(AnswerPane):
             pane.toggle_prompt()
@@ -33,14 +29,20 @@ class ViewingPage(SessionPage, heading="Read"):
         for pane in self.query(StepView):
             pane.show_source(is_shown)
 
-    @Key("next-step", "full_stop", "Next step of a trace", "step", value=1)
-    @Key("previous-step", "comma", "Previous step", value=-1)
+    @Key("next-step", "full_stop", "Next message or step", "step", value=1)
+    @Key("previous-step", "comma", "Previous message or step", value=-1)
     def action_step(self, by: int) -> None:
         pane = self._pane()
-        if pane.move_step(by) or (by > 0 and self.go_to_next_turn()):
+        if pane.move_step(by):
             return
         end = f"That is the {'last' if by > 0 else 'first'} step."
         self.tell(end if pane.has_steps else "This answer is one text, with no steps.")
+
+    @Key("start", "home", "Go to the first message", value=False)
+    @Key("end", "end", "Go to the last message", value=True)
+    def action_edge(self, is_end: bool) -> None:
+        for pane in self.query(StepView):
+            pane.jump_to_end() if is_end else pane.jump_to(0)
 
     @Key("whole-screen", "z", "Give the answer the whole screen", "zoom")
     def action_whole_screen(self) -> None:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from textual.containers import Horizontal, Vertical
 
 from rubricate.core.claims import Claim, CriterionClaim
+from rubricate.core.records import Answer, Status
+from rubricate.core.sessions import Kind
+from rubricate.core.text import counted
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
 from rubricate.project.session import Session
@@ -14,7 +17,7 @@ from rubricate.render.sections import MARKDOWN, Section
 from rubricate.rubric.search.filters import Matches
 from rubricate.runs.criteria_lines import RowOptions
 from rubricate.tui.widgets.answer_pane import AnswerPane
-from rubricate.tui.widgets.criteria_pane import CriteriaPane
+from rubricate.tui.widgets.criteria_pane import CriteriaPane, is_on_whole
 from rubricate.tui.widgets.rows import Rows
 from rubricate.tui.widgets.test_list import TestList
 from rubricate.tui.widgets.text_view import TextView
@@ -41,7 +44,7 @@ def selection_of(graded: Graded, claim: str) -> Selection:
 
 
 class Browser(Horizontal):
-    """The tests, one turn's answer, and its criteria."""
+    """The tests, one conversation, and its criteria."""
 
     def __init__(
         self, session: Session, selection: Selection | None, on_move: Callable[[], None]
@@ -57,15 +60,27 @@ class Browser(Horizontal):
         self.selection = selection or Selection(self.tests.first().result_id)
         self._searched_at: Selection | None = None
         self.read()
+        self.selection = selection or self._opening()
 
     @property
     def turn(self) -> GradedTurn:
         return self.graded.turns[self.selection.turn]
 
     @property
+    def turn_in_hand(self) -> GradedTurn:
+        """The turn of the marked step, or else of the selected criterion."""
+        marked = self.answer.current_turn
+        return self.turn if marked is None else self.graded.turns[marked]
+
+    @property
     def rows(self) -> list[Verdict]:
+        return self._rows_of(self.turn)
+
+    def _rows_of(self, turn: GradedTurn) -> list[Verdict]:
         """The selected claim keeps its row, even once late judges have outvoted it."""
-        turn, claim = self.turn, self.selection.claim
+        at = self.selection
+        is_selected = (self.graded.result.id, turn.answer.turn) == (at.result_id, at.turn)
+        claim = at.claim if is_selected else None
         matter = self.graded.overall_that_matter(turn)
         overall = (v for v in turn.overall if v in matter or v.claim == claim)
         return [*turn.criteria, *overall, *turn.ratings]
@@ -81,9 +96,29 @@ class Browser(Horizontal):
         self._peers: list[Graded] | None = None
         self.tests.reload()
 
+    def _load(self, result_id: str) -> None:
+        if result_id != self.graded.result.id:
+            self.graded, self._peers = self._session.verdicts.result(result_id), None
+
+    def _all_rows(self) -> list[Verdict]:
+        return [verdict for turn in self.graded.turns for verdict in self._rows_of(turn)]
+
+    def _at(self, verdict: Verdict) -> Selection:
+        return Selection(self.graded.result.id, verdict.answer.turn, 0, verdict.claim)
+
+    def _edge(self, step: int) -> Selection:
+        """Give the first or the last row. With no rows, the last turn stands for them all."""
+        if rows := self._all_rows():
+            return self._at(rows[0 if step > 0 else -1])
+        return Selection(self.graded.result.id, len(self.graded.turns) - 1)
+
+    def _opening(self) -> Selection:
+        """A conversation opens at its first miss, and a lone answer at its first criterion."""
+        missed = next((verdict for verdict in self.graded.verdicts() if verdict.missed), None)
+        return self._at(missed) if missed and len(self.graded.turns) > 1 else self._edge(1)
+
     def go(self, selection: Selection) -> None:
-        if selection.result_id != self.graded.result.id:
-            self.graded, self._peers = self._session.verdicts.result(selection.result_id), None
+        self._load(selection.result_id)
         result, turn = self.graded.result, self.graded.turns[selection.turn]
         self.selection = selection
         claims = [verdict.claim for verdict in self.rows]
@@ -98,8 +133,9 @@ class Browser(Horizontal):
         self.tests.show_at(result.position, result.model, result.repeat)
         judging = result.id in self._session.judging
         options = RowOptions(self._project.grader, judging, self._missed_by_all())
-        self.criteria.show_turn(self.graded, turn, self.rows, options, row)
-        self.beside.set_class(not self.rows and not self.shows_reference, "-slim")
+        rows = self._all_rows()
+        self.criteria.show_rows(self.graded, turn, rows, self.verdict, options)
+        self.beside.set_class(not rows and not self.shows_reference, "-slim")
         self.show_answer()
         self._show_reference()
         self._on_move()
@@ -108,15 +144,18 @@ class Browser(Horizontal):
         """By the rows as they are drawn."""
         self.go(replace(self.selection, claim=rows[row].claim if (rows := self.rows) else None))
 
-    def go_to_test(self, position: int, turn: int = 0) -> None:
-        self._enter(Selection(self.tests.line_at(position).result_id, turn))
+    def go_to_newest(self, position: int) -> None:
+        """Go to a test's last turn, which has just been asked."""
+        self.go(Selection(self.tests.line_at(position).result_id, LAST))
+        self.answer.jump_to_end()
 
-    def _enter(self, at: Selection, step: int = 1) -> None:
-        """Go to a result's first or last claim that the filter matched, or else to `at`."""
-        if self.tests.matches:
-            stops = self._stops(self._session.verdicts.result(at.result_id))
-            at = stops[0 if step > 0 else -1] if stops else at
-        self.go(at)
+    def _enter(self, result_id: str, step: int | None = None) -> None:
+        """Open a result, or with `step` walk into it from one end. A filter's match wins."""
+        self._load(result_id)
+        if stops := self._stops(self.graded):
+            self.go(stops[-1 if step == -1 else 0])
+        else:
+            self.go(self._edge(step) if step else self._opening())
         if self.tests.filter.answer:
             self.find(self.tests.filter.answer)
 
@@ -154,26 +193,45 @@ class Browser(Horizontal):
     def show_answer(self) -> None:
         result, answer = self.graded.result, self.turn.answer
         stream = self._session.streams.get(result.id)
+        if stream and stream.revising:
+            stream = None
         notes = [f"test {self.tests.cursor + 1:,}/{self.tests.count:,}"]
         if (turns := len(self.graded.turns)) > 1:
-            notes.append(f"turn {answer.turn + 1}/{turns}")
+            notes.append(counted(turns, "turn"))
         if (attempts := sum(a.turn == answer.turn and a.usable for a in result.answers)) > 1:
             notes.append(f"{attempts} attempts")
         if self.turn.turn.reference:
             notes.append("has a reference")
-        if stream and stream.turn == answer.turn and not stream.revising:
-            self.answer.show_stream(result, stream)
+        self.answer.take_notes(self.graded)
+        if stream:
+            self.answer.show_stream(result, stream, go_there=stream.turn <= answer.turn)
             notes.append("◐ streaming")
         else:
             waiting = "Waiting its turn…" if self._session.busy else "Not answered yet. R resumes."
-            self.answer.show_answer(result, answer, waiting)
-            self.answer.show_notes(self.graded)
-            if self._searched_at != self.selection:
-                self._searched_at = None
-                self.answer.light_evidence(self.verdict)
+            self.answer.show_answer(result, self._last_to_show(), waiting)
             if speed := answer.usage.tokens_per_second:
                 notes.append(f"{speed:,.0f} tok/s")
+        if self._searched_at != self.selection and not (stream and stream.turn <= answer.turn):
+            self._searched_at = None
+            self._show_evidence()
         self.answer.set_titles(result.test.title, " · ".join(notes))
+
+    def _last_to_show(self) -> Answer:
+        """Turns that have not been asked yet are left off the page, unless one is selected."""
+        later = (turn.answer for turn in reversed(self.graded.turns[self.selection.turn :]))
+        return next((a for a in later if a.status is not Status.PENDING), self.turn.answer)
+
+    def _show_evidence(self) -> None:
+        """With no quote to show, go to the turn that the verdict is about, if it is about one."""
+        verdict = self.verdict
+        if self.answer.light_evidence(verdict) or verdict is None:
+            return
+        # A log's own verdicts are kept on its last turn, but are about all of it.
+        is_outcome = self._session.info.kind is Kind.IMPORT and not any(
+            turn.criteria for turn in self.graded.turns[:-1]
+        )
+        if verdict.evidence_turn != verdict.answer.turn or not (is_outcome or is_on_whole(verdict)):
+            self.answer.go_to_turn(verdict.evidence_turn)
 
     def _missed_by_all(self) -> frozenset[Claim[bool]]:
         lines = self.tests.pages[self.graded.result.position]
@@ -185,7 +243,7 @@ class Browser(Horizontal):
 
     def step(self, step: int) -> bool:
         """Go to the next or previous criterion that the filter matched. False at either end."""
-        at, edge = self.selection, 0 if step > 0 else LAST
+        at = self.selection
         claims = [verdict.claim for verdict in self.rows]
         row = claims.index(at.claim) if at.claim in claims else at.row
         stops = self._stops(self.graded)[::step]
@@ -194,13 +252,18 @@ class Browser(Horizontal):
             self.go(ahead[0])
         elif not stops and 0 <= row + step < len(claims):
             self.go_to_row(row + step)
-        elif not stops and 0 <= at.turn + step < len(self.graded.turns):
-            self.go(Selection(at.result_id, at.turn + step, edge))
+        elif not stops and (beyond := self._rows_beyond(step)):
+            self.go(self._at(beyond[0]))
         elif line := self.tests.neighbour(self.graded.result.position, step):
-            self._enter(Selection(line.result_id, edge, edge), step)
+            self._enter(line.result_id, step)
         else:
             return False
         return True
+
+    def _rows_beyond(self, step: int) -> list[Verdict]:
+        """Give the rows of the later or the earlier turns, nearest first."""
+        rows = self._all_rows()[::step]
+        return [row for row in rows if (row.answer.turn - self.selection.turn) * step > 0]
 
     def step_in_pane(self, step: int) -> None:
         if self.answer.has_focus:
@@ -214,7 +277,7 @@ class Browser(Horizontal):
 
     def step_test(self, step: int) -> None:
         if line := self.tests.neighbour(self.graded.result.position, step):
-            self._enter(Selection(line.result_id))
+            self._enter(line.result_id)
 
     def step_model(self, step: int) -> bool:
         """False where only one model answered this test."""
@@ -236,16 +299,16 @@ class Browser(Horizontal):
         result = self.graded.result
         if matches is None:
             self.go(self.selection)
-        elif result.id in matches.results.get(result.position, ()):
-            self._enter(self.selection)
+        elif result.id in matches.results.get(result.position, ()) and not matches.filter.order:
+            self._enter(result.id)
         else:
-            self._enter(Selection(self.tests.first().result_id))
+            self._enter(self.tests.first().result_id)
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         if event.rows is self.tests:
-            self.go_to_test(self.tests.positions[event.index])
-        elif event.index < len(self.rows):
-            self.go_to_row(event.index)
+            self._enter(self.tests.line_at(self.tests.positions[event.index]).result_id)
+        elif event.index < len(rows := self._all_rows()):
+            self.go(self._at(rows[event.index]))
         self.remove_class("-listing")
         self.criteria.focus()
 

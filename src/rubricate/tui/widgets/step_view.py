@@ -62,6 +62,9 @@ class StepView(TextView):
         self.show(self.outline.sections, keep_place=keep_place, growing=self.is_growing)
         if not keep_place:
             self.jump_to(0)
+        self._redraw_marks()
+
+    def _redraw_marks(self) -> None:
         self._relight()
         self.mark(self.outline.stops.get(self.current))
         self.set_titles(*self._given_titles)
@@ -96,13 +99,18 @@ class StepView(TextView):
         if self._passages and self.current == self._passages[0][0]:
             self.current = None
         self._passages, was_unfolded = passages, self._unfolded
-        self._unfolded = {step for step in steps if step in self.outline.folds}
-        self.opened = {key: is_open for key, is_open in self.opened.items() if key not in steps}
+        self._unfolded = {
+            s for s in steps if s in was_unfolded or self.outline.folds.get(s) is False
+        }
+        self.opened = {
+            key: is_on for key, is_on in self.opened.items() if key not in self._unfolded
+        }
         if passages and passages[0][0] in self.outline.stops:
             self.current = passages[0][0]
         if self._unfolded or was_unfolded:
             self.refill()
-        self._relight()
+        else:
+            self._redraw_marks()
         keys = [section.key for section in self.sections] if passages else []
         if passages and passages[0][0] in keys:
             step, (start, _) = passages[0]
@@ -120,7 +128,7 @@ class StepView(TextView):
     def move_step(self, by: int) -> bool:
         """Go to the next or previous step or thinking. False if there is none."""
         stops = list(self.outline.stops)
-        if (start := self._stop_in_view()) is None:
+        if (start := self.stop_in_view()) is None:
             return False
         index = stops.index(start)
         # The first press forwards takes the stop at the top of the view.
@@ -144,7 +152,7 @@ class StepView(TextView):
 
     def toggle_step(self) -> bool:
         """Open or fold the current stop. False if it is not one that folds."""
-        if (stop := self._stop_in_view()) not in self.outline.folds:
+        if (stop := self.stop_in_view()) not in self.outline.folds:
             return False
         self.toggle_fold(stop)
         return True
@@ -161,7 +169,7 @@ class StepView(TextView):
             self.current = key
             self.refill()
 
-    def _stop_in_view(self) -> Hashable:
+    def stop_in_view(self) -> Hashable:
         """The current stop, unless it was scrolled away: then the one at the top of the view."""
         if not self.outline.stops:
             return None

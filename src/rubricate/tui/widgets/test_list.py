@@ -1,16 +1,19 @@
 """A session's tests, read from the database a page at a time."""
 
-from collections.abc import Sequence
+import re
 
-from rubricate.core.text import format_score, one_line
+from rubricate.core.sessions import Tally
+from rubricate.core.text import counted, format_score, one_line
 from rubricate.grading.scorecard import DIMENSIONS
 from rubricate.project.session import Session
-from rubricate.render.lines import Line, Piece, fit, spread
+from rubricate.render.lines import Line, Piece, fit, length, spread
 from rubricate.rubric.search.filters import AnswerFilter, Matches
 from rubricate.runs.queries import TestLine
 from rubricate.tui.widgets.rows import Divider, Rows
 
 _PAGE = 16
+_LONGEST_ID = 12
+_GREETING = re.compile(r"(?i)^(?:(?:hi|hey|hello|um|uh|so)(?: there)?[,.!…]+ +)+(?=\S)")
 
 
 class TestPages:
@@ -51,7 +54,8 @@ class TestList(Rows):
         super().__init__(id="tests")
         self._session = session
         self.pages = TestPages(session)
-        self.positions: Sequence[int] = range(len(self.pages))
+        self._all = session.search.in_reading_order()
+        self.positions = self._all
         self.matches: Matches | None = None
         self._column = ("", 1)
 
@@ -61,12 +65,14 @@ class TestList(Rows):
 
     def reload(self) -> None:
         self.pages.forget()
+        if len(self._all) != len(self.pages):
+            self._all = self._session.search.in_reading_order()
         if not self.matches:
-            self.positions = range(len(self.pages))
+            self.positions = self._all
 
     def show_only(self, matches: Matches | None) -> None:
         self.matches = matches
-        self.positions = list(matches.results) if matches else range(len(self.pages))
+        self.positions = list(matches.results) if matches else self._all
 
     def _matching(self, position: int) -> list[TestLine]:
         lines = self.pages[position]
@@ -108,18 +114,22 @@ class TestList(Rows):
         line = self.line_at(self.positions[index])
         lines: list[Line] = []
         above = self.line_at(self.positions[index - 1]).category if index else None
-        if line.category and line.category != above:
+        is_sorted = self.filter.order or not isinstance(self._all, range)
+        if line.category and line.category != above and not is_sorted:
             lines.append(Divider([(fit(line.category, width), "muted bold")]))
-        label = (f" {self.pages.label(line)}", "")
         numbers, states = self._session.search.ratings_of(line.result_id)
-        left = [("▶" if selected else " ", "accent bold"), self._sign(line, states), label]
+        left = [("▶" if selected else " ", "accent bold"), self._sign(line, states)]
         score = "" if line.tally.score is None else format_score(line.tally.score)
         if numbers and not score:
             score = " ".join(format_score(numbers[name]) for name in DIMENSIONS)
-        return [
-            *lines,
-            spread(left, [(score, "miss bold" if line.tally.missed else "bold")], width),
-        ]
+        right = [(score, "miss bold" if line.tally.missed else "bold")]
+        label = self.pages.label(line)
+        if line.tally.turns == 1 and not line.tally.tool_calls:
+            return [*lines, spread([*left, (f" {label}", "")], right, width)]
+        left.append((f" {_shortened(line.test_id)} ", "bold"))
+        left.append((_length(line.tally, width - length(left + right) - 1), "muted"))
+        about = _GREETING.sub("", label.removeprefix(f"{line.test_id} · "))
+        return [*lines, spread(left, right, width), [(fit(f"   {about}", width), "")]]
 
     def _sign(self, line: TestLine, states: list[str]) -> Piece:
         tally = line.tally
@@ -138,3 +148,16 @@ class TestList(Rows):
         ):
             return "✓", "met"
         return ("✗", "miss") if tally.missed else ("·", "muted")
+
+
+def _shortened(test_id: str) -> str:
+    """Keep both ends, since ids often share their start."""
+    return test_id if len(test_id) <= _LONGEST_ID else f"{test_id[:3]}…{test_id[-5:]}"
+
+
+def _length(tally: Tally, room: int) -> str:
+    """Give both counts if there is room, and otherwise the one that says more."""
+    turns, calls = counted(tally.turns, "turn"), counted(tally.tool_calls, "call")
+    if tally.tool_calls and len(both := f"{turns}, {calls}") <= room:
+        return both
+    return turns if tally.turns > 1 else calls

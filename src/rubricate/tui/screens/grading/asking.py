@@ -14,13 +14,12 @@ from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog, TextDialog
 from rubricate.tui.screens.grading.browsing import BrowsingPage
-from rubricate.tui.widgets.browser import LAST
 
 
 class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME]):
     @Key("answer-again", "r", "Answer again, later turns too")
     def action_answer_again(self) -> None:
-        self.session.runs.answer_again(self.graded.result.id, self.browser.selection.turn)
+        self.session.runs.answer_again(self.graded.result.id, self.browser.turn_in_hand.answer.turn)
 
     @Key("stop", "s", "Stop this stream, or else all that is running", "stop")
     def action_stop(self) -> None:
@@ -46,7 +45,7 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
             session, position = await store(turn)
             if session is self.session:
                 self.browser.read()
-                self.browser.go_to_test(position, LAST)
+                self.browser.go_to_newest(position)
             else:
                 self.app.open_session(session)
 

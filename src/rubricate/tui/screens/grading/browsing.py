@@ -34,6 +34,8 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
         self.browser = Browser(session, selection, self._moved)
         self._doubts_seen: set[str] = set()
         self._opened_with = only
+        self._is_just_read = not session.busy
+        """The first `reload` need not read again what the browser has just read."""
 
     def body(self) -> ComposeResult:
         yield self.browser
@@ -98,7 +100,9 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
         }
 
     def reload(self) -> None:
-        self.browser.read()
+        if not self._is_just_read or self.session.busy:
+            self.browser.read()
+        self._is_just_read = False
         self.browser.go(self.browser.selection)
 
     def watches(self, result_id: str) -> bool:
@@ -138,14 +142,6 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             raise UserError("This turn has no reference answer.")
         self.browser.shows_reference = not self.browser.shows_reference
         self.browser.go(self.browser.selection)
-
-    def go_to_next_turn(self) -> bool:
-        at = self.browser.selection
-        if at.turn + 1 == len(self.graded.turns):
-            return False
-        self.browser.go(Selection(at.result_id, at.turn + 1))
-        self.browser.answer.go_to_prompt()
-        return True
 
     async def narrow(self, *filters: AnswerFilter) -> None:
         """Show only what matches the first of the filters that anything matches."""

@@ -22,7 +22,9 @@ class NoteKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[keys.NOT
             store = partial(session.notes.write, graded, answer, step=step)
             return TextPlace(store, label, session.notes.own(graded, answer, step))
 
-        places = [on_answer(browser.turn.answer, "On the whole answer")]
+        answer = browser.turn_in_hand.answer
+        which = f" of turn {answer.turn + 1}" if len(graded.turns) > 1 else ""
+        places = [on_answer(answer, f"On the whole answer{which}")]
         verdict = self.verdict
         if verdict and verdict.answer.usable and not verdict.void and browser.shows_criteria:
             mine = verdict.said_by(self.project.grader)

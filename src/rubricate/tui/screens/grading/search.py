@@ -21,6 +21,13 @@ _STATES = {
     State.GUESSED: "imported conversations that may have been rebuilt wrongly",
 }
 
+_ORDERS = {
+    "sort:-length": "most turns first",
+    "sort:-tool_calls": "most tool calls first",
+    "sort:-misses": "most misses first",
+    "sort:position": "as in the file",
+}
+
 _MOST_LISTED = 50
 """A column with more values than this is free text or an id. Its values can still be typed."""
 
@@ -40,6 +47,8 @@ class FilterPicker(Picker):
         if (verdict := screen.verdict) and not (verdict.quality or verdict.is_rating):
             same = AnswerFilter(criterion=verdict.criterion.id)
             options.append(self._option("this criterion", one_line(verdict.criterion.text), same))
+        for text, note in _ORDERS.items():
+            options += self._terms(text, note)
         for flag, count in flags.most_common(_MOST_LISTED) if flags else ():
             if '"' not in flag:
                 options += self._terms(
@@ -85,7 +94,8 @@ class FilterPicker(Picker):
             self._option(f"criteria with “{text}”", "in their wording", wording),
         ]
         first = self._named_values(text) or [o for o in listed if o.label.startswith(text.lower())]
-        if self._flags is not None and text not in _STATES:
+        is_term = self._flags is not None or re.search("sort:|[<>]", text)
+        if is_term and text not in _STATES:
             first = self._terms(text) or first
         return [*first, *typed, *(option for option in listed if option not in first)]
 
