@@ -36,6 +36,11 @@ _QUICK_WHOLE = "Do the responses, taken together, meet the criterion?"
 _WHEN = (
     'Criterion {number} applies only when: {when}\nIf that is not so here, its verdict is "N/A".'
 )
+_RATINGS = (
+    "These criteria are rated, so the verdict is a number, and not MET, NOT MET, Yes or No. "
+    "Use the whole scale. Reply with one JSON object and nothing else:\n"
+    '{"verdicts": {"<id>": {"evidence": "…", "reason": "…", "verdict": "<number>"}}}'
+)
 _BRIEF_LABELS = {
     "system": "System prompt",
     "user": "Question",
@@ -169,6 +174,9 @@ def criteria_list(verdicts: Sequence[Verdict], *, quick: bool = False) -> str:
     lines = []
     for number, verdict in enumerate(verdicts, 1):
         lines.append(f'<criterion id="{number}">{_inert(verdict.criterion.text)}</criterion>')
+        if scale := verdict.criterion.scale:
+            lines.append(f"Rate it with a whole number from {scale.low} to {scale.high}.")
+            lines += [f"{point}: {_inert(words)}" for point, words in sorted(scale.words.items())]
         if (when := verdict.criterion.when) and not quick:
             lines.append(_WHEN.format(number=number, when=_inert(when)))
         if verdict.check and verdict.check.output is not None:
@@ -176,6 +184,8 @@ def criteria_list(verdicts: Sequence[Verdict], *, quick: bool = False) -> str:
         elif verdict.check and verdict.check.value is None and verdict.check.reason:
             measured = _inert(verdict.check.reason)
             lines.append(f"Measured by a program, which could not decide: {measured}")
+    if any(verdict.is_rating for verdict in verdicts):
+        lines.append(_RATINGS)
     return "\n".join(lines)
 
 

@@ -1,13 +1,15 @@
 """Defines the shape that a judge is asked for, and reads what it sends."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from rubricate.core.claims import NA, Quality, Ruling
+from rubricate.core.suite import Criterion, Scale
 from rubricate.grading.loose_json import UnreadableReply, find_values
+from rubricate.grading.values import choices
 
 _YES_OR_NO = {
     **dict.fromkeys(("met", "true", "yes", "pass"), True),
@@ -74,6 +76,15 @@ def reply_schema(
     )
 
 
+def ratings_schema(criteria: Sequence[Criterion]) -> dict[str, Any]:
+    def rating(criterion: Criterion) -> dict[str, Any]:
+        points = {"type": "string", "enum": [word.upper() for word in choices(criterion)]}
+        return object_schema(evidence=text_schema(160), reason=text_schema(200), verdict=points)
+
+    numbered = {str(number): rating(each) for number, each in enumerate(criteria, 1)}
+    return object_schema(verdicts=object_schema(**numbered))
+
+
 def yes_or_no(value: object) -> bool | None:
     if isinstance(value, str):
         return _YES_OR_NO.get(_bare(value))
@@ -84,17 +95,28 @@ def _bare(word: str) -> str:
     return re.sub(r"[\s_.*-]", "", word).lower()
 
 
-def _ruling(value: object) -> Ruling | None:
-    return NA if isinstance(value, str) and _bare(value) in _NOT_APPLICABLE else yes_or_no(value)
+def _ruling(value: object, scale: Scale | None) -> Any:
+    """A rating that is off its scale is no verdict, and is never clamped or rounded."""
+    if isinstance(value, str) and _bare(value) in _NOT_APPLICABLE:
+        return NA
+    if scale is None:
+        return yes_or_no(value)
+    found = re.fullmatch(rf"(\d{{1,3}})(?:\.0+)?(?: ?/ ?{scale.high})?", str(value).strip())
+    return int(found[1]) if found and int(found[1]) in scale.points else None
 
 
-def read_reply(text: str, criteria: int, conditional: Collection[int] = ()) -> ParsedReply:
+def read_reply(
+    text: str,
+    criteria: int,
+    conditional: Collection[int] = (),
+    scales: Mapping[int, Scale | None] = {},
+) -> ParsedReply:
     """N/A is a verdict only on the criteria whose numbers are in `conditional`."""
     values = find_values(text)
     bodies = [value for value in values if isinstance(value, dict) and "verdicts" in value]
     if not bodies and len(values) == 1:
         bodies = [{"verdicts": values[0]}]
-    replies = [_read_body(body, criteria) for body in bodies]
+    replies = [_read_body(body, criteria, scales) for body in bodies]
     if not any(reply.verdicts for reply in replies):
         raise UnreadableReply("the reply holds no verdict")
     # Two objects may be a draft and a final, or one quoted from the answer: keep what both say.
@@ -114,10 +136,12 @@ def read_reply(text: str, criteria: int, conditional: Collection[int] = ()) -> P
     )
 
 
-def _read_body(body: dict[str, Any], criteria: int) -> ParsedReply:
+def _read_body(
+    body: dict[str, Any], criteria: int, scales: Mapping[int, Scale | None]
+) -> ParsedReply:
     given: dict[int, ParsedVerdict | None] = {}
     for number, entry in _numbered(body["verdicts"]):
-        given[number] = None if number in given else _verdict(entry)
+        given[number] = None if number in given else _verdict(entry, scales.get(number))
     # A judge that counts from 0 has every verdict beside the wrong criterion.
     shifted = 0 in given and criteria not in given
     verdicts = {n: r for n, r in given.items() if r and 1 <= n <= criteria and not shifted}
@@ -144,9 +168,9 @@ def _numbered(verdicts: object) -> Iterator[tuple[int, object]]:
             yield int(number[1]), entry
 
 
-def _verdict(entry: object) -> ParsedVerdict | None:
+def _verdict(entry: object, scale: Scale | None) -> ParsedVerdict | None:
     fields = entry if isinstance(entry, dict) else {"verdict": entry}
-    said = {_ruling(fields[key]) for key in ("verdict", "met") if key in fields}
+    said = {_ruling(fields[key], scale) for key in ("verdict", "met", "rating") if key in fields}
     met = said.pop() if len(said) == 1 else None
     if met is None:
         return None

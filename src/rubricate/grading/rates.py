@@ -15,6 +15,8 @@ class Outcomes(NamedTuple):
     missed: int = 0
     undecided: int = 0
     not_applicable: int = 0
+    rated: int = 0
+    rating_sum: float = 0
 
     @staticmethod
     def total(counts: Iterable["Outcomes"]) -> "Outcomes":
@@ -29,6 +31,11 @@ class Outcomes(NamedTuple):
         """The pass rate if every undecided answer misses, and if every one passes."""
         total = self.decided + self.undecided
         return (self.passed / total, 1 - self.missed / total) if total else None
+
+    @property
+    def mean(self) -> float | None:
+        """The mean of the ratings, for a criterion with a scale."""
+        return self.rating_sum / self.rated if self.rated else None
 
     @property
     def rate(self) -> float | None:
@@ -54,6 +61,8 @@ class CriterionRates:
 
 def rate_text(counts: Outcomes) -> str:
     """The pass rate, or its range where verdicts are missing, since those are no random sample."""
+    if counts.mean is not None:
+        return f"mean {counts.mean:.1f}"
     if counts.bounds is None or not counts.decided:
         return "–"
     return percent_range(*counts.bounds)
@@ -76,8 +85,9 @@ def as_rows(criteria: Sequence[CriterionRates], models: Sequence[str]) -> list[d
             "id": each.id,
             "text": each.text,
             "model": model,
-            **counts._asdict(),
+            **{name: count for name, count in counts._asdict().items() if name != "rating_sum"},
             "rate": counts.rate,
+            "mean": counts.mean,
             "corrected": each.corrected.get(model),
         }
         for each in criteria

@@ -9,6 +9,7 @@ from rubricate.grading.rates import CriterionRates, Outcomes, worst_first
 from rubricate.store.connection import Connection
 
 _VERDICTS = "results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?"
+_RATING = "iif(low IS NOT NULL AND outcome IS NULL, ifnull(person, panel), NULL)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,8 @@ def rates(db: Connection, session_id: str) -> list[CriterionRates]:
     found: dict[str, CriterionRates] = {}
     for criterion_id, text, model, *counts in db.rows(
         "SELECT criterion_id, wording, model, sum(outcome IS 'passed'), sum(outcome IS 'missed'), "
-        f"sum(outcome IS 'undecided'), sum(outcome IS 'not_applicable') FROM {_VERDICTS} "
+        "sum(outcome IS 'undecided'), sum(outcome IS 'not_applicable'), "
+        f"count({_RATING}), total({_RATING}) FROM {_VERDICTS} AND place >= 0 "
         "GROUP BY criterion_id, model ORDER BY min(position), min(place), min(results.rowid)",
         session_id,
     ):

@@ -15,7 +15,7 @@ from rubricate.grading.judge_prompt import (
     quick_condition,
     quick_question,
 )
-from rubricate.grading.judge_reply import ParsedVerdict, read_reply, reply_schema
+from rubricate.grading.judge_reply import ParsedVerdict, ratings_schema, read_reply, reply_schema
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.probability import USUAL_THRESHOLD
 from rubricate.grading.verdicts import Verdict
@@ -52,7 +52,7 @@ async def ask_for_verdicts(
     if secrets:  # before anything is shortened, which could cut a secret in two
         result = masked_result(secrets, result)
         turn = replace(turn, turn=result.test.turns[answer.turn], answer=result.answer(answer.id))
-    method = _quickly if judge.is_quick else _in_full
+    method = _quickly if judge.is_quick and not due[0].is_rating else _in_full
     put = partial(method, runner, judge, result.id, due, secrets)
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:
@@ -78,15 +78,21 @@ async def _in_full(
 ) -> bool:
     """Make one call for all the criteria, and say whether it was too long for the judge."""
     conditional = frozenset(n for n, verdict in enumerate(due, 1) if verdict.criterion.when)
+    scales = {number: verdict.criterion.scale for number, verdict in enumerate(due, 1)}
+    if rates := due[0].is_rating:
+        schema = ratings_schema([verdict.criterion for verdict in due])
+    else:
+        schema = reply_schema(len(due), conditional, names_turn=due[0].spans_turns)
 
     def read(reply_text: str) -> None:
         """Keep what each try settles, so that one bad verdict does not cost the others."""
-        parsed = read_reply(reply_text, len(due), conditional)
+        parsed = read_reply(reply_text, len(due), conditional, scales)
         verdicts = {
             number: replace(each, evidence=each.evidence and secrets.unmask(each.evidence))
             for number, each in parsed.verdicts.items()
         }
-        reply.verdicts, reply.overall = verdicts | reply.verdicts, parsed.overall | reply.overall
+        reply.verdicts = verdicts | reply.verdicts
+        reply.overall = {} if rates else parsed.overall | reply.overall
         if missing := [str(n) for n in range(1, len(due) + 1) if n not in reply.verdicts]:
             raise UnreadableReply(f"the reply has no clear verdict for id {', '.join(missing)}")
 
@@ -97,7 +103,7 @@ async def _in_full(
         answer_id=due[0].answer.id,
         purpose=Purpose.CRITERIA,
         message=f"{text}\n\n{criteria_list(due)}",
-        schema=reply_schema(len(due), conditional, names_turn=due[0].spans_turns),
+        schema=schema,
         read=read,
         secrets=secrets,
     )

@@ -72,10 +72,10 @@ def calls_due(panel: Panel, judge: Judge, turn: GradedTurn) -> list[list[Verdict
 
 
 def _in_calls(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
-    """One call is about the turn, and another about the whole conversation."""
-    calls: dict[bool, list[Verdict]] = {}
+    """One call is about the turn, and another about the whole conversation. Ratings have theirs."""
+    calls: dict[tuple[bool, bool], list[Verdict]] = {}
     for verdict in verdicts:
-        calls.setdefault(verdict.spans_turns, []).append(verdict)
+        calls.setdefault((verdict.spans_turns, verdict.is_rating), []).append(verdict)
     return list(calls.values())
 
 
@@ -99,7 +99,7 @@ async def _rule(
 ) -> None:
     lessons = panel.teacher(graded, turn) if panel.teacher else ()
     reply = await ask_for_verdicts(runner, judge, graded, turn, due, lessons)
-    answer, on_turn = turn.answer, not due[0].spans_turns
+    answer, on_turn = turn.answer, not (due[0].spans_turns or due[0].is_rating)
     how = How.ESCALATED if judge is panel.second_opinion else How.TRIAL if panel.trial else None
 
     def opinion(claim: Claim[bool], parsed: ParsedVerdict | None) -> Opinion[bool]:
