@@ -281,3 +281,21 @@ async def test_the_app_asks_before_a_large_bill(
         await app.pilot.press(*keys)
         await app.app.jobs_done()
     assert len(server.requests) == calls
+
+
+async def test_one_key_says_not_applicable(judged, open_app, counts):
+    await asyncio.to_thread(judged, [chat(1, 1)], respond=model_and_judge)
+    async with open_app() as app:
+        await app.press("-")
+        assert "N/A" in app.text
+    assert counts() == [(0, 0, 0, 1)]
+
+
+async def test_the_audit_opens_where_the_criterion_applies_nowhere(judged, open_app, cli):
+    await asyncio.to_thread(judged, [chat(n, 1) for n in range(12)], "--when", CANCELS)
+    async with open_app() as app:
+        await app.press("B", "x")
+        assert CONFIRMS in app.text
+    drawn = cli("audit", "--draw", "12").out.split()
+    cli("mark", "-", stdin="".join(f"{claim} n/a\n" for claim in drawn))
+    assert cli("calibrate", "--json").json["pass_rate"]["estimate"] == 0

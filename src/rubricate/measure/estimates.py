@@ -142,7 +142,7 @@ def _passes(
         rests.append(_Undrawn(count.size - drawn, weight, passing, 1 - passing - neither))
         sure += passed
         ruled_out += (count.size - drawn) * neither
-    total = known.size + sum(c.size - c.not_applicable for c in counts) - ruled_out
+    total = known.size + sum(c.size - c.not_applicable for c in counts) - ruled_out or 1
     mean = sum(rest.size * rest.passing for rest in rests)
     rate, variance, third = (sure + mean) / total, 0.0, 0.0
     for size, weight, passing, missing in rests:

@@ -19,6 +19,8 @@ class Reach:
 
     position: int | None = None
     category: str | None = None
+    each_turn: bool = False
+    """The person chose to have it judged on each turn, and not once for a conversation."""
 
 
 EVERY_TEST = Reach()

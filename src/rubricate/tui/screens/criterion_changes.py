@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from rubricate.core.records import Result
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
 from rubricate.project.session import Progress, Session
 from rubricate.rubric.adding import EVERY_TEST, Reach, require_criteria, typed_criterion
@@ -29,7 +29,9 @@ def ask_for_criterion(
     require_criteria(session.info)
 
     async def add(given: PlacedText[Reach]) -> None:
-        criterion, reach = typed_criterion(given.text, given.weight), given.place
+        reach = given.place
+        per = Per.TURN if reach.each_turn else Per.CONVERSATION
+        criterion = typed_criterion(given.text, given.weight, per)
 
         async def added(is_new: bool) -> None:
             if on_added:
@@ -38,7 +40,7 @@ def ask_for_criterion(
             said = f"Added to {tests}." if is_new else "That criterion is there already."
             await judge(page, said, criterion, reach)
 
-        work = partial(session.criteria.add, criterion, reach)
+        work = partial(session.criteria.add, criterion, reach, chose_per=reach.each_turn)
         await with_progress(page, "Adding the criterion", work, added)
 
     explanation = "Say what a good answer does. The stored answers are judged on it."
@@ -61,6 +63,10 @@ def _reaches(page: SessionPage, in_view: Result | None) -> Sequence[TextPlace[Re
         places.append(place(Reach(category=category), f"The category {category}"))
     if in_view:
         places.append(TextPlace(Reach(position=in_view.position), "Only this test"))
+    if any(tally.turns > tally.tests for tally in page.session.tallies().values()):
+        places.append(
+            TextPlace(Reach(each_turn=True), "The whole session, judging each turn apart")
+        )
     return places
 
 

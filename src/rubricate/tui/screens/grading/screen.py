@@ -1,5 +1,6 @@
 """The grading screen gives verdicts. Each class that it inherits adds one task's keys."""
 
+from rubricate.core.claims import NA
 from rubricate.core.suite import TOP_SCORE
 from rubricate.project.verdicts import how_to_grade, require_answered
 from rubricate.tui import keys
@@ -56,6 +57,10 @@ class GradingScreen(
     @keys.NOT_MET
     async def action_mark(self, met: bool) -> None:
         await self.save(self.session.verdicts.mark(*self.gradable(), met), move_on=True)
+
+    @Key("not-applicable", "minus", "Mark N/A: the criterion does not apply")
+    async def action_not_applicable(self) -> None:
+        await self.save(self.session.verdicts.mark(*self.gradable(), NA), move_on=True)
 
     @Key("accept-rest", "A", "Accept the rest of this answer")
     async def action_accept_rest(self) -> None:
