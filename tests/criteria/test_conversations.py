@@ -294,8 +294,9 @@ async def test_one_key_says_not_applicable(judged, open_app, counts):
 async def test_the_audit_opens_where_the_criterion_applies_nowhere(judged, open_app, cli):
     await asyncio.to_thread(judged, [chat(n, 1) for n in range(12)], "--when", CANCELS)
     async with open_app() as app:
-        await app.press("B", "x")
-        assert CONFIRMS in app.text
+        await app.press("B", "x", "-")
+        assert "when: The agent" in app.text
     drawn = cli("audit", "--draw", "12").out.split()
+    assert len(drawn) == 10
     cli("mark", "-", stdin="".join(f"{claim} n/a\n" for claim in drawn))
     assert cli("calibrate", "--json").json["pass_rate"]["estimate"] == 0

@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from rubricate.core.claims import NA, Ruling
 from rubricate.core.errors import UserError
 from rubricate.core.records import Result
 from rubricate.grading.graded import Graded
@@ -22,7 +23,16 @@ from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.base import Lines, ReportView
 
 _WIDTHS = (0.2, 0.15, 0.1, 0.06, 0.04)
-_WHILE_ASKING = ("met", "not-met", "cant-tell", "note", "next-step", "whole-screen", "fold")
+_WHILE_ASKING = (
+    "met",
+    "not-met",
+    "not-applicable",
+    "cant-tell",
+    "note",
+    "next-step",
+    "whole-screen",
+    "fold",
+)
 
 
 class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
@@ -77,7 +87,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         note = self._own_note(verdict)
 
         def draw(width: int) -> list[Line]:
-            lines = paragraph(verdict.criterion.text, "bold", width)
+            lines = paragraph(verdict.criterion.question, "bold", width)
             lines += paragraph(f"Note: {note}", "muted", width) if note else []
             if self._second:  # the rate so far would tell how the first grader leans
                 return lines
@@ -104,10 +114,14 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
     @Key("met", "m", "It is MET", "MET", value=True)
     @Key("not-met", "x", "It is NOT MET", "NOT MET", value=False)
     @Key("cant-tell", "c", "I can't tell. It widens the interval", "can't tell", value=None)
-    async def action_mark(self, met: bool | None) -> None:
+    async def action_mark(self, met: Ruling | None) -> None:
         change = await self.session.audit.label(*self._question(), met)
         self._has_labelled = True
         self._stored(change)
+
+    @Key("not-applicable", "minus", "It does not apply", "N/A")
+    async def action_not_applicable(self) -> None:
+        await self.action_mark(NA)
 
     @keys.NOTE
     def action_note(self) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from rubricate.core.claims import NA, Ruling
 from rubricate.core.records import Result
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import first_labels
@@ -48,7 +49,7 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
         notes = {person.author: person.reason for person in verdict.people}
 
         def draw(width: int) -> list[Line]:
-            lines = [*paragraph(verdict.criterion.text, "bold", width), []]
+            lines = [*paragraph(verdict.criterion.question, "bold", width), []]
             for name, met in first_labels(verdict.opinions).items():
                 lines += paragraph(f"{name}: {verdict_word(met)}", "met" if met else "miss", width)
                 lines += paragraph(note, "muted", width, "  ") if (note := notes.get(name)) else []
@@ -60,13 +61,17 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
 
     @Key("met", "m", "Settle it as MET", "MET", value=True)
     @Key("not-met", "x", "Settle it as NOT MET", "NOT MET", value=False)
-    async def action_mark(self, met: bool) -> None:
+    async def action_mark(self, met: Ruling) -> None:
         change = await self.session.audit.settle(*self._question(), met)
         self.remember(change, partial(setattr, self, "_at", self._at))
         if self._at + 1 < len(self._claims):
             self.action_step(1)
         else:
             self.tell(f"Settled as {verdict_word(met)}. That was the last: esc shows the figures.")
+
+    @Key("not-applicable", "minus", "Settle it as N/A", "N/A")
+    async def action_not_applicable(self) -> None:
+        await self.action_mark(NA)
 
     @Key("next-test", "right_square_bracket", "Leave it, and go to the next", "next", value=1)
     @Key("previous-test", "left_square_bracket", "Go to the one before", value=-1)
