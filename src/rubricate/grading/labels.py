@@ -63,6 +63,8 @@ class Label:
     first: Mapping[str, Ruling] = field(default_factory=dict)
     """What each grader said before hearing another."""
     settled: bool = False
+    reason: str | None = None
+    """Why it was settled so."""
     voters: frozenset[tuple[str, str]] = frozenset()
     """The judges whose votes make `panel`."""
     probabilities: Mapping[tuple[str, str], float] = field(default_factory=dict)
@@ -112,6 +114,7 @@ def _label(
     truth: bool | None,
     weight: float,
 ) -> Label:
+    settled = settlement(verdict.people)
     return Label(
         result_id=graded.result.id,
         claim_id=verdict.id,
@@ -133,7 +136,8 @@ def _label(
         },
         panel=verdict.panel,
         first=first_labels(verdict.opinions),
-        settled=settlement(verdict.people) is not None,
+        settled=settled is not None,
+        reason=settled.reason if settled else None,
         voters=frozenset((judge.author, judge.version or "") for judge in verdict.judges),
         probabilities={
             (o.author, o.version or ""): o.probability

@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
-from rubricate.core.claims import NA
+from rubricate.core.claims import NA, CriterionClaim
 from rubricate.core.errors import NotSaved
 from rubricate.core.suite import Criterion, Scale
 from rubricate.core.text import one_line
+from rubricate.grading.verdicts import Verdict
 
 HIGHEST_POINT = 100
 
@@ -57,10 +58,12 @@ def allows(criterion: Criterion, value: object) -> bool:
     return type(value) is int and value in scale.points if scale else type(value) is bool
 
 
-def require_allowed(criterion: Criterion, value: object) -> None:
+def require_allowed(verdict: Verdict, value: object) -> None:
     """None is allowed, since it clears a verdict or says that the grader can't tell."""
-    if value is not None and not allows(criterion, value):
-        raise NotSaved(how_to_grade(criterion))
+    if value is NA and not isinstance(verdict.claim, CriterionClaim):
+        raise NotSaved(f"Only a criterion can be N/A. {how_to_grade(verdict.criterion)}")
+    if value is not None and not allows(verdict.criterion, value):
+        raise NotSaved(how_to_grade(verdict.criterion))
 
 
 def how_to_grade(criterion: Criterion) -> str:

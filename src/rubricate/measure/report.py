@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rubricate.core.ids import short
-from rubricate.core.text import counted
+from rubricate.core.text import counted, one_line
 from rubricate.grading.labels import AgreementRecord, Basis, Label
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.rates import rate_text
@@ -103,7 +103,8 @@ def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list
 
 def _people_said(label: Label) -> str:
     if label.settled:
-        return f"settled {verdict_word(label.truth)}"
+        why = f": {one_line(label.reason, 60)}" if label.reason else ""
+        return f"settled {verdict_word(label.truth)}{why}"
     people = label.first if label.basis is Basis.AUDIT else label.people
     said = ", ".join(f"{name} {verdict_word(met)}" for name, met in people.items())
     return f"tied: {said}" if label.truth is None else said

@@ -43,6 +43,7 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
                 "humans": label.people,
                 "tied": label.truth is None,
                 "settled": label.settled,
+                "reason": label.reason,
             }
             for label in calibration.disagreements
         ],

@@ -1,5 +1,8 @@
 """`session.audit`: the blind audit, the calibration, and comparing models."""
 
+from collections.abc import Callable
+from functools import partial
+
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
 from rubricate.core.sessions import SessionInfo
@@ -20,7 +23,7 @@ from rubricate.project.part import Part
 from rubricate.project.verdicts import mark_on
 from rubricate.render.blocks import Block, Heading, Paragraph
 from rubricate.review.report import engine_records
-from rubricate.runs.marks import KEEP, Change, record
+from rubricate.runs.marks import Change, record
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
@@ -61,16 +64,13 @@ class Auditing(Part):
 
     async def label(self, graded: Graded, verdict: Verdict, value: object) -> Change:
         """Store a blind label of any kind. None says that the grader can't tell."""
-        require_allowed(verdict.criterion, value)
+        require_allowed(verdict, value)
         return await record(self._project, [mark_on(graded, verdict, value=value, how=How.AUDIT)])
 
-    async def settle(
-        self, graded: Graded, verdict: Verdict, value: object, why: str = ""
-    ) -> Change:
-        require_allowed(verdict.criterion, value)
+    async def settle(self, graded: Graded, verdict: Verdict, value: object) -> Change:
+        require_allowed(verdict, value)
         require_disagreement(verdict)
-        mark = mark_on(graded, verdict, value=value, how=How.SETTLED, note=why or KEEP)
-        return await record(self._project, [mark])
+        return await record(self._project, [mark_on(graded, verdict, value=value, how=How.SETTLED)])
 
     def when_to_stop(self) -> str | None:
         """Say about how many unreviewed verdicts are wrong, once an audit can tell."""
@@ -81,11 +81,12 @@ class Auditing(Part):
     def pass_rates(self, audit: Audit) -> dict[str | None, PassRate]:
         return audit.pass_rates(self._db)
 
-    def status(self, audit: Audit, verdict: Verdict, width: float, cells: int) -> list[Block]:
-        """Give the figure that a label on this verdict goes to narrow."""
-        if verdict.criterion.id in audit.scales:
-            return mean_status(audit.means(self._db)[verdict.criterion.id][None])
-        return audit_status(self.pass_rates(audit), self._session.model_labels(), width, cells)
+    def status(self, audit: Audit, verdict: Verdict, width: float) -> Callable[[int], list[Block]]:
+        """Give the figure that a label on this verdict goes to narrow, for any number of cells."""
+        if (key := verdict.criterion.id) in audit.scales:
+            blocks = mean_status(audit.means(self._db)[key][None])
+            return lambda _: blocks
+        return partial(audit_status, self.pass_rates(audit), self._session.model_labels(), width)
 
     def result(self, audit: Audit, width: float, *, second: bool = False) -> list[Block]:
         """Report the true pass rate, the judge's record, and which model wins."""

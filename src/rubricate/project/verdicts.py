@@ -1,16 +1,16 @@
 """`session.verdicts`: reading answers with their verdicts, and giving one's own."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
-from rubricate.core.claims import NA, Claim, CriterionClaim, Ruling, ScoreClaim
+from rubricate.core.claims import NA, Claim, Ruling, ScoreClaim
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, JudgeCall, Purpose
 from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.graded import Graded
+from rubricate.grading.values import how_to_grade, read_value, require_allowed
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.reviewing import most_doubtful_in
 from rubricate.project.part import Part
@@ -63,21 +63,14 @@ class Verdicts(Part):
     async def mark(self, graded: Graded, verdict: Verdict, value: int | Ruling | None) -> Change:
         """Store true, false or N/A, or a point on the scale. None clears the grader's own."""
         self.gradable(graded, verdict.answer, verdict)
-        scale = verdict.criterion.scale
-        if value is NA:
-            if not isinstance(verdict.claim, CriterionClaim):
-                raise NotSaved(f"Only a criterion can be N/A. {how_to_grade(verdict)}")
-        elif value is not None and not (
-            type(value) is int and value in scale.points if scale else type(value) is bool
-        ):
-            raise NotSaved(how_to_grade(verdict))
+        require_allowed(verdict, value)
         return await record(self._project, [mark_on(graded, verdict, value=value)])
 
     async def rate(self, graded: Graded, verdict: Verdict, text: str) -> Change:
         """Store a rating as it was typed. An empty one clears the grader's own."""
-        if not re.fullmatch(r"[0-9]{0,9}", text):
-            raise NotSaved(how_to_grade(verdict))
-        return await self.mark(graded, verdict, int(text) if text else None)
+        return await self.mark(
+            graded, verdict, read_value(verdict.criterion, text) if text else None
+        )
 
     async def accept(self, graded: Graded, verdict: Verdict) -> Change | None:
         """Take the machine's verdict, unless the grader has given one of their own."""
@@ -98,7 +91,7 @@ class Verdicts(Part):
         Also gives those that had nothing to accept.
         """
         turn = graded.turns[selected.answer.turn]
-        beside = turn.ratings if selected.is_rating else graded.shown(turn)
+        beside = turn.ratings if selected.is_on_card else graded.shown(turn)
         rest = [v for v in beside if not v.void and not has_word(v.people)]
         marks = [mark_on(graded, v, value=v.machine, how=How.BULK) for v in rest if v.acceptable]
         change = await record(self._project, marks) if marks else None
@@ -149,15 +142,9 @@ def mark_on(graded: Graded, verdict: Verdict, **change: Any) -> Mark:
     return Mark(graded.result.id, verdict.answer.id, verdict.claim, **change)
 
 
-def how_to_grade(verdict: Verdict) -> str:
-    if scale := verdict.criterion.scale:
-        return f"Type a whole number from {scale.low} to {scale.high}."
-    return "Mark it MET or NOT MET."
-
-
 def _machine_verdict(verdict: Verdict) -> Any:
     if not verdict.acceptable:
         split = verdict.is_rating and verdict.split
         cause = "The judges are split here." if split else "There is no verdict here."
-        raise NotSaved(f"{cause} {how_to_grade(verdict)}")
+        raise NotSaved(f"{cause} {how_to_grade(verdict.criterion)}")
     return verdict.machine

@@ -125,7 +125,7 @@ def _verdicts(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims:
     return _by_result(
         db,
         "SELECT result_id, group_concat(claim_id, ' ') "
-        "FROM results CROSS JOIN verdicts ON result_id = results.id "
+        "FROM results CROSS JOIN verdicts ON result_id = results.id AND place >= 0 "
         f"WHERE results.session_id = ?1 AND {state} AND criterion_id = ifnull(?2, criterion_id) "
         "AND (?3 IS NULL OR holds(wording, ?3)) GROUP BY result_id",
         *(session_id, wanted.criterion, wanted.wording),

@@ -29,7 +29,7 @@ _FIRST_STEPS = (
 
 
 def is_on_whole(verdict: Verdict) -> bool:
-    return verdict.is_rating or verdict.criterion.per is Per.CONVERSATION
+    return verdict.is_on_card or verdict.criterion.per is Per.CONVERSATION
 
 
 class CriteriaPane(RowsWithFooter):
@@ -53,7 +53,7 @@ class CriteriaPane(RowsWithFooter):
             if not rows:
                 return [Divider(line) for line in _without_criteria(about, width)]
             row, roomy = rows[index], self.size.height >= _ROOMY
-            joined = row.is_rating and not row.criterion.text.istitle()
+            joined = row.is_on_card and not row.criterion.text.istitle()
             above: list[Line] = [Divider()] if roomy and index > 0 and not joined else []
             if rows[0].answer.turn < len(graded.turns) - 1 and (
                 not index or _part(rows[index - 1]) != _part(row)
@@ -80,7 +80,7 @@ class CriteriaPane(RowsWithFooter):
         self._has_cursor = cursor is not None
         self.show(max(1, len(rows)), draw, cursor)
         none = "No criteria on this turn" if rows else "No criteria yet"
-        hint = "a digit rates, 0 is 10" if verdict and verdict.criterion.scale else ""
+        hint = "a digit rates" if verdict and verdict.criterion.scale else ""
         self.set_titles(turn_title(turn) if verdict else none, hint)
 
     def _is_selected(self, index: int) -> bool:

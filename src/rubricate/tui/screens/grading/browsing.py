@@ -75,12 +75,13 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             answered and self.browser.shows_criteria and verdict is not None and not verdict.void
         )
         decided = gradable and verdict is not None and verdict.machine is not None
+        unmarked = gradable and not decided and not (verdict and verdict.criterion.scale)
         return {
             "stop": self.graded.result.id in self.session.streams,
             "accept": decided,
             "override": decided,
-            "met": gradable and not decided,
-            "not-met": gradable and not decided,
+            "met": unmarked,
+            "not-met": unmarked,
             "next-step": self.browser.answer.has_steps,
             "fold": self.browser.answer.has_steps,
             "next-test": self.browser.tests.count > 1,
@@ -92,10 +93,10 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             "note": answered,
             "add-criterion": answered and verdict is None,
             "notes": answered,
-            "criteria": verdict is not None and not verdict.is_rating,
+            "criteria": verdict is not None and not verdict.is_on_card,
             "whole-screen": answered,
             "own-score": answered and verdict is None,
-            "doubtful": verdict is not None and not verdict.is_rating,
+            "doubtful": verdict is not None and not verdict.is_on_card,
             "undo": self.can_undo,
         }
 

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from rubricate.core.ids import short
+from rubricate.core.suite import Criterion
 from rubricate.project.scorecards import require_answer
 from rubricate.rubric.scorecards.jobs import require_scorable
 from rubricate.tui.keys import Key
@@ -11,10 +12,11 @@ from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.export import ask_for_path
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 from rubricate.tui.screens.pickers import choose_model, fetch
+from rubricate.tui.screens.rating import RatingPage
 from rubricate.tui.widgets.browser import Selection
 
 
-class RatingKeys(BrowsingPage, heading="Rate"):
+class RatingKeys(BrowsingPage, RatingPage, heading="Rate"):
     @Key("scorecard", "C", "Go to the 1–10 scorecard, and ask the judges that have given none")
     def action_scorecard(self) -> None:
         self.begin(self._score)
@@ -35,18 +37,13 @@ class RatingKeys(BrowsingPage, heading="Rate"):
         self.session.scorecards.score_answer(graded, names)
         self.tell("Scoring. The card will follow the criteria.")
 
-    @Key("score-1", "1", "Rate it 1", value=1)
-    @Key("score-2", "2", "Rate it 2", value=2)
-    @Key("score-3", "3", "Rate it 3", value=3)
-    @Key("score-4", "4", "Rate it 4", value=4)
-    @Key("score-5", "5", "Rate it 5", value=5)
-    @Key("score-6", "6", "Rate it 6", value=6)
-    @Key("score-7", "7", "Rate it 7", value=7)
-    @Key("score-8", "8", "Rate it 8", value=8)
-    @Key("score-9", "9", "Rate it 9", value=9)
-    @Key("score-10", "0", "Rate it 10", value=10)
-    async def action_rate(self, point: int) -> None:
-        await self.save(self.session.verdicts.mark(*self.gradable(), point))
+    def criterion_asked(self) -> Criterion:
+        return self.gradable()[1].criterion
+
+    async def give_rating(self, rating: int) -> None:
+        graded, verdict = self.gradable()
+        mark = self.session.verdicts.mark(graded, verdict, rating)
+        await self.save(mark, move_on=not verdict.is_on_card)
 
     @Key("export-rows", "D", "Save the conversations in view, with their scorecards")
     def action_export_rows(self) -> None:

@@ -2,7 +2,8 @@
 
 from rubricate.core.claims import NA
 from rubricate.core.suite import TOP_SCORE
-from rubricate.project.verdicts import how_to_grade, require_answered
+from rubricate.grading.values import how_to_grade
+from rubricate.project.verdicts import require_answered
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
@@ -49,7 +50,7 @@ class GradingScreen(
         if not verdict.criterion.scale:
             await self.save(self.session.verdicts.override(*selected))
             return
-        explanation = f"{how_to_grade(verdict)} Leave it empty to clear yours."
+        explanation = f"{how_to_grade(verdict.criterion)} Leave it empty to clear yours."
         dialog = TextDialog(f"Your rating for {verdict.criterion.text}", explanation)
         self.ask(dialog, lambda text: self.save(self.session.verdicts.rate(*selected, text)))
 
@@ -70,7 +71,7 @@ class GradingScreen(
         self._stored(change)
         if undecided:
             self.browser.go_to_row(claims.index(undecided[0].claim))
-            self.tell(f"This one has no verdict to accept. {how_to_grade(undecided[0])}")
+            self.tell(f"This one has no verdict to accept. {how_to_grade(undecided[0].criterion)}")
         else:
             self.browser.go_to_row(LAST)
             self.browser.step(1)

@@ -44,7 +44,7 @@ class FilterPicker(Picker):
         self._columns, self._flags = columns, flags
         options = [self._option("everything", "no filter")]
         options += [self._option(s, note, AnswerFilter(state=s)) for s, note in _STATES.items()]
-        if (verdict := screen.verdict) and not (verdict.quality or verdict.is_rating):
+        if (verdict := screen.verdict) and not (verdict.quality or verdict.is_on_card):
             same = AnswerFilter(criterion=verdict.criterion.id)
             options.append(self._option("this criterion", one_line(verdict.criterion.text), same))
         for text, note in _ORDERS.items():
