@@ -145,7 +145,7 @@ def test_a_graders_newest_score_holds_and_one_on_a_guardrail_is_no_verdict():
 def test_only_the_first_choice_is_the_answer():
     found = read(otlp(chat_span([USER], [REPLY, said("assistant", "It is on.")])))
     assert steps(found.results[0]) == [("text", SAID)]
-    assert found.notes == ["Not carried over: a response's choices after the first."]
+    assert found.notes[0] == "Not carried over: a response's choices after the first."
 
 
 def test_messages_that_an_exporter_cut_are_never_taken_as_whole():
@@ -281,3 +281,37 @@ def test_spans_in_an_unknown_form_are_a_table_only_on_request(written):
     with pytest.raises(UserError, match="holds the steps of traces"):
         read(written)
     assert read(written, columns=[("response", "output")]).results[-1].answers[0].text == "2 C"
+
+
+def test_a_first_request_that_is_made_again_keeps_its_later_reply():
+    bare = {"role": "assistant", "tool_calls": [{"id": "c1", "name": "kettle", "arguments": "{}"}]}
+    result = trace(
+        observation("a", input=[USER], output="There is no way for me to tell."),
+        observation("b", second=1, input=[USER], output=bare),
+        observation("c", second=2, input=[USER, bare, OPENAI[2]], output=REPLY),
+    )
+    assert (steps(result), result.guesses) == ([("tool_call", "kettle {}"), *STEPS[1:]], ())
+
+
+def test_a_result_in_the_users_role_is_a_step_and_a_late_request_is_marked():
+    def after(reply):
+        asked = [USER, reply, said("user", "It reads off.")]
+        first = observation("a", input=[USER], output=reply)
+        return trace(first, observation("b", second=1, input=asked, output=REPLY), input=ASK)
+
+    assert dialogue(after(OPENAI[1])) == [(ASK, SAID)]
+    assert "became a turn" in after(said("assistant", "Look at it.")).guesses[0]
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [('{"id": "r1", "choi', "cut-off"), ('{"on": false} is the state.', "complete")],
+)
+def test_half_of_any_json_is_cut_off(output, status):
+    assert trace(observation("a", input=[USER], output=output)).answers[0].status.value == status
+
+
+def test_exchanges_that_branch_grade_their_shared_turn_once():
+    asked = [[USER], *([USER, REPLY, said("user", text)] for text in ("Sure?", "Why?"))]
+    results = read([{"request": {"messages": each}, "response": REPLY} for each in asked]).results
+    assert [[turn.prompt for turn in r.test.turns] for r in results] == [[ASK, "Sure?"], ["Why?"]]

@@ -222,3 +222,9 @@ def test_a_workbook_is_read_as_its_sheet_shows_it():
     book.save(saved := io.BytesIO())
     found = [(r.model, r.test.turns[0].reference) for r in read(saved.getvalue()).results]
     assert found == [("alpha", "7.5%"), ("alpha", "0042")]
+
+
+def test_a_rows_time_is_kept_and_an_ambiguous_one_is_named():
+    found = read("question,response,Created At\nHi,Ho,2026-03-01 12:00+02:00\nBye,Ciao,01/03/2026")
+    assert [result.logged_at for result in found.results] == ["2026-03-01T10:00:00+00:00", None]
+    assert found.notes[-1].startswith("Not carried over: a time under 'Created At'")

@@ -43,6 +43,8 @@ _CREDENTIAL = re.compile("(?i)headers|authorization|api.?key|secret|cookie")
 _ROLLOUT = "responses_create_params"
 """Where NeMo Gym keeps the request. The response has every step of the episode."""
 _REWARDED = Criterion("Earns the environment's reward", per=Per.CONVERSATION)
+_BRANCH = -2
+"""Stands for the parent of a row that goes on from a reply which another row has continued."""
 
 
 def recognises(file: InputFile) -> bool:
@@ -66,6 +68,9 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             else:
                 del earlier[parent]
             _continue(before, chat, is_whole=not _previous_id(request))
+        elif parent == _BRANCH:
+            asked = enumerate(request_messages(request), 1)
+            chat.copied = max((n for n, said in asked if said.role == "assistant"), default=0)
         elif _previous_id(request):
             file.left_out.add("a conversation's start", "its previous response is not logged")
         if children[index]:
@@ -79,11 +84,7 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
 
     def result(index: int, row: FileRow) -> ImportedResult:
         found = replace(read(index, row).result(needs_prompt=False), row=row)
-        reward = number_in(row.fields.get("reward"))
-        if _ROLLOUT not in row.fields or not are_rewards_verdicts or reward is None:
-            return found
-        verdict = ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)
-        return graded(found, [_REWARDED], [verdict])
+        return _rewarded(found, row.fields) if are_rewards_verdicts else found
 
     for index, row in enumerate(file.rows()):
         if isinstance(row, BadRow):
@@ -92,6 +93,12 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             read(index, row)
         else:
             yield attempt(row.place, partial(result, index, row))
+
+
+def _rewarded(result: ImportedResult, row: dict[str, Any]) -> ImportedResult:
+    if _ROLLOUT not in row or (reward := number_in(row.get("reward"))) is None:
+        return result
+    return graded(result, [_REWARDED], [ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)])
 
 
 def _continue(before: LoggedChat, chat: LoggedChat, *, is_whole: bool) -> None:
@@ -266,6 +273,8 @@ def _survey(file: InputFile) -> tuple[dict[int, int], bool]:
                 parents[index] = by_id.get(hash(previous), -1)
             elif known := next((each for each in earlier[::-1] if open_rows.get(each)), None):
                 parents[index] = open_rows[known].pop()
+            elif not open_rows.keys().isdisjoint(earlier):
+                parents[index] = _BRANCH
             if response and not response.get("error"):
                 open_rows[whole].append(index)
                 by_id[hash(str(response.get("id")))] = index

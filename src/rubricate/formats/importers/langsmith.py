@@ -50,7 +50,8 @@ def _span(run: dict[str, Any]) -> TraceSpan:
     return TraceSpan(
         id=plain_text(run.get("id")),
         parent=plain_text(run.get("parent_run_id")),
-        kind=kind,
+        # A trace is one run of the app, for one request.
+        kind="agent" if kind == "other" and not run.get("parent_run_id") else kind,
         name=plain_text(run.get("name")),
         input=mapping(given).get("prompts") or given,
         output=output,

@@ -22,7 +22,8 @@ _ENCODED = re.compile(
     rf"""|(?<=["']data["']:["'])|(?<=["']data["']: ["'])|(?={"|".join(_SIGNATURES)}))"""
     rf"(?P<data>[A-Za-z0-9+/]{{{_SHORTEST},}}+=*)"
 )
-_LONG_WORD = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST}}}")
+_CUES = (";base64,", 'data"', "data'", *_SIGNATURES)
+"""Looking for these first is many times faster than the pattern."""
 
 
 def attachment(name: str, encoded: str | None = None) -> Media:
@@ -58,7 +59,7 @@ def split_media(text: str) -> tuple[str, list[Media]]:
         found.append(attachment(match["type"] or next(known, "file"), data))
         return media_label(found[-1])
 
-    is_possible = len(text) > _SHORTEST and _LONG_WORD.search(text)
+    is_possible = len(text) > _SHORTEST and any(cue in text for cue in _CUES)
     return _ENCODED.sub(label, text) if is_possible else text, found
 
 

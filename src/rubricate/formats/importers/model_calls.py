@@ -57,6 +57,10 @@ class ModelCall:
         return [part for said in self.reply for part in said.parts if isinstance(part, ToolCall)]
 
     @property
+    def tool_names(self) -> list[str]:
+        return [call.name for call in self.tool_calls]
+
+    @property
     def text(self) -> str:
         return next((said.text.strip() for said in reversed(self.reply) if said.text), "")
 
@@ -106,10 +110,11 @@ def _filled(outcome: Outcome, other: Outcome) -> Outcome:
 
 def distinct_calls(calls: Sequence[ModelCall]) -> list[ModelCall]:
     """Keep once each call that two layers of instrumentation recorded side by side."""
-    answered = {call.request for call in calls if not call.is_blank and not call.outcome.error}
+    whole = [call for call in calls if not call.is_blank and not call.outcome.error]
+    answered = {(call.request, *names) for call in whole for names in ((), call.tool_names)}
     found: dict[Hashable, ModelCall] = {}
     for call in calls:
-        if call.is_blank and call.request in answered:
+        if call.is_blank and (call.request, *call.tool_names) in answered:
             continue
         # A request that leaves the history to the server can come again, as when a job is polled.
         is_whole = any(said.role == "user" for said in call.asked) and not call.lacks_input
@@ -177,8 +182,7 @@ def _by_prefix(
 def _mend_reply(call: ModelCall, echo: list[Message]) -> None:
     """Take what the trace lost of a reply from the next request, which repeats it."""
     repeated = [part.name for said in echo for part in said.parts if isinstance(part, ToolCall)]
-    names = [each.name for each in call.tool_calls]
-    if call.is_blank and echo and (not names or names == repeated):
+    if call.is_blank and echo and call.tool_names in ([], repeated):
         thoughts = [
             part for said in call.reply for part in said.parts if isinstance(part, Thinking)
         ]

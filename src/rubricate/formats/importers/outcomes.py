@@ -12,6 +12,7 @@ from rubricate.core.records import Answer, Status
 from rubricate.core.text import one_line
 
 STOPPED_BY_HAND = "Stopped by hand."
+UNREAD_TIME = "it is not written as in 2026-03-01T10:00:00Z"
 TIME_FIELDS = (
     *("timestamp", "created_at", "createdAt", "start_time", "startTime", "created"),
     *("datetime", "date", "time"),

@@ -1,12 +1,14 @@
 """A trace's spans, and where each stands in their tree."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic_core import from_json
 
-from rubricate.core.loose import parsed
+from rubricate.core.loose import mapping, parsed
 from rubricate.formats.importers.exchanges import is_reply
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import Outcome
@@ -28,6 +30,7 @@ _KINDS: dict[SpanKind, tuple[str, ...]] = {
 SPAN_KINDS = {word: kind for kind, words in _KINDS.items() for word in words}
 """By the words that the formats have for them, in small letters."""
 
+_JSON_START = re.compile(r'[\s\[]*+\{\s*"')
 _SAME_ID = "Two different spans have the same id, so what lies beneath each is a guess."
 
 
@@ -114,13 +117,18 @@ def innermost(spans: Iterable[TraceSpan], wanted: list[TraceSpan]) -> list[Trace
 def mended(value: Any) -> tuple[Any, bool]:
     """Parse messages that an exporter's limit may have cut, and say whether it did."""
     value = parsed(value)
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        try:
-            start = from_json(value, allow_partial="trailing-strings")
-        except ValueError:
-            return value, False
-        if are_turns(start) or is_reply(start) or (isinstance(start, dict) and turns_field(start)):
-            return start, True
+    if not isinstance(value, str) or not _JSON_START.match(value):
+        return value, False
+    try:
+        start = from_json(value, allow_partial="trailing-strings")
+    except ValueError:
+        return value, False
+    if are_turns(start) or is_reply(start) or turns_field(mapping(start)):
+        return start, True
+    try:
+        json.JSONDecoder().raw_decode(value.lstrip())  # prose may follow a whole value
+    except ValueError:
+        return value, True
     return value, False
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from rubricate.core.ids import digest
-from rubricate.core.loose import list_items, objects
+from rubricate.core.loose import list_items, number_in, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject
@@ -30,7 +30,7 @@ from rubricate.formats.importers.messages import (
     system_messages,
     tool_call,
 )
-from rubricate.formats.importers.outcomes import Outcome, moment_in, outcome_of, tokens_in
+from rubricate.formats.importers.outcomes import UNREAD_TIME, Outcome, moment, outcome_of, tokens_in
 from rubricate.formats.importers.verdicts import RowVerdicts, VerdictColumn, is_a_persons
 from rubricate.formats.suite.cells import (
     UnpairedWeights,
@@ -56,13 +56,16 @@ class RowReader:
     verdicts: list[VerdictColumn]
     is_labelled: bool
     sheet: str | None
+    time: str | None
+    """The column that says when each answer was given."""
 
     def read(self, row: FileRow) -> ImportedResult:
         cells = dict(row.fields)
         take = partial(self._take, cells)
         turns = self._chat(cells)
         chat = LoggedChat("", self._answered(turns or self._prompt(cells), cells))
-        chat.add([], *self._outcomes(row.fields))
+        if turns or any(type(cell) is dict for cell in row.fields.values()):
+            chat.add([], *self._outcomes(row.fields))
         reference = cell_text(take("reference")) or None
         grader = _trimmed(take("grader")) or UNNAMED
         found = self._graded(cells, grader)
@@ -72,7 +75,11 @@ class RowReader:
         # A chat's other ids, such as its task's, may be shared by many rows.
         is_own = turns and "id" not in dict(self.file.chosen)
         own_id = _trimmed(cells.pop("id", None) if is_own else take("id"))
-        chat.model, chat.time = _trimmed(take("model")), moment_in(cells)
+        chat.model = _trimmed(take("model"))
+        if self.time and (written := cells.get(self.time)):
+            chat.time = moment(written)
+            if not chat.time and number_in(written) is None:
+                self.file.left_out.add(f"a time under '{self.time}'", UNREAD_TIME)
         if ending := _trimmed(take("finish_reason")):
             chat.add([], Outcome(ending=ending))
         name, category, difficulty = (_trimmed(take(f)) for f in ("name", "category", "difficulty"))

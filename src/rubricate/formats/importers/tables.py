@@ -16,6 +16,7 @@ from rubricate.formats.importers.columns import by_field, holds_answers, usual_f
 from rubricate.formats.importers.contract import ImportedResult, InputFile
 from rubricate.formats.importers.conversations import attempt, read_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
+from rubricate.formats.importers.outcomes import TIME_FIELDS
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.importers.verdicts import (
     ColumnSurvey,
@@ -120,7 +121,8 @@ def _read(
     is_labelled = any(isinstance(row.get("criteria"), list) for row in file.samples)
     verdicts = list(_verdict_columns(file, surveys, names, is_labelled))
     _describe(file, names, verdicts)
-    reader = RowReader(file, names, verdicts, is_labelled, sheet)
+    times = (name for usual in TIME_FIELDS for name in surveys if squeezed(name) == squeezed(usual))
+    reader = RowReader(file, names, verdicts, is_labelled, sheet, next(times, None))
     if not (file.joins_graders and names["grader"]):
         for row in rows():
             yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))

@@ -6,7 +6,7 @@ or a guardrail's, are steps of it. So are retrieved passages, and tools that the
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from rubricate.formats.importers.model_calls import (
     link,
     read_call,
 )
-from rubricate.formats.importers.outcomes import Outcome
+from rubricate.formats.importers.outcomes import UNREAD_TIME, Outcome
 from rubricate.formats.importers.spans import Scope, TraceSpan, innermost, scopes_of
 from rubricate.formats.importers.tool_runs import ToolRun, as_messages, requested, run_in, settle
 from rubricate.formats.importers.trees import Node, lineage, rebuild
@@ -32,6 +32,7 @@ _OTHER_OUTPUT = "The trace's own output is not the model's last answer."
 _WHICH_THREAD = "Several threads of calls could be the conversation, and the likeliest was taken."
 _WHICH_BRANCH = "Several branches end at the same time, and the longest was taken."
 _NOT_THE_USER = "A message in the user's role came up within an agent's run, and became a step."
+_LATER_TURN = "A message in the user's role came after the trace's own input, and became a turn."
 _LOST_INPUT = "The trace holds only part of a request."
 _ANSWER_FIELDS = ("output", "answer", "final_output", "response", "result", "text", "content")
 _CALLS_AS_TEXT = "Calling tools:\n["  # as smolagents repeats them
@@ -68,6 +69,12 @@ def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) 
     chat = rebuild(trace_id, [*nodes, *dropped], file, last=_END)
     chat.tools = next((call.tools for call in reversed(main) if call.tools), None)
     chat.time = min(filter(None, (span.outcome.start for span in scopes)), default=None)
+    if chat.time is None:
+        file.left_out.add("a trace's time", UNREAD_TIME)
+    asked = [said.text.strip() for said in chat.messages if said.role == "user"]
+    given = _texts(last.scope.with_input and last.scope.with_input.input)
+    if given.intersection(asked) and asked[-1] not in given:
+        guesses.append(_LATER_TURN)
     chat.guesses += guesses
     for span in reversed(scopes):
         chat.columns |= span.columns
@@ -93,15 +100,17 @@ def _threads(calls: Sequence[ModelCall]) -> list[list[ModelCall]]:
     children = defaultdict(list)
     for call in calls:
         children[call.parent].append(call)
-    threads, placed = [], set[ModelCall]()
+    threads: dict[Hashable, list[ModelCall]] = defaultdict(list)
+    placed: set[ModelCall] = set()
     for first in (*children[None], *calls):
         if first not in placed:
             first.parent, thread = None, [first]
             for call in thread:
                 thread += (child for child in children[call] if child is not first)
-            threads.append(thread)
+            # A first request that is made again starts another branch of the same thread.
+            threads[first.request, first.model, first.scope.is_aside, *first.system] += thread
             placed.update(thread)
-    return threads
+    return list(threads.values())
 
 
 def _last_call(threads: list[list[ModelCall]], guesses: list[str]) -> ModelCall:
@@ -156,9 +165,10 @@ def _only(spans: set[TraceSpan | None]) -> TraceSpan | None:
 
 def _texts(value: Any) -> set[str]:
     """Collect every text within an input or an output, whose shape is the app's own."""
-    if isinstance(value, dict | list):
-        held = value.values() if isinstance(value, dict) else value
-        return {text for each in held for text in _texts(each)}
+    if isinstance(value, dict):
+        value = [held for name, held in value.items() if name not in ("role", "type")]
+    if isinstance(value, list):
+        return {text for each in value for text in _texts(each)}
     return {value.strip()} - {""} if isinstance(value, str) else set()
 
 
@@ -216,6 +226,8 @@ def _asked(call: ModelCall, done: list[ToolRun], guesses: list[str]) -> Iterator
         is_repeat = is_report and results and all(result in text for result in results)
         if is_repeat or (call.parent and text.startswith(_CALLS_AS_TEXT)):
             continue
+        # Calls that got no results are answered by whatever comes next.
+        is_frameworks = is_frameworks or (said.role == "user" and bool(done) and not results)
         if is_frameworks and not is_report:
             guesses.append(_NOT_THE_USER)
         yield Message("tool", as_steps(said)) if is_frameworks else said
@@ -226,18 +238,20 @@ def _from_the_framework(call: ModelCall) -> list[bool]:
 
     A person speaks to an agent through its input, and not while it runs.
     """
-    agent, first = call.scope.agent, len(call.new)
-    if requests := _texts(agent and agent.input):
-        holding = [
-            index
-            for index, said in enumerate(call.new)
-            if said.role == "user" and any(text in said.text for text in requests)
-        ]
-        if call.parent and call.parent.scope.agent is agent:
-            return [m.role == "user" and m.text.strip() not in requests for m in call.new]
-        replies = (i for i, said in enumerate(call.new) if said.role == "assistant")
-        first = next((index for index in replies if holding and index > holding[-1]), first)
-    return [said.role == "user" and index > first for index, said in enumerate(call.new)]
+    agent = call.scope.agent
+    requests = _texts(agent and agent.input)
+
+    def is_request(said: Message) -> bool:
+        return said.role == "user" and any(text in said.text for text in requests)
+
+    if call.parent and call.parent.scope.agent is agent and any(map(is_request, call.parent.asked)):
+        return [said.role == "user" and said.text.strip() not in requests for said in call.new]
+    end = len(call.new)
+    asked = next((index for index in reversed(range(end)) if is_request(call.new[index])), end)
+    replied = next(
+        (index for index in range(asked, end) if call.new[index].role == "assistant"), end
+    )
+    return [said.role == "user" and index > replied for index, said in enumerate(call.new)]
 
 
 def _results(runs: Iterable[ToolRun]) -> list[Message]:
