@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from itertools import product
-from math import comb
+from math import comb, exp
 from statistics import fmean
 
 from benchmarks.report import Row
@@ -26,22 +26,28 @@ PASSES_A_MISS = {"better": 0.05, "worse": 0.6}
 FAILS_A_PASS = {"better": 0.15, "worse": 0.02}
 
 
-def replay(skills: dict[str, float], seed: int) -> tuple[Difference, float]:
-    """One session with a criterion to a test: its difference, and the true one in pass rate."""
+def replay(
+    skills: dict[str, float], seed: int, spread: float = 0, *, paired: bool = True
+) -> tuple[Difference, float]:
+    """Give one session's difference, and the true one in pass rate. A test has one criterion.
+
+    `spread` is the deviation of the tests' difficulty, in log odds.
+    """
     chance = random.Random(seed)
     truth, members, rows = {}, [], []
     for test in range(TESTS):
-        cells = []
+        cells, odds_against = [], exp(chance.gauss(0, spread))
         for model in MODELS:
             claim = f"{model} {test}"
-            truth[claim] = met = chance.random() < skills[model]
+            truth[claim] = met = chance.random() < 1 / (1 + odds_against * (1 / skills[model] - 1))
             said = met != (chance.random() < (FAILS_A_PASS if met else PASSES_A_MISS)[model])
             stratum = Stratum(model, said, False, design=DESIGN)
             members.append(member := Member(claim, claim, model, "c", said, False, stratum))
             score = TOP_SCORE * said
             cells.append(ComparedRuns([claim], [score], [ScoreRange(score, score)], [member]))
         rows.append(ComparedTest(str(test), "", None, cells))
-    drawn = plan(((m.claim_id, m.stratum) for m in members), seed)[:LABELS]
+    questions = {m.claim_id: m.claim_id.split()[1] for m in members if paired}
+    drawn = plan(((m.claim_id, m.stratum) for m in members), seed, questions)[:LABELS]
     columns = [ComparedModel(model, "", model, Tally(), {}) for model in MODELS]
     comparison = Comparison(columns, rows, {d.claim_id: truth[d.claim_id] for d in drawn})
     true = fmean(truth[f"worse {n}"] - truth[f"better {n}"] for n in range(TESTS))
@@ -65,6 +71,20 @@ def biased_judge(gap: float) -> Iterator[Row]:
     yield Row(
         f"Coverage of the corrected difference, {apart}", covered / REPLAYS, 0.93, detail, True
     )
+
+
+def pairing() -> Iterator[Row]:
+    """Compare the paired audit with one that draws each model's answers apart."""
+    skills, right = {"better": 0.73, "worse": 0.45}, {}
+    for paired in (False, True):
+        found = [replay(skills, seed, 2, paired=paired) for seed in range(REPLAYS)]
+        winners = [each.winner and each.winner.model for each, _ in found]
+        right[paired] = 100 * winners.count("better") / REPLAYS
+    covered = fmean(each.corrected.low <= true <= each.corrected.high for each, true in found)
+    detail = f"{right[True]:.0f}% against {right[False]:.0f}%, at {LABELS} labels"
+    yield Row("Points more right winners by pairing", right[True] - right[False], 10, detail, True)
+    yield Row("Wrong winners in per cent, paired", 100 * winners.count("worse") / REPLAYS, 1, "")
+    yield Row("Coverage of the paired difference", covered, 0.93, f"{covered:.1%}", True)
 
 
 def few_tests(count: int) -> float:
@@ -92,5 +112,6 @@ def few_tests(count: int) -> float:
 def measure() -> Iterator[Row]:
     yield from biased_judge(0.15)
     yield from biased_judge(0.02)
+    yield from pairing()
     least = min(map(few_tests, range(5, 11)))
     yield Row("Least coverage on 5 to 10 tests scored 0 or 5", least, 0.93, f"{least:.1%}", True)

@@ -12,6 +12,7 @@ from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.statistics import Interval, bounded_mean, paired
 from rubricate.measure.estimates import corrected_difference
+from rubricate.measure.paired import paired_difference
 from rubricate.measure.population import BlindLabels, Member, PassRate, pass_rate
 
 
@@ -219,9 +220,12 @@ class Comparison:
         rates = [self._pass_rate([pair[side] for pair in pairs]) for side in (0, 1)]
         reason, corrected = _no_correction(rates, len(pairs)), None
         if reason is None:
-            corrected = corrected_difference(
-                rates[0].sample, rates[1].sample, by_chance(pairs, self.labels)
+            chance, sides = (
+                by_chance(pairs, self.labels),
+                [(a.criteria, b.criteria) for a, b in pairs],
             )
+            corrected = paired_difference(sides, self.labels, chance)
+            corrected = corrected or corrected_difference(rates[0].sample, rates[1].sample, chance)
         members = [member for pair in pairs for runs in pair for member in runs.criteria]
         unchecked = [
             m.stratum for m in members if m.stratum and not m.reviewed and m.machine is not None

@@ -135,7 +135,7 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
     if not new:
         return
     # The plan is made before the write begins, so that no one's verdict waits for it.
-    strata, draws = _strata(db, session_id), plan(new, seed)
+    strata, draws = _strata(db, session_id), plan(new, seed, _questions(db, session_id))
     added = {
         s: index for index, s in enumerate(dict.fromkeys(d.stratum for d in draws), len(strata))
     }
@@ -149,6 +149,12 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
         _add_draws(db, session_id, records)
 
     database.write_now(store)
+
+
+def _questions(db: Connection, session_id: str) -> dict[str, str]:
+    """Give each claim a name that every model's answer to its test and criterion shares."""
+    sql = f"SELECT claim_id, position || ' ' || repeat || ' ' || place FROM {_LIVE}"
+    return dict(db.rows(sql, session_id))
 
 
 def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None:
@@ -185,6 +191,12 @@ def issue(db: Connection, claims: Collection[str]) -> None:
 
 def is_issued(db: Connection, claim_id: str) -> bool:
     return bool(db.value("SELECT issued FROM draws WHERE claim_id = ?", claim_id))
+
+
+def was_handed_out(db: Connection, claim_id: str) -> bool:
+    """Say whether a draw was handed to anyone, as a first grader or a second."""
+    second = db.value("SELECT 1 FROM second_draws WHERE claim_id = ?", claim_id)
+    return bool(second) or is_issued(db, claim_id)
 
 
 def issue_to(db: Connection, session_id: str, claims: Collection[str], grader: str) -> None:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,6 +49,11 @@ class Stratum:
             return 3 if self.design == FIRST_DESIGN else 1.25
         return 1
 
+    @property
+    def paired_pace(self) -> float:
+        """Its pace where models are compared. A slight hurry gains less than a whole pair does."""
+        return 1 if 1 < self.pace < 2 else self.pace
+
 
 class Draw(NamedTuple):
     rank: float
@@ -77,20 +82,32 @@ def thinned_pace(verdicts: Iterable[tuple[str, Ruling | None]]) -> float:
     return min((1.0, *paces))
 
 
-def plan(claims: Iterable[tuple[str, Stratum]], seed: int) -> list[Draw]:
-    """Every claim in drawing order. However early one stops, each stratum has had its share.
+def plan(
+    claims: Iterable[tuple[str, Stratum]], seed: int, questions: Mapping[str, Hashable] = {}
+) -> list[Draw]:
+    """Put every claim in drawing order. However early one stops, each stratum has had its share.
 
-    It depends on the claims' order and not on their ids, so a seed repeats on the same data.
+    Claims with the same question, which are several models' answers to it, are drawn together. The
+    order depends on the claims' order and not on their ids, so a seed repeats on the same data.
     """
-    members = defaultdict(list)
+    asked: dict[Hashable, list[tuple[str, Stratum]]] = defaultdict(list)
     for claim_id, stratum in claims:
-        members[stratum].append(claim_id)
+        asked[questions.get(claim_id, claim_id)].append((claim_id, stratum))
+    alike = defaultdict(list)
+    for together in asked.values():
+        alike[tuple(stratum for _, stratum in together)].append(together)
+    is_paired = any(len(strata) > 1 for strata in alike)
     chance = random.Random(seed)
     draws = []
-    for stratum, ids in members.items():
-        chance.shuffle(ids)
-        offset, span = chance.random(), len(ids) * stratum.pace
-        draws += [Draw((index + offset) / span, each, stratum) for index, each in enumerate(ids)]
+    for group in alike.values():
+        chance.shuffle(group)
+        offset = chance.random()
+        for index, together in enumerate(group):
+            for claim_id, stratum in together:
+                span = len(group) * (stratum.paired_pace if is_paired else stratum.pace)
+                # A fixed order within a pair would give the models away.
+                nudge = chance.random() * 1e-12 if is_paired else 0
+                draws.append(Draw((index + offset) / span + nudge, claim_id, stratum))
     return sorted(draws, key=lambda draw: draw[:2])
 
 
