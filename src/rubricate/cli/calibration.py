@@ -1,5 +1,6 @@
 """The commands that check a judge and compare models: audit, calibrate and compare."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -27,6 +28,12 @@ if TYPE_CHECKING:
     "--json", "as_json", is_flag=True, help="With --draw: add what is needed to label each."
 )
 @click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="With --draw: write them as .html, .xlsx or .csv, for someone else to label.",
+)
+@click.option(
     "--seed",
     type=click.IntRange(0, 2**53),
     metavar="N",
@@ -45,6 +52,7 @@ def audit_command(
     session_id: str | None,
     draw: int | None,
     as_json: bool,
+    output: Path | None,
     seed: int | None,
     criterion: str | None,
     second: bool,
@@ -53,6 +61,12 @@ def audit_command(
     """Label a random sample without seeing the verdicts, to measure the judge and the model."""
     if as_json and not draw:
         raise UserError("--json goes with --draw. `rubricate calibrate --json` has the figures.")
+    if output:
+        if as_json or not draw:
+            raise UserError("-o goes with --draw N, and without --json.")
+        from rubricate.project.sent_audit import require_sendable, send
+
+        require_sendable(output, draw)
     session = common.session(session_id)
     audit = session.audit.open(seed, criterion)
 
@@ -63,6 +77,9 @@ def audit_command(
 
     if draw:
         claims = session.audit.draw(audit, draw, second=second)
+        if output:
+            common.say(send(session, claims, output))
+            return
         lines = (
             [to_json([_question(session, claim) for claim in claims], indent=2)]
             if as_json

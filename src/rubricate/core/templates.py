@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError
+from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from rubricate.core.errors import UserError
@@ -16,6 +16,7 @@ FOLDER = Path(__file__).parent.parent / "templates"
 @cache
 def _load(path: Path) -> Template:
     environment = SandboxedEnvironment(
+        loader=FileSystemLoader(FOLDER),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -10,9 +10,9 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id
 
 
-def write_whole(path: Path, pieces: Iterable[str]) -> None:
+def write_whole(path: Path, pieces: Iterable[str | bytes]) -> None:
     """Replace a file only once all of the new one is written."""
-    data = (piece.encode() for piece in pieces)
+    data = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     try:
         if path.exists() and not path.is_file():  # a pipe or a device can't be swapped
             with path.open("wb") as device:

@@ -52,10 +52,10 @@ def conversation(graded: Graded) -> Iterator[ShownStep]:
         listed = "\n".join(f"{name}: {text}" for name, text in columns.items())
         yield ShownStep("aside", "Columns", source(listed), one_line(", ".join(columns), _PREVIEW))
     for message in result.conversation(0)[:-1]:
-        yield from (_step(message.role, part) for part in message.parts)
+        yield from (shown_step(message.role, part) for part in message.parts)
     notes = notes_on(graded)
     for turn in graded.turns:
-        yield _step("user", Text(turn.turn.prompt))
+        yield shown_step("user", Text(turn.turn.prompt))
         yield from _answer(graded, turn, notes)
         if reference := turn.turn.reference:
             yield _aside("Reference", reference)
@@ -69,9 +69,9 @@ def _answer(graded: Graded, turn: GradedTurn, notes: Sequence[Note]) -> Iterator
     index = 0
     for part in answer.parts:
         if isinstance(part, Thinking):
-            yield _step("assistant", part)
+            yield shown_step("assistant", part)
             continue
-        step = _step("assistant", part, highlights.get(index, ()))
+        step = shown_step("assistant", part, highlights.get(index, ()))
         step.number = f"{prefix}{index + 1}" if is_numbered else ""
         step.anchor = _anchor(answer.id, index)
         step.notes = [note_line(n) for n in notes if (n.answer_id, n.step) == (answer.id, index)]
@@ -106,7 +106,7 @@ def _aside(label: str, text: str, highlights: Sequence[Highlight] = ()) -> Shown
     return ShownStep("aside", label, body, preview, bool(highlights))
 
 
-def _step(speaker: str, part: Part, highlights: Sequence[Highlight] = ()) -> ShownStep:
+def shown_step(speaker: str, part: Part, highlights: Sequence[Highlight] = ()) -> ShownStep:
     """Speech is always open. Anything else is folded, unless it holds evidence."""
     match part:
         case Thinking():

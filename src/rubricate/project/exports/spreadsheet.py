@@ -78,10 +78,11 @@ def _criterion_row(
 
 def _line(row: Mapping[str, object]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer).writerow(_inert(v) if isinstance(v, str) else v for v in row.values())
+    csv.writer(buffer).writerow(inert(v) if isinstance(v, str) else v for v in row.values())
     return buffer.getvalue()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
+    """Keep a cell from being run as a formula."""
     text = visible(text)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text[:1] == "\t" else text

@@ -1,0 +1,152 @@
+"""Writes an audit's draws as a page or a sheet, for a grader who has no terminal."""
+
+import csv
+import hashlib
+import io
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rubricate.core.ids import digest
+from rubricate.core.messages import Message, Text
+from rubricate.core.records import Result, Status
+from rubricate.core.suite import Criterion
+from rubricate.core.templates import FOLDER, template
+from rubricate.core.text import visible
+from rubricate.fixes.quoting import clipped, transcript
+from rubricate.formats.audit_sheet import CANT_TELL, COLUMNS
+from rubricate.grading.values import choices
+from rubricate.grading.verdicts import Verdict
+from rubricate.masking.results import secrets_of
+from rubricate.masking.secrets import Masking
+from rubricate.project.exports.html_answers import ShownStep, shown_step
+from rubricate.project.exports.spreadsheet import inert
+
+_LONGEST_CELL = 16_000
+"""Excel's limit is 32,767 units of UTF-16, and a character may take two."""
+_KEYS = {"met": "m", "not met": "x", "n/a": "a", CANT_TELL: "c"}
+_WIDTHS = (6, 90, 40, 14, 30)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One draw, with nothing of its verdicts or of who answered."""
+
+    id: str
+    messages: Sequence[tuple[str, Message]]
+    """Each with the name of its speaker."""
+    criterion: str
+    words: Sequence[str]
+    """The answers that it takes."""
+
+    @property
+    def conversation(self) -> str:
+        said = (f"{who}: {transcript(each, whole=True)}" for who, each in self.messages)
+        return visible(clipped("\n\n".join(said), _LONGEST_CELL))
+
+    @property
+    def steps(self) -> Iterator[ShownStep]:
+        for who, message in self.messages:
+            for step in (shown_step(message.role, part) for part in message.steps):
+                yield replace(step, label=who) if step.kind == message.role else step
+
+    @property
+    def choices(self) -> list[dict[str, str]]:
+        return [{"word": word, "key": _KEYS.get(word, word)} for word in self.words]
+
+
+def question(result: Result, verdict: Verdict, masking: Masking) -> Question:
+    answer, secrets = verdict.answer, secrets_of(masking, result)
+    said = [*result.conversation(answer.turn), Message("assistant", answer.parts)]
+    messages = [(each.role.title(), _unsigned(secrets.masked(each), result)) for each in said]
+    if answer.status is Status.CUT_OFF:
+        messages.append(("Note", Message.of("user", "The answer was cut off here.")))
+    if reference := result.test.turns[answer.turn].reference:
+        messages.append(("Reference answer", Message.of("user", secrets.mask(reference))))
+    words = [word.replace("not-met", "not met") for word in choices(verdict.criterion)]
+    wording = visible(secrets.mask(_wording(verdict.criterion)))
+    return Question(verdict.id, messages, wording, [*words, CANT_TELL])
+
+
+def _unsigned(message: Message, result: Result) -> Message:
+    """Hide a name such as gpt-4o where the text gives it. A plain word may be meant."""
+    names = {
+        result.model,
+        result.candidate.model,
+        *(a.usage.served_by or "" for a in result.answers),
+    }
+    names |= {name.partition(":")[2].partition("@")[0] for name in names}
+    telling = sorted((name for name in names if not name.isalpha() and len(name) > 3), reverse=True)
+    if not telling:
+        return message
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, telling))})(?!\w)", re.IGNORECASE)
+    parts = (
+        Text(pattern.sub("[the model]", part.content)) if isinstance(part, Text) else part
+        for part in message.parts
+    )
+    return replace(message, parts=tuple(parts))
+
+
+def _wording(criterion: Criterion) -> str:
+    lines = [criterion.text]
+    if scale := criterion.scale:
+        lines.append(f"Rate it from {scale.low} to {scale.high}.")
+        lines += (f"{point}: {words}" for point, words in sorted(scale.words.items()))
+    if criterion.when:
+        lines.append(f"Answer n/a unless: {criterion.when}")
+    return "\n".join(lines)
+
+
+def _page(questions: Sequence[Question]) -> bytes:
+    script = (FOLDER / "audit.js").read_text("utf-8")
+    styles = ((FOLDER / name).read_text("utf-8") for name in ("report.css", "audit.css"))
+    page = template("audit.html").render(
+        questions=questions,
+        key=digest(*(each.id for each in questions)),
+        style="".join(styles),
+        script=script,
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return visible(page).encode()
+
+
+def _rows(questions: Sequence[Question]) -> list[Sequence[str]]:
+    return [COLUMNS, *([each.id, each.conversation, each.criterion, "", ""] for each in questions)]
+
+
+def _csv(questions: Sequence[Question]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(inert, row) for row in _rows(questions))
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads UTF-8
+
+
+def _workbook(questions: Sequence[Question]) -> bytes:
+    from openpyxl import Workbook  # slow to import
+    from openpyxl.styles import Alignment
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    workbook = Workbook()
+    sheet = workbook.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Audit", "A2"
+    for number, row in enumerate(_rows(questions), 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, re.sub("[\ufffe\uffff]", "�", text) or None)
+            cell.data_type = "s"  # or text that starts with = would be a formula
+            cell.alignment = Alignment(wrap_text=column > 1, vertical="top")
+    for letter, width in zip("ABCDE", _WIDTHS, strict=True):
+        sheet.column_dimensions[letter].width = width
+    for number, each in enumerate(questions, 2):
+        if len(listed := ",".join(each.words)) < 255:  # Excel's limit for a list
+            menu = DataValidation(type="list", formula1=f'"{listed}"', allow_blank=True)
+            menu.add(f"D{number}")
+            sheet.add_data_validation(menu)
+    workbook.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+WRITERS: dict[str, Callable[[Sequence[Question]], bytes]] = {
+    ".html": _page,
+    ".xlsx": _workbook,
+    ".csv": _csv,
+}
