@@ -16,6 +16,8 @@ IN_PAIRS = (
     "kills",
     "importing",
     "proofs",
+    "projects",
+    "trends",
     "comparisons",
     "masking",
     "checks",

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import shlex
 from contextlib import closing
 
 from rubricate.project.project import Project
@@ -95,3 +97,39 @@ def test_a_run_takes_the_projects_app_and_judge(cli, run_suite, server, suite, t
     second, first = cli("sessions", "--json").json
     assert (second["models"], second["judges"]) == (first["models"], [server.name("j")])
     assert "Name a model with -m" in cli("run", suite).err
+
+
+def test_a_deleted_session_comes_back_to_its_project(cli, week):
+    session = week(1)
+    way_back = cli("delete", session, "--yes").out.splitlines()[-1]
+    cli(*shlex.split(way_back)[1:])
+    assert [each["id"] for each in cli("sessions", "--json", "--project", "bot").json] == [session]
+
+
+def test_an_export_brings_the_criteria_to_another_machine_but_no_judge(cli, week, logs, tmp_path):
+    first = week(1)
+    week(2)
+    cli("criteria", "--add", "Is brief")
+    cli("export", first, "-o", tmp_path / "one.json")
+    elsewhere = "--db", tmp_path / "other.db"
+    assert "Started a new project, bot." in cli("import", tmp_path / "one.json", *elsewhere).err
+    cli("import", logs(3), "--project", "bot", *elsewhere)
+    assert rates(cli, *elsewhere).keys() == {"Is polite", "Is brief"}
+    assert cli("sessions", "--json", *elsewhere).json[0]["judges"] == []
+
+
+def test_someone_elses_export_chooses_no_judge_or_app(
+    cli, week, logs, server, suite, judge, tmp_path
+):
+    theirs, path = ("--db", tmp_path / "theirs.db"), tmp_path / "theirs.json"
+    cli("run", suite, "-m", server.name("x"), "-j", server.name("y"), "--project", "bot", *theirs)
+    path.write_text(json.dumps(cli("export", *theirs).json))
+    week(1)
+    assert "another project called bot" in cli("import", path).err
+    assert len(cli("sessions", "--json", "--project", "bot").json) == 1
+    cli("import", path, "--project", "bot")
+    assert len(cli("sessions", "--json", "--project", "bot").json) == 2
+    cli("resume", "--drop", server.name("x"))
+    cli("import", logs(2), "--project", "bot")
+    assert judges(cli) == [judge]
+    assert "Name a model with -m" in cli("run", suite, "--project", "bot").err

@@ -48,6 +48,9 @@ JOBS = {
         "leaderboard": CommandEntry(
             "arena", "Rank models by the votes on their answers.", "--json"
         ),
+        "project": CommandEntry(
+            "projects", "Follow each failure's rate over a project's sessions.", "bot --by week"
+        ),
     },
     "Check the judge": {
         "audit": CommandEntry(

@@ -91,7 +91,8 @@ def cli(ctx: click.Context) -> None:
         return
     if not has_terminal():
         raise UserError("The app needs a terminal. `rubricate --help` lists what runs without one.")
-    show_app(project(checked=False))
+    opened = project(checked=False)
+    show_app(opened, (lambda app: app.open_trends()) if opened.name else None)
 
 
 def run(arguments: list[str] | None = None) -> int:

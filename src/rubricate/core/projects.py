@@ -9,6 +9,8 @@ from rubricate.core.ids import new_id
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.suite import Criterion
 
+WEEK = "week"
+"""The column that holds the week in which a conversation took place."""
 _LONGEST_NAME = 60
 
 

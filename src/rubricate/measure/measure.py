@@ -83,13 +83,11 @@ def calibrate(
     audit = Audit(db, session)
     labels = _labels(db, session, audit)
     judges = sorted(_judges(db, session, labels), key=_rank)
-    tuned = {(judge.name, judge.version) for judge in judges if judge.tuned}
-    unseen = [label for label in labels if label.held_out or tuned.isdisjoint(label.voters)]
     return Calibration(
         session=session,
         tallies=tallies.by_model(db, session.id),
         judges=judges,
-        panel=record(unseen, Vote()),
+        panel=_panel(db, labels),
         voters=frozenset(voter for label in labels for voter in label.voters),
         wrong=audit.wrong_verdicts(db),
         people=between_people(labels),
@@ -97,6 +95,19 @@ def calibrate(
         disagreements=_disagreements(labels),
         scales=calibrated_scales(db, audit, labels),
         engines=engines,
+    )
+
+
+def panel_record(db: Connection, session: SessionInfo) -> AgreementRecord:
+    return _panel(db, _labels(db, session, Audit(db, session)))
+
+
+def _panel(db: Connection, labels: list[Label]) -> AgreementRecord:
+    """A judge that was fitted to labels is measured only on those that tuning never sees."""
+    voters = {voter for label in labels for voter in label.voters}
+    tuned = {voter for voter in voters if queries.is_tuned(db, voter[1])}
+    return record(
+        [each for each in labels if each.held_out or tuned.isdisjoint(each.voters)], Vote()
     )
 
 

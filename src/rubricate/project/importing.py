@@ -62,7 +62,7 @@ class Import:
         from rubricate.formats.importers.columns import column_choices
         from rubricate.formats.importers.formats import Reading
         from rubricate.project.exports.merging import merge
-        from rubricate.runs.importing import store_import
+        from rubricate.runs.importing import Repeats, store_import
 
         chosen = column_choices(self._columns)
         with self._export() as export:
@@ -71,22 +71,25 @@ class Import:
             if export:
                 is_backup = self._is_backup()
                 info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
-                info = self._project.memory.welcome_export(info, None)
+                info = self._project.memory.welcome_export(info, export.project())
                 return self._project.open(info), notes
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
-        results = self._counted(reading.results(skip_bad=self._skip_bad))
+        repeats = Repeats(self._db, self._project.name)
+        results = self._counted(repeats.left_out_of(reading.results(skip_bad=self._skip_bad)))
         kept = []
         if self._sample:
             results = iter(uniform_sample(results, self._sample, self._seed))
             if self.answers > self._sample:
                 out_of = f"{self._sample:,} of {self.answers:,} conversations"
                 kept = [f"Kept a random {out_of}. --seed {self._seed} picks the same again."]
-        first = next(results)  # which settles the title
+        if (first := next(results, None)) is None:  # the first result settles the title
+            return self._project.session(repeats.found_in), [*repeats.notes(), "Nothing is new."]
         results = chain([first], results)
         session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
         return self._project.open(self._project.memory.welcome(session)), [
             reading.summary,
             *reading.notes,
+            *repeats.notes(),
             *kept,
         ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rubricate.core.claims import NoteClaim
+from rubricate.core.claims import Group, NoteClaim
 from rubricate.core.errors import UserError
 from rubricate.core.records import AddedCriterion, Answer
 from rubricate.core.suite import Criterion
@@ -24,6 +24,10 @@ class Notes(Part):
     def stored(self) -> list[Note]:
         return queries.of_session(self._db, self._session.id)
 
+    def project_groups(self) -> Sequence[Group]:
+        """List the groups that the session's project has, in any of its sessions."""
+        return self._project.memory.learned(self._info.project).groups
+
     def own(self, graded: Graded, answer: Answer, step: int | None = None) -> str:
         """Give what the grader has written on an answer or one of its steps, to edit."""
         _require_place(graded, answer, step)
@@ -42,7 +46,7 @@ class Notes(Part):
         self, notes: Sequence[Note], name: str | None, known: Sequence[Note] = ()
     ) -> Change:
         """Put notes in the group of that name among the `known` notes, in a new one, or in none."""
-        group = None if name is None else group_named(name, known)
+        group = None if name is None else group_named(name, known, self.project_groups())
         return await self.store_groups([replace(note, group=group) for note in notes])
 
     async def rename(self, notes: Sequence[Note], name: str) -> Change:
@@ -70,7 +74,9 @@ class Notes(Part):
         self, judge: str, notes: Sequence[Note], progress: Progress
     ) -> tuple[Proposal, str | None]:
         """Ask a model for groups. Also give the first failure, if only some requests failed."""
-        return await self._session.call(lambda runner: propose(runner, judge, notes, progress))
+        return await self._session.call(
+            lambda runner: propose(runner, judge, notes, self.project_groups(), progress)
+        )
 
 
 def _require_place(graded: Graded, answer: Answer, step: int | None) -> None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from rubricate.project.memory import Memory
     from rubricate.project.session import Session
     from rubricate.project.starting import Starting
+    from rubricate.project.trends import ProjectTrends
     from rubricate.runs.events import Event
 
 
@@ -72,6 +73,12 @@ class Project(Workspace):
 
         return Memory(self)
 
+    @cached_property
+    def trends(self) -> "ProjectTrends":
+        from rubricate.project.trends import ProjectTrends
+
+        return ProjectTrends(self)
+
     def listings(self) -> list[Listing]:
         """List the sessions, the latest first."""
         return sessions.listing(self.db.reader, self.name)
@@ -107,8 +114,9 @@ class Project(Workspace):
 def derived_tables() -> list[DerivedTable]:
     from rubricate.measure.queries import TABLE as BLIND_LABELS
     from rubricate.rubric.notes.queries import TABLE as NOTES
+    from rubricate.trends.queries import TABLE as SUMMARIES
 
-    return [BLIND_LABELS, NOTES]
+    return [BLIND_LABELS, NOTES, SUMMARIES]
 
 
 def _login_name() -> str:

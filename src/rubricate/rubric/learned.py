@@ -9,10 +9,15 @@ from rubricate.rubric import queries
 from rubricate.rubric.notes.queries import groups_of
 from rubricate.store import results
 from rubricate.store.connection import Connection
+from rubricate.store.proofs import proved_fixed
 
 
 def learned_in(db: Connection, session_id: str) -> Learned:
-    return Learned(tuple(_standing(db, session_id)), tuple(groups_of(db, session_id)))
+    return Learned(
+        tuple(_standing(db, session_id)),
+        tuple(groups_of(db, session_id)),
+        proved_fixed(db, session_id),
+    )
 
 
 def _standing(db: Connection, session_id: str) -> Iterator[ProjectCriterion]:
@@ -24,7 +29,7 @@ def _standing(db: Connection, session_id: str) -> Iterator[ProjectCriterion]:
         own = [each for each in amended if each.ref in (written.wording_id, written.long_id)]
         tests = len(results.positions(db, session_id, category=added.category)) if own else 0
         usual = next((each for each in own if 2 * each.tests > tests), None)
-        now = replace(written, text=usual.text or written.text) if usual else written
+        now = replace(written, text=usual.text, check=None) if usual and usual.text else written
         yield ProjectCriterion(
             criterion=now,
             category=added.category,

@@ -1,6 +1,6 @@
 """Storing answers and verdicts from elsewhere as a session, one result at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -12,15 +12,18 @@ from rubricate.core.ids import digest
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result
 from rubricate.core.sessions import Kind, SessionInfo
+from rubricate.core.text import counted
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
 from rubricate.formats.suite.tidying import GroupSpellings
 from rubricate.grading.graded import Graded, grade
+from rubricate.grading.reuse import fingerprints
 from rubricate.runs.answers import checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
-from rubricate.store import sessions, tallies, writes
+from rubricate.store import projects, sessions, tallies, writes
 from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
 from rubricate.store.placing import Placer
+from rubricate.store.repeats import finder, occasion
 from rubricate.store.turns import write_in_turns
 
 
@@ -63,8 +66,8 @@ def store_import(
                 opinions=(*labels, *notes),
             )
             writes.add_whole(db, _checked(result))
-            if each.raw:
-                writes.add_raw_record(db, result.id, each.raw)
+            if raw := each.raw or (each.row and [each.row.fields]):
+                writes.add_raw_record(db, result.id, raw)
             repeats.add(repeat)
 
         write_in_turns(db, imported, store)
@@ -74,6 +77,38 @@ def store_import(
             sessions.save_settings(db, session)
             sessions.add_source_files(db, session.id, files)
     return session
+
+
+class Repeats:
+    """Leaves out of an import the conversations that its project already has."""
+
+    def __init__(self, database: Database, project: str | None) -> None:
+        self._database, self._project, self._count = database, project, 0
+        self.found_in: str | None = None
+        """The id of the session that has the last one."""
+
+    def left_out_of(self, imported: Iterable[ImportedResult]) -> Iterator[ImportedResult]:
+        """One that brings a person's verdict or note is kept. A trend still counts it once."""
+        db = self._database.reader
+        earlier = projects.session_ids(db, self._project, Kind.IMPORT) if self._project else []
+        sightings = finder(db, earlier)
+        for each in imported:
+            is_labelled = each.notes or any(one.source is Source.PERSON for one in each.labels)
+            key = occasion(each.test.id, each.model, each.logged_at, each.test.columns)
+            if earlier and not is_labelled and (found := sightings(_fingerprint(each)).get(key)):
+                self._count, self.found_in = self._count + 1, found
+            else:
+                yield each
+
+    def notes(self) -> list[str]:
+        left_out = counted(self._count, "conversation")
+        return [f"Left out {left_out} that {self._project} already has."] * bool(self._count)
+
+
+def _fingerprint(each: ImportedResult) -> str | None:
+    answers, test = _chained(each.answers), each.test.asked_with(each.prompt)
+    result = Result(id="", session_id="", position=0, test=test, candidate=Candidate.of(each.model))
+    return fingerprints(result, answers)[answers[-1].id]
 
 
 def _chained(answers: Sequence[Answer]) -> tuple[Answer, ...]:

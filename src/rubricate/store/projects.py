@@ -5,7 +5,7 @@ from typing import Any
 
 from rubricate.core.codec import dump, load
 from rubricate.core.projects import ProjectInfo
-from rubricate.core.sessions import SessionInfo, Settings
+from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.store.connection import Connection
 
 
@@ -37,10 +37,13 @@ def add_session(db: Connection, name: str, session_id: str) -> None:
     db.rows("UPDATE sessions SET project = ? WHERE id = ?", name, session_id)
 
 
-def session_ids(db: Connection, name: str) -> list[str]:
+def session_ids(db: Connection, name: str, kind: Kind | None = None) -> list[str]:
     """List a project's sessions, oldest first."""
-    sql = "SELECT id FROM sessions WHERE project = ? AND NOT hidden ORDER BY created_at, rowid"
-    return db.column(sql, name)
+    return db.column(
+        "SELECT id FROM sessions WHERE project = ? AND kind = ifnull(?, kind) AND NOT hidden "
+        "ORDER BY created_at, rowid",
+        *(name, kind),
+    )
 
 
 def keep_judges(db: Connection, session: SessionInfo, before: Settings) -> None:

@@ -3,6 +3,7 @@
 from statistics import fmean
 
 from rubricate.core.codec import dump
+from rubricate.core.opinions import How, Opinion
 from rubricate.core.suite import Turn
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import considered
@@ -47,6 +48,7 @@ def append_alike(db: Connection, session_id: str, result_ids: list[str], verdict
 def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
     probabilities = [j.probability for j in verdict.judges if j.probability is not None]
     scale = verdict.criterion.scale
+    voters = (j for j in verdict.judges if j.value is not None and j.how is not How.ESCALATED)
     return {
         "criterion_id": verdict.criterion.id,
         "wording": verdict.criterion.text,
@@ -59,11 +61,17 @@ def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
         "looked": verdict.person is not None and bool(considered(verdict.people)),
         "checked": verdict.checked,
         "panel": verdict.panel,
+        "voters": ",".join(map(_voter, voters)),
         "split": verdict.split,
         "bad_outcome": verdict.bad_outcome,
         "person": verdict.person,
         "labelled": any(person.value is not None for person in verdict.people),
     }
+
+
+def _voter(judge: Opinion[bool]) -> str:
+    """Give a judge's version. An imported one has a new version in each file, so give its name."""
+    return judge.version if judge.version and judge.how is not How.IMPORTED else judge.author
 
 
 TABLE = DerivedTable(
@@ -86,6 +94,7 @@ TABLE = DerivedTable(
         looked INTEGER NOT NULL,
         checked INTEGER,
         panel INTEGER,
+        voters TEXT NOT NULL,
         split INTEGER NOT NULL,
         bad_outcome INTEGER NOT NULL,
         person INTEGER,

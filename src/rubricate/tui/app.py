@@ -34,6 +34,7 @@ class Rubricate(PageApp):
         super().__init__(project)
         measure_as_terminals_do()
         project.approve = self._approve
+        project.tell = self._tell_from_any_thread
         self._opening = opening
         self._tour: Tour | None = None
         if project.config.keys:
@@ -62,6 +63,9 @@ class Rubricate(PageApp):
     async def on_unmount(self) -> None:
         await asyncio.gather(*(session.aclose() for session in self.project.opened.values()))
         self.project.approve = None
+
+    def _tell_from_any_thread(self, text: str) -> None:
+        self.call_later(self.tell, text)
 
     async def _approve(self, bill: "Bill") -> int:
         from rubricate.tui.screens.bill import approve
@@ -103,6 +107,13 @@ class Rubricate(PageApp):
             session.start(job)
         if job and session.settings.sample:
             self._start_tour(session)
+
+    def open_trends(self, by: str | None = None) -> None:
+        """Open on the named project's trends, or on Home while it has nothing to follow."""
+        from rubricate.tui.screens.trends import TrendsScreen
+
+        newest = self.project.trends.newest()
+        self.push_screen(TrendsScreen(self.project.open(newest), by) if newest else HomeScreen())
 
     def _start_tour(self, session: "Session") -> None:
         from rubricate.tui.tour import Tour

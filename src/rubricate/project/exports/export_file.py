@@ -9,9 +9,11 @@ from typing import Annotated, Any, BinaryIO
 from pydantic import BeforeValidator
 
 from rubricate.core.candidates import Candidate
+from rubricate.core.codec import convert
 from rubricate.core.errors import UserError
 from rubricate.core.files import text_chunks
 from rubricate.core.opinions import Opinion, typed_fields
+from rubricate.core.projects import SharedProject
 from rubricate.core.records import (
     AddedCriterion,
     Amendment,
@@ -89,6 +91,7 @@ class Head:
     judge_versions: list[JudgeVersion] = field(default_factory=list)
     added_criteria: list[AddedCriterion] = field(default_factory=list)
     audit: AuditRecord | None = None
+    project: SharedProject | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,9 @@ class ExportFile:
     """The JSON of its `Head`, which is not yet validated."""
     count: int
     """How many results it has."""
+
+    def project(self) -> SharedProject | None:
+        return convert(Head, self.head).project
 
     def results(self) -> Iterator[dict[str, Any]]:
         return (value for key, value in _members(self.file, self.name) if key == "results")

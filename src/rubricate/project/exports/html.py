@@ -1,17 +1,28 @@
 """A session as one HTML file, with no script and nothing to fetch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
+from rubricate.core.ids import short
 from rubricate.core.templates import FOLDER, template
 from rubricate.core.text import format_score, visible
 from rubricate.fixes.report import location
 from rubricate.grading.graded import Graded
+from rubricate.masking.secrets import Secrets
 from rubricate.project.exports.html_answers import conversation, verdicts
 from rubricate.project.exports.matrix import faults, tone
 from rubricate.project.exports.report import SessionReport, scorecard_table
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph
+from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
 from rubricate.runs.report import cautions
+from rubricate.trends import report as wording
+from rubricate.trends.trend import Trend, Trends
+
+_MOST_LABELS = 6
+_LEGEND = (
+    "Each chart shows the share of answers that miss the criterion, with its 95% interval. "
+    "A filled dot is corrected by a blind audit."
+)
 
 
 def export_html(report: SessionReport) -> Iterator[str]:
@@ -27,6 +38,57 @@ def export_html(report: SessionReport) -> Iterator[str]:
         fixes=({"place": location(fix.finding), **fix.as_json()} for fix in report.fixes()),
         results=(_result(model, graded, report) for model, graded in report.results()),
     )
+    return _safe(pieces)
+
+
+def trends_html(trends: Trends, secrets: Secrets) -> Iterator[str]:
+    """Write a project's report, which has a chart for each criterion and no answers."""
+    summary = [*map(_block, [*wording.overview(trends), Paragraph(_LEGEND, "muted")])]
+    details: list[Block] = []
+    for trend in trends.criteria:
+        summary += [_block(Heading(trend.text)), _chart(trend, secrets)]
+        details += [Heading(trend.text), Table(wording.POINT_COLUMNS, wording.point_rows(trend))]
+    details += [Heading("Sessions"), wording.sessions_table(trends.sessions)]
+    newest = short(trends.sessions[-1].info.id) if trends.sessions else "none"
+    fields = {
+        "title": trends.name,
+        "facts": {"Date": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}, session {newest}"},
+        "summary": summary,
+        "details": [*map(_block, details)],
+    }
+    empty = dict.fromkeys(("cautions", "decision", "matrices", "fixes", "results"), ())
+    style = (FOLDER / "report.css").read_text("utf-8")
+    return _safe(template("report.html").generate(secrets.masked(fields), style=style, **empty))
+
+
+def _chart(trend: Trend, secrets: Secrets) -> dict[str, Any]:
+    """Places are percentages of the chart's width and height, from the top left."""
+    top, step = wording.top_of_chart(trend.points), 100 / len(trend.points)
+    marks = enumerate(wording.marks(trend.points))
+    dots = [
+        {
+            "x": step * (place + 0.5),
+            "y": [100 - 100 * end / top for end in (rate.value, rate.low, rate.high)],
+            "title": f"{point.label}: {rate}",
+            "is_corrected": bool(point.corrected),
+        }
+        for place, point in enumerate(trend.points)
+        if (rate := point.miss_rate)
+    ]
+    every = -(-len(trend.points) // _MOST_LABELS)
+    labels = [(step * (place + 0.5), point.label) for place, point in enumerate(trend.points)]
+    fields = {
+        "top": f"{top:.0%}",
+        "labels": labels[::-every],
+        "dots": dots,
+        "breaks": [(step * place, text) for place, text in marks if text],
+    }
+    # A template's module has been escaped, and so is not escaped again.
+    drawn = template("chart.html").make_module(secrets.masked(fields))
+    return {"kind": "paragraph", "text": drawn, "role": ""}
+
+
+def _safe(pieces: Iterable[str]) -> Iterator[str]:
     # A large table is one piece, and `visible` would hold up every thread while it went through.
     return (visible(line) for piece in pieces for line in str.splitlines(piece, keepends=True))
 

@@ -14,6 +14,7 @@ from rubricate.grading.notes import notes_on
 from rubricate.grading.verdicts import Verdict, is_grounded
 from rubricate.measure import queries
 from rubricate.project.exports.report import SessionReport
+from rubricate.project.memory import shared
 from rubricate.review.report import overall_verdict
 from rubricate.rubric.scorecards.card import scorecard_json
 from rubricate.store import results, sessions
@@ -27,6 +28,7 @@ def export_json(report: SessionReport) -> Iterator[str]:
     settings = plain(session.settings)
     del settings["from_file"], settings["allowed"]  # what a user trusts stays on their machine
     head = plain(session) | {"settings": settings, "source": sessions.source(db, session.id)}
+    del head["project"]
     yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
     versions: set[str] = set()
     separator = "\n"
@@ -41,6 +43,8 @@ def export_json(report: SessionReport) -> Iterator[str]:
         yield f'\n"verdict": {to_json(overall_verdict(review, review.findings()))},'
         yield f'\n"findings": {to_json([fix.as_json() for fix in report.fixes()])},'
     yield f'\n"added_criteria": {to_json(results.added_criteria(db, session.id))},'
+    if project := shared(db, session.project):
+        yield f'\n"project": {to_json(project)},'
     yield f'\n"audit": {to_json(queries.exported(db, session.id))},'
     yield f'\n"judge_versions": {to_json(used)}}}\n'
 

@@ -34,11 +34,11 @@ def tidy_name(name: str) -> str:
     return " ".join(name.split())
 
 
-def group_named(name: str, notes: Iterable[Note]) -> Group:
-    """The group that these notes already have by that name, in any letter case, or a new one."""
+def group_named(name: str, notes: Iterable[Note], others: Iterable[Group] = ()) -> Group:
+    """Find the notes' group of that name in any letter case, or else another, or make one."""
     if not (name := tidy_name(name)) or len(name) > MAX_NAME:
         raise UserError(f"A group's name has 1 to {MAX_NAME} characters.")
-    known = (note.group for note in notes if note.group)
+    known = (*(note.group for note in notes if note.group), *others)
     return next((each for each in known if each.name.casefold() == name.casefold()), Group(name))
 
 

@@ -17,14 +17,18 @@ from rubricate.store.writes import Progress
 
 
 async def propose(
-    runner: Runner, name: str, notes: Sequence[Note], progress: Progress
+    runner: Runner, name: str, notes: Sequence[Note], groups: Sequence[Group], progress: Progress
 ) -> tuple[Proposal, str | None]:
-    """The proposal, and the first failure if only some of the requests were answered."""
+    """Give the proposal, and the first failure if only some of the requests were answered.
+
+    The model is offered the notes' own groups, and then the other `groups`.
+    """
     model = runner.model(name)
     loose = [note for note in notes if note.group is None]
     if not loose:
         raise UserError("Every note is in a group already.")
     known = [each.group for each in grouped(notes) if each.group]
+    known += [group for group in groups if group.name not in {own.name for own in known}]
     proposal: Proposal = {}
     failure = None
     for start in range(0, len(loose), BATCH):

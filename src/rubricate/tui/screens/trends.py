@@ -1,0 +1,167 @@
+"""Each failure's rate over a project's sessions, and the way from a point to its conversations."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from rubricate.core.errors import UserError
+from rubricate.core.projects import WEEK
+from rubricate.core.text import counted
+from rubricate.grading.statistics import percent_range
+from rubricate.project.session import Session
+from rubricate.render.blocks import Table, as_lines
+from rubricate.render.lines import Line, fit, paragraph, spread
+from rubricate.rubric.search.filters import AnswerFilter, State
+from rubricate.trends import report
+from rubricate.trends.points import Slice
+from rubricate.trends.trend import Trend, Trends
+from rubricate.tui import keys
+from rubricate.tui.keys import Key
+from rubricate.tui.page import ListPage
+from rubricate.tui.screens.criterion_changes import judge
+from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
+from rubricate.tui.screens.export import ask_for_path
+from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.session_page import SessionPage
+from rubricate.tui.widgets.rows import RowsWithFooter, pointer
+
+_POINTS_IN_VIEW = 8
+
+
+class TrendList(RowsWithFooter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.trends: Trends | None = None
+        self.back = 0
+        """How many points before the newest the selected one is."""
+        self.when_empty = "Working it out…"
+
+    @property
+    def selected(self) -> tuple[Trend, int]:
+        """The criterion, and the index of its selected point."""
+        if not (self.trends and self.trends.criteria):
+            raise UserError("No answer has a criterion yet.")
+        trend = self.trends.criteria[self.cursor]
+        return trend, max(0, len(trend.points) - 1 - self.back)
+
+    def show_trends(self, trends: Trends) -> None:
+        self.trends, listed = trends, trends.criteria
+        self.when_empty = "No answer has a criterion yet. Open a session, and G adds one."
+
+        def draw(index: int, width: int, selected: bool) -> list[Line]:
+            trend = listed[index]
+            words, role = report.standing(trend)
+            figures = [
+                (f" {report.chart(trend):>{report.CHARTED + 2}}", "accent"),
+                (f"  {percent_range(trend.points[-1].miss_rate):<14}", ""),
+                (f"{words:<16}", role),
+            ]
+            return [spread([pointer(selected), (trend.text, "")], figures, width)]
+
+        self.show(len(listed), draw, ids=[trend.text for trend in listed])
+
+    def footer(self, width: int, height: int) -> list[Line]:
+        if not (self.trends and self.trends.criteria):
+            return []
+        trend, at = self.selected
+        notices = [
+            line
+            for said in report.notices(self.trends)
+            for line in paragraph(said.text, said.role, width, most=3)
+        ]
+        room = max(1, min(_POINTS_IN_VIEW, height * 2 // 3 - len(notices) - 3))
+        first = min(at, max(0, len(trend.points) - room))
+        rows = [[pointer(n == at), *row] for n, row in enumerate(report.point_rows(trend))]
+        table = Table(["", *report.POINT_COLUMNS], rows[first : first + room])
+        heading = [(fit(f"── {trend.text} ".ljust(width, "─"), width), "muted")]
+        return [heading, *as_lines([table], width), [], *notices]
+
+
+class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
+    """Its session is the newest, which is the one that R judges and B audits."""
+
+    rows: TrendList
+
+    def __init__(self, session: Session, by: str | None = None) -> None:
+        super().__init__(session)
+        self.rows, self._by = TrendList(), by
+
+    def body(self) -> ComposeResult:
+        yield self.rows
+
+    def title_row(self, width: int) -> Line:
+        name = self.session.info.project or self.session.title
+        count = counted(len(self.rows.trends.sessions), "session") if self.rows.trends else ""
+        title = [(name, "bold"), (f" · by {self._by or 'session'}", "")]
+        return spread(title, [self.busy_sign, (count, "muted")], width)
+
+    def reload(self) -> None:
+        self.in_background(self._reader(self._by), self._show)
+
+    def _reader(self, by: str | None) -> Callable[[], Trends]:
+        return lambda: self.project.trends.around(self.session.info, by)
+
+    def _show(self, trends: Trends) -> None:
+        self.rows.show_trends(trends)
+        self.rows.set_titles("Missed, worst first", self.session.runs.status())
+        self.top.redraw()
+
+    @Key("open", "enter", "Show the point's conversations that miss it", "show the misses")
+    def action_open(self) -> None:
+        trend, at = self.rows.selected
+        slices = trend.points[at].slices
+        if len(slices) == 1:
+            self._open(slices[0])
+            return
+        options = [
+            Option(str(n), self.project.session(s.session_id).title, f"{s.counts.missed:,} missed")
+            for n, s in enumerate(slices)
+        ]
+        self.ask(Picker("From which session?", options), lambda n: self._open(slices[int(n)]))
+
+    def _open(self, chosen: Slice) -> None:
+        only = AnswerFilter(
+            state=State.MISSED if chosen.counts.missed else None,
+            criterion=chosen.criterion_id,
+            column=(self._by, chosen.label) if self._by else None,
+        )
+        self.app.push_screen(GradingScreen(self.project.session(chosen.session_id), only=only))
+
+    @Key("earlier", "h,left", "The point before", "earlier", value=-1)
+    @Key("later", "l,right", "The point after", "later", value=1)
+    def action_column(self, step: int) -> None:
+        trend, at = self.rows.selected
+        self.rows.back = max(0, len(trend.points) - 1 - max(0, at + step))
+        self.rows.redraw()
+
+    @Key("resume", "R", "Judge what the newest session lacks", "judge")
+    async def action_resume_or_choose(self) -> None:
+        if self.session.settings.judges or self.session.settings.live_models:
+            self.session.runs.carry_on()
+        else:
+            await judge(self, "")
+
+    @Key("search", "slash", "Choose what a point is: a session, a week or a column's value", "by")
+    async def action_split(self) -> None:
+        async def split(chosen: str) -> None:
+            by = chosen or None
+            trends = await self.app.in_thread(self._reader(by))
+            self._by, self.rows.back = by, 0
+            self._show(trends)
+
+        columns = dict.fromkeys(
+            [WEEK, "model", *await self.app.in_thread(self.session.search.columns)]
+        )
+        options = [Option("", "session"), *(Option(name, name) for name in columns)]
+        self.ask(Picker("A point for each", options), split)
+
+    @Key("export", "E", "Export the trends as HTML", "export")
+    def action_export(self) -> None:
+        async def write(path: Path) -> None:
+            trends = await self.app.in_thread(self._reader(self._by))
+            await asyncio.to_thread(self.project.trends.export, trends, path, confirmed=True)
+            self.tell(f"Exported to {path}")
+
+        ask_for_path(self, TextDialog("Export to", "A report with charts.", "trends.html"), write)
