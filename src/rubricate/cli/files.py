@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -39,27 +39,24 @@ column_option = click.option(
     "--sample", type=click.IntRange(1, 10**9), metavar="N", help="Keep a random N conversations."
 )
 @click.option("--seed", type=click.IntRange(0, 2**53), metavar="N", help="Fix what --sample keeps.")
+@click.option("--grader", metavar="NAME", help="Who filled in the audit's sheet.")
 @common.project_option
 @common.database_option
-def import_command(
-    file: str, columns: tuple[str, ...], skip_bad: bool, sample: int | None, seed: int | None
-) -> None:
+def import_command(file: str, columns: tuple[str, ...], **options: Any) -> None:
     """Bring in answers that you already have: a table, chat logs, traces or an export.
 
     The format is told from the content. An export of a session that is already here is merged
-    into it. The session's id is printed. With - for FILE, it reads standard input.
+    into it, and a filled sheet from `audit -o` gives its labels to that audit. The session's id is
+    printed. With - for FILE, it reads standard input.
     """
     from rubricate.project.importing import Import
 
-    if seed is not None and sample is None:
+    if options["seed"] is not None and options["sample"] is None:
         raise UserError("--seed goes with --sample.")
     project = common.project()
     with _rereadable(file) as source:
         name = "standard input" if file == "-" else file
-        reading = Import(
-            project, source, name, columns, skip_bad=skip_bad, sample=sample, seed=seed
-        )
-        session, notes = reading.run()
+        session, notes = Import(project, source, name, columns, **options).run()
     for note in notes:
         common.say(note)
     common.say(f"Imported {session.title}: {session.runs.status()}")

@@ -7,7 +7,7 @@ import heapq
 import random
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
@@ -18,6 +18,7 @@ from rubricate.formats.importers.errors import UnknownColumns as UnknownColumns
 from rubricate.project.session import Session
 
 if TYPE_CHECKING:
+    from rubricate.formats.audit_sheet import SheetRow
     from rubricate.project.exports.export_file import ExportFile
     from rubricate.project.project import Project
 
@@ -44,14 +45,19 @@ class Import:
         skip_bad: bool = False,
         sample: int | None = None,
         seed: int | None = None,
+        grader: str | None = None,
     ) -> None:
-        """A stream must be seekable. Each of `columns` is FIELD=NAME."""
+        """A stream must be seekable. Each of `columns` is FIELD=NAME.
+
+        `grader` is whoever filled the file in, if it is an audit's sheet.
+        """
         self._project, self._db = project, project.db
         self._source = source
         self._name = name
         self._columns = columns
         self._skip_bad = skip_bad
         self._sample = sample
+        self._grader = grader
         self._seed = random.randrange(10**6) if seed is None else seed
         self._stopped = threading.Event()
         self.answers = 0
@@ -73,6 +79,10 @@ class Import:
                 info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
                 info = self._project.memory.welcome_export(info, export.project())
                 return self._project.open(info), notes
+        if (rows := self._audit_sheet()) is not None:
+            from rubricate.project.sent_audit import receive
+
+            return receive(self._project, self._name, rows, self._grader)
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         repeats = Repeats(self._db, self._project.name)
         results = self._counted(repeats.left_out_of(reading.results(skip_bad=self._skip_bad)))
@@ -109,12 +119,21 @@ class Import:
     def _export(self) -> Iterator["ExportFile | None"]:
         from rubricate.project.exports.export_file import read_export
 
-        source = self._source
-        if isinstance(source, Path) and source.is_dir():
-            yield None
-            return
-        with open_file(source) if isinstance(source, Path) else nullcontext(source) as file:
-            yield read_export(file, self._name, self._check_stopped)
+        with self._file() as file:
+            yield read_export(file, self._name, self._check_stopped) if file else None
+
+    def _audit_sheet(self) -> "list[SheetRow] | None":
+        from rubricate.formats.audit_sheet import read_audit_sheet
+        from rubricate.formats.importers.contract import InputFile
+
+        with self._file() as file:
+            return read_audit_sheet(InputFile(file, self._name)) if file else None
+
+    def _file(self) -> AbstractContextManager[BinaryIO | None]:
+        """Open the source, unless it is a folder."""
+        if not isinstance(self._source, Path):
+            return nullcontext(self._source)
+        return nullcontext() if self._source.is_dir() else open_file(self._source)
 
     def _files(self) -> list[Path]:
         if not isinstance(self._source, Path):

@@ -58,6 +58,7 @@ def receive(
     project: "Project", name: str, rows: Sequence[SheetRow], grader: str | None
 ) -> tuple[Session, list[str]]:
     """Store a sheet's blind labels, all or none. Without a `grader`, they are the user's own."""
+    grader = (grader or "").strip() or None
     if not any(row.verdict for row in rows):
         raise UserError(f"{name} is an audit's sheet with no verdict filled in.")
     marks: dict[str, Mark] = {}
