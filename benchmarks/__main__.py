@@ -32,6 +32,7 @@ ALONE = (
     "scale",
     "contention",
     "criteria",
+    "conversation",
     "screens",
     "streaming",
     "fixes",

@@ -77,6 +77,33 @@ async def test_the_audit_shows_the_page_down_to_the_turn_that_it_asks_about(ten_
 
 
 @pytest.fixture
+def judged_whole(run_suite, server, suite):
+    """One criterion is on the whole conversation, and its evidence is on the fourth turn."""
+
+    def respond(body):
+        if not criteria_in(body):
+            return f"Reply {sum(message['role'] == 'user' for message in body['messages'])}."
+        ruled = json.loads(verdicts(body, lambda text: False, evidence="Reply 4"))
+        return json.dumps({"verdicts": {n: {"turn": 4, **v} for n, v in ruled["verdicts"].items()}})
+
+    criterion = {"text": "Stays kind", "per": "conversation"}
+    tests = [{"turns": [f"Question {n}?" for n in range(1, 11)]}]
+    suite.write_text(json.dumps({"criteria": [criterion], "tests": tests}))
+    server.respond = respond
+    run_suite()
+
+
+async def test_evidence_in_an_earlier_turn_is_gone_to_but_not_in_the_audit(judged_whole, open_app):
+    async with open_app(size=SMALL) as app:
+        await app.settle()
+        assert app.underlined == "Reply 4" and "Stays kind" in app.text
+        await app.press("B")
+        assert "Question 1?" in page(app) and not app.underlined
+        await app.press("end")
+        assert "Reply 10." in page(app)
+
+
+@pytest.fixture
 def logs(cli, tmp_path):
     def chat(name, turns, calls=0):
         call = {"id": "c", "function": {"name": "look", "arguments": "{}"}}
