@@ -43,6 +43,17 @@ def _import_cost(megabytes: int, layout: str) -> Cost:
         return cost_of(*RUBRICATE, "import", path, home=Path(name))
 
 
+def _conversation_cost(turns: int) -> Cost:
+    said = ({"role": r, "content": f"{n}"} for n in range(turns) for r in ("user", "assistant"))
+    records = (
+        {"type": each["role"], "uuid": f"u{n}", "parentUuid": f"u{n - 1}", "message": each}
+        for n, each in enumerate(said)
+    )
+    with TemporaryDirectory() as name:
+        (path := Path(name, "session")).write_text("\n".join(map(json.dumps, records)))
+        return cost_of(*RUBRICATE, "import", path, home=Path(name))
+
+
 def _over_a_limit(folder: Path) -> Iterator[tuple[str, Path]]:
     """The command, and a file that it must refuse."""
     texts = {
@@ -84,6 +95,9 @@ def measure(megabytes: int = 500) -> Iterator[Row]:
         yield Row(measured, ratio, 1.2, f"{large.cpu_seconds:.0f} s in all")
         rows = f"rows of {ROW_BYTES // 1000} kB"
         yield Row(f"Peak MB importing {megabytes} MB: {layout}", large.megabytes, 300, rows)
+    short, long = (_conversation_cost(turns).cpu_seconds for turns in (4_000, 20_000))
+    measured = "CPU time per turn importing one conversation of 20,000, over 4,000"
+    yield Row(measured, long / short / 5, 1.2, f"{long:.0f} s in all")
     yield from _refusals()
 
 

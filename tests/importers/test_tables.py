@@ -228,3 +228,19 @@ def test_a_rows_time_is_kept_and_an_ambiguous_one_is_named():
     found = read("question,response,Created At\nHi,Ho,2026-03-01 12:00+02:00\nBye,Ciao,01/03/2026")
     assert [result.logged_at for result in found.results] == ["2026-03-01T10:00:00+00:00", None]
     assert found.notes[-1].startswith("Not carried over: a time under 'Created At'")
+
+
+def test_a_weight_may_be_a_percentage():
+    [result] = read("question,response,criterion,weight\nHi,Ho,Is kind,-12.5%").results
+    assert result.test.turns[0].criteria[0].weight == -0.125
+
+
+def test_a_header_that_is_merged_over_two_rows_is_no_answer():
+    book = Workbook()
+    for row in (["question", "response", "grade"], [None, None, "tone"], ["Hi", "Ho", "yes"]):
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:B2"):
+        book.active.merge_cells(cells)
+    book.save(saved := io.BytesIO())
+    with pytest.raises(UserError, match="line 2: the row is a second line of the header"):
+        read(saved.getvalue())

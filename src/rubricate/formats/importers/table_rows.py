@@ -61,6 +61,9 @@ class RowReader:
 
     def read(self, row: FileRow) -> ImportedResult:
         cells = dict(row.fields)
+        named = self.names["prompt"][:1] + self.names["response"][:1]
+        if named and not self.file.is_json and all(cells.get(name) == name for name in named):
+            raise NotAConversation("is a second line of the header. Make the header one row")
         take = partial(self._take, cells)
         turns = self._chat(cells)
         chat = LoggedChat("", self._answered(turns or self._prompt(cells), cells))

@@ -16,6 +16,7 @@ _LIST = re.compile(r"""\s*+\[\s*+["'{\]]""")
 _LONGEST_LITERAL = 1_000_000
 """Python's parser takes about a hundred times a text's size."""
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_PERCENT = re.compile(r"([-+]?\d{1,9}(?:[.,]\d{1,9})?) ?%")
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:\d+,(?!\d{3}$)|0,)\d+")
 
 
@@ -33,10 +34,12 @@ def cell_text(cell: Any) -> str | None:
 
 
 def with_decimal_point(cell: Any) -> Any:
-    """0,5 as 0.5. 1,000 could mean either of two numbers, so it stays, to be refused."""
+    """Spell 0,5 and 50% as 0.5. 1,000 could mean either of two numbers, so it stays."""
     if not isinstance(cell, str):
         return cell
     number = cell.replace("−", "-")
+    if percent := _PERCENT.fullmatch(number):
+        return f"{float(percent[1].replace(',', '.')) / 100:.15g}"
     return number.replace(",", ".") if _DECIMAL_COMMA.fullmatch(number) else number
 
 
