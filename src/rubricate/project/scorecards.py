@@ -21,12 +21,21 @@ NO_SCORER = "Name a judge with -j, such as -j local:smollm2."
 
 
 class Scorecards(Part):
-    def job(self, judges: Sequence[str], budget: int | None, concurrency: int | None) -> Job:
+    def job(
+        self,
+        judges: Sequence[str],
+        budget: int | None,
+        concurrency: int | None,
+        where: str | None = None,
+    ) -> Job:
         """Make the job that gives the missing cards. With no judges, the session's own score."""
         require_scorable(self._info)
         if not (names := model_names(self._project, judges) or self._info.settings.scorers):
             raise UserError(NO_SCORER)
-        return partial(score_with, names=names, budget=budget, concurrency=concurrency)
+        job = partial(score_with, names=names, budget=budget, concurrency=concurrency)
+        if where is None:
+            return job
+        return partial(job, chosen=lambda: self._session.search.where(where, unscored=True).ids)
 
     def score_answer(self, graded: Graded, judges: Sequence[str]) -> None:
         self._session.start(partial(score_one, result_id=graded.result.id, names=judges))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind
@@ -10,7 +11,7 @@ from rubricate.core.text import storable
 from rubricate.grading.graded import Graded
 from rubricate.project.part import Part
 from rubricate.rubric.search import queries
-from rubricate.rubric.search.filters import LONGEST_FIRST, AnswerFilter, Matches, Term
+from rubricate.rubric.search.filters import LONGEST_FIRST, AnswerFilter, Matches, Term, read_filter
 from rubricate.store import ratings, results, tallies
 
 
@@ -33,6 +34,18 @@ class Search(Part):
         total = tallies.total(self._db, self._info.id)
         has_lengths = total.turns > total.tests or total.tool_calls
         return LONGEST_FIRST if self._info.kind is Kind.IMPORT and has_lengths else None
+
+    def read(self, text: str) -> AnswerFilter:
+        """Read a typed filter, which may name this session's flags and columns."""
+        return read_filter(text, self.flags() or (), self.columns())
+
+    def where(self, text: str, *, unscored: bool = False) -> Matches:
+        """Give what matches a typed filter, or if `unscored` its terms that need no card."""
+        if not (wanted := self.read(text)):
+            raise UserError("The filter is empty.")
+        if unscored:
+            wanted = replace(wanted, terms=tuple(t for t in wanted.terms if not t.needs_a_card))
+        return queries.find(self._db, self._info.id, wanted)
 
     def columns(self) -> dict[str, Counter[str]]:
         return queries.columns(self._db, self._info.id)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from rubricate.core.codec import dump
 from rubricate.grading.graded import Graded
-from rubricate.grading.scorecard import DIMENSIONS, NEGATIVE_FLAGS, SCORES
+from rubricate.grading.scorecard import DIMENSIONS, NEGATIVE_FLAGS, SCORES, YES_OR_NO
 from rubricate.store.connection import Connection, DerivedTable
 
 NUMBER = """json_extract(numbers, '$."' || ? || '"')"""
@@ -59,6 +59,7 @@ def _update(db: Connection, graded: Graded) -> None:
         "failed": card.failures,
         "reviewed": card.reviewed,
         "unmapped": card.unmapped_flags,
+        **{field: card.ratings[field].value for field in YES_OR_NO},
     }
     db.insert(
         "ratings",

@@ -162,10 +162,10 @@ def _listed(rows: Iterable[str]) -> Iterator[str]:
 
 
 def _row(graded: Graded) -> dict[str, Any]:
-    return {**(graded.result.test.row or _as_chat(graded)), "scorecard": scorecard_json(graded)}
+    return {**(graded.result.test.row or as_chat(graded)), "scorecard": scorecard_json(graded)}
 
 
-def _as_chat(graded: Graded) -> dict[str, Any]:
+def as_chat(graded: Graded) -> dict[str, Any]:
     """A suite's answer came from no row, so it takes the OpenAI form."""
     result, turn = graded.result, graded.last_answered
     messages = transcript(result, turn.answer) if turn else result.conversation(0)

@@ -1,6 +1,7 @@
 """The jobs that have judges give scorecards. Each asks only for what is missing."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from rubricate.core.claims import CardClaim
@@ -32,26 +33,36 @@ async def score_missing(runner: Runner) -> None:
 
 
 async def score_with(
-    runner: Runner, names: Sequence[str], budget: int | None, concurrency: int | None
+    runner: Runner,
+    names: Sequence[str],
+    budget: int | None,
+    concurrency: int | None,
+    chosen: Callable[[], Iterable[str]] | None = None,
 ) -> None:
-    """The judges join the session's scorers, so `resume` finishes what they leave."""
+    """The judges join the session's scorers, so `resume` finishes what they leave.
+
+    `chosen` gives the results to score, once a file's rows are stored. The default is all.
+    """
     settings = runner.session.settings
     await runner.change_settings(
         scorers=tuple(dict.fromkeys((*settings.scorers, *names))),
         budget=budget or settings.budget,
         concurrency=concurrency or settings.concurrency,
     )
-    await _score_all(runner, names)
+    await _score_all(runner, names, chosen)
 
 
 async def score_one(runner: Runner, result_id: str, names: Sequence[str]) -> None:
     await _Scoring(runner, await _load_judges(runner, names)).score(result_id)
 
 
-async def _score_all(runner: Runner, names: Sequence[str]) -> None:
+async def _score_all(
+    runner: Runner, names: Sequence[str], chosen: Callable[[], Iterable[str]] | None = None
+) -> None:
     judges = await _load_judges(runner, names)
     await store_missing(runner)
-    queue = results.ids(runner.db.reader, runner.session.id)
+    every = results.ids(runner.db.reader, runner.session.id)
+    queue = await asyncio.to_thread(chosen) if chosen else every
     width = runner.width(judge.model for judge in judges)
     await sweep(queue, _Scoring(runner, judges).score, width)
 

@@ -7,22 +7,27 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.grading.scorecard import FLAGS, SCORES
+from rubricate.grading.scorecard import FLAGS, SCORES, YES_OR_NO
 
 NUMBERS = (*(field.removesuffix(".overall") for field in SCORES), "confidence", "faults")
 COUNTS = ("length", "tool_calls", "misses", "position")
 """The numbers that every result has. Its length is in turns, and its position is in the file."""
 EXAMPLE = "quality>=7 has-bug -reviewed sort:-confidence"
-CARD_STATES = ("scored", "doubtful", "failed", "reviewed", "unmapped")
+CARD_STATES = ("scored", "doubtful", "failed", "reviewed", "unmapped", *YES_OR_NO)
+FIELDS = ("criterion", "test", "answer", "thinking", "score", "week", "model")
+"""What every session can be asked for by NAME:VALUE, besides its columns."""
 
 _TERM = re.compile(
     r"""
-      (?P<name>[\w.]+) \s* (?P<sign>[<>]=?|=) \s* (?P<number>\d*\.?\d+) (?![^\s,])
-    | sort: (?P<down>-)? (?P<order>[^\s,]+)
-    | (?P<negated>-)? (?: "(?P<quoted>[^"]*)" | (?P<word>[^\s,]+) )
+      sort: (?P<down>-)? (?P<order>[^\s,]+)
+    | (?P<negated>-)? (?: "(?P<quoted>[^"]*)" | (?P<word>[^\s,:=<>]+) )
+      (?: \s* (?P<sign>[<>]=?|[=:]) \s* (?: "(?P<phrase>[^"]*)" | (?P<value>[^\s,]*) ) )?
+    | [^\s,]+
     """,
     re.VERBOSE,
 )
+_SPELLINGS = {"thinking_mode": "thinking", "tool-calls": "tool_calls"}
+_NUMBER = re.compile(r"-?\d*\.?\d+")
 
 
 class State(StrEnum):
@@ -35,16 +40,22 @@ class State(StrEnum):
 
 
 class Term(NamedTuple):
-    """One typed condition. `sign` compares a number, or is "-" to negate a name."""
+    """One typed condition."""
 
     text: str
-    kind: Literal["number", "order", "state", "flag"]
+    kind: Literal["number", "order", "state", "flag", "field"]
     name: str
-    sign: str = ""
-    number: float = 0
+    negated: bool = False
+    """For an order, that the highest comes first."""
+    sign: str = "="
+    value: str = ""
+
+    @property
+    def needs_a_card(self) -> bool:
+        return self.kind != "field" and self.name not in (*State, *COUNTS)
 
 
-LONGEST_FIRST = Term("sort:-length", "order", "length", "-")
+LONGEST_FIRST = Term("sort:-length", "order", "length", negated=True)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,27 +107,56 @@ class AnswerFilter:
         return bool(replace(self, column=None, test=None))
 
 
-def read_filter(text: str, unmapped: Collection[str] = ()) -> AnswerFilter:
-    """Read terms that must all hold, such as those of EXAMPLE."""
-    return AnswerFilter(terms=tuple(_term(found, unmapped) for found in _TERM.finditer(text)))
+def read_filter(
+    text: str, unmapped: Collection[str] = (), columns: Collection[str] = ()
+) -> AnswerFilter:
+    """Read terms that must all hold, such as those of EXAMPLE.
+
+    A criterion and a state are about one verdict: `missed criterion:polite` misses that one.
+    """
+    terms = [_term(found, unmapped, columns) for found in _TERM.finditer(text)]
+    plain = [term for term in terms if not term.negated]
+    criterion = next((t for t in plain if (t.kind, t.name) == ("field", "criterion")), None)
+    state = next((t for t in plain if t.kind == "state" and t.name in list(State)), None)
+    return AnswerFilter(
+        state=State(state.name) if state else None,
+        wording=criterion.value if criterion else None,
+        terms=tuple(term for term in terms if term not in (criterion, state)),
+    )
 
 
-def _term(found: re.Match[str], unmapped: Collection[str]) -> Term:
-    name = found["word"] or found["quoted"] or ""
-    if number := found["name"] or found["order"]:
-        name = number.lower().removesuffix(".overall").replace("tool-calls", "tool_calls")
-        if name in (*NUMBERS, *COUNTS) and found["order"]:
-            return Term(found[0], "order", name, found["down"] or "")
+def _term(found: re.Match[str], unmapped: Collection[str], columns: Collection[str]) -> Term:
+    typed = found["order"] or found["word"] or found["quoted"] or ""
+    name = typed.casefold().removesuffix(".overall")
+    name = _SPELLINGS.get(name, name)
+    sign, value = (found["sign"] or "").replace(":", "="), found["phrase"] or found["value"]
+    term = Term(found[0], "field", name, bool(found["negated"] or found["down"]), sign, value or "")
+    is_number = bool(value and _NUMBER.fullmatch(value))
+    hint = ""
+    if found["order"]:
         if name in (*NUMBERS, *COUNTS):
-            return Term(found[0], "number", name, found["sign"], float(found["number"]))
-    elif found["word"] in (*State, *CARD_STATES):
-        return Term(found[0], "state", name, found["negated"] or "")
-    elif name in FLAGS or name in unmapped:
-        return Term(found[0], "flag", name, found["negated"] or "")
-    hint = near_miss(name, [*NUMBERS, *COUNTS, *State, *CARD_STATES, *FLAGS, *unmapped])
-    if not number and name.startswith(NUMBERS):
-        hint = " Compare it with a number, as in quality>=7."
-    raise UserError(f"The filter can't use '{found[0]}'.{hint}")
+            return term._replace(kind="order")
+    elif not sign:
+        if name in (*State, *CARD_STATES):
+            return term._replace(kind="state")
+        if typed in FLAGS or typed in unmapped:
+            return term._replace(kind="flag", name=typed)
+    elif name in (*NUMBERS, *COUNTS):
+        if is_number:
+            return term._replace(kind="number")
+    elif name == "thinking" and (sign, value) not in (("=", "slow"), ("=", "fast")):
+        hint = " It is thinking:slow or thinking:fast."
+    elif name in FIELDS or name in map(str.casefold, columns):
+        takes_text = sign == "=" and name != "score"
+        if value and (takes_text or (is_number and name not in ("criterion", "test", "answer"))):
+            return term
+        hint = f" Write it as {typed}{'>=3' if name == 'score' else ':VALUE'}."
+    if not found["order"] and name.startswith(NUMBERS):
+        hint = hint or " Compare it with a number, as in quality>=7."
+    known = [*NUMBERS, *COUNTS, *State, *CARD_STATES, *FLAGS, *FIELDS, *unmapped, *columns]
+    raise UserError(
+        f"The filter can't use '{found[0]}'.{hint or near_miss(typed, {*known} - {typed})}"
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,3 +168,7 @@ class Matches:
     """The ids of the results, by their test's position, in order."""
     claims: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By result, the ids of the claims that matched, where the filter is about claims."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [result_id for own in self.results.values() for result_id in own]

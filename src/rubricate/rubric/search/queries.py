@@ -1,9 +1,13 @@
 """The SQL that finds answers without loading them."""
 
 from collections import Counter, defaultdict
+from operator import ge, gt, le, lt
 
+from rubricate.grading.graded import Graded
+from rubricate.rubric.scorecards.conversations import thinking_mode, transcript
 from rubricate.rubric.search.filters import AnswerFilter, Matches, State, Term
-from rubricate.store import ratings, results
+from rubricate.store import ratings, results, sessions
+from rubricate.store.columns import values
 from rubricate.store.connection import Connection
 
 _VERDICT_STATES = {
@@ -12,6 +16,7 @@ _VERDICT_STATES = {
     State.TIED: "split AND outcome = 'undecided'",
     State.OVERRIDDEN: "person != ifnull(checked, panel)",
 }
+_SIGNS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _PROMPT = "json_extract(spec, '$.turns[0].prompt')"
 _RATED = (
     "results JOIN result_tallies AS counts ON counts.result_id = id "
@@ -38,9 +43,12 @@ def find(
     db.define("holds", 2, _holds)
     claims = _claims(db, session_id, wanted)
     answers = _with_text(db, session_id, wanted.answer) if wanted.answer else None
-    tests = _tests(db, session_id, wanted) if wanted.test or wanted.column else None
+    tests = _tests(db, session_id, wanted.test) if wanted.test else None
     found = defaultdict(list)
     passing = [_passing(db, session_id, term) for term in wanted.terms if term.kind != "order"]
+    if wanted.column:
+        name, value = wanted.column
+        passing.append(_with_column(db, session_id, Term("", "field", name, value=value)))
     for result_id, position in db.rows(
         f"SELECT id, position FROM {_RATED} AND model = ifnull(?, model) "
         f"ORDER BY {_sorted_by(wanted.order or usual)}",
@@ -67,7 +75,7 @@ def _sorted_by(order: Term | None) -> str:
     if order is None:
         return "position, results.rowid"
     names = ("length", "tool_calls") if order.name == "length" else (order.name,)
-    keys = (f"{_number(name)} {'DESC' if order.sign else 'ASC'} NULLS LAST" for name in names)
+    keys = (f"{_number(name)} {'DESC' if order.negated else 'ASC'} NULLS LAST" for name in names)
     return ", ".join([*keys, _sorted_by(None)])
 
 
@@ -75,18 +83,61 @@ def _passing(db: Connection, session_id: str, term: Term) -> set[str]:
     """Only signs from the filter's own grammar reach the SQL."""
     select = f"SELECT id FROM {_RATED}"
     if term.kind == "number":
-        sql = f"{select} AND {_number(term.name)} {term.sign} ?"
-        return set(db.column(sql, session_id, term.number))
-    if term.kind == "state" and term.name in list(State):
+        sql = f"{select} AND {'NOT' * term.negated} {_number(term.name)} {term.sign} ?"
+        return set(db.column(sql, session_id, float(term.value)))
+    if term.kind == "field":
+        having = _with_field(db, session_id, term)
+    elif term.kind == "state" and term.name in list(State):
         having = set(_claims(db, session_id, AnswerFilter(state=State(term.name))) or ())
     else:
         sql = f"{select} AND ? IN (SELECT value FROM json_each({term.kind}s))"
         having = set(db.column(sql, session_id, term.name))
-    if not term.sign:
+    if not term.negated:
         return having
     if term.kind == "flag":  # a conversation that nobody has scored is not thereby free of it
         return _passing(db, session_id, Term("", "state", "scored")) - having
     return set(db.column(select, session_id)) - having
+
+
+def _with_field(db: Connection, session_id: str, term: Term) -> set[str]:
+    match term.name:
+        case "criterion":
+            return set(_verdicts(db, session_id, AnswerFilter(wording=term.value)))
+        case "answer":
+            return _with_text(db, session_id, term.value)
+        case "test":
+            return set(results.of_tests(db, session_id, _tests(db, session_id, term.value)))
+        case "thinking":
+            every = results.each(db, session_id)
+            return {graded.result.id for graded in every if _thinking_mode(graded) == term.value}
+        case "score":
+            sql = (
+                "SELECT id FROM results JOIN result_tallies ON result_id = id "
+                f"WHERE session_id = ? AND scored AND round(score_sum, 9) {term.sign} ?"
+            )
+            return set(db.column(sql, session_id, float(term.value)))
+    return _with_column(db, session_id, term)
+
+
+def _thinking_mode(graded: Graded) -> str | None:
+    turn = graded.last_answered
+    return thinking_mode(transcript(graded.result, turn.answer)) if turn else None
+
+
+def _with_column(db: Connection, session_id: str, term: Term) -> set[str]:
+    """A model may be named by part of its name. Any other value is matched whole."""
+
+    def holds(text: str) -> bool:
+        if term.sign == "=":
+            return _holds(text, term.value) if by_part else text.casefold() == term.value.casefold()
+        try:
+            return bool(_SIGNS[term.sign](float(text), float(term.value)))
+        except ValueError:
+            return False
+
+    given = dict(values(db, sessions.find(db, session_id), term.name))
+    by_part = term.name == "model" and term.value not in given.values()
+    return {result_id for result_id, text in given.items() if holds(text)}
 
 
 def _holds(text: str | None, part: str) -> bool:
@@ -162,17 +213,13 @@ def _with_text(db: Connection, session_id: str, part: str) -> set[str]:
     return {result_id for result_id, retried in rows if not retried or is_current(result_id)}
 
 
-def _tests(db: Connection, session_id: str, wanted: AnswerFilter) -> set[int]:
-    name, value = wanted.column or (None, None)
+def _tests(db: Connection, session_id: str, part: str) -> set[int]:
     return set(
         db.column(
             "SELECT position FROM tests WHERE session_id = ?1 "
-            "AND (?2 IS NULL OR holds(id, ?2) OR holds(title, ?2) OR holds(category, ?2) "
-            f"  OR holds(difficulty, ?2) OR (title = id AND holds({_PROMPT}, ?2))) "
-            "AND (?3 IS NULL OR (?3, ?4) IN (VALUES ('category', category), "
-            "  ('difficulty', difficulty)) "
-            "  OR (?3, ?4) IN (SELECT key, value FROM json_each(spec, '$.columns')))",
-            *(session_id, wanted.test, name, value),
+            "AND (holds(id, ?2) OR holds(title, ?2) OR holds(category, ?2) "
+            f"OR holds(difficulty, ?2) OR (title = id AND holds({_PROMPT}, ?2)))",
+            *(session_id, part),
         )
     )
 
@@ -186,8 +233,9 @@ def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:
         "SELECT key, value FROM tests, json_each(spec, '$.columns') WHERE session_id = ?1",
         session_id,
     ):
-        if value:
-            found[name][value] += 1
+        if value:  # `NAME (MODEL)` holds another row's value of the column NAME
+            shared = name.rpartition(" (")[0]
+            found[shared if shared in found else name][value] += 1
     return dict(found)
 
 

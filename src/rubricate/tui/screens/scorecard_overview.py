@@ -2,7 +2,7 @@
 
 from rubricate.core.errors import UserError
 from rubricate.project.session import Session
-from rubricate.rubric.search.filters import EXAMPLE, AnswerFilter, read_filter
+from rubricate.rubric.search.filters import EXAMPLE, AnswerFilter
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
@@ -26,8 +26,7 @@ class ScorecardOverview(ReportScreen):
     @Key("search", "slash", "Open the conversations that pass a filter", "filter")
     def action_search(self) -> None:
         async def narrow(text: str) -> None:
-            flags = await self.app.in_thread(self.session.search.flags)
-            only = read_filter(text, flags or ())
+            only = await self.app.in_thread(self.session.search.read, text)
             await self.app.in_thread(self.session.search.find, only)  # stay here if none passes
             self.action_open(only or None)
 

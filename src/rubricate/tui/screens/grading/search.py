@@ -71,7 +71,7 @@ class FilterPicker(Picker):
     def _terms(self, text: str, note: str = "every term must hold") -> list[Option]:
         """Offer a text as a filter, if it reads as one. A broken comparison says what is wrong."""
         try:
-            return [self._option(text, note, read_filter(text, self._flags or ()))]
+            return [self._option(text, note, read_filter(text, self._flags or (), self._columns))]
         except UserError as error:
             self.errors[text] = error
             return [Option(text, one_line(text), str(error))] if re.search("[<>]", text) else []
@@ -94,8 +94,7 @@ class FilterPicker(Picker):
             self._option(f"criteria with “{text}”", "in their wording", wording),
         ]
         first = self._named_values(text) or [o for o in listed if o.label.startswith(text.lower())]
-        is_term = self._flags is not None or re.search("sort:|[<>]", text)
-        if is_term and text not in _STATES:
+        if text not in _STATES and not self._named_values(text):
             first = self._terms(text) or first
         return [*first, *typed, *(option for option in listed if option not in first)]
 
