@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message, Text
 from rubricate.core.records import Result, Status
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.core.templates import FOLDER, template
 from rubricate.core.text import visible
 from rubricate.fixes.quoting import clipped, transcript
@@ -65,7 +65,7 @@ def question(result: Result, verdict: Verdict, masking: Masking) -> Question:
     if reference := result.test.turns[answer.turn].reference:
         messages.append(("Reference answer", Message.of("user", secrets.mask(reference))))
     words = [word.replace("not-met", "not met") for word in choices(verdict.criterion)]
-    wording = visible(secrets.mask(_wording(verdict.criterion)))
+    wording = visible(secrets.mask(_wording(verdict.criterion, answer.turn)))
     return Question(verdict.id, messages, wording, [*words, CANT_TELL])
 
 
@@ -88,8 +88,10 @@ def _unsigned(message: Message, result: Result) -> Message:
     return replace(message, parts=tuple(parts))
 
 
-def _wording(criterion: Criterion) -> str:
+def _wording(criterion: Criterion, turn: int) -> str:
     lines = [criterion.text]
+    if turn and criterion.per is Per.TURN:
+        lines.append("This is about the last answer alone.")
     if scale := criterion.scale:
         lines.append(f"Rate it from {scale.low} to {scale.high}.")
         lines += (f"{point}: {words}" for point, words in sorted(scale.words.items()))
