@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rubricate.grading.scorecard import ASSESSABLE, SCORES, SELF_CORRECTION
-from rubricate.rubric.scorecards.card import nested
+from rubricate.runs.scorecards.card import nested
 
 
 def card(score=7, changes=None, *, flags=(), confidence=0.8):

@@ -8,7 +8,7 @@ from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import grade
 from rubricate.grading.scorecard import ASSESSABLE
-from rubricate.rubric.scorecards.card import read_card, scorecard_json
+from rubricate.runs.scorecards.card import read_card, scorecard_json
 from tests.scorecards.cards import reply
 
 ANSWER = Answer(turn=0, status=Status.COMPLETE, parts=text_parts("4"))

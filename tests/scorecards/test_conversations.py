@@ -4,7 +4,7 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.messages import Message
 from rubricate.core.records import Result
 from rubricate.formats.importers.formats import Reading
-from rubricate.rubric.scorecards.conversations import conversations_in, thinking_mode, transcript
+from rubricate.runs.scorecards.conversations import conversations_in, thinking_mode, transcript
 from tests.scorecards.cards import chat, write_lines
 
 ASK = {"role": "user", "content": "Add 2 and 2."}

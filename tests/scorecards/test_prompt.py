@@ -8,9 +8,9 @@ from rubricate.core.messages import Message
 from rubricate.core.templates import render
 from rubricate.core.tools import Tool
 from rubricate.grading.scorecard import ANCHORS, DIMENSIONS, NEGATIVE_FLAGS, POSITIVE_FLAGS
-from rubricate.rubric.scorecards.card import CARD_SCHEMA, read_card
-from rubricate.rubric.scorecards.conversations import tags_of
-from rubricate.rubric.scorecards.prompt import scoring_message
+from rubricate.runs.scorecards.card import CARD_SCHEMA, read_card
+from rubricate.runs.scorecards.conversations import tags_of
+from rubricate.runs.scorecards.prompt import scoring_message
 
 PROMPT = render("scorecard.md")
 EXAMPLES = [line for line in PROMPT.splitlines() if line.startswith("{")]

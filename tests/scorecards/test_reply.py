@@ -4,7 +4,7 @@ import pytest
 
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.scorecard import SCORES, YES_OR_NO
-from rubricate.rubric.scorecards.card import read_card
+from rubricate.runs.scorecards.card import read_card
 from tests.scorecards.cards import card, reply
 
 

@@ -20,7 +20,7 @@ from rubricate.host.files import standard_input
 from rubricate.project.history import EXPORTERS
 from rubricate.project.project import Project
 from rubricate.project.session import Session
-from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
+from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
 
 column_option = click.option(
     "--column",

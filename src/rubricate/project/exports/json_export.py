@@ -16,7 +16,7 @@ from rubricate.measure import queries
 from rubricate.project.exports.report import SessionReport
 from rubricate.project.memory import shared
 from rubricate.review.report import overall_verdict
-from rubricate.rubric.scorecards.card import scorecard_json
+from rubricate.runs.scorecards.card import scorecard_json
 from rubricate.store import results, sessions
 
 FORMAT = 3

@@ -25,10 +25,10 @@ from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 from rubricate.host.writing import write_whole
-from rubricate.rubric.scorecards.card import scorecard_json
-from rubricate.rubric.scorecards.conversations import Conversation, conversations_in, transcript
 from rubricate.runs.events import Changed
 from rubricate.runs.runner import Runner
+from rubricate.runs.scorecards.card import scorecard_json
+from rubricate.runs.scorecards.conversations import Conversation, conversations_in, transcript
 from rubricate.runs.start import store_session
 from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions, writes

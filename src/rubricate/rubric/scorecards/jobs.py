@@ -11,13 +11,13 @@ from rubricate.core.records import Answer, JudgeCall, Purpose, Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.templates import render
 from rubricate.masking.results import secrets_of
-from rubricate.rubric.scorecards.card import CARD_SCHEMA, read_card
-from rubricate.rubric.scorecards.conversations import tags_of, transcript
 from rubricate.rubric.scorecards.files import store_missing
-from rubricate.rubric.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET, scoring_message
 from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import Judge, ask, load_judge, report_failure
 from rubricate.runs.runner import Runner, sweep, together
+from rubricate.runs.scorecards.card import CARD_SCHEMA, read_card
+from rubricate.runs.scorecards.conversations import tags_of, transcript
+from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET, scoring_message
 from rubricate.store import results
 
 

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from operator import ge, gt, le, lt
 
 from rubricate.grading.graded import Graded
-from rubricate.rubric.scorecards.conversations import thinking_mode, transcript
 from rubricate.rubric.search.filters import AnswerFilter, Matches, State, Term
+from rubricate.runs.scorecards.conversations import thinking_mode, transcript
 from rubricate.store import ratings, results, sessions
 from rubricate.store.columns import values
 from rubricate.store.connection import Connection

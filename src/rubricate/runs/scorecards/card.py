@@ -7,7 +7,7 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.judge_reply import object_schema, text_schema
 from rubricate.grading.loose_json import Doubled, UnreadableReply, find_object
 from rubricate.grading.scorecard import DIMENSIONS, FLAGS, SCALE, SCORES, YES_OR_NO
-from rubricate.rubric.scorecards.conversations import thinking_mode, transcript
+from rubricate.runs.scorecards.conversations import thinking_mode, transcript
 
 Card = dict[str, Any]
 """A valid reply, with the flags outside the vocabulary moved to `unmapped_flags`."""

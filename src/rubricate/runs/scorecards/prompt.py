@@ -12,8 +12,8 @@ from rubricate.core.messages import Message
 from rubricate.core.templates import render
 from rubricate.core.text import storable
 from rubricate.core.tools import Tool
-from rubricate.rubric.scorecards.conversations import thinking_mode
-from rubricate.rubric.scorecards.truncation import LEAST_ROOM, fit_conversation
+from rubricate.runs.scorecards.conversations import thinking_mode
+from rubricate.runs.scorecards.truncation import LEAST_ROOM, fit_conversation
 
 DEFAULT_BUDGET = 20_000
 LEAST_BUDGET = 2_000
