@@ -27,6 +27,8 @@ class JudgeSetup:
     """Any of `SETTINGS`, to take the place of the model's own."""
     instructions: str | None = None
     """None for the usual ones."""
+    scorecard: str | None = None
+    """Its instructions for scorecards, or None for the usual ones."""
     rules: tuple[LearnedRule, ...] = ()
     threshold: float | None = None
     """A quick judge says MET from this probability up."""
@@ -40,6 +42,9 @@ class JudgeSetup:
     @property
     def live_rules(self) -> list[str]:
         return [rule.text for rule in self.rules if not rule.struck_out]
+
+    def instructed(self, text: str | None, *, scoring: bool) -> "JudgeSetup":
+        return replace(self, scorecard=text) if scoring else replace(self, instructions=text)
 
     def applied_to(self, model: Model) -> Model:
         given = dict(self.settings)

@@ -20,7 +20,13 @@ from rubricate.grading.opinions import (
     settlement,
 )
 from rubricate.grading.probability import is_held_out
-from rubricate.grading.scales import RatedPair, ScaleAgreement, is_number, scale_agreement
+from rubricate.grading.scales import (
+    RatedPair,
+    ScaleAgreement,
+    closeness,
+    is_number,
+    scale_agreement,
+)
 from rubricate.grading.statistics import (
     FEWEST_LABELS,
     Agreement,
@@ -84,10 +90,7 @@ class Label:
         return not self.unwanted if said is NA else said
 
     def closeness(self, said: Ruling | None) -> float:
-        """Give 1 for the people's own value, down to 0 for the furthest from it."""
-        if self.scale and is_number(said) and is_number(self.truth):
-            return 1 - abs(said - self.truth) / (self.scale.high - self.scale.low)
-        return said == self.truth
+        return closeness(said, self.truth, self.scale)
 
     def pair(self, said: Ruling, truth: Ruling) -> Pair:
         return Pair(self.met(said), self.met(truth), self.weight, self.unwanted)

@@ -19,6 +19,13 @@ def is_number(value: object) -> TypeGuard[float]:
     return type(value) in (int, float)
 
 
+def closeness(said: object, truth: object, scale: Scale | None) -> float:
+    """Give 1 for the people's own value, down to 0 for the furthest from it."""
+    if scale and is_number(said) and is_number(truth):
+        return 1 - abs(said - truth) / (scale.high - scale.low)
+    return said == truth
+
+
 class RatedPair(NamedTuple):
     said: float
     truth: float

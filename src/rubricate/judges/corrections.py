@@ -8,6 +8,7 @@ from itertools import islice
 from rapidfuzz import fuzz, process, utils
 
 from rubricate.core.ids import digest
+from rubricate.core.suite import Criterion
 from rubricate.core.text import one_line
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson
@@ -30,9 +31,11 @@ class Correction:
     lesson: Lesson
 
 
-def corrections_in(graded: Graded, version: str | None = None) -> Iterator[Correction]:
+def corrections_in(
+    graded: Graded, version: str | None = None, *, cards: bool = False
+) -> Iterator[Correction]:
     """Of the panel's votes, and of the verdicts of the judge with this version, even on trial."""
-    for verdict in graded.verdicts():
+    for verdict in graded.audited() if cards else graded.verdicts():
         people = [person for person in verdict.people if not is_bulk(person)]
         note = next((person.reason for person in people if person.reason), None)
         met, answer = verdict.person, graded.pointed_at(verdict).answer
@@ -41,7 +44,7 @@ def corrections_in(graded: Graded, version: str | None = None) -> Iterator[Corre
             lesson = Lesson(
                 prompt=one_line(graded.result.test.turns[answer.turn].prompt, _EXCERPT),
                 answer=one_line(answer.text, _EXCERPT),
-                criterion=verdict.criterion.question,
+                criterion=_asked(verdict.criterion),
                 met=met,
                 note=note,
                 source=graded.result,
@@ -69,7 +72,7 @@ class Corrections:
         """Those most like this turn's criteria. None is from this test, or from a double."""
         likeness: dict[str, float] = defaultdict(float)
         for verdict in turn.live:
-            text = verdict.criterion.text
+            text = _asked(verdict.criterion)
             for other, score, _ in process.extract_iter(
                 text, self._compared, scorer=fuzz.token_set_ratio, processor=utils.default_process
             ):
@@ -83,6 +86,10 @@ class Corrections:
             if correction.position != position and correction.answer != own
         )
         return list(islice(fair, SHOWN))
+
+
+def _asked(criterion: Criterion) -> str:
+    return criterion.question + (f" (rated {criterion.scale})" if criterion.scale else "")
 
 
 def _gist(text: str) -> str:

@@ -19,7 +19,7 @@ from rubricate.runs.events import Notice
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.judge_call import Judge, record_judge
-from rubricate.runs.panel import Panel, judge_from, load_judges, setup_of
+from rubricate.runs.panel import Panel, is_scored_file, judge_from, load_judges, seated, setup_of
 from rubricate.runs.runner import Runner
 from rubricate.runs.second_opinion import scored_labels
 from rubricate.store import results
@@ -104,7 +104,9 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
     await run_trial(runner, name)
     judge = _judge(runner.handle, name)
     tuning = tuning_half(await asyncio.to_thread(_labelled, runner.handle))
-    shown = most_telling([c for each in tuning for c in corrections_in(each, judge.version.id)])
+    shown = most_telling(
+        [c for each in tuning for c in corrections_in(each, judge.version.id, cards=judge.scores)]
+    )
     if not shown:
         raise UserError(
             "There is nothing to learn: no verdict is overridden or has a note, but for those "
@@ -137,7 +139,7 @@ def drafted(session: SessionHandle, name: str, draft: str) -> JudgeSetup:
 
 
 def require_on_panel(session: SessionHandle, name: str) -> None:
-    judges = session.settings.judges
+    judges = seated(session.info)
     if name not in judges:
         raise UserError(f"'{name}' is not on this session's panel.{near_miss(name, judges)}")
 
@@ -153,9 +155,10 @@ async def add_to_panel(
     }
     if instead_of and instead_of not in names:
         setups |= {name: replace(setup_of(settings, name), replaces=instead_of) for name in names}
-    staying = (name for name in settings.judges if name != instead_of)
+    staying = (name for name in seated(session.info) if name != instead_of)
+    seats = "scorers" if is_scored_file(session.info) else "judges"
     await session.change_settings(
-        judges=tuple(dict.fromkeys((*staying, *names))),
+        **{seats: tuple(dict.fromkeys((*staying, *names)))},
         setups=setups,
         escalate=None if settings.escalate in names else settings.escalate,
     )

@@ -5,9 +5,9 @@ from typing import Any
 from rubricate.core.ids import now, short
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.text import counted
-from rubricate.grading.labels import AgreementRecord, Basis
+from rubricate.grading.labels import AgreementRecord, Basis, ScaleRecord
 from rubricate.grading.statistics import Interval, kappa_range, percent_range
-from rubricate.judges.trial import Shift, Trial
+from rubricate.judges.trial import ScaleTrial, Shift, Trial
 from rubricate.render.blocks import Block, Heading, Paragraph
 from rubricate.render.names import brief
 
@@ -25,13 +25,15 @@ def trial_report(trial: Trial, setup: JudgeSetup) -> list[Block]:
 
 def findings(trial: Trial) -> list[Paragraph]:
     said = [_gain(trial)] if trial.base else []
-    said.append(Paragraph(_agreement(trial)))
+    if trial.record.figures.n or not trial.scales:
+        said.append(Paragraph(_agreement(trial)))
+    said += [Paragraph(_on_scale(each)) for each in trial.scales]
     if "threshold" in trial.judge.version.settings:
         threshold = f"{trial.judge.threshold:.2f}"
         said.append(Paragraph(f"It says MET from a probability of {threshold}.", "muted"))
     if trial.probability_predicts is False:
         said.append(Paragraph(_NO_USE, "warn"))
-    if trial.record.basis is Basis.PICKED and trial.record.figures.accuracy:
+    if trial.basis is Basis.PICKED and (trial.record.figures.accuracy or trial.scales):
         picked = "You chose which verdicts to label, so only an audit can show how good it is."
         said.append(Paragraph(picked, "muted"))
     return said
@@ -45,10 +47,12 @@ def _base_name(trial: Trial) -> str:
 def _gain(trial: Trial) -> Paragraph:
     base, gain = _base_name(trial), trial.gain
     if gain is None:
-        why = trial.record.figures.reason or "it has too few of the same verdicts"
+        why = (
+            not trial.scales and trial.record.figures.reason
+        ) or "it has too few of the same verdicts"
         return Paragraph(f"No comparison with {base} on the held-out tests: {why}.", "warn")
     lead, role = f"No clear difference from {base}", "bold"
-    if trial.record.basis is Basis.PICKED and not gain.low <= 0 <= gain.high:
+    if trial.basis is Basis.PICKED and not gain.low <= 0 <= gain.high:
         # People pick the verdicts that look wrong, and on those even a random judge does better.
         lead = f"{'Closer to' if gain.low > 0 else 'Further from'} your picked labels than {base}"
     elif gain.low > 0:
@@ -69,6 +73,17 @@ def _agreement(trial: Trial) -> str:
     return f"On {counted(figures.n, kind)}: {_figures(trial.record)}.{before}"
 
 
+def _on_scale(trial: ScaleTrial) -> str:
+    def words(record: ScaleRecord) -> str:
+        if (bias := record.figures.bias) is None:
+            return record.figures.reason or ""
+        return f"weighted κ {kappa_range(record.figures.weighted_kappa)}, bias {bias.value:+.2f}"
+
+    before = f" Before: {words(trial.base_record)}." if trial.base_record else ""
+    count = counted(trial.record.figures.n, "rating")
+    return f"{trial.text}, on {count}: {words(trial.record)}.{before}"
+
+
 def _figures(record: AgreementRecord) -> str:
     accuracy, kappa = record.figures.accuracy, record.figures.kappa
     if accuracy is None:
@@ -78,14 +93,24 @@ def _figures(record: AgreementRecord) -> str:
 
 def measured_record(trial: Trial) -> dict[str, Any]:
     figures = trial.record.figures
+    scales = [
+        {
+            "text": each.text,
+            "labels": each.record.figures.n,
+            "weighted_kappa": _rounded(each.record.figures.weighted_kappa),
+            "bias": _rounded(each.record.figures.bias),
+        }
+        for each in trial.scales
+    ]
     measured = {
         "date": now()[:10],
-        "labels": figures.n,
-        "labels_from": trial.record.basis.value if figures.n else None,
+        "labels": figures.n + sum(each.record.figures.n for each in trial.scales),
+        "labels_from": trial.basis.value if figures.n or scales else None,
         "held_out": bool(trial.base or trial.is_tuned),
         "accuracy": _rounded(figures.accuracy),
         "kappa": _rounded(figures.kappa),
-        "note": figures.reason,
+        "scales": scales or None,
+        "note": figures.reason if figures.n or not scales else None,
     }
     return {name: value for name, value in measured.items() if value is not None}
 

@@ -28,9 +28,10 @@ RULES_SCHEMA = object_schema(
 
 
 def most_telling(corrections: Sequence[Correction]) -> list[Correction]:
-    """Those with a note first, with MET and NOT MET in turn so that the rules lean neither way."""
+    """Those with a note first, with each verdict in turn so that the rules lean neither way."""
     ordered = sorted(corrections, key=lambda correction: correction.lesson.note is None)
-    sides = ([each for each in ordered if each.lesson.met is met] for met in (False, True))
+    words = sorted({each.lesson.word for each in ordered}, reverse=True)
+    sides = ([each for each in ordered if each.lesson.word == word] for word in words)
     return [each for pair in zip_longest(*sides) for each in pair if each][:_MOST_SHOWN]
 
 

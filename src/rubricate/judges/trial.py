@@ -3,12 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 from rubricate.core.opinions import Opinion
 from rubricate.grading.graded import Graded
-from rubricate.grading.labels import AgreementRecord, gain, labels_of, record, vote_of
+from rubricate.grading.labels import (
+    AgreementRecord,
+    Basis,
+    ScaleRecord,
+    by_scale,
+    gain,
+    labels_of,
+    record,
+    scale_record,
+    soundest,
+    vote_of,
+)
 from rubricate.grading.opinions import considered
 from rubricate.grading.probability import is_held_out, predicts
+from rubricate.grading.scales import closeness
 from rubricate.grading.statistics import Interval
 from rubricate.grading.verdicts import Verdict
 from rubricate.runs.judge_call import Judge
@@ -34,14 +47,23 @@ class Flip:
 
 
 @dataclass(frozen=True, slots=True)
+class ScaleTrial:
+    text: str
+    record: ScaleRecord
+    base_record: ScaleRecord | None
+
+
+@dataclass(frozen=True, slots=True)
 class Trial:
     judge: Judge
     base: Judge | None
     record: AgreementRecord
     """On the held-out labels if the judge was tuned, and otherwise on them all."""
     base_record: AgreementRecord | None
+    scales: list[ScaleTrial]
+    basis: Basis
     gain: Interval | None
-    """In accuracy over the base, on the held-out labels."""
+    """Over the base, on the held-out labels: in accuracy, or closeness on a scale."""
     flips: list[Flip]
     """Only on the tuning half: to show the others would be to tune on them."""
     held_out_shifts: list[Shift]
@@ -68,13 +90,23 @@ def trial_of(
     labels = [label for graded in measuring for label in labels_of(graded, weights)]
     vote = vote_of(judge.name, judge.version.id)
     base_vote = vote_of(base.name, base.version.id) if base else None
-    decided = [verdict for graded in labelled for verdict in _decided(graded)]
+    heard = [label for label in labels if vote(label) is not None]
+    decided = [verdict for graded in labelled for verdict in _decided(judge, graded)]
     compared = [judge, base] if base else [judge]
     return Trial(
         judge=judge,
         base=base,
         record=record(labels, vote),
         base_record=record(labels, base_vote) if base_vote else None,
+        scales=[
+            ScaleTrial(
+                own[0].criterion,
+                scale_record(own, vote),
+                scale_record(own, base_vote) if base_vote else None,
+            )
+            for own in by_scale(heard).values()
+        ],
+        basis=next((label.basis for label in soundest(heard)), Basis.PICKED),
         gain=gain(labels, vote, base_vote) if base_vote else None,
         flips=sorted(
             _flips(judge, base, tuning_half(labelled)), key=lambda f: list(Shift).index(f.shift)
@@ -86,8 +118,9 @@ def trial_of(
     )
 
 
-def _decided(graded: Graded) -> list[Verdict]:
-    return [v for v in graded.verdicts() if v.person is not None and considered(v.people)]
+def _decided(judge: Judge, graded: Graded) -> list[Verdict]:
+    asked = graded.audited() if judge.scores else graded.verdicts()
+    return [v for v in asked if v.person is not None and considered(v.people)]
 
 
 def _opinion_of(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
@@ -97,15 +130,16 @@ def _opinion_of(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
 
 def _flips(judge: Judge, base: Judge | None, labelled: Sequence[Graded]) -> Iterator[Flip]:
     for graded in labelled:
-        for verdict in _decided(graded):
+        for verdict in _decided(judge, graded):
             before, after = (
                 _opinion_of(base, verdict) if base else None,
                 _opinion_of(judge, verdict),
             )
             if after is None:
                 continue
-            right = after.value == verdict.person
-            if before and before.value != after.value:
-                yield Flip(Shift.BETTER if right else Shift.WORSE, graded, verdict, before, after)
-            elif not right:
+            near = partial(closeness, truth=verdict.person, scale=verdict.criterion.scale)
+            if before and (change := near(after.value) - near(before.value)):
+                shift = Shift.BETTER if change > 0 else Shift.WORSE
+                yield Flip(shift, graded, verdict, before, after)
+            elif after.value != verdict.person:
                 yield Flip(Shift.WRONG, graded, verdict, before, after)

@@ -29,7 +29,7 @@ from rubricate.rubric.report import criteria_report
 from rubricate.runs import jobs
 from rubricate.runs.bill import Bill, estimate
 from rubricate.runs.judge_call import Judge, version_of
-from rubricate.runs.panel import Panel, judge_from, setup_of
+from rubricate.runs.panel import Panel, judge_from, seated, setup_of
 from rubricate.runs.recording import recording
 from rubricate.store import results
 from rubricate.store.writes import Progress, unwatched
@@ -38,7 +38,7 @@ from rubricate.store.writes import Progress, unwatched
 class Criteria(Part):
     def rates(self) -> list[CriterionRates]:
         """List them, worst first. It reads every verdict, so a screen calls it off the loop."""
-        require_criteria(self._info)
+        require_criteria(self._info, rated=True)
         db = self._db
         return with_corrected_rates(db, self._info, queries.rates(db, self._session.id))
 
@@ -73,7 +73,7 @@ class Criteria(Part):
         chose_per: bool = False,
     ) -> bool:
         """Store it, and say whether any test lacked it. Nothing is judged yet."""
-        require_criteria(self._info)
+        require_criteria(self._info, rated=criterion.scale is not None)
         added = AddedCriterion(
             criterion=criterion,
             position=reach.position,
@@ -86,7 +86,7 @@ class Criteria(Part):
 
     def can_judge(self, criterion: Criterion | None = None) -> bool:
         """Say whether a live judge, or else code or a recording, can decide a criterion."""
-        if self._session.settings.judges and not self._session.settings.sample:
+        if seated(self._info) and not self._session.settings.sample:
             return True
         return criterion is not None and (
             criterion.text == self.recorded_wording()

@@ -1,7 +1,7 @@
 """The job of the `judge` command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from rubricate.core.errors import UserError
@@ -10,7 +10,7 @@ from rubricate.judges import jobs
 from rubricate.project.session import Session
 from rubricate.runs.events import Notice
 from rubricate.runs.jobs import add_judges
-from rubricate.runs.panel import setup_of, with_judges
+from rubricate.runs.panel import is_scored_file, setup_of, with_judges
 from rubricate.runs.runner import Runner
 
 _WITH_RULES = "+rules"
@@ -47,6 +47,8 @@ class JudgeAgain:
             jobs.require_labels(self.session)
         if self.labelled_only and (self.instead_of or self.escalate):
             raise UserError("--labelled gives no vote, so it takes no --instead-of or --escalate.")
+        if self.learn and is_scored_file(session.info):
+            raise UserError("A scorecard's judge is shown no corrections. Use --learn-rules.")
         if self.instead_of:
             jobs.require_on_panel(self.session, self.instead_of)
         if self.save:
@@ -87,7 +89,9 @@ class JudgeAgain:
             setup = setup_of(settings, name)
             # A model that is named alone goes back to the usual instructions.
             if instructions or setup.model == name:
-                setups[name] = replace(setup, instructions=instructions)
+                setups[name] = setup.instructed(
+                    instructions, scoring=is_scored_file(runner.session)
+                )
         await runner.change_settings(setups=setups)
         return names, from_files
 

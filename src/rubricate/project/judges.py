@@ -22,7 +22,9 @@ from rubricate.runs import judging
 from rubricate.runs.panel import (
     JUDGE_FILE_ENDING,
     instructions_of,
+    is_scored_file,
     judge_from,
+    seated,
     setup_of,
     with_judges,
 )
@@ -42,24 +44,29 @@ class Judges(Part):
         return [block for trial, setup in telling for block in trial_report(trial, setup)]
 
     def require_tunable(self) -> None:
-        if not self._info.has_criteria:
+        if self._info.settings.review:
             raise UserError(f"This is a {self._info.kind} session, which has no criteria to judge.")
 
     def bench(self) -> list[str]:
         """List the panel's judges, and then the drafts."""
-        return list(dict.fromkeys((*self._session.settings.judges, *self._session.settings.setups)))
+        return list(dict.fromkeys((*self.panel(), *self._session.settings.setups)))
+
+    def panel(self) -> tuple[str, ...]:
+        return seated(self._info)
 
     def setup(self, name: str) -> JudgeSetup:
         return setup_of(self._session.settings, name)
 
     def instructions(self, name: str) -> str:
         own = self.setup(name)
-        quick = judge_from(self._session, name, own).is_quick
-        return instructions_of(self._project.config, own, quick=quick)
+        judge = judge_from(self._session, name, own)
+        return instructions_of(
+            self._project.config, own, quick=judge.is_quick, scoring=judge.scores
+        )
 
     def is_draft(self, name: str) -> bool:
         """A draft may be changed in place. Any other judge is copied under a new name first."""
-        return name not in self._session.settings.judges and self.setup(name).based_on is not None
+        return name not in self.panel() and self.setup(name).based_on is not None
 
     async def bring(self, typed: str) -> str:
         """Put a model or a judge's file on the workbench, with no vote. Gives its name."""
@@ -75,13 +82,14 @@ class Judges(Part):
             raise UserError(f"The name '{name}' is taken.")
 
     async def edit_instructions(self, name: str, draft: str, text: str) -> None:
-        changed = replace(
-            jobs.drafted(self._session, name, draft), instructions=text.strip() or None
-        )
+        before = jobs.drafted(self._session, name, draft)
+        changed = before.instructed(text.strip() or None, scoring=is_scored_file(self._info))
         await jobs.store_setup(self._session, draft, changed)
 
     async def switch_judging(self, name: str, draft: str) -> str:
         """Switch from full to quick, or back, and give which it now is."""
+        if is_scored_file(self._info):
+            raise UserError("A scorecard is always given in full.")
         before = jobs.drafted(self._session, name, draft)
         judging = "full" if judge_from(self._session, name, before).is_quick else "quick"
         changed = replace(before, settings={**before.settings, "judging": judging})
@@ -140,7 +148,9 @@ class Judges(Part):
         """The usual instructions are written out too, so that the judge outlives changes."""
         from rubricate.runs.judge_files import judge_file_text
 
-        own = replace(self.setup(name), instructions=self.instructions(name))
+        own = self.setup(name).instructed(
+            self.instructions(name), scoring=is_scored_file(self._info)
+        )
         self.require_savable(own, path)
         trial = self.measure(name)
         own = replace(own, tuned=trial.is_tuned)

@@ -13,8 +13,8 @@ from rubricate.render.blocks import Block
 from rubricate.rubric.scorecards import report
 from rubricate.rubric.scorecards.files import write_rows
 from rubricate.rubric.scorecards.jobs import require_scorable, score_one, score_with
+from rubricate.runs.panel import with_judges
 from rubricate.runs.runner import Job
-from rubricate.runs.start import model_names
 from rubricate.store import results
 
 NO_SCORER = "Name a judge with -j, such as -j local:smollm2."
@@ -30,7 +30,8 @@ class Scorecards(Part):
     ) -> Job:
         """Make the job that gives the missing cards. With no judges, the session's own score."""
         require_scorable(self._info)
-        if not (names := model_names(self._project, judges) or self._info.settings.scorers):
+        with_judges(self._project.config, self._info.settings, judges)  # refuses a wrong name now
+        if not (names := judges or self._info.settings.scorers):
             raise UserError(NO_SCORER)
         job = partial(score_with, names=names, budget=budget, concurrency=concurrency)
         if where is None:

@@ -60,8 +60,11 @@ def typed_weight(text: str) -> float:
     raise UserError(f"A weight is a number such as 2, 0.5 or -1, of at most {MAX_WEIGHT:,.0f}.")
 
 
-def require_criteria(session: SessionInfo) -> None:
-    if session.kind is Kind.SCORECARDS:
-        raise UserError("A scored file has no criteria. `rubricate import FILE` can have them.")
-    if not session.has_criteria:
+def require_criteria(session: SessionInfo, *, rated: bool = False) -> None:
+    """A scored file can have only criteria that are `rated`."""
+    if session.kind is Kind.SCORECARDS and not rated:
+        raise UserError(
+            "A scored file takes only criteria with a --scale. `rubricate import FILE` takes any."
+        )
+    if not session.has_criteria and session.kind is not Kind.SCORECARDS:
         raise UserError(f"This is a {session.kind} session, which has no criteria.")

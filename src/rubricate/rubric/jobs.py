@@ -10,6 +10,7 @@ from rubricate.rubric.suite_changes import SuiteChanges, compare
 from rubricate.runs.events import Notice
 from rubricate.runs.jobs import judge_stored, session_panel
 from rubricate.runs.marks import save
+from rubricate.runs.panel import seated
 from rubricate.runs.runner import Runner
 from rubricate.store import results, sessions, tallies, writes
 
@@ -39,7 +40,7 @@ async def judge_added(runner: Runner) -> None:
         await judge_stored(
             runner, await session_panel(runner), results.ids(db, session.id, dropped)
         )
-    if not session.settings.judges and tallies.total(db, session.id).unjudged:
+    if not seated(session) and tallies.total(db, session.id).unjudged:
         runner.emit(Notice("This session has no judge. `rubricate resume -j JUDGE` names one."))
 
 

@@ -41,6 +41,16 @@ class Judge:
     version: JudgeVersion
     replaces: str | None = None
     """The judge whose votes it takes over."""
+    scores: bool = False
+    """It gives scorecards."""
+    rating_prompt: str | None = None
+    """Its system prompt for ratings, where its own asks only for a card, or for Yes or No."""
+
+    def as_rater(self) -> "Judge":
+        version = replace(
+            self.version, instructions=self.rating_prompt or self.version.instructions
+        )
+        return replace(self, model=replace(self.model, judging="full"), version=version)
 
     @property
     def is_quick(self) -> bool:
@@ -108,7 +118,7 @@ def version_of(
 
 
 async def load_judge(runner: Runner, name: str, instructions: str) -> Judge:
-    """A scorer or a review engine, which always replies in full."""
+    """Load a review engine or the like, which always replies in full."""
     model = replace(runner.model(name), judging="full")
     return await record_judge(runner, Judge(model, version_of(model, instructions)))
 

@@ -42,6 +42,7 @@ class _JudgeSpec(Spec):
     model: Wording
     settings: _SettingsSpec = Field(default_factory=lambda: _SettingsSpec.model_validate({}))
     instructions: Wording | None = None
+    scorecard: Wording | None = None
     rules: list[Wording] = Field(default_factory=list)
     threshold: float | None = Field(None, ge=0, le=1)
     tuned: bool = False
@@ -73,6 +74,7 @@ def read_judge_file(path: Path, config: Config) -> JudgeSetup:
         model=model,
         settings=spec.settings.model_dump(),
         instructions=spec.instructions and spec.instructions.strip(),
+        scorecard=spec.scorecard and spec.scorecard.strip(),
         rules=tuple(LearnedRule(text) for text in spec.rules),
         threshold=spec.threshold,
         tuned=spec.tuned,
@@ -111,6 +113,7 @@ def judge_file_text(model: Model, setup: JudgeSetup, record: Mapping[str, Any]) 
         "model": _full_name(model),
         "settings": settings,
         "instructions": setup.instructions,
+        "scorecard": setup.scorecard,
         "rules": setup.live_rules,
         "threshold": setup.threshold,
         "tuned": setup.tuned,

@@ -46,13 +46,13 @@ async def ask_for_verdicts(
     lessons: Sequence[Lesson] = (),
 ) -> JudgeReply:
     """Ask, and ask again with half as much for as long as the judge's context is too small."""
-    reply = JudgeReply()
+    reply, judge = JudgeReply(), judge.as_rater() if due[0].is_rating else judge
     result, answer = graded.result, turn.answer
     secrets = secrets_of(runner.masking, result, *(lesson.source for lesson in lessons))
     if secrets:  # before anything is shortened, which could cut a secret in two
         result = masked_result(secrets, result)
         turn = replace(turn, turn=result.test.turns[answer.turn], answer=result.answer(answer.id))
-    method = _quickly if judge.is_quick and not due[0].is_rating else _in_full
+    method = _quickly if judge.is_quick else _in_full
     put = partial(method, runner, judge, result.id, due, secrets)
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:

@@ -59,11 +59,33 @@ async def explain(runner: Runner, result_id: str, quick: Opinion[bool]) -> None:
 async def _take_votes(
     runner: Runner, panel: Panel, judge: Judge, graded: Graded, turn: GradedTurn
 ) -> None:
+    if judge.scores and turn is graded.last_answered:
+        await _take_card(runner, panel, judge, graded, turn)
+    if judge.scores and runner.session.has_criteria:  # those are for the session's other judges
+        return
     due = [verdict for verdict in turn.live if _is_due(panel, judge, verdict)]
     if runner.session.settings.sample:  # its judges have a verdict only on what was recorded
         due = [v for v in due if recording().can_judge(turn.turn.prompt, v.criterion.text)]
     for asked in _in_calls(due):
         await _rule(runner, panel, judge, graded, turn, asked)
+
+
+async def _take_card(
+    runner: Runner, panel: Panel, judge: Judge, graded: Graded, turn: GradedTurn
+) -> None:
+    # A card is given whole, so any one of its scores shows who has given one.
+    on_card = turn.card.overall[:1] if turn.card else []
+    # After a wrong key, say, every further row would only store the same failure.
+    if runner.has_given_up(judge.model) or not all(_is_due(panel, judge, v) for v in on_card):
+        return
+    how = How.TRIAL if panel.trial else None
+    calls, card = await panel.ask_for_card(runner, judge, graded.result, turn.answer, how)
+    replaced = [] if card.error or how else _withdrawals(judge, on_card)
+    await runner.save(
+        graded.result, [*calls, card, *(replace(o, claim=card.claim) for o in replaced)]
+    )
+    if card.error:
+        report_failure(runner, judge, card.error)
 
 
 def calls_due(panel: Panel, judge: Judge, turn: GradedTurn) -> list[list[Verdict]]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from rubricate.core.errors import UserError
 from rubricate.core.files import typed_path
 from rubricate.core.judges import JudgeSetup
-from rubricate.core.sessions import Settings
+from rubricate.core.sessions import Kind, SessionInfo, Settings
+from rubricate.core.templates import render
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson, system_prompt, usual_instructions
 from rubricate.host.config import Config
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judge_call import Judge, record_judge, version_of
 from rubricate.runs.runner import Runner
+from rubricate.runs.scorecards.asking import CardAsker
 
 JUDGE_FILE_ENDING = ".judge.yaml"
 
@@ -34,6 +36,16 @@ class Panel:
     """Asked only where the judges leave a verdict in doubt."""
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """By name, of the quick judges whose probability may say that they are unsure."""
+    ask_for_card: CardAsker = field(default_factory=CardAsker)
+
+
+def is_scored_file(session: SessionInfo) -> bool:
+    return session.kind is Kind.SCORECARDS
+
+
+def seated(session: SessionInfo) -> tuple[str, ...]:
+    """Name the judges that have a vote. In a scored file, they are those that give its cards."""
+    return session.settings.scorers if is_scored_file(session) else session.settings.judges
 
 
 def named_judge(config: Config, typed: str) -> tuple[str, JudgeSetup | None]:
@@ -75,23 +87,43 @@ def setup_of(settings: Settings, name: str) -> JudgeSetup:
     return settings.setups.get(name, JudgeSetup(model=name))
 
 
-def instructions_of(config: Config, setup: JudgeSetup, *, quick: bool) -> str:
+def instructions_of(
+    config: Config, setup: JudgeSetup, *, quick: bool, scoring: bool = False
+) -> str:
+    if scoring:
+        return setup.scorecard or render("scorecard.md", config.templates.get("scorecard"))
     return setup.instructions or usual_instructions(config.templates.get("judge"), quick=quick)
 
 
-def judge_from(session: SessionHandle, name: str, setup: JudgeSetup, learned: str = "") -> Judge:
+def judge_from(
+    session: SessionHandle,
+    name: str,
+    setup: JudgeSetup,
+    learned: str = "",
+    *,
+    scoring: bool = False,
+) -> Judge:
     """`learned` is a digest of any corrections that the judge is shown."""
+    config, rules = session.workspace.config, setup.live_rules
+    scoring = scoring or is_scored_file(session.info)
     model = replace(setup.applied_to(session.model(setup.model)), name=name)
+    model = replace(model, judging="full") if scoring else model
     quick = model.judging == "quick"
-    instructions = instructions_of(session.workspace.config, setup, quick=quick)
-    prompt = system_prompt(instructions, setup.live_rules, quick=quick)
+    prompt = instructions_of(config, setup, quick=quick, scoring=scoring)
+    if not scoring:
+        prompt = system_prompt(prompt, rules, quick=quick)
+    elif rules:
+        prompt = render("judge-rules.md", instructions=prompt, rules=rules)
     threshold = setup.threshold if quick else None
     tuning = {"threshold": threshold, "tuned": setup.tuned or threshold is not None or None}
     given = {key: value for key, value in tuning.items() if value is not None}
-    return Judge(model, version_of(model, prompt, learned, given), setup.replaces)
+    in_full = system_prompt(instructions_of(config, setup, quick=False), rules)
+    return Judge(model, version_of(model, prompt, learned, given), setup.replaces, scoring, in_full)
 
 
-async def load_judges(runner: Runner, names: Sequence[str], learned: str = "") -> list[Judge]:
-    settings = runner.session.settings
-    judges = (judge_from(runner.handle, name, setup_of(settings, name), learned) for name in names)
+async def load_judges(
+    runner: Runner, names: Sequence[str], learned: str = "", *, scoring: bool = False
+) -> list[Judge]:
+    setups = ((name, setup_of(runner.session.settings, name)) for name in names)
+    judges = (judge_from(runner.handle, *each, learned, scoring=scoring) for each in setups)
     return [await record_judge(runner, judge) for judge in judges]

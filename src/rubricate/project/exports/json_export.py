@@ -11,6 +11,7 @@ from rubricate.core.opinions import Opinion
 from rubricate.core.records import JudgeCall
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.notes import notes_on
+from rubricate.grading.scales import is_number
 from rubricate.grading.verdicts import Verdict, is_grounded
 from rubricate.measure import queries
 from rubricate.project.exports.report import SessionReport
@@ -124,11 +125,12 @@ def _output(check: Opinion[bool]) -> dict[str, str]:
 
 
 def _said(opinion: Opinion[Any]) -> dict[str, Any]:
-    """`met` is never text, so N/A has a field of its own. So has the place in a conversation."""
-    is_na = opinion.value is NA
-    said: dict[str, Any] = (
-        {"met": None, "not_applicable": True} if is_na else {"met": opinion.value}
-    )
+    """`met` is only true or false, so N/A, a rating and a place have fields of their own."""
+    said: dict[str, Any] = {"met": opinion.value}
+    if opinion.value is NA:
+        said = {"met": None, "not_applicable": True}
+    elif is_number(opinion.value):
+        said = {"met": None, "rating": opinion.value}
     if opinion.turn is None:
         return said
     step = next((excerpt.step + 1 for excerpt in opinion.excerpts), None)
@@ -136,7 +138,8 @@ def _said(opinion: Opinion[Any]) -> dict[str, Any]:
 
 
 def _criterion(verdict: Verdict) -> dict[str, Any]:
-    check = verdict.check
+    check, scale = verdict.check, verdict.criterion.scale
+    rating = None if verdict.not_applicable else verdict.value
     return {
         "id": verdict.id,
         "text": verdict.criterion.text,
@@ -145,6 +148,7 @@ def _criterion(verdict: Verdict) -> dict[str, Any]:
         "per": verdict.criterion.per,
         "when": verdict.criterion.when,
         "met": verdict.met,
+        **({"scale": [scale.low, scale.high], "rating": rating} if scale else {}),
         "not_applicable": verdict.not_applicable,
         "shortened": verdict.shortened,
         "decided_by": verdict.decided_by,

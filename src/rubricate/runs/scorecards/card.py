@@ -86,9 +86,11 @@ def scorecard_json(graded: Graded) -> dict[str, Any] | None:
     turn, card = graded.last_answered, graded.card
     if turn is None or card is None or not (card.cards or card.reviewed):
         return None
+    own = {each.criterion.text: each.value for each in turn.live if each.is_rating}
     votes = {field: card.ratings[field].votes or [0] for field in SCORES}
     return {
         **nested({field: card.ratings[field].value for field in (*SCORES, *YES_OR_NO)}),
+        **({"ratings": own} if own else {}),
         "flags": card.flags,
         "confidence": card.confidence,
         "thinking_mode": thinking_mode(transcript(graded.result, turn.answer)),

@@ -74,7 +74,7 @@ class WorkbenchScreen(SessionPage, ListPage):
             yield self._detail
 
     def title_row(self, width: int) -> Line:
-        has_vote = self._judge in self.session.settings.judges
+        has_vote = self._judge in self.session.judges.panel()
         left = [
             ("Judge workbench", "bold"),
             (f" · {brief(self._judge)}" if self._judge else "", ""),
@@ -195,7 +195,7 @@ class WorkbenchScreen(SessionPage, ListPage):
 
     @Key("promote", "p", "Give it a vote, in place of another judge or beside them", "promote")
     def action_promote(self) -> None:
-        name, panel = self._require_judge(), self.session.settings.judges
+        name, panel = self._require_judge(), self.session.judges.panel()
         if name in panel:
             raise UserError(f"{brief(name)} is on the panel already.")
 
