@@ -85,6 +85,25 @@ def key_to_paint(home: Path) -> list[Row]:
     ]
 
 
+def chatting(home: Path) -> list[Row]:
+    """Typing the next prompt while four answers stream on screen."""
+    with Terminal(*BARE, "list", TEXTUAL_FPS=FRAMES_A_SECOND) as terminal:
+        terminal.wait_for("Point 0.1.")
+        bare = _presses(terminal, DOWN, lambda n: f"Point 0.{n}.", PRESSES)
+    home.mkdir()
+    with ScriptedServer(lambda body: Stream(repeat(delta("word ")), pause=0.02)) as server:
+        models = [f"-mopenai:{name}@{server.url}" for name in "abcd"]
+        with Terminal(*RUBRICATE, "chat", *models, size=(160, 45), RUBRICATE_HOME=home) as app:
+            app.wait_for("Type a prompt")
+            app.send("Go on\r")
+            app.wait_for("word word")
+            typed = _presses(app, "X", lambda n: "X" * n, PRESSES)
+        assert len(server.requests) == 4
+    ours, base = (quantiles(times, n=20)[-1] for times in (typed, bare))
+    measure = "Key to paint, with four models streaming, over a bare list's (95th percentile)"
+    return [_row(measure, ours, base, 2)]
+
+
 def switching(home: Path) -> list[Row]:
     """To an answer of 20 KB that has not been shown, with the judge's quote at its far end."""
     plain = "Item NUMBER has some plain words that run on, and a full stop. " * 4 + "\n\n"
@@ -155,6 +174,7 @@ def measure() -> list[Row]:
         store_verdicts(large, LARGE)
         return [
             *key_to_paint(Path(name)),
+            *chatting(Path(name, "chat")),
             *switching(Path(name, "rendered")),
             *starting(small, large),
             *auditing(small, large),

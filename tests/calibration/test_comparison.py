@@ -81,13 +81,13 @@ def two_models(contest):
     contest(models=["strong", "weak"])
 
 
-async def test_two_answers_are_graded_side_by_side(two_models, open_app, exported):
+async def test_two_answers_of_the_matrix_are_voted_on(two_models, open_app, cli):
     async with open_app(size=(80, 24)) as app:
         await app.press("M")
         assert "openai:strong leads by the judge" in app.text
-        await app.press("enter", "m", "tab", "x")
-    strong, weak = (result["turns"][0]["criteria"] for result in exported()[:2])
-    assert (weak[0]["humans"][0]["met"], strong[1]["humans"][0]["met"]) == (True, False)
+        await app.press("enter", "2")
+    ranked = cli("leaderboard", "--json").json["models"]
+    assert [model["label"] for model in ranked] == ["openai:weak", "openai:strong"]
 
 
 @pytest.fixture

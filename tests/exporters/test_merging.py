@@ -50,7 +50,7 @@ async def test_prompts_tried_in_both_copies_are_all_kept(
 ):
     async def try_prompt(text):
         async with open_app() as app:
-            await app.press("T", *text, "tab", *"Calm", "ctrl+s")
+            await app.chat("T", text)
 
     await try_prompt("a")
     swap()

@@ -115,6 +115,12 @@ class Driver:
         self.burst("ctrl+u", *text, "enter")
         await self.settle()
 
+    async def chat(self, key, prompt):
+        """From the grading screen: ask in the chat that this key opens, and go on to grade."""
+        await self.press(key)
+        await self.type(prompt)
+        await self.type("/grade")
+
     async def give_up(self):
         """Escape from a progress dialog, without waiting for the work behind it."""
         dialog = self.app.screen.task

@@ -59,10 +59,10 @@ async def test_a_fix_sent_back_is_graded_and_leaves_the_score(graded, open_app, 
     )
     async with open_app() as app:
         await app.press("j", "F")
-        for shown in ("Rain taps", "Thunder!", "2/3 passed", "3/3 passed"):
+        for shown in ("Rain taps", "Thunder!", "score 2", "score 5", "✗ ✓ Mentions thunder"):
             assert shown in app.text
-        await app.press("x", "escape", "b")
-        assert "3/3 passed" not in app.text
+        await app.press("escape", "b")
+        assert "After the fix prompt" in app.text
     *_, before, request = server.requests[-2]["messages"]
     assert (before["content"], "APPLY-FIX" in request["content"]) == (HAIKU, True)
     assert (exported()[0]["score"], exported()[0]["turns"][0]["response"]) == (2, HAIKU)

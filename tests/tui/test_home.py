@@ -87,13 +87,11 @@ async def test_export_goes_by_the_ending_and_asks_before_replacing(graded, open_
         assert "Mentions thunder" in path.read_text()
 
 
-async def test_side_by_side_has_the_next_test_and_notes(graded, open_app, criteria):
+async def test_attempts_side_by_side_go_on_to_the_next_test_and_into_grading(graded, open_app):
     async with open_app() as app:
-        await app.press("]", "r", "[", "r", "b", "]", "n")
-        await app.type("Better now")
+        await app.press("]", "r", "[", "r", "b")
+        assert "Attempts · haiku" in app.text and "✗ ✗ Mentions thunder" in app.text
+        await app.press("]")
         assert "Attempts · chat" in app.text
-        assert "✎ right: Better now" in app.text
-        assert criteria()[3]["humans"][0]["note"] == "Better now"
-        await app.press("[", "u")
-        assert "Attempts · chat" in app.text
-        assert "Better now" not in app.text
+        await app.press("enter")
+        assert "test 2/2" in app.text

@@ -22,13 +22,13 @@ async def test_a_call_is_seen_as_it_is_written_and_kept_if_stopped(
 
     server.respond = lambda body: verdicts(body) if criteria_in(body) else Stream(pieces(), "stall")
     async with open_app() as app:
-        await app.press("plus", *"more", "tab", *"Calm")
-        app.burst("ctrl+s")
+        await app.press("plus", *"more")
+        app.burst("enter")
         await app.sees("delete_order id:")
         assert "Let me look that up." in app.text
         seen.set()
         await app.sees("7041")
-        await app.press("s")
+        await app.type("/stop")
     steps = (await asyncio.to_thread(exported))[0]["turns"][0]["steps"]
     assert [(step["kind"], step.get("name")) for step in steps] == [
         ("text", None),

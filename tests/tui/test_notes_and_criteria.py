@@ -166,7 +166,7 @@ async def test_a_tried_prompt_keeps_the_system_prompt_and_goes_back_to_its_suite
     suite.write_text("system: Be terse.\n" + SUITE)
     await asyncio.to_thread(run_suite)
     async with open_app() as app:
-        await app.press("T", *"Hi", "ctrl+s")
+        await app.chat("T", "Hi")
         await app.press("W", "enter")
     assert [m["content"] for m in server.requests[-1]["messages"]] == ["Be terse.", "Hi"]
     assert suite.read_text().endswith("  - id: try-1\n    name: Hi\n    prompt: Hi\n")

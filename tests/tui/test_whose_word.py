@@ -17,14 +17,14 @@ async def test_a_stopped_attempt_does_not_displace_a_graded_one(graded, open_app
 
 async def test_an_own_score_outlasts_a_follow_up_until_it_is_cleared(graded, open_app, exported):
     async with open_app() as app:
-        await app.press("T", *"hi", "tab", *"Calm", "ctrl+s")
+        await app.chat("T", "hi")
         await app.press("S")
         await app.type("0")
-        await app.press("plus", *"more", "tab", *"Calm", "ctrl+s")
+        await app.chat("plus", "more")
         assert (len(exported()[0]["turns"]), exported()[0]["score"]) == (2, 0)
         await app.press("S")
         await app.type("")
-    assert exported()[0]["score"] == 5
+    assert exported()[0]["score"] is None
 
 
 async def test_an_accept_in_bulk_gives_way_to_someone_who_looked(graded, open_app, cli, criteria):

@@ -17,13 +17,11 @@ SCHEMA = {
 }
 
 
-def pair_message(sides: Sequence[tuple[Result, str]], room: int | None) -> str:
-    """Each answer comes with its own conversation, since earlier turns and prompts may differ."""
+def pair_message(sides: Sequence[Result], room: int | None) -> str:
+    """Each side's last answer comes with its own conversation, since earlier turns may differ."""
     texts = [
-        material(
-            result, grade(result).attempt(result.answer(answer_id)), room=room and room // 2
-        ).text
-        for result, answer_id in sides
+        material(side, grade(side).attempt(side.answers[-1]), room=room and room // 2).text
+        for side in sides
     ]
     code = fence_code(*texts)
     shown = (f"<{n}-{code}>\n{text}\n</{n}-{code}>" for n, text in zip("AB", texts, strict=True))

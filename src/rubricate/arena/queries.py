@@ -45,41 +45,43 @@ def voted_pairs(db: Connection, session_ids: Collection[str]) -> Iterator[VotedP
     )
     chosen = "IN (SELECT value FROM json_each(?1))"
     where, listed = f"WHERE kind = 'pair' AND ra.session_id {chosen}", json.dumps([*session_ids])
-    with db.snapshot():
-        for row in db.named_rows(
-            "SELECT opinions.id, answer_id, claim, source, author, how, value, detail, supersedes, "
-            f"opinions.created_at {voted} {where} ORDER BY opinions.created_at, opinions.rowid",
-            listed,
-        ):
-            row |= {name: json.loads(row[name] or "null") for name in ("value", "detail")}
-            opinions[row["answer_id"], row["claim"]].append(Opinion(**typed_fields(row)))
-        rows = db.rows(
-            "SELECT ra.session_id, ra.model, ra.id, a.id, rb.session_id, rb.model, rb.id, b.id, "
-            "json_extract(spec, '$.turns[0].prompt'), length(a.text) - length(b.text), "
-            "ra.session_id = rb.session_id AND ra.repeat = rb.repeat "
-            f"AND {_IS_LATEST.format('a')} AND {_IS_LATEST.format('b')}, claim {voted} "
-            "CROSS JOIN answers AS b ON b.id = substr(claim, length('vs.') + 1) "
-            "CROSS JOIN results AS rb ON rb.id = b.result_id "
-            "CROSS JOIN tests ON tests.session_id = ra.session_id AND tests.position = ra.position "
-            f"{where} AND rb.session_id {chosen} GROUP BY answer_id, claim",
-            listed,
-        )
+    for row in db.named_rows(
+        "SELECT opinions.id, answer_id, claim, source, author, how, value, detail, supersedes, "
+        f"opinions.created_at {voted} {where} ORDER BY opinions.created_at, opinions.rowid",
+        listed,
+    ):
+        row |= {name: json.loads(row[name] or "null") for name in ("value", "detail")}
+        opinions[row["answer_id"], row["claim"]].append(Opinion(**typed_fields(row)))
+    rows = db.rows(
+        "SELECT ra.session_id, ra.model, ra.id, a.id, rb.session_id, rb.model, rb.id, b.id, "
+        "json_extract(spec, '$.turns[0].prompt'), length(a.text) - length(b.text), "
+        "ra.session_id = rb.session_id AND ra.repeat = rb.repeat "
+        f"AND {_IS_LATEST.format('a')} AND {_IS_LATEST.format('b')}, claim {voted} "
+        "CROSS JOIN answers AS b ON b.id = substr(claim, length('vs.') + 1) "
+        "CROSS JOIN results AS rb ON rb.id = b.result_id "
+        "CROSS JOIN tests ON tests.session_id = ra.session_id AND tests.position = ra.position "
+        f"{where} AND rb.session_id {chosen} GROUP BY answer_id, claim",
+        listed,
+    )
     for *entries, prompt, extra_length, is_offered, claim in rows:
         first, second = Entry(*entries[:4]), Entry(*entries[4:])
         given = opinions[first.answer_id, claim]
         yield VotedPair(first, second, prompt, extra_length, bool(is_offered), given)
 
 
-def pairs(db: Connection, session_id: str) -> Iterator[tuple[Entry, Entry]]:
+def pairs(
+    db: Connection, session_id: str, position: int | None = None
+) -> Iterator[tuple[Entry, Entry]]:
     """Yield every two candidates' last answers to each test that both have finished."""
     rows = db.rows(
         "SELECT position, repeat, session_id, model, results.id, a.id FROM results "
         "JOIN result_tallies ON result_tallies.result_id = results.id "
         f"JOIN answers AS a ON a.result_id = results.id AND {_IS_LATEST.format('a')} "
-        "WHERE session_id = ? AND answered AND NOT EXISTS ("
+        "WHERE session_id = ?1 AND position BETWEEN ifnull(?2, 0) AND ifnull(?2, 1e18) "
+        "AND answered AND NOT EXISTS ("
         "SELECT 1 FROM answers WHERE follows = a.id AND result_id = results.id) "
         "ORDER BY position, repeat, a.id",
-        session_id,
+        *(session_id, position),
     )
     for _, answered in groupby(rows, lambda row: row[:2]):
         yield from combinations([Entry(*row[2:]) for row in answered], 2)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rubricate.core.claims import Preference
 from rubricate.core.errors import NotSaved
 from rubricate.core.ids import digest
 from rubricate.core.opinions import How
-from rubricate.core.records import Answer
+from rubricate.core.records import Answer, Result
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import peoples_vote, standing_people
 from rubricate.grading.verdicts import Verdict
@@ -30,9 +31,12 @@ class Contender(NamedTuple):
         return self.answer.usable and not self.answer.error
 
 
-def shuffled(result_ids: Sequence[str], turn: int) -> list[str]:
-    """Give an order that is the same each time, and says nothing of another prompt's."""
-    return sorted(result_ids, key=lambda result_id: digest(result_id, str(turn), *result_ids))
+def down_to(result: Result, answer_id: str) -> Result:
+    """Keep only an answer and those that led to it, which later attempts may have replaced."""
+    chain = [result.answer(answer_id)]
+    while chain[0].follows:
+        chain.insert(0, result.answer(chain[0].follows))
+    return replace(result, answers=tuple(chain))
 
 
 def votes_among(contenders: Sequence[Contender]) -> list[tuple[int, int, Verdict]]:
@@ -74,11 +78,11 @@ class PairQueue:
 
     def __init__(self, db: Connection, session_id: str, grader: str) -> None:
         self._games: list[Game] = []
+        self._last: tuple[Entry, Entry] | None = None
         done, rerun = set(), []
         for pair in queries.voted_pairs(db, [session_id]):
             people = standing_people(pair.opinions)
-            if vote := peoples_vote(people):
-                self.count(pair.first, pair.second, vote)
+            self._count(pair.first, pair.second, peoples_vote(people))
             if any(person.author == grader and person.value for person in people):
                 done.add((pair.first, pair.second))
             elif pair.first.model == pair.second.model:
@@ -93,8 +97,13 @@ class PairQueue:
     def __len__(self) -> int:
         return sum(map(len, self._left.values()))
 
-    def count(self, first: Entry, second: Entry, vote: Preference) -> None:
-        if first.model != second.model:
+    def count_last(self, vote: Preference | None) -> None:
+        """Let the vote on the pair that was last taken guide the next choice."""
+        if self._last:
+            self._count(*self._last, vote)
+
+    def _count(self, first: Entry, second: Entry, vote: Preference | None) -> None:
+        if vote and first.model != second.model:
             self._games.append(Game(None, first.model, second.model, vote.share))
 
     def take(self) -> tuple[Entry, Entry] | None:
@@ -110,4 +119,5 @@ class PairQueue:
             return False, fit.variances(first, second)[0] / (1 + gap**2)
 
         waiting = [models for models, pairs in self._left.items() if pairs]
-        return self._left[max(waiting, key=doubt)].pop() if waiting else None
+        self._last = self._left[max(waiting, key=doubt)].pop() if waiting else None
+        return self._last

@@ -19,6 +19,9 @@ JOBS = {
         "doctor": CommandEntry("models", "Say what works on a model.", "ollama:qwen3"),
     },
     "Get answers": {
+        "chat": CommandEntry(
+            "arena", "Ask several models at once, and vote.", "-m ollama:qwen3 -m ollama:gemma3"
+        ),
         "run": CommandEntry(
             "runs",
             "Have models answer a suite, and judges rule on it.",

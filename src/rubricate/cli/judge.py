@@ -5,11 +5,14 @@ from typing import Any
 
 import click
 
+from rubricate.arena.report import leaderboard_report
 from rubricate.cli import common
 from rubricate.cli.jobs import run_job
 from rubricate.cli.runs import escalate_option
+from rubricate.core.errors import UserError
 from rubricate.measure.report import calibration_report
 from rubricate.project.judge_again import JudgeAgain
+from rubricate.project.leaderboard import leaderboard
 from rubricate.project.session import Session
 from rubricate.render.blocks import Block
 
@@ -28,6 +31,7 @@ from rubricate.render.blocks import Block
     is_flag=True,
     help="Try the judges on the labelled answers only, without a vote, and rank them.",
 )
+@click.option("--pairs", is_flag=True, help="Have the judges vote on pairs of answers instead.")
 @click.option("--learn", is_flag=True, help="Show each judge some of your corrections.")
 @click.option(
     "--learn-rules", is_flag=True, help="Have each judge write rules from your corrections."
@@ -43,9 +47,11 @@ from rubricate.render.blocks import Block
 @common.headless_option
 @common.grader_option
 @common.database_option
-def judge_command(session_id: str | None, headless: bool, **options: Any) -> int:
+def judge_command(session_id: str | None, headless: bool, pairs: bool, **options: Any) -> int:
     """Judge the stored answers again. Your own verdicts are never touched."""
     session = common.session(session_id)
+    if pairs:
+        return _vote(session, **options)
     job = JudgeAgain(session=session, **options)
     names = job.names()
 
@@ -57,3 +63,13 @@ def judge_command(session_id: str | None, headless: bool, **options: Any) -> int
 
     headless = headless or job.measures or job.save is not None
     return run_job(session, job, headless=headless, report=report)
+
+
+def _vote(session: Session, judges: tuple[str, ...], **others: Any) -> int:
+    if any(others.values()):
+        raise UserError("--pairs takes only -j. The other options are about criteria.")
+
+    def report(session: Session) -> list[Block]:
+        return leaderboard_report(leaderboard(session.project, [session.id]))
+
+    return run_job(session, session.arena.judge(judges), headless=True, report=report)

@@ -24,6 +24,7 @@ from rubricate.project.exports.json_export import export_json
 from rubricate.project.exports.junit import export_junit
 from rubricate.project.exports.markdown import export_markdown
 from rubricate.project.exports.overwriting import require_not_a_source, require_replaceable
+from rubricate.project.exports.pairs import export_pairs
 from rubricate.project.exports.report import SessionReport
 from rubricate.project.exports.spreadsheet import export_csv
 from rubricate.project.exports.suite import export_suite
@@ -56,6 +57,7 @@ EXPORTERS: dict[str, Callable[[SessionReport], Iterator[str]]] = {
     "html": export_html,
     "junit": export_junit,
     "suite": export_suite,
+    "pairs": export_pairs,
 }
 _ENDINGS = {".csv": "csv", ".md": "markdown", ".html": "html", ".xml": "junit"}
 """Any other ending has always meant JSON, so a suite must be asked for by name."""

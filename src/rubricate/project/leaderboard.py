@@ -18,8 +18,6 @@ def leaderboard(project: "Project", prefixes: Sequence[str] = ()) -> Leaderboard
     db = project.db.reader
     if prefixes:
         return rank(db, [sessions.find(db, prefix) for prefix in prefixes])
-    if project.name:
-        sessions.find(db, project=project.name)  # a mistyped name must not read as "no votes"
     listed = (sessions.get(db, listing.id) for listing in project.listings())
     return rank(db, [each for each in listed if each and not each.settings.sample])
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from rubricate.core.errors import UserError
 from rubricate.core.execution import SandboxFailed
-from rubricate.core.sessions import Kind, SessionInfo, Tally
-from rubricate.core.suite import Turn
+from rubricate.core.sessions import Kind, Tally
 from rubricate.core.text import counted, one_line
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.host.confinement import sandbox_program
@@ -20,15 +19,15 @@ from rubricate.rubric import queries
 from rubricate.rubric.jobs import judge_added, take_new_criteria, tell_file_changes
 from rubricate.rubric.scorecards.jobs import score_missing
 from rubricate.rubric.scorecards.report import scoring_status
-from rubricate.runs import jobs, start
+from rubricate.runs import jobs
 from rubricate.runs.code import run_stored_code, runs_due
 from rubricate.runs.panel import with_judges
 from rubricate.runs.runner import Job, Runner
-from rubricate.runs.start import model_names, require_models
+from rubricate.runs.start import model_names
 from rubricate.store import tallies
 
 if TYPE_CHECKING:
-    from rubricate.project.session import Session
+    pass
 
 
 async def finish(runner: Runner) -> None:
@@ -107,24 +106,6 @@ class Runs(Part):
             await run_stored_code(runner, first.result.id)
 
         self._session.start(job)
-
-    async def try_prompt(self, in_view: Graded, turn: Turn) -> tuple["Session", int]:
-        """Store a prompt under the system prompt of the test in view, and start answering it."""
-        system = in_view.result.test.system
-        return self._answer(*await start.try_prompt(self._project, self._info, turn, system))
-
-    def require_follow_up(self, graded: Graded) -> None:
-        require_models(self._info)
-        if not graded.answered or graded.result.model not in self._info.settings.models:
-            raise UserError("A follow-up needs a finished answer from a live model.")
-
-    async def follow_up(self, graded: Graded, turn: Turn) -> tuple["Session", int]:
-        return self._answer(*await start.follow_up(self._project, self._info, graded, turn))
-
-    def _answer(self, stored_in: SessionInfo, position: int) -> tuple["Session", int]:
-        session = self._project.open(stored_in)
-        session.start(partial(jobs.finish_test, position=position))
-        return session, position
 
     def status(self) -> str:
         """Say on one line how far the session has got."""

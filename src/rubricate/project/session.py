@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import SessionInfo, Tally
-from rubricate.render.names import model_labels
+from rubricate.render.names import is_graded, model_labels
 from rubricate.runs.demo import replay_client
 from rubricate.runs.events import Event
 from rubricate.runs.handle import SessionHandle
@@ -16,6 +16,7 @@ from rubricate.store import sessions, tallies
 from rubricate.store.writes import Progress as Progress
 
 if TYPE_CHECKING:
+    from rubricate.project.arena import Arena
     from rubricate.project.audit import Auditing
     from rubricate.project.criteria import Criteria
     from rubricate.project.findings import Findings
@@ -35,6 +36,8 @@ class Session(SessionHandle):
     def __init__(self, project: "Project", info: SessionInfo) -> None:
         super().__init__(project, info)
         self.project = project
+        self.is_stored = True
+        """A chat is stored only at its first prompt."""
         self.listeners.append(self._pass_on)
         runner = self._runner = Runner(self, replay_client(info.settings))
         self.start, self.run, self.aclose = runner.start, runner.run, runner.aclose
@@ -63,10 +66,13 @@ class Session(SessionHandle):
 
     def exists(self) -> bool:
         """It is false once any process has deleted the session."""
-        return sessions.get(self.db.reader, self.id) is not None
+        return not self.is_stored or sessions.get(self.db.reader, self.id) is not None
 
     def tallies(self) -> dict[str, Tally]:
         return tallies.by_model(self.db.reader, self.id)
+
+    def hides_models(self) -> bool:
+        return self.settings.hide_models and not is_graded(self.tallies().values())
 
     def model_labels(self) -> dict[str, str]:
         """Give the name to show for each model, which may be hidden."""
@@ -83,6 +89,12 @@ class Session(SessionHandle):
         from rubricate.project.verdicts import Verdicts
 
         return Verdicts(self)
+
+    @cached_property
+    def arena(self) -> "Arena":
+        from rubricate.project.arena import Arena
+
+        return Arena(self)
 
     @cached_property
     def criteria(self) -> "Criteria":

@@ -20,6 +20,7 @@ from rubricate.runs.start import model_names, start_suite
 from rubricate.store.writes import Progress, unwatched
 
 if TYPE_CHECKING:
+    from rubricate.project.chat import Chat
     from rubricate.project.project import Project
 
 
@@ -49,6 +50,18 @@ class Starting:
         settings = with_second_opinion(self._project.config, settings, settings.escalate)
         candidates = candidates_for(suite, models, [*map(start.open_system_file, system_files)])
         return self._open(start_suite(self._project, suite, settings, candidates, progress))
+
+    def chat(self, settings: Settings, system_file: str | None = None) -> "Chat":
+        from rubricate.project.chat import Chat
+
+        settings = self._project.memory.with_judges(settings)
+        judges, settings = with_judges(self._project.config, settings, settings.judges)
+        suite = Suite("", ())
+        if system_file:
+            system = start.open_system_file(system_file)
+            suite = replace(suite, system=system.text, system_file=str(system.path))
+        candidates = candidates_for(suite, model_names(self._project, settings.models))
+        return Chat.new(self._project, replace(settings, judges=judges), candidates)
 
     def demo(self, *, paced: bool) -> Session:
         """Start the sample session. Unpaced, every reply comes at once."""

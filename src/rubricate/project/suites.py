@@ -3,17 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubricate.core.suite import Suite, Turn
 from rubricate.grading.graded import Graded
 from rubricate.runs import start
 from rubricate.runs.start import suite_path
 
 if TYPE_CHECKING:
     from rubricate.formats.suite.lint import LintReport
-
-
-def own_prompt_suite(turn: Turn) -> Suite:
-    return Suite(start.OWN_PROMPTS, (start.typed_test(turn),))
 
 
 def lint_suite(name: str) -> "LintReport":

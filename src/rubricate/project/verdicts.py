@@ -15,6 +15,7 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.measure.reviewing import most_doubtful_in
 from rubricate.project.part import Part
 from rubricate.runs import queries
+from rubricate.runs.hiding import lettered
 from rubricate.runs.jobs import judge_test
 from rubricate.runs.marks import (
     NO_ANSWER,
@@ -39,7 +40,8 @@ class Verdicts(Part):
         return results.count_tests(self._db, self._session.id)
 
     def test_lines(self, first: int, last: int) -> list[TestLine]:
-        return queries.lines(self._db, self._session.id, first, last)
+        lines = queries.lines(self._db, self._session.id, first, last)
+        return list(lettered(lines)) if self._session.hides_models() else lines
 
     def most_doubtful(self, passed_over: Collection[str]) -> tuple[str, str] | None:
         """Give the result and claim ids of the unreviewed verdict that most deserves a look."""

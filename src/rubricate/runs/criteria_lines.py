@@ -1,7 +1,6 @@
 """Lays out a criterion with its verdict."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -245,29 +244,6 @@ def _judge_lines(judges: list[Opinion[Any]], width: int) -> list[Line]:
     for text, role in texts:
         rows = paragraph(text, role, width - 4, most=8) if text else []
         lines += [[(f"{_INDENT}│ ", "muted"), *row] for row in rows]
-    return lines
-
-
-def paired_lines(verdicts: Sequence[Verdict | None], width: int, active: int | None) -> list[Line]:
-    """One criterion with two answers' verdicts. `active` is the side that the keys would mark."""
-    cells: Line = []
-    for side, verdict in enumerate(verdicts):
-        word, role = badge(verdict) if verdict else ("–", "muted")
-        if verdict and verdict.person is not None:
-            word += " •"
-        cells += [("▶" if side == active else " ", "accent bold"), (f"{word:<15}", role)]
-    text = next(verdict.criterion.text for verdict in verdicts if verdict)
-    first, *more = paragraph(text, "", width - length(cells), most=2 if active is None else 6)
-    lines = [cells + first, *([(" " * length(cells), ""), *row] for row in more)]
-    if active is not None and (verdict := verdicts[active]):
-        said = [verdict.check] if verdict.check else verdict.judges
-        if reason := next((o.reason for o in said if o.value is verdict.machine), None):
-            lines += paragraph(reason, "muted", width, " " * length(cells), 2)
-    for name, verdict in zip(("left", "right"), verdicts, strict=True):
-        for note in (
-            person.reason for person in (verdict.people if verdict else ()) if person.reason
-        ):
-            lines += paragraph(f"✎ {name}: {note}", "accent", width, " " * length(cells), 2)
     return lines
 
 

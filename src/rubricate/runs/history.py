@@ -78,7 +78,8 @@ def run_again(
     workspace: Workspace, session: SessionInfo, edited: Suite | None, progress: Progress = unwatched
 ) -> SessionInfo:
     """A new session with the same models and judges, on the suite as `edited` or as it was run."""
-    start.require_models(session)
+    if not session.settings.live_models:
+        raise UserError("No live model answered this session, so there is nothing to run again.")
     db, was = workspace.db.reader, session.settings
     candidates = [sessions.candidate(db, session.id, name) for name in was.models]
     suite = edited or _as_it_was_run(db, session)

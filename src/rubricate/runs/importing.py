@@ -7,13 +7,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from rubricate.core.candidates import Candidate
-from rubricate.core.claims import CriterionClaim, NoteClaim
+from rubricate.core.claims import CriterionClaim, NoteClaim, PairClaim, Preference
+from rubricate.core.codec import dump
 from rubricate.core.ids import digest
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.records import Answer, Result
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.text import counted
-from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, ImportedVote
 from rubricate.formats.suite.tidying import GroupSpellings
 from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
@@ -37,6 +38,7 @@ def store_import(
     """Store the results as a new session. If `on_result` raises, nothing is stored."""
     session = SessionInfo(kind=Kind.IMPORT, title=title)
     groups, repeats = GroupSpellings(), {1}
+    paired: dict[str, tuple[str, str]] = {}
     with new_session(database, session) as db:
         placer = Placer(db, session.id)
 
@@ -48,6 +50,24 @@ def store_import(
 
         def store(each: ImportedResult) -> None:
             on_result()
+            if not each.other:
+                store_result(each)
+                return
+            (first, result_id), (second, other_result) = map(stored_once, (each, each.other))
+            if first != second:
+                votes = [_vote(session.id, first, second, vote) for vote in each.votes]
+                holder = result_id if first < second else other_result
+                writes.append_opinions(db, [(holder, vote) for vote in votes])
+
+        def stored_once(each: ImportedResult) -> tuple[str, str]:
+            """Give the ids of a pair's answer and its result. One answer may be in many pairs."""
+            said = (dump(answer.parts) for answer in each.answers)
+            key = digest(dump(replace(each.test, columns={})), each.model, *said)
+            if key not in paired:
+                paired[key] = each.answers[-1].id, store_result(each)
+            return paired[key]
+
+        def store_result(each: ImportedResult) -> str:
             candidate = stored_candidate(each.model, each.prompt)
             position, test, repeat = placer.place(groups.settled(each.test), candidate.name)
             answers = _chained(each.answers)
@@ -69,6 +89,7 @@ def store_import(
             if raw := each.raw or (each.row and [each.row.fields]):
                 writes.add_raw_record(db, result.id, raw)
             repeats.add(repeat)
+            return result.id
 
         write_in_turns(db, imported, store)
         session = replace(session, settings=replace(session.settings, repeat=max(repeats)))
@@ -131,6 +152,18 @@ def _note(answer: Answer, author: str, text: str) -> Opinion[str]:
         author=author,
         how=How.IMPORTED,
         value=text,
+    )
+
+
+def _vote(session_id: str, first: str, second: str, vote: ImportedVote) -> Opinion[Preference]:
+    return Opinion(
+        answer_id=min(first, second),
+        claim=PairClaim(max(first, second)),
+        source=vote.source,
+        author=vote.author,
+        version=None if vote.source is Source.PERSON else _version(session_id, vote.author),
+        how=How.IMPORTED,
+        value=vote.value if first < second else vote.value.swapped,
     )
 
 

@@ -10,7 +10,7 @@ from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
 from rubricate.render.lines import Line, Piece, fit, length, spread
-from rubricate.render.names import model_labels, score_text, standing
+from rubricate.render.names import brief_names, model_labels, score_text, standing
 from rubricate.runs import queries
 from rubricate.runs.identities import model_identities
 from rubricate.runs.second_opinion import savings
@@ -170,15 +170,25 @@ def _group_table(session: SessionInfo, column: str, groups: Mapping[str, Tally])
 
 
 def run_title(
-    session: SessionInfo, result: Result, by_model: Mapping[str, Tally], busy: Piece, width: int
+    session: SessionInfo,
+    result: Result,
+    by_model: Mapping[str, Tally],
+    busy: Piece,
+    width: int,
+    letter: str | None,
 ) -> Line:
-    """The top row of the grading screen: whose answer it is, and how the session stands."""
-    model = model_labels(by_model, session.settings.hide_models)[result.model]
+    """The top row of the grading screen: whose answer it is, and how the session stands.
+
+    A hidden model's answer has a `letter`, and its model's average would give it away.
+    """
+    model = brief_names(by_model)[result.model]
     if len(by_model) > 1:
         model += f" ({list(by_model).index(result.model) + 1}/{len(by_model)})"
     if session.settings.repeat > 1:
         model += f" run {result.repeat}"
     total, own = Tally.total(by_model.values()), by_model[result.model]
+    if letter:
+        model, own = f"{letter} of {len(by_model) * session.settings.repeat}", total
     score: Line = []
     if session.kind is Kind.IMPORT:
         score = [(headline, "bold")] if (headline := standing(session.kind, [own])) else []

@@ -1,9 +1,5 @@
-"""Stores a new session for a suite, or for prompts typed on the spot.
+"""Stores a new session for a suite."""
 
-Typed prompts get a session of their own, so that no suite's average moves.
-"""
-
-import asyncio
 import os
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,16 +10,14 @@ from pathlib import Path
 from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.files import typed_path
-from rubricate.core.messages import Message
 from rubricate.core.sessions import Kind, SessionInfo, Settings
-from rubricate.core.suite import Criterion, Suite, Test, Turn
-from rubricate.core.text import one_line
+from rubricate.core.suite import Suite, Test
 from rubricate.grading.graded import Graded
 from rubricate.host.files import bundled
 from rubricate.runs.candidates import SystemFile, candidates_for
 from rubricate.runs.panel import named_judge
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results, sessions, writes
+from rubricate.store import sessions, writes
 from rubricate.store.housekeeping import new_session
 from rubricate.store.turns import write_in_turns
 
@@ -114,19 +108,6 @@ def store_session(
     return session
 
 
-OWN_PROMPTS = "tried prompts"
-
-
-def typed_turn(prompt: str, criteria: str) -> Turn:
-    """The criteria are one to a line."""
-    lines = (line.strip().removeprefix("- ") for line in criteria.splitlines())
-    return Turn(prompt.strip(), tuple(Criterion(line) for line in lines if line))
-
-
-def typed_test(turn: Turn, number: int = 1, system: str | None = None) -> Test:
-    return Test(f"try-{number}", (turn,), name=one_line(turn.prompt, 40), system=system)
-
-
 def is_scratch(session: SessionInfo) -> bool:
     return session.kind is Kind.SUITE and session.settings.path is None
 
@@ -140,49 +121,10 @@ def own_suite_file(session: SessionInfo) -> str | None:
     return name if Path(name).suffix.lower() in (".yaml", ".yml") else None
 
 
-def require_models(session: SessionInfo) -> None:
-    if not session.settings.live_models:
-        raise UserError("This session has no live model. Choose “Try a prompt” on the home screen.")
-
-
-async def try_prompt(
-    workspace: Workspace, session: SessionInfo, turn: Turn, system: str | None
-) -> tuple[SessionInfo, int]:
-    """The session that now holds the prompt, and its position there."""
-    if not is_scratch(session):
-        db, names = workspace.db.reader, session.settings.models
-        candidates = [sessions.candidate(db, session.id, name) for name in names]
-        return await _scratch(workspace, session, typed_test(turn, system=system), candidates), 0
-    position = results.count_tests(workspace.db.reader, session.id)
-    test = typed_test(turn, position + 1, system)
-    await workspace.db.write(lambda db: writes.add_tests(db, session, [test]))
-    return session, position
-
-
-async def follow_up(
-    workspace: Workspace, session: SessionInfo, graded: Graded, turn: Turn
-) -> tuple[SessionInfo, int]:
-    """A suite's own test is left as it is: its conversation goes on in a new session."""
-    result = graded.result
-    if is_scratch(session):
-        test = replace(result.test, turns=(*result.test.turns, turn))
-        await workspace.db.write(
-            lambda db: writes.extend_test(db, session.id, result.position, test)
-        )
-        return session, result.position
-    last = graded.turns[-1].answer
-    history = (*result.conversation(last.turn), Message("assistant", tuple(last.steps)))
-    test = replace(typed_test(turn), history=history, sampling=result.test.sampling)
-    # The history holds the system prompt, so the candidate must not send it again.
-    candidate = Candidate(result.model, result.candidate.model)
-    return await _scratch(workspace, session, test, [candidate]), 0
-
-
-async def _scratch(
-    workspace: Workspace, like: SessionInfo, test: Test, candidates: Sequence[Candidate]
-) -> SessionInfo:
+def scratch_settings(like: SessionInfo) -> Settings:
+    """Give the settings for a chat that is begun from a session."""
     was = like.settings
-    settings = Settings(
+    return Settings(
         judges=was.judges,
         setups=was.setups,
         escalate=was.escalate,
@@ -193,8 +135,6 @@ async def _scratch(
         from_file=was.from_file,
         allowed=was.allowed,
     )
-    suite = Suite(OWN_PROMPTS, (test,))
-    return await asyncio.to_thread(start_suite, workspace, suite, settings, candidates)
 
 
 def as_amended(graded: Graded) -> Test:

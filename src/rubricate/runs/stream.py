@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from rubricate.core.messages import Part, ToolCall
+from rubricate.core.messages import Part, Thinking, ToolCall
 from rubricate.core.models import CallChunk, Completion, Started, StreamEvent, TextChunk
 from rubricate.core.text import mended
 
@@ -22,6 +22,14 @@ class Stream:
     """Those of the reply that is arriving, by their place in it."""
     call: asyncio.Task[Completion] | None = None
     stopped: bool = False
+    _anonymous: "Stream | None" = None
+
+    def anonymous(self) -> "Stream":
+        """Give the stream without its thinking. It is one object, brought up to date each time."""
+        view = self._anonymous = self._anonymous or Stream(self.turn, self.revising)
+        view.parts = tuple(part for part in self.parts if not isinstance(part, Thinking))
+        view.text, view.tool_calls = self.text, self.tool_calls
+        return view
 
     def take(self, event: StreamEvent) -> None:
         if isinstance(event, Started):

@@ -16,6 +16,9 @@ from rubricate.tui.screens.home import HomeScreen
 from rubricate.tui.widths import measure_as_terminals_do
 
 if TYPE_CHECKING:
+    from rubricate.core.records import Answer
+    from rubricate.grading.graded import Graded
+    from rubricate.project.chat import Chat
     from rubricate.project.session import Job, Session
     from rubricate.runs.bill import Bill
     from rubricate.tui.tour import Tour
@@ -115,6 +118,18 @@ class Rubricate(PageApp):
         newest = self.project.trends.newest()
         self.push_screen(TrendsScreen(self.project.open(newest), by) if newest else HomeScreen())
 
+    def open_chat(self, chat: "Chat") -> None:
+        from rubricate.tui.screens.chat import ChatScreen
+
+        self.push_screen(ChatScreen(chat))
+
+    def open_answer(self, graded: "Graded", answer: "Answer") -> None:
+        from rubricate.tui.screens.grading import GradingScreen
+        from rubricate.tui.widgets.browser import Selection
+
+        session = self.project.session(graded.result.session_id)
+        self.push_screen(GradingScreen(session, Selection(graded.result.id, answer.turn)))
+
     def _start_tour(self, session: "Session") -> None:
         from rubricate.tui.tour import Tour
 
@@ -131,7 +146,9 @@ class Rubricate(PageApp):
         from rubricate.tui.session_page import SessionPage
 
         page = self.page
-        assert isinstance(page, SessionPage), "only a session's screens have these keys"
+        assert isinstance(page, SessionPage | HomeScreen), (
+            "only a session's screens have these keys"
+        )
         return page.session
 
     def action_help(self) -> None:
@@ -157,6 +174,21 @@ class Rubricate(PageApp):
 
         listed = await self.in_thread(self._session.criteria.rates)
         self.push_screen(CriteriaScreen(self._session, listed))
+
+    async def action_vote(self) -> None:
+        from rubricate.tui.screens.arena import ArenaScreen
+
+        session = self._session
+        draws = await self.in_thread(session.arena.draws)
+        self.push_screen(ArenaScreen(session, await self.in_thread(draws, -1, 1), draws))
+
+    async def action_leaderboard(self) -> None:
+        from rubricate.project.leaderboard import leaderboard
+        from rubricate.tui.screens.leaderboard import LeaderboardScreen
+
+        is_sample = not isinstance(self.page, HomeScreen) and self._session.settings.sample
+        named = [self._session.id] if is_sample else []
+        self.push_screen(LeaderboardScreen(await self.in_thread(leaderboard, self.project, named)))
 
     def action_workbench(self) -> None:
         from rubricate.tui.screens.workbench import WorkbenchScreen

@@ -6,16 +6,18 @@ from textual.binding import Binding
 
 from rubricate.core.errors import UserError, near_miss
 from rubricate.tui.page import Page
+from rubricate.tui.screens.arena import ArenaScreen
 from rubricate.tui.screens.audit import AuditScreen
 from rubricate.tui.screens.calibration import CalibrationScreen
+from rubricate.tui.screens.chat import ChatScreen
 from rubricate.tui.screens.criteria import CriteriaScreen
 from rubricate.tui.screens.findings import FindingsScreen
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.home import HomeScreen
+from rubricate.tui.screens.leaderboard import LeaderboardScreen
 from rubricate.tui.screens.matrix import MatrixScreen
 from rubricate.tui.screens.new_session import NewSessionScreen
 from rubricate.tui.screens.notes import NotesScreen
-from rubricate.tui.screens.pair import PairScreen
 from rubricate.tui.screens.scorecard_overview import ScorecardOverview
 from rubricate.tui.screens.settle import SettleScreen
 from rubricate.tui.screens.workbench import WorkbenchScreen
@@ -33,7 +35,9 @@ SCREENS: Mapping[str, type[Page]] = {
     "Settling": SettleScreen,
     "Compare": MatrixScreen,
     "Scorecard overview": ScorecardOverview,
-    "Side by side": PairScreen,
+    "Arena": ArenaScreen,
+    "Chat": ChatScreen,
+    "Leaderboard": LeaderboardScreen,
 }
 
 

@@ -87,4 +87,8 @@ AUDIT = Key(
 CALIBRATION = Key(
     "calibration", "K", "Calibration: how far to trust each judge", action="app.calibration"
 )
+VOTE = Key("vote", "P", "Vote on pairs of its answers, blind", action="app.vote")
+LEADERBOARD = Key(
+    "leaderboard", "L", "Rank the models by the votes", "leaderboard", action="app.leaderboard"
+)
 WORKBENCH = Key("workbench", "O", "Judge workbench: make a judge better", action="app.workbench")

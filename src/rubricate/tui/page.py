@@ -28,7 +28,9 @@ from rubricate.tui.widgets.key_bar import KeyBar
 from rubricate.tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
-    from rubricate.core.records import Result
+    from rubricate.core.records import Answer, Result
+    from rubricate.grading.graded import Graded
+    from rubricate.project.chat import Chat
     from rubricate.project.session import Job, Session
     from rubricate.runs.events import Event
     from rubricate.tui.widgets.text_view import TextView
@@ -268,6 +270,12 @@ class PageApp(App[None]):
         await super().on_event(event)
 
     def open_session(self, session: "Session", job: "Job | None" = None) -> None:
+        raise NotImplementedError
+
+    def open_chat(self, chat: "Chat") -> None:
+        raise NotImplementedError
+
+    def open_answer(self, graded: "Graded", answer: "Answer") -> None:
         raise NotImplementedError
 
     def go_back(self) -> None:

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, BinaryIO, Protocol
 
+from rubricate.core.claims import Preference
 from rubricate.core.errors import UserError
 from rubricate.core.files import ZIP_SIGNATURE, text_chunks
 from rubricate.core.opinions import Source
@@ -46,6 +47,13 @@ class ImportedVerdict:
 
 
 @dataclass(frozen=True, slots=True)
+class ImportedVote:
+    source: Source
+    author: str
+    value: Preference
+
+
+@dataclass(frozen=True, slots=True)
 class ImportedResult:
     """Results with equal tests are shown side by side, and a model's second is a repeat."""
 
@@ -66,6 +74,9 @@ class ImportedResult:
     """A sentence for each guess that was made in rebuilding it."""
     raw: Sequence[Any] = ()
     """The records that it was rebuilt from."""
+    other: "ImportedResult | None" = None
+    """The second of a pair of answers, of which this is the first."""
+    votes: Sequence[ImportedVote] = ()
 
 
 class UnansweredRow(BadRow):

@@ -24,6 +24,7 @@ from rubricate.formats.importers import (
     lm_eval,
     message_lists,
     opentelemetry,
+    pairs,
     promptfoo_results,
     tables,
     tau_bench,
@@ -44,7 +45,7 @@ from rubricate.formats.suite.problems import LeftOut
 _SESSION_LOGS: tuple[Importer, ...] = (claude_code, codex, gemini_cli)
 IMPORTERS: tuple[Importer, ...] = (
     *(inspect_logs, promptfoo_results, tau_bench, lm_eval, atif, *_SESSION_LOGS),
-    *(langfuse, langsmith, opentelemetry, exchanges, message_lists, tables),
+    *(langfuse, langsmith, opentelemetry, exchanges, pairs, message_lists, tables),
 )
 """The first that recognises a file reads it."""
 
@@ -121,6 +122,8 @@ class Reading:
 
     def _count(self, result: ImportedResult) -> None:
         parts = (part for answer in result.answers for part in answer.parts)
+        if result.other:
+            self._count(result.other)
         self._counts["conversation"] += 1
         self._counts["turn"] += len(result.answers)
         self._counts["tool call"] += sum(isinstance(part, ToolCall) for part in parts)

@@ -21,6 +21,7 @@ _KINDS = {
     "html": ("an HTML report", r"(?is)<!doctype html>.*?<dt>Date</dt><dd>[^<]*, session \w+</dd>"),
     "junit": ("a JUnit export", r"<\?xml .*\n<testsuites name=.*>\n<testsuite name="),
     "suite": ("an exported suite", re.escape(SUITE_HEADING)),
+    "pairs": ("an export of votes", r"""\{"prompt": .*"chosen_model": .*"rejected_model": """),
     "scored rows": ("a file of scored rows", r"""(\[\n)?\{.*"scorecard":"""),
     "judge": ("a judge's file", r"(?s:.*?)^model:"),
 }

@@ -81,7 +81,7 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
         return [self._question()[0].result] if self._asked else []
 
     def _show_question(self, graded: Graded, verdict: Verdict) -> None:
-        self._answer.show_question(graded, verdict)
+        self._answer.show_question(graded, verdict, hides_model=self.session.hides_models())
         rates = self.session.audit.pass_rates(self._audit)
         names = self.session.model_labels()
         note = self._own_note(verdict)

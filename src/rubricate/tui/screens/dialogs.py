@@ -10,12 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, TextArea
+from textual.widgets import Input
 
-from rubricate.core.suite import Turn
 from rubricate.core.text import one_line, visible
 from rubricate.render.lines import Line, cropped, paragraph
-from rubricate.runs.start import typed_turn
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
 
@@ -147,28 +145,3 @@ class Picker(Dialog[str]):
 
     def action_move(self, step: int) -> None:
         self._rows.select(self._rows.cursor + step)
-
-
-class PromptDialog(Dialog[Turn]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "send", priority=True)]
-
-    def __init__(self, title: str) -> None:
-        super().__init__(title)
-        self._prompt = TextArea(placeholder="The prompt", compact=True)
-        self._criteria = TextArea(placeholder="Criteria, one to a line", compact=True)
-        self._prompt.cursor_blink = self._criteria.cursor_blink = False
-
-    def compose(self) -> ComposeResult:
-        with self.frame("tab next · ctrl+s send"):
-            yield self._prompt
-            yield self._criteria
-            yield Button("Send", compact=True, variant="primary")
-
-    def on_button_pressed(self) -> None:
-        self.action_send()
-
-    def action_send(self) -> None:
-        if self._prompt.text.strip():
-            self.dismiss(typed_turn(self._prompt.text, self._criteria.text))
-        else:
-            self._prompt.focus()

@@ -21,8 +21,8 @@ from rubricate.runs.events import Changed
 from rubricate.runs.marks import Change
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
+from rubricate.tui.screens.arena import revision_screen
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
-from rubricate.tui.screens.pair import revision_screen
 from rubricate.tui.screens.reading import ReportScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.finding_view import FindingView

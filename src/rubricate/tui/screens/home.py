@@ -14,6 +14,7 @@ from rubricate.core.text import counted
 from rubricate.render import names
 from rubricate.render.lines import Line, cropped, spread
 from rubricate.render.names import matches
+from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
 from rubricate.tui.widgets.base import ReportView
@@ -24,14 +25,14 @@ if TYPE_CHECKING:
 
 _STARTS = (
     ("new_session", "Start a session", "pick a suite, a model and a judge"),
-    ("try_prompt", "Try a prompt", "type one of your own, with a few criteria"),
+    ("try_prompt", "Chat", "ask several models at once, and vote for the best"),
     ("demo", "Replay the sample", "a tour of the loop, with no model needed"),
     ("import", "Import answers", "a sheet, chat logs or traces that you already have"),
 )
 _SESSION_KEYS = ("run-again", "history", "rename", "delete", "add", "export", "select")
 
 
-class HomeScreen(ListPage):
+class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
     OPENS_AT_FIRST_CLICK = True
 
     def __init__(self) -> None:
@@ -170,11 +171,11 @@ class HomeScreen(ListPage):
 
         ask_for_path(self)
 
-    @Key("try-prompt", "T", "Try a prompt of your own")
+    @Key("try-prompt", "T", "Chat with one model or several", "chat")
     def action_try_prompt(self) -> None:
         from rubricate.tui.screens.new_session import NewSessionScreen
 
-        self.app.push_screen(NewSessionScreen(own_prompt=True))
+        self.app.push_screen(NewSessionScreen(chat=True))
 
     @Key("select", "space", "Select sessions to compare", "select")
     def action_select(self) -> None:

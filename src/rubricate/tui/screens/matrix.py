@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
+from rubricate.arena.rounds import Round, Side, shuffled
 from rubricate.core.errors import UserError
 from rubricate.grading.statistics import percent_range
 from rubricate.measure.comparison import Comparison, Difference
@@ -19,8 +20,8 @@ from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.render.names import score_text
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
+from rubricate.tui.screens.arena import ArenaScreen
 from rubricate.tui.screens.audit import AuditScreen
-from rubricate.tui.screens.pair import Pairing, PairScreen, Side
 from rubricate.tui.screens.reading import ReportScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import Lines
@@ -90,7 +91,7 @@ class MatrixScreen(SessionPage, ListPage):
             return
         if not (pairing := self._pairing(self.rows.cursor)):
             raise UserError("This test has only one answer here.")
-        self.app.push_screen(PairScreen(self.session, pairing, self._beside, self.rows.select))
+        self.app.push_screen(ArenaScreen(self.session, pairing, self._beside, self.rows.select))
 
     @Key("next-model", "right,l,right_curly_bracket", "Next model", "next model", value=1)
     @Key("previous-model", "left,h,left_curly_bracket", "Previous model", value=-1)
@@ -143,7 +144,7 @@ class MatrixScreen(SessionPage, ListPage):
         audit = await self.app.in_thread(session.audit.open)
         self.app.push_screen(AuditScreen(session, audit))
 
-    def _pairing(self, index: int) -> Pairing | None:
+    def _pairing(self, index: int) -> Round | None:
         row, columns = self._comparison.rows[index], self._comparison.columns
         pair = (self._base, self._other(self._comparison))
         sides = [Side(columns[i].label, run) for i in pair for run in row.cells[i].result_ids[:1]]
@@ -153,9 +154,10 @@ class MatrixScreen(SessionPage, ListPage):
         if len(sides) < 2:
             return None
         turns = min(len(self.session.verdicts.result(side.result_id).turns) for side in sides)
-        return Pairing(row.title, (sides[0], sides[1]), range(turns), index)
+        sides = shuffled(sides) if self.session.hides_models() else sides
+        return Round(row.title, sides, turns - 1, index)
 
-    def _beside(self, index: int, step: int) -> Pairing | None:
+    def _beside(self, index: int, step: int) -> Round | None:
         further = range(index + step, len(self._comparison.rows) if step > 0 else -1, step)
         return next(filter(None, map(self._pairing, further)), None)
 

@@ -18,17 +18,16 @@ from rubricate.project.models import (
 from rubricate.project.runs import finish
 from rubricate.project.session import Session
 from rubricate.project.starting import with_quick_judges
-from rubricate.project.suites import own_prompt_suite
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
 from rubricate.runs.report import doubt_about_judge
 from rubricate.runs.start import open_suite
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
-from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog
+from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.pickers import (
+    CHAT,
     NOBODY,
-    OWN_PROMPT,
     choose_model,
     choose_options,
     choose_suite,
@@ -57,20 +56,20 @@ _SWITCHES = {
 class NewSessionScreen(ListPage):
     OPENS_AT_FIRST_CLICK = True
 
-    def __init__(self, *, own_prompt: bool = False) -> None:
+    def __init__(self, *, chat: bool = False) -> None:
         super().__init__()
         last = recall_choices()
-        self._suite = OWN_PROMPT if own_prompt else last.get("suite", "quick")
+        self._suite = CHAT if chat else last.get("suite", "quick")
         self._names = {
             field: last.get(field, CHOICES[0].name).splitlines() for field in ("models", "judges")
         }
+        if chat:  # a judge would vote on every prompt, so it is there only when asked for
+            self._names["judges"] = []
         self._switches = {field: last.get(field) == "yes" for field in _SWITCHES}
         self._found: dict[str, list[Diagnosis]] = {}
         """What the last connection test showed of each model."""
         self.rows = Rows()
-        self.rows.show(
-            len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else own_prompt
-        )
+        self.rows.show(len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else chat)
         self.rows.set_titles("What to grade")
 
     def body(self) -> ComposeResult:
@@ -105,7 +104,7 @@ class NewSessionScreen(ListPage):
         if field in self._switches:
             state = "yes" if self._switches[field] else "no "
             return [[(state, "accent"), (f"  {_SWITCHES[field]}", "muted")]]
-        return [[(self._suite or "a prompt of your own", "accent")] if field == "suite" else []]
+        return [[(self._suite or "none: chat", "accent")] if field == "suite" else []]
 
     @Key("open", "enter", "Change this, or do it", "choose")
     def action_open(self) -> None:
@@ -209,10 +208,6 @@ class NewSessionScreen(ListPage):
         suite = await app.in_thread(open_suite, self._suite) if self._suite else None
         if not await self._fetch_all():
             return
-        if suite is None:
-            if (turn := await app.push_screen_wait(PromptDialog("Try a prompt"))) is None:
-                return
-            suite = own_prompt_suite(turn)
         settings = Settings(
             models=tuple(self._names["models"]),
             judges=tuple(self._names["judges"]),
@@ -221,10 +216,16 @@ class NewSessionScreen(ListPage):
         )
         if self._switches["quick"]:
             settings = with_quick_judges(settings)
+        if suite is None:
+            chat = project.start.chat(settings)
+            remember_choices(models="\n".join(settings.models))
+            app.pop_screen()
+            app.open_chat(chat)
+            return
 
         def started(session: Session) -> None:
             remember_choices(
-                **({"suite": self._suite} if self._suite else {}),
+                suite=self._suite,
                 **{field: "\n".join(names) for field, names in self._names.items()},
                 **{field: "yes" if on else "no" for field, on in self._switches.items()},
             )

@@ -61,7 +61,9 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
 
     def _show(self, stored: Sequence[Note]) -> None:
         self._stored, listed = stored, self.rows
-        listed.show_notes(stored, self.session.model_labels())
+        listed.show_notes(
+            stored, {} if self.session.hides_models() else self.session.model_labels()
+        )
         proposed = counted(len(listed.proposal), "note")
         listed.set_titles(
             f"Notes with “{listed.search}”" if listed.search else "Notes",

@@ -22,14 +22,14 @@ from rubricate.runs.start import bundled_suites
 from rubricate.tui.page import PageApp
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 
-NOBODY = OWN_PROMPT = ""
+NOBODY = CHAT = ""
 _SERVER = "\0"  # marks an option that leads to a server's list; no model's name can hold it
 _NEARBY = ("*.yaml", "*.yml", "*.csv", "*.jsonl")
 
 
 async def choose_suite(app: PageApp, current: str) -> str | None:
     options = [Option(name, name, "bundled") for name in bundled_suites()]
-    options.append(Option(OWN_PROMPT, "A prompt of your own", "typed when you start"))
+    options.append(Option(CHAT, "None: chat", "type prompts of your own"))
     nearby = sorted(path for pattern in _NEARBY for path in Path.cwd().glob(pattern))
     options += [
         Option(str(path), path.name, "in this folder")

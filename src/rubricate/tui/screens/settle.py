@@ -45,7 +45,7 @@ class SettleScreen(ViewingPage, shared_keys=[keys.UNDO]):
 
     def reload(self) -> None:
         graded, verdict = self._question()
-        self._answer.show_question(graded, verdict)
+        self._answer.show_question(graded, verdict, hides_model=self.session.hides_models())
         notes = {person.author: person.reason for person in verdict.people}
 
         def draw(width: int) -> list[Line]:

@@ -15,6 +15,7 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.render.document import TextPosition
 from rubricate.render.sections import DATA, Section, heading
 from rubricate.render.steps import Outline, StepId, ThinkingId
+from rubricate.runs.hiding import anonymous
 from rubricate.runs.stream import Stream
 from rubricate.tui.widgets.step_view import StepView
 
@@ -67,9 +68,10 @@ class AnswerPane(StepView):
         self._waiting = waiting
         self._show(result, answer, (answer.id, answer.status, waiting))
 
-    def show_question(self, graded: Graded, verdict: Verdict) -> None:
+    def show_question(self, graded: Graded, verdict: Verdict, *, hides_model: bool) -> None:
         """Show what a criterion is asked about, with no sign of where its evidence lies."""
-        self.show_answer(graded.result, verdict.answer)
+        result = anonymous(graded.result) if hides_model else graded.result
+        self.show_answer(result, result.answer(verdict.answer.id))
         self.light([], is_about_form=is_about_form(verdict.criterion))
         self.set_titles(graded.result.test.title)
         is_whole = verdict.criterion.per is Per.CONVERSATION

@@ -16,6 +16,7 @@ from rubricate.project.verdicts import missed_by_all
 from rubricate.render.sections import MARKDOWN, Section
 from rubricate.rubric.search.filters import Matches
 from rubricate.runs.criteria_lines import RowOptions
+from rubricate.runs.hiding import anonymous, anonymous_answer
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.criteria_pane import CriteriaPane, is_on_whole
 from rubricate.tui.widgets.rows import Rows
@@ -93,6 +94,7 @@ class Browser(Horizontal):
         """Read again what is in view. `go` then draws it."""
         self.graded: Graded = self._session.verdicts.result(self.selection.result_id)
         self.tallies = self._session.tallies()
+        self.hides_models = self._session.hides_models()
         self._peers: list[Graded] | None = None
         self.tests.reload()
 
@@ -130,7 +132,7 @@ class Browser(Horizontal):
         self.selection = Selection(
             result.id, turn.answer.turn, row, claims[row] if claims else None
         )
-        self.tests.show_at(result.position, result.model, result.repeat)
+        self.tests.show_at(result)
         judging = result.id in self._session.judging
         options = RowOptions(self._project.grader, judging, self._missed_by_all())
         rows = self._all_rows()
@@ -195,6 +197,10 @@ class Browser(Horizontal):
         stream = self._session.streams.get(result.id)
         if stream and stream.revising:
             stream = None
+        last = self._last_to_show()
+        if self.hides_models:
+            result, stream = anonymous(result), stream and stream.anonymous()
+            answer, last = (anonymous_answer(each, result.model) for each in (answer, last))
         notes = [f"test {self.tests.cursor + 1:,}/{self.tests.count:,}"]
         if (turns := len(self.graded.turns)) > 1:
             notes.append(counted(turns, "turn"))
@@ -208,7 +214,7 @@ class Browser(Horizontal):
             notes.append("◐ streaming")
         else:
             waiting = "Waiting its turn…" if self._session.busy else "Not answered yet. R resumes."
-            self.answer.show_answer(result, self._last_to_show(), waiting)
+            self.answer.show_answer(result, last, waiting)
             if speed := answer.usage.tokens_per_second:
                 notes.append(f"{speed:,.0f} tok/s")
         if self._searched_at != self.selection and not (stream and stream.turn <= answer.turn):

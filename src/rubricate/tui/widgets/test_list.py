@@ -2,6 +2,7 @@
 
 import re
 
+from rubricate.core.records import Result
 from rubricate.core.sessions import Tally
 from rubricate.core.text import counted, format_score, one_line
 from rubricate.grading.scorecard import DIMENSIONS
@@ -103,8 +104,12 @@ class TestList(Rows):
             return here[other]
         return None if beside is None else self._matching(beside)[0 if step > 0 else -1]
 
-    def show_at(self, position: int, model: str, repeat: int) -> None:
-        self._column = (model, repeat)
+    def line_of(self, result: Result) -> TestLine:
+        return next(line for line in self.pages[result.position] if line.result_id == result.id)
+
+    def show_at(self, result: Result) -> None:
+        line, position = self.line_of(result), result.position
+        self._column = (line.model, line.repeat)
         if self.matches and position not in self.matches.results:
             self.show_only(None)
         self.show(len(self.positions), self._draw_test, self.positions.index(position))

@@ -7,9 +7,9 @@ from rubricate.core.records import Purpose
 from rubricate.project.runs import require_code_to_run
 from rubricate.render.sections import DATA, Section, heading
 from rubricate.tui.keys import Key
+from rubricate.tui.screens.arena import before_and_after
 from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.grading.browsing import BrowsingPage
-from rubricate.tui.screens.pair import before_and_after
 from rubricate.tui.screens.reading import text_screen
 
 _EXPLANATION = (

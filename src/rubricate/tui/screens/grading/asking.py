@@ -1,18 +1,15 @@
 """The keys that ask the model again, or ask it a prompt of one's own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from functools import partial
 
 from rubricate.core.files import typed_path
-from rubricate.core.suite import Turn
 from rubricate.host.files import recall_choices, remember_choices
-from rubricate.project.session import Session
+from rubricate.project.chat import Chat
 from rubricate.project.suites import add_to_suite
-from rubricate.runs.start import own_suite_file, require_models
+from rubricate.runs.start import own_suite_file
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
-from rubricate.tui.screens.dialogs import Option, Picker, PromptDialog, TextDialog
+from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 
 
@@ -38,28 +35,10 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
         explanation = "Answers and verdicts that have arrived are kept."
         self.ask(Picker("Stop all that is running?", options, explanation), confirmed)
 
-    def _ask_for_prompt(
-        self, title: str, store: Callable[[Turn], Awaitable[tuple[Session, int]]]
-    ) -> None:
-        async def send(turn: Turn) -> None:
-            session, position = await store(turn)
-            if session is self.session:
-                self.browser.read()
-                self.browser.go_to_newest(position)
-            else:
-                self.app.open_session(session)
-
-        self.ask(PromptDialog(title), send)
-
-    @Key("try-prompt", "T", "Try a prompt of your own")
-    def action_try_prompt(self) -> None:
-        require_models(self.session.info)
-        self._ask_for_prompt("Try a prompt", partial(self.session.runs.try_prompt, self.graded))
-
-    @Key("follow-up", "plus", "Ask a follow-up turn")
-    def action_follow_up(self) -> None:
-        self.session.runs.require_follow_up(self.graded)
-        self._ask_for_prompt("Follow up", partial(self.session.runs.follow_up, self.graded))
+    @Key("try-prompt", "T", "Chat with this session's models", value=False)
+    @Key("follow-up", "plus", "Chat on from this answer", value=True)
+    def action_chat(self, follows: bool) -> None:
+        self.app.open_chat(Chat.like(self.session, self.graded, follows=follows))
 
     @Key("add-to-suite", "W", "Write this test to a suite file")
     def action_add_to_suite(self) -> None:

@@ -60,8 +60,9 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
         result, by_model = self.graded.result, self.browser.tallies
         only = self.browser.tests.filter
         tag = cropped([(f"[{only}] ", "accent bold")], width // 3) if only else []
+        letter = self.browser.tests.line_of(result).model if self.browser.hides_models else None
         return tag + run_title(
-            self.session.info, result, by_model, self.busy_sign, width - length(tag)
+            self.session.info, result, by_model, self.busy_sign, width - length(tag), letter
         )
 
     def _moved(self) -> None:

@@ -3,9 +3,9 @@
 from rubricate.core.errors import UserError
 from rubricate.grading.finding import Finding
 from rubricate.tui.keys import Key
+from rubricate.tui.screens.arena import revision_screen
 from rubricate.tui.screens.findings import FindingsScreen
 from rubricate.tui.screens.grading.browsing import BrowsingPage
-from rubricate.tui.screens.pair import revision_screen
 
 
 class FixKeys(BrowsingPage, heading="Fix"):

@@ -10,7 +10,7 @@ from rubricate.tui.screens.reading import ReportScreen
 class ResultKeys(
     BrowsingPage,
     heading="Results and judges",
-    shared_keys=[keys.EXPORT, keys.AUDIT, keys.CALIBRATION, keys.WORKBENCH],
+    shared_keys=[keys.EXPORT, keys.VOTE, keys.AUDIT, keys.CALIBRATION, keys.WORKBENCH],
 ):
     @Key("summary", "i", "Summary by category and difficulty", "summary")
     def action_summary(self) -> None:
@@ -23,6 +23,7 @@ class ResultKeys(
     @Key("reveal", "H", "Reveal the models' names, if they are hidden")
     async def action_reveal(self) -> None:
         await self.session.change_settings(hide_models=False)
+        self.browser.answer.clear()
         self.reload()
 
     @Key("why", "w", "Ask a quick judge for its reason")

@@ -1,0 +1,91 @@
+"""Has a judge vote on pairs of answers. It sees each pair in both orders."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rubricate.arena import queries
+from rubricate.arena.judge_prompt import SCHEMA, pair_message, read_choice
+from rubricate.arena.queries import Entry
+from rubricate.arena.voting import down_to
+from rubricate.core.claims import PairClaim, Preference
+from rubricate.core.errors import UserError
+from rubricate.core.opinions import Picks
+from rubricate.core.records import JudgeCall, Purpose, Result
+from rubricate.core.templates import render
+from rubricate.grading.judge_prompt import LEAST_ROOM
+from rubricate.grading.opinions import standing_judges
+from rubricate.masking.results import masked_result, secrets_of
+from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure, version_of
+from rubricate.runs.panel import setup_of
+from rubricate.runs.runner import Runner, sweep
+from rubricate.store import results
+
+
+async def judge_pairs(runner: Runner, names: Sequence[str]) -> None:
+    """Ask about the pairs that people have voted on first, as those measure the judge."""
+    db, session_id = runner.db.reader, runner.session.id
+    voted = [(pair.first, pair.second) for pair in queries.voted_pairs(db, [session_id])]
+    if not (pairs := dict.fromkeys([*voted, *queries.pairs(db, session_id)])):
+        raise UserError("No test here has answers from two models, so there is no pair to judge.")
+    await vote_on(runner, names, pairs)
+
+
+async def vote_on(
+    runner: Runner, names: Sequence[str], pairs: Iterable[tuple[Entry, Entry]]
+) -> None:
+    judges = [await _load(runner, name) for name in names]
+    due = ((judge, pair) for pair in pairs for judge in judges)
+    width = runner.width(judge.model for judge in judges)
+    await sweep(due, lambda each: _vote(runner, each[0], *each[1]), width)
+
+
+async def _load(runner: Runner, name: str) -> Judge:
+    setup = setup_of(runner.session.settings, name)
+    model = replace(setup.applied_to(runner.model(setup.model)), name=name, judging="full")
+    return await record_judge(runner, Judge(model, version_of(model, render("judge-pair.md"))))
+
+
+async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> None:
+    graded, claim = results.get(runner.db.reader, first.result_id), PairClaim(second.answer_id)
+    given = standing_judges(graded.opinions.on(first.answer_id, claim))
+    if runner.has_given_up(judge.model) or any(o.author == judge.name and o.value for o in given):
+        return
+    both = (graded.result, results.get(runner.db.reader, second.result_id).result)
+    secrets = secrets_of(runner.masking, *both)
+    masked: Sequence[Result] = [masked_result(secrets, each) for each in both] if secrets else both
+    sides = [down_to(masked[0], first.answer_id), down_to(masked[1], second.answer_id)]
+    put = partial(ask, runner, judge, result_id=first.result_id, answer_id=first.answer_id)
+    calls: list[JudgeCall] = []
+    choices: list[tuple[Preference, str]] = []
+    room = judge.room(LEAST_ROOM)
+    while len(choices) < 2:
+        message = pair_message(sides[::-1] if choices else sides, room)
+        asked = await put(
+            purpose=Purpose.CRITERIA,
+            message=message,
+            schema=SCHEMA,
+            read=read_choice,
+            secrets=secrets,
+        )
+        calls += asked.calls
+        if asked.value:
+            choices.append(asked.value)
+        elif asked.too_long and (size := min(room or len(message), len(message))) > LEAST_ROOM:
+            room = max(LEAST_ROOM, size // 2)
+        else:
+            failed = judge.opinion(first.answer_id, claim, error=asked.error)
+            await runner.save(graded.result, [*calls, failed])
+            report_failure(runner, judge, asked.error or "")
+            return
+    (forward, reason), (backward, _) = choices
+    is_steady = forward is backward.swapped
+    picked = [forward, backward]
+    vote = judge.opinion(
+        first.answer_id,
+        claim,
+        value=forward if is_steady else Preference.TIE,
+        reason=secrets.unmask(reason) if is_steady else "Its choice changed with the order.",
+        detail=Picks(picked.count(Preference.FIRST), picked.count(Preference.SECOND)),
+    )
+    await runner.save(graded.result, [*calls, vote])

@@ -1,0 +1,121 @@
+"""Tables with two answers in each row, and a vote on them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rubricate.core.claims import Preference
+from rubricate.core.loose import mapping
+from rubricate.core.opinions import Source
+from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.text import one_line, storable
+from rubricate.formats.importers.columns import by_field
+from rubricate.formats.importers.contract import UNNAMED, ImportedResult, ImportedVote, InputFile
+from rubricate.formats.importers.conversations import attempt
+from rubricate.formats.importers.messages import NotAConversation, are_turns
+from rubricate.formats.importers.table_rows import RowReader
+from rubricate.formats.suite.cells import listed
+from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
+
+NAME = "a table of pairs"
+
+_ANSWERS = (
+    ("responsea", "responseb"),
+    ("answera", "answerb"),
+    ("conversationa", "conversationb"),
+    ("chosen", "rejected"),
+)
+_MODELS = (("modela", "modelb"), ("chosenmodel", "rejectedmodel"))
+_VOTES = {
+    **dict.fromkeys(("a", "modela", "responsea", "answera"), Preference.FIRST),
+    **dict.fromkeys(("b", "modelb", "responseb", "answerb"), Preference.SECOND),
+    **dict.fromkeys(("tie", "draw", "equal"), Preference.TIE),
+    **dict.fromkeys(("bothbad", "allbad", "tiebothbad", "neither"), Preference.BOTH_BAD),
+}
+_SPEAKER = re.compile(r"(?:\A\s*|\n\n)(Human|Assistant): ?")
+
+
+def _sides(names: list[str] | dict[str, Any]) -> tuple[str, str] | None:
+    known = set(map(squeezed, names))
+    return next((pair for pair in _ANSWERS if known.issuperset(pair)), None)
+
+
+def _headers(file: InputFile) -> dict[str, TableHeader]:
+    def is_answer(name: str) -> bool:
+        return any(squeezed(name) in pair for pair in _ANSWERS)
+
+    found = {
+        n: find_header(opening(text()), is_answer, is_answer) for n, text in file.sheets.items()
+    }
+    return {name: header for name, header in found.items() if header and _sides(header.cells)}
+
+
+def recognises(file: InputFile) -> bool:
+    """Only `import` joins answers. `score` gives each row one scorecard, for its chosen answer."""
+    return file.joins_graders and (any(map(_sides, file.samples)) or bool(_headers(file)))
+
+
+def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+    file.notes.append("Each row is a pair. An answer that is in several pairs is stored once.")
+    for row in file.rows() if file.is_json else file.sheet_rows(_headers(file)):
+        yield row if isinstance(row, BadRow) else attempt(row.place, partial(_pair, file, row))
+
+
+def _pair(file: InputFile, row: FileRow) -> ImportedResult:
+    cells, spelled = dict(row.fields), {squeezed(name): name for name in row.fields}
+
+    def take(name: str) -> Any:
+        return cells.pop(spelled.get(name, ""), None)
+
+    if not (sides := _sides(cells)):
+        raise NotAConversation("has no second answer")
+    answers, is_ranked = [take(name) for name in sides], sides[0] == "chosen"
+    # Unnamed columns may each be one system. The chosen answers never are.
+    unnamed = [take("model") or UNNAMED] * 2 if is_ranked else [f"{file.title} {s}" for s in "ab"]
+    named = [[take(name) for name in pair] for pair in _MODELS]
+    models = [str(next(filter(None, each))).strip() for each in zip(*named, unnamed, strict=True)]
+    grader = next((cells.pop(name) for name in by_field(cells, ())["grader"]), None)
+    winner, people, judges = take("winner"), mapping(take("humans")), mapping(take("judges"))
+    said = [(Source.PERSON, grader or UNNAMED, "a" if is_ranked else winner)]
+    said += [(Source.PERSON, name, word) for name, word in people.items()]
+    said += [(Source.JUDGE, name, word) for name, word in judges.items()]
+    votes = [
+        ImportedVote(source, storable(str(name)).strip(), _vote(str(word), models))
+        for source, name, word in said
+        if word is not None and str(word).strip()
+    ]
+    take("id")
+    first, second = (
+        _side(file, replace(row, fields=cells | _as_cells(answer) | {"model": model}))
+        for answer, model in zip(answers, models, strict=True)
+    )
+    if first.test.id != second.test.id:
+        raise NotAConversation("has two answers to different prompts")
+    return replace(first, other=second, votes=votes)
+
+
+def _as_cells(answer: Any) -> dict[str, Any]:
+    """An answer may be a text, a list of messages, or a whole transcript."""
+    if isinstance(answer, str) and (start := _SPEAKER.match(answer)) and start[1] == "Human":
+        _, *said = _SPEAKER.split(answer)
+        answer = [
+            {"role": r.lower(), "content": t} for r, t in zip(said[::2], said[1::2], strict=True)
+        ]
+    is_whole = are_turns(turns := listed(answer)) and len(turns) > 1
+    return {"messages": turns} if is_whole else {"response": answer}
+
+
+def _side(file: InputFile, row: FileRow) -> ImportedResult:
+    """Rows that ask the same are one test, so that an answer meets all its rivals there."""
+    read = RowReader(file, by_field(row.fields, ()), [], False, None, None).read(row)
+    return replace(read, test=replace(read.test, id=f"p{read.test.prompt_hash[:7]}"))
+
+
+def _vote(word: str, models: list[str]) -> Preference:
+    by_model = dict(zip(models, (Preference.FIRST, Preference.SECOND), strict=True))
+    known = by_model.get(word.strip()) if len(by_model) == 2 else None
+    if vote := known or _VOTES.get(re.sub(r"[\W_]", "", word.lower())):
+        return vote
+    raise NotAConversation(f"has the vote '{one_line(word, 40)}', which is not a, b or tie")
