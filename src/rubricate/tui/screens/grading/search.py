@@ -18,7 +18,7 @@ _STATES = {
     State.TIED: "the judges split evenly, and nobody has decided",
     State.OVERRIDDEN: "a person reversed the machine's verdict",
     State.NOTED: "answers that have a note",
-    State.GUESSED: "imported conversations that may have been rebuilt wrongly",
+    State.GUESSED: "imports that may have been rebuilt wrongly",
 }
 
 _ORDERS = {
