@@ -77,6 +77,9 @@ def measure() -> Iterator[Row]:
         _, *small = [opening() for _ in range(4)]
         _copy_the_week(path, range(2, WEEKS))
         first, *large = [opening() for _ in range(4)]
+        with closing(Project(path)) as project:
+            points = project.trends.of_project("bot").criteria[0].points
+        assert [point.counts.decided for point in points] == [CONVERSATIONS] * WEEKS
     yield Row(
         f"Opening a project of {WEEKS} sessions and {WEEKS * CONVERSATIONS:,} conversations, "
         "against one of two sessions",

@@ -103,10 +103,21 @@ def test_audits_see_past_a_judge_that_has_gone_lazy(cli, week, server, polite):
     shown = cli("project", "bot").out
     assert "In earlier sessions, the judge caught 100%" in shown
     assert "give 20 blind labels" in shown
+    assert "agrees with you on 100% (89–100) of 30 labels" in cli("calibrate").out
     audit(cli, 20, lambda text: "Go away" not in text)
     assert polite()["change"] == "worse"
     assert polite()["points"][1]["corrected"]["high"] < 0.5
     assert re.search("no longer holds(?s:.*)corrected by its audit", cli("project", "bot").out)
+
+
+def test_a_suites_run_is_not_held_against_real_logs(cli, week, server, polite, tmp_path):
+    week(1, 12, 0)
+    tests = [{"prompt": f"Go away {number}"} for number in range(12)]
+    (hard := tmp_path / "hard.yaml").write_text(json.dumps({"tests": tests}))
+    cli("run", hard, "-m", server.name("m"), "--project", "bot")
+    assert (counts(polite())[1][2], polite()["change"]) == (12, None)
+    week(2, 12, 0)
+    assert (gate(cli).code, polite()["change"]) == (0, None)
 
 
 def test_a_conversation_is_counted_once(cli, week, logs, polite, tmp_path):

@@ -8,7 +8,6 @@ from rubricate.cli import common
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.projects import project_name
-from rubricate.core.text import counted, one_line
 from rubricate.project.project import Project
 from rubricate.render.blocks import Table
 from rubricate.trends import report
@@ -81,10 +80,5 @@ def _gate(trends: Trends) -> int:
     if reasons := report.gate(trends):
         common.say("\n".join([*reasons, f"{trends.name} does not pass --fail-if-worse."]))
         return common.EXIT_ERRORS_LEFT
-    compared = report.compared(trends)
-    for trend in trends.criteria:
-        if trend.obstacle and trend.obstacle != "too few verdicts":
-            common.say(f"Not compared ({trend.obstacle}): {one_line(trend.text, 80)}")
-    among = counted(len(compared), "criterion", "criteria")
-    common.say(f"Nothing is worse beyond chance in {trends.labels[-1]}, on {among} compared.")
+    common.say(report.passed_gate(trends))
     return 0

@@ -14,7 +14,7 @@ from rubricate.measure.measure import Calibration, JudgeRecord
 from rubricate.measure.scales_report import scales_headline, scales_report
 from rubricate.measure.wording import uncounted_notes, wrong_verdicts_note
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
-from rubricate.render.names import brief_names, model_labels
+from rubricate.render.names import brief, brief_names, model_labels
 from rubricate.runs.report import cautions
 
 _BASES = {
@@ -69,6 +69,14 @@ def headline(calibration: Calibration, graders: str = "you") -> str:
     if _has_only_trials(calibration):
         return "No judge has a vote yet. Those below were only tried on your labels."
     if figures.accuracy is None:
+        earlier = (
+            f"Over all sessions, {brief(judge.name)} agrees with {graders} on {accuracy} of "
+            f"{counted(judge.everywhere.figures.n, 'label')}."
+            for judge in calibration.judges
+            if judge.everywhere and (accuracy := judge.everywhere.figures.accuracy)
+        )
+        if said := " ".join(earlier):
+            return f"{said} This session has {figures.reason}."
         return f"There is no figure for the judges: {figures.reason}."
     faults = []
     if figures.passes_a_miss is not None:

@@ -1,5 +1,6 @@
 """A project's trends in words, tables and JSON, and the gate's reasons."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -8,9 +9,9 @@ from rubricate.core.ids import short
 from rubricate.core.sessions import Tally
 from rubricate.core.text import counted, one_line
 from rubricate.grading.statistics import percent_range
+from rubricate.render import names
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
 from rubricate.render.lines import Piece
-from rubricate.render.names import model_labels, score_text
 from rubricate.trends.changes import SPOT_CHECK_LABELS, JudgeRecord, mark
 from rubricate.trends.points import Point
 from rubricate.trends.trend import SessionSummary, Trend, Trends
@@ -93,11 +94,11 @@ def sessions_table(sessions: Sequence[SessionSummary]) -> Table:
     for session in sessions:
         info = session.info
         started = f"{datetime.fromisoformat(info.created_at).astimezone():%Y-%m-%d %H:%M}"
-        names = model_labels(session.tallies, info.settings.hide_models)
+        labels = names.model_labels(session.tallies, info.settings.hide_models)
         for model, tally in session.tallies.items():
-            figures = f"{tally.tests:,}", score_text(tally.score_range)
-            rows.append([short(info.id), started, info.title, names[model], *figures])
-    return Table(["Id", "Started", "Title", "Model", "Tests", "Score"], rows)
+            figures = f"{tally.tests:,}", names.standing(info.kind, [tally])
+            rows.append([short(info.id), started, info.title, labels[model], *figures])
+    return Table(["Id", "Started", "Title", "Model", "Tests", "Result"], rows)
 
 
 def notices(trends: Trends) -> list[Paragraph]:
@@ -151,25 +152,30 @@ def gate(trends: Trends) -> list[str]:
     """Give each reason why --fail-if-worse does not pass."""
     reasons = [
         f"Worse: “{one_line(trend.text, 80)}” is missed in {trend.points[-1].miss_rate}, "
-        f"up from {trend.points[-2].miss_rate}."
+        f"up from {trend.before.miss_rate} in {trend.before.label}."
         for trend in trends.criteria
-        if trend.change == "worse"
+        if trend.change == "worse" and trend.before
     ]
-    last_two = [p for t in trends.criteria for p in t.points if p.label in trends.labels[-2:]]
+    latest = [t for t in trends.criteria if t.points[-1].label == trends.labels[-1]]
+    last_two = [point for t in latest for point in (t.before, t.points[-1]) if point]
     behind = {each.session_id for point in last_two for each in point.slices}
     newest = trends.sessions[-1:]
     reasons += _unfinished([s for s in trends.sessions[:-1] if s.info.id in behind] + [*newest])
     if any(session.info.id not in behind for session in newest):
         reasons.append(f"Nothing to compare: {newest[0].info.title} adds no verdict to the trend.")
-    elif not compared(trends):
+    elif all(trend.obstacle or not trend.before for trend in latest):
         why = ", ".join(dict.fromkeys(t.obstacle for t in trends.criteria if t.obstacle))
         reasons.append(f"Nothing to compare: {why or 'no criterion has two points yet'}.")
     return reasons
 
 
-def compared(trends: Trends) -> list[Trend]:
-    latest = (t for t in trends.criteria if t.points[-1].label == trends.labels[-1])
-    return [trend for trend in latest if len(trend.points) > 1 and not trend.obstacle]
+def passed_gate(trends: Trends) -> str:
+    """Say what the gate compared, and what it could not."""
+    left = Counter(t.obstacle or "new" for t in trends.criteria if t.obstacle or not t.before)
+    among = counted(len(trends.criteria) - left.total(), "criterion", "criteria")
+    said = f"Nothing is worse beyond chance in {trends.labels[-1]}, on {among}."
+    reasons = ", ".join(f"{count:,} ({why})" for why, count in left.items())
+    return f"{said} Not compared: {reasons}." if left else said
 
 
 def as_json(trends: Trends) -> dict[str, Any]:

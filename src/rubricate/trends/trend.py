@@ -44,7 +44,9 @@ class Trend:
     life: Life
     change: Change | None = None
     obstacle: str | None = None
-    """Why its last two points were not compared."""
+    """Why its last point was compared with none before it."""
+    before: Point | None = None
+    """The point that `change` is from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,7 @@ def trends(
     slices = _labelled(sessions, by)
     labels = _in_order(slices, by)
     earlier, slipped = _judges_record(sessions)
+    kinds = {session.info.id: session.info.kind for session in sessions}
     listed: list[Trend] = []
     contrasts = {}
     for versions, own in _by_criterion(slices, learned):
@@ -76,9 +79,14 @@ def trends(
         points = [Point(label, by_label[label]) for label in labels if label in by_label]
         fixed_at = max((at for v, at in learned.fixed.items() if v in versions), default=None)
         trend = Trend(own[-1].text, points, life(points, fixed_at))
-        if len(points) > 1 and points[-1].label == labels[-1]:
-            contrasts[len(listed)] = contrast = Contrast(points[-2], points[-1], slipped)
-            trend = replace(trend, obstacle=contrast.obstacle)
+        # A suite's tests and real logs fail at different rates, so each is held to its own kind.
+        kind = kinds[points[-1].slices[0].session_id]
+        alike = [each for each in points[:-1] if by or kinds[each.slices[0].session_id] is kind]
+        if points[-1].label != labels[-1]:
+            trend = replace(trend, obstacle="no longer judged")
+        elif alike:
+            contrasts[len(listed)] = contrast = Contrast(alike[-1], points[-1], slipped)
+            trend = replace(trend, obstacle=contrast.obstacle, before=alike[-1])
         listed.append(trend)
     for place, change in zip(contrasts, changes([*contrasts.values()]), strict=True):
         listed[place] = replace(listed[place], change=change)
