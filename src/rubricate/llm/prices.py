@@ -9,7 +9,8 @@ def price_of(model: Model, input_tokens: int, output_tokens: int) -> float | Non
     if (model.input_price, model.output_price) != (None, None):
         read, written = model.input_price or 0, model.output_price or 0
         return (input_tokens * read + output_tokens * written) / 1e6
-    url = model.base_url or usual_url(PROVIDERS[model.provider]) or ""
+    provider = PROVIDERS.get(model.provider)  # the demo's models have none
+    url = model.base_url or (provider and usual_url(provider)) or ""
     if not url.startswith("https://"):
         return None
     # It is slow to load. It reads the table that it was shipped with, and never goes online.

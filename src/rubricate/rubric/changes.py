@@ -14,7 +14,7 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.rubric import queries
 from rubricate.runs.marks import amendment_of, criterion_ref, save
 from rubricate.runs.workspace import Workspace
-from rubricate.store import criteria, results, writes
+from rubricate.store import criteria, results, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
 
@@ -66,6 +66,8 @@ async def add(
 def _as_known(
     db: Connection, session_id: str, added: AddedCriterion, chose_per: bool
 ) -> AddedCriterion:
+    if not chose_per and sessions.find(db, session_id).settings.sample:
+        return replace(added, criterion=replace(added.criterion, per=Per.TURN))  # as recorded
     other = Per.TURN if added.criterion.per is Per.CONVERSATION else Per.CONVERSATION
     twin = replace(added.criterion, per=other)
     if criteria.id_of(db, session_id, added.criterion) or not criteria.id_of(db, session_id, twin):

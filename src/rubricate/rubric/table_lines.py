@@ -56,6 +56,7 @@ def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> 
         counts = criterion.by_model[model]
         told = f"  {counts.passed:,} passed, {counts.missed:,} missed"
         told += f", {counts.undecided:,} undecided" if counts.undecided else ""
+        told += f", {counts.not_applicable:,} N/A" if counts.not_applicable else ""
         if corrected := criterion.corrected.get(model):
             told = f"  true rate {corrected},{told[1:]}"
         name = spread([(f"  {labels[model]}", "")], [], room)

@@ -64,8 +64,8 @@ def _reaches(page: SessionPage, in_view: Result | None) -> Sequence[TextPlace[Re
     if in_view:
         places.append(TextPlace(Reach(position=in_view.position), "Only this test"))
     if any(tally.turns > tally.tests for tally in page.session.tallies().values()):
-        places.append(
-            TextPlace(Reach(each_turn=True), "The whole session, judging each turn apart")
+        places.insert(
+            1, TextPlace(Reach(each_turn=True), "The whole session, judging each turn apart")
         )
     return places
 
