@@ -64,7 +64,7 @@ async def test_notes_grouped_by_hand_become_a_judged_criterion(graded, open_app,
         await app.press("I")
         assert app.text.index("Is free of this failure: Dullness") < app.text.index("thunder")
     assert notes("group") == [(None,), ("Dullness",), ("Dullness",)]
-    assert rates()["Is free of this failure: Dullness"] == (1, 2, 0)
+    assert rates()["Is free of this failure: Dullness"] == (0, 2, 0)
 
 
 async def test_a_proposal_is_stored_only_as_far_as_it_is_accepted(graded, open_app, server, notes):

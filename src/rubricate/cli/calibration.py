@@ -100,11 +100,12 @@ def _question(session: Session, claim: str) -> dict[str, Any]:
         "id": claim,
         "prompt": turn.prompt,
         "messages": [
-            {"role": message.role, "content": message.text}
+            {"role": message.role, "content": message.text, "steps": message.steps}
             for message in graded.result.conversation(verdict.answer.turn)
         ],
         "reference": turn.reference,
         "response": verdict.answer.text,
+        "steps": verdict.answer.steps,
         "criterion": verdict.criterion.text,
         "per": verdict.criterion.per,
         "when": verdict.criterion.when,

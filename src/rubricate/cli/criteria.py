@@ -86,6 +86,6 @@ def _add(session: Session, criterion: Criterion, reach: Reach, *, chose_per: boo
     judge = "" if session.criteria.can_judge(criterion) else " -j JUDGE"
     resume = f"`rubricate resume {short(session.id)}{judge}`"
     common.say(f"Added to {tests}. {resume} judges the stored answers on it.")
-    if judge or session.criteria.can_judge():
+    if not session.settings.sample and (judge or session.criteria.can_judge()):
         with suppress(UserError):  # the config has lost a judge, which `resume` will say
             common.say(str(session.criteria.bill()))
