@@ -63,6 +63,12 @@ async def test_the_system_prompt_opens_and_the_place_is_kept(ten_turns, open_app
         assert "Go away." in page(app)
 
 
+async def test_a_key_on_one_answer_takes_the_turn_of_the_marked_step(ten_turns, open_app, home):
+    async with open_app(size=SMALL) as app:
+        await app.press("comma", "comma", "c")
+        assert (home / "clipboard.md").read_text().strip() == f"Reply {RUDE - 1}."
+
+
 async def test_the_audit_shows_the_page_down_to_the_turn_that_it_asks_about(ten_turns, open_app):
     async with open_app(size=SMALL) as app:
         await app.press("B")

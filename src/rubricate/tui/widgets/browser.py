@@ -7,7 +7,6 @@ from textual.containers import Horizontal, Vertical
 
 from rubricate.core.claims import Claim, CriterionClaim
 from rubricate.core.records import Answer, Status
-from rubricate.core.sessions import Kind
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
@@ -20,10 +19,12 @@ from rubricate.runs.hiding import anonymous, anonymous_answer
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.criteria_pane import CriteriaPane, is_on_whole
 from rubricate.tui.widgets.rows import Rows
-from rubricate.tui.widgets.test_list import TestList
+from rubricate.tui.widgets.test_list import TestList, short_id
 from rubricate.tui.widgets.text_view import TextView
 
 LAST = -1
+_FEW_CRITERIA = 2
+"""So few fit in a narrow pane, which leaves more room for a conversation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,8 @@ class Browser(Horizontal):
         options = RowOptions(self._project.grader, judging, self._missed_by_all())
         rows = self._all_rows()
         self.criteria.show_rows(self.graded, turn, rows, self.verdict, options)
-        self.beside.set_class(not rows and not self.shows_reference, "-slim")
+        most = _FEW_CRITERIA if len(self.graded.turns) > 1 else 0
+        self.beside.set_class(len(rows) <= most and not self.shows_reference, "-slim")
         self.show_answer()
         self._show_reference()
         self._on_move()
@@ -220,7 +222,8 @@ class Browser(Horizontal):
         if self._searched_at != self.selection and not (stream and stream.turn <= answer.turn):
             self._searched_at = None
             self._show_evidence()
-        self.answer.set_titles(result.test.title, " · ".join(notes))
+        named = f"{short_id(result.test.id)} · " if turns > 1 and result.test.name else ""
+        self.answer.set_titles(named + result.test.title, " · ".join(notes))
 
     def _last_to_show(self) -> Answer:
         """Turns that have not been asked yet are left off the page, unless one is selected."""
@@ -232,11 +235,7 @@ class Browser(Horizontal):
         verdict = self.verdict
         if self.answer.light_evidence(verdict) or verdict is None:
             return
-        # A log's own verdicts are kept on its last turn, but are about all of it.
-        is_outcome = self._session.info.kind is Kind.IMPORT and not any(
-            turn.criteria for turn in self.graded.turns[:-1]
-        )
-        if verdict.evidence_turn != verdict.answer.turn or not (is_outcome or is_on_whole(verdict)):
+        if verdict.evidence_turn != verdict.answer.turn or not is_on_whole(verdict):
             self.answer.go_to_turn(verdict.evidence_turn)
 
     def _missed_by_all(self) -> frozenset[Claim[bool]]:

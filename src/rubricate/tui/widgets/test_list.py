@@ -131,7 +131,7 @@ class TestList(Rows):
         label = self.pages.label(line)
         if line.tally.turns == 1 and not line.tally.tool_calls:
             return [*lines, spread([*left, (f" {label}", "")], right, width)]
-        left.append((f" {_shortened(line.test_id)} ", "bold"))
+        left.append((f" {short_id(line.test_id)} ", "bold"))
         left.append((_length(line.tally, width - length(left + right) - 1), "muted"))
         about = _GREETING.sub("", label.removeprefix(f"{line.test_id} · "))
         return [*lines, spread(left, right, width), [(fit(f"   {about}", width), "")]]
@@ -155,7 +155,7 @@ class TestList(Rows):
         return ("✗", "miss") if tally.missed else ("·", "muted")
 
 
-def _shortened(test_id: str) -> str:
+def short_id(test_id: str) -> str:
     """Keep both ends, since ids often share their start."""
     return test_id if len(test_id) <= _LONGEST_ID else f"{test_id[:3]}…{test_id[-5:]}"
 

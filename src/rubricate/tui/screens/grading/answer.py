@@ -22,9 +22,10 @@ _EXPLANATION = (
 class AnswerKeys(BrowsingPage, heading="This answer"):
     @Key("copy-answer", "c", "Copy the raw answer")
     async def action_copy_answer(self) -> None:
-        if not (text := self.browser.turn.answer.text):
+        if not (answer := self.browser.turn_in_hand.answer).text:
             raise UserError("There is no answer to copy yet.")
-        await self.app.copy(text, "Answer")
+        which = f" of turn {answer.turn + 1}" if len(self.graded.turns) > 1 else ""
+        await self.app.copy(answer.text, f"Answer{which}")
 
     @Key("run-code", "X", "Run the code in the answers, in a sandbox")
     def action_run_code(self) -> None:
@@ -70,5 +71,5 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
 
     @Key("before-and-after", "b", "Show this answer beside its correction or its last attempt")
     def action_before_and_after(self) -> None:
-        answer = self.browser.turn.answer
+        answer = self.browser.turn_in_hand.answer
         self.app.push_screen(before_and_after(self.session, self.graded, answer))
