@@ -58,17 +58,21 @@ class ProjectTrends:
             raise UserError(f"No conversation in {name} has the column '{by}'.{hint}")
         return found
 
-    def around(self, session: SessionInfo, by: str | None = None) -> Trends:
-        """Follow a session's project or, if it has none, the runs of its suite."""
-        if session.project:
-            return self.of_project(session.project, by)
+    def beside(self, session: SessionInfo) -> list[SessionInfo]:
+        """List the sessions of a session's project or, if it has none, the runs of its suite."""
         if not session.has_criteria:
             raise UserError("Only a suite's runs and imported answers have failures to follow.")
+        if session.project:
+            return [*filter(_is_measured, self.sessions(session.project))] or [session]
         db = self._db.reader
         others = (sessions.find(db, listing.id) for listing in reversed(sessions.listing(db)))
-        runs = [each for each in others if _suite_of(each) == _suite_of(session)]
-        runs.sort(key=lambda each: each.created_at)
-        return trends(session.title, by, self._summaries(runs, by), Learned())
+        runs = (each for each in others if _suite_of(each) == _suite_of(session))
+        return sorted(runs, key=lambda each: each.created_at)
+
+    def around(self, session: SessionInfo, by: str | None = None) -> Trends:
+        if session.project:
+            return self.of_project(session.project, by)
+        return trends(session.title, by, self._summaries(self.beside(session), by), Learned())
 
     def export(self, found: Trends, path: Path, *, confirmed: bool = False) -> None:
         """Write an HTML report. `confirmed` says that the person has agreed to replace the file."""
@@ -115,7 +119,8 @@ def _is_measured(session: SessionInfo) -> bool:
 
 def _suite_of(session: SessionInfo) -> tuple[object, ...]:
     """Know a suite by its file where it has one, so that a renamed session stays with the rest."""
-    return session.kind, session.settings.verifies, session.settings.path or session.title
+    settings = session.settings
+    return session.project, session.kind, settings.verifies, settings.path or session.title
 
 
 def _stamp(db: Connection, session: SessionInfo, earlier: Sequence[str]) -> str:

@@ -20,6 +20,8 @@ _LEVELS = "▁▂▃▄▅▆▇█"
 _LEAST_TOP = 0.2
 """A chart reaches at least this rate, so that a rare failure's noise looks flat."""
 CHARTED = 12
+POINT_COLUMNS = ("", "Missed (95%)", "", "Verdicts", "")
+SESSION_COLUMNS = ("Id", "Started", "Title", "Model", "Result")
 _DETAILED = 10
 _ROLES = {"worse": "miss bold", "back": "miss bold", "better": "met", "fixed": "met"}
 
@@ -69,9 +71,6 @@ def point_rows(trend: Trend) -> list[list[Cell]]:
     return rows
 
 
-POINT_COLUMNS = ("", "Missed (95%)", "", "Verdicts", "")
-
-
 def overview(trends: Trends) -> list[Block]:
     rows: list[list[Cell]] = [
         [t.text, (chart(t), "accent"), percent_range(t.points[-1].miss_rate), standing(t)]
@@ -90,15 +89,18 @@ def report(trends: Trends) -> list[Block]:
 
 
 def sessions_table(sessions: Sequence[SessionSummary]) -> Table:
-    rows: list[list[Cell]] = []
-    for session in sessions:
-        info = session.info
-        started = f"{datetime.fromisoformat(info.created_at).astimezone():%Y-%m-%d %H:%M}"
-        labels = names.model_labels(session.tallies, info.settings.hide_models)
-        for model, tally in session.tallies.items():
-            figures = f"{tally.tests:,}", names.standing(info.kind, [tally])
-            rows.append([short(info.id), started, info.title, labels[model], *figures])
-    return Table(["Id", "Started", "Title", "Model", "Tests", "Result"], rows)
+    return Table(SESSION_COLUMNS, [row for session in sessions for row in rows_of(session)])
+
+
+def rows_of(session: SessionSummary) -> list[list[Cell]]:
+    """Give a row for each model of a session."""
+    info = session.info
+    started = f"{datetime.fromisoformat(info.created_at).astimezone():%Y-%m-%d}"
+    labels = names.model_labels(session.tallies, info.settings.hide_models)
+    return [
+        [short(info.id), started, info.title, labels[model], names.standing(info.kind, [tally])]
+        for model, tally in session.tallies.items()
+    ]
 
 
 def notices(trends: Trends) -> list[Paragraph]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 
-from rubricate.core.errors import UserError
 from rubricate.core.projects import WEEK
 from rubricate.core.text import counted
 from rubricate.grading.statistics import percent_range
@@ -27,10 +26,10 @@ from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.rows import RowsWithFooter, pointer
 
-_POINTS_IN_VIEW = 8
-
 
 class TrendList(RowsWithFooter):
+    """A row for the sessions and their scores, and then one for each criterion."""
+
     def __init__(self) -> None:
         super().__init__()
         self.trends: Trends | None = None
@@ -39,44 +38,54 @@ class TrendList(RowsWithFooter):
         self.when_empty = "Working it out…"
 
     @property
-    def selected(self) -> tuple[Trend, int]:
-        """The criterion, and the index of its selected point."""
-        if not (self.trends and self.trends.criteria):
-            raise UserError("No answer has a criterion yet.")
-        trend = self.trends.criteria[self.cursor]
-        return trend, max(0, len(trend.points) - 1 - self.back)
+    def trend(self) -> Trend | None:
+        return self.trends.criteria[self.cursor - 1] if self.trends and self.cursor else None
+
+    @property
+    def at(self) -> int:
+        """The index of the selected point, or session."""
+        listed = self.trend.points if self.trend else self.trends.sessions if self.trends else ()
+        return max(0, len(listed) - 1 - self.back)
 
     def show_trends(self, trends: Trends) -> None:
-        self.trends, listed = trends, trends.criteria
-        self.when_empty = "No answer has a criterion yet. Open a session, and G adds one."
+        is_first, self.trends = self.trends is None, trends
 
         def draw(index: int, width: int, selected: bool) -> list[Line]:
-            trend = listed[index]
+            if index == 0:
+                return [[pointer(selected), ("Sessions and their scores", "muted")]]
+            trend = trends.criteria[index - 1]
             words, role = report.standing(trend)
             figures = [
-                (f" {report.chart(trend):>{report.CHARTED + 2}}", "accent"),
-                (f"  {percent_range(trend.points[-1].miss_rate):<14}", ""),
+                (f" {report.chart(trend):>{longest}}", "accent"),
+                (f"  {percent_range(trend.points[-1].miss_rate):<13}", ""),
                 (f"{words:<16}", role),
             ]
             return [spread([pointer(selected), (trend.text, "")], figures, width)]
 
-        self.show(len(listed), draw, ids=[trend.text for trend in listed])
+        longest = min(report.CHARTED, len(trends.labels)) + 2
+        ids = ["", *(trend.points[-1].slices[-1].version for trend in trends.criteria)]
+        self.show(len(ids), draw, 1 if is_first else None, ids=ids)
 
     def footer(self, width: int, height: int) -> list[Line]:
-        if not (self.trends and self.trends.criteria):
+        if self.trends is None:
             return []
-        trend, at = self.selected
         notices = [
             line
             for said in report.notices(self.trends)
             for line in paragraph(said.text, said.role, width, most=3)
         ]
-        room = max(1, min(_POINTS_IN_VIEW, height * 2 // 3 - len(notices) - 3))
-        first = min(at, max(0, len(trend.points) - room))
-        rows = [[pointer(n == at), *row] for n, row in enumerate(report.point_rows(trend))]
-        table = Table(["", *report.POINT_COLUMNS], rows[first : first + room])
-        heading = [(fit(f"── {trend.text} ".ljust(width, "─"), width), "muted")]
-        return [heading, *as_lines([table], width), [], *notices]
+        if self.trend:
+            header, groups = report.POINT_COLUMNS, [[row] for row in report.point_rows(self.trend)]
+        else:
+            header, groups = report.SESSION_COLUMNS, [*map(report.rows_of, self.trends.sessions)]
+        most = max(map(len, groups), default=1) or 1
+        room = max(1, (height * 2 // 3 - len(notices) - 3) // most)
+        first = min(self.at, max(0, len(groups) - room))
+        shown = enumerate(groups[first : first + room], first)
+        rows = [[pointer(place == self.at), *row] for place, group in shown for row in group]
+        title = f"── {self.trend.text} " if self.trend else ""
+        heading = [(fit(title.ljust(width, "─"), width), "muted")]
+        return [heading, *as_lines([Table(["", *header], rows)], width), [], *notices]
 
 
 class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
@@ -110,8 +119,12 @@ class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
 
     @Key("open", "enter", "Show the point's conversations that miss it", "show the misses")
     def action_open(self) -> None:
-        trend, at = self.rows.selected
-        slices = trend.points[at].slices
+        if (trend := self.rows.trend) is None:
+            if self.rows.trends and self.rows.trends.sessions:
+                chosen = self.rows.trends.sessions[self.rows.at]
+                self.app.open_session(self.project.session(chosen.info.id))
+            return
+        slices = trend.points[self.rows.at].slices
         if len(slices) == 1:
             self._open(slices[0])
             return
@@ -120,6 +133,10 @@ class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
             for n, s in enumerate(slices)
         ]
         self.ask(Picker("From which session?", options), lambda n: self._open(slices[int(n)]))
+
+    def select_row(self, index: int) -> None:
+        self.rows.back = 0
+        super().select_row(index)
 
     def _open(self, chosen: Slice) -> None:
         only = AnswerFilter(
@@ -132,8 +149,8 @@ class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
     @Key("earlier", "h,left", "The point before", "earlier", value=-1)
     @Key("later", "l,right", "The point after", "later", value=1)
     def action_column(self, step: int) -> None:
-        trend, at = self.rows.selected
-        self.rows.back = max(0, len(trend.points) - 1 - max(0, at + step))
+        if step > 0 or self.rows.at:
+            self.rows.back = max(0, self.rows.back - step)
         self.rows.redraw()
 
     @Key("resume", "R", "Judge what the newest session lacks", "judge")
