@@ -56,11 +56,9 @@ async def test_run_again_and_scores_over_time(graded, open_app, server, suite, e
         await app.press("escape", "e")
         await app.type("Renamed")
         await app.press("h")
-        rows = [row for row in app.text.splitlines() if re.search(r"\d\d:\d\d", row)]
-        assert len(rows) == 3
-        assert "+0.00" in rows[1]
-        assert "-5.00" in rows[2]
-        assert "suite edited" in rows[2]
+        assert "3 sessions" in app.text
+        await app.press("up")
+        assert re.findall(r"average (\S+) of 5", app.text) == ["5", "5", "0"]
 
 
 async def test_a_model_is_added_from_home(graded, open_app, server, exported):

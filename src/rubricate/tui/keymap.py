@@ -20,6 +20,7 @@ from rubricate.tui.screens.new_session import NewSessionScreen
 from rubricate.tui.screens.notes import NotesScreen
 from rubricate.tui.screens.scorecard_overview import ScorecardOverview
 from rubricate.tui.screens.settle import SettleScreen
+from rubricate.tui.screens.trends import TrendsScreen
 from rubricate.tui.screens.workbench import WorkbenchScreen
 
 SCREENS: Mapping[str, type[Page]] = {
@@ -28,6 +29,7 @@ SCREENS: Mapping[str, type[Page]] = {
     "Grading": GradingScreen,
     "Notes": NotesScreen,
     "Criteria": CriteriaScreen,
+    "Trends": TrendsScreen,
     "Findings": FindingsScreen,
     "Blind audit": AuditScreen,
     "Calibration": CalibrationScreen,

@@ -17,7 +17,6 @@ from rubricate.render.names import matches
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
-from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 
 if TYPE_CHECKING:
@@ -245,13 +244,13 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
 
         self.begin(choose)
 
-    @Key("history", "h", "Show its suite's scores over time", "history")
-    def action_history(self) -> None:
-        from rubricate.tui.screens.reading import ReadingScreen
+    @Key("history", "h", "Follow the failures over its project, or its suite's runs", "trends")
+    async def action_history(self) -> None:
+        from rubricate.tui.screens.trends import TrendsScreen
 
-        view = ReportView()
-        view.show(self.session.history.scores_over_time())
-        self.app.push_screen(ReadingScreen(f"{self.session.title} · scores over time", view))
+        project = self.app.project
+        runs = await self.app.in_thread(project.trends.beside, self.session.info)
+        self.app.push_screen(TrendsScreen(project.open(runs[-1])))
 
     @Key("rename", "e", "Rename it", "rename")
     def action_rename(self) -> None:
