@@ -58,3 +58,17 @@ def test_the_app_opens_on_the_project_and_splits_by_a_column(week, in_the_app, t
         assert "version: old] week2" in app.text
 
     in_the_app(drive, "--project", "bot")
+
+
+async def test_a_note_joins_last_weeks_group_and_is_found_by_a_filter(cli, week, open_app):
+    for number, group in enumerate(("Brusque", None), 1):
+        await asyncio.to_thread(week, number, plan="pro")
+        async with open_app() as app:
+            await app.press("n")
+            await app.type("Too short")
+            await app.press("N", "slash")
+            await app.type("plan:pro missed")
+            assert "Too short" in app.text
+            await app.press("g")
+            await (app.type(group) if group else app.press("enter"))
+        assert [note["group"] for note in cli("notes", "--json").json] == ["Brusque"]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from textual.app import ComposeResult
@@ -110,13 +111,19 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
 
     @Key("search", "slash", "Search the notes", "search")
     def action_search(self) -> None:
-        def narrow(text: str) -> None:
-            self.rows.search = text
+        def passing(text: str) -> set[str]:
+            with suppress(UserError):  # plain words
+                return set(self.session.search.where(text).ids)
+            return set()
+
+        async def narrow(text: str) -> None:
+            self.rows.search, self.rows.filtered = text, await self.app.in_thread(passing, text)
             self._show(self._stored)
             self.select_row(0)
 
         explanation = (
-            "By a note's words, its test, its group or its author. Leave it empty to show them all."
+            "By a note's words, test, group or author, or by a filter such as plan:pro. "
+            "Leave it empty to show them all."
         )
         self.ask(TextDialog("Search the notes", explanation, self.rows.search), narrow)
 
@@ -183,9 +190,11 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
             await self._save(self.session.notes.move(chosen, name, self.rows.notes), onward)
             self.tell(f"Put {counted(len(chosen), 'note')} in “{name}”.")
 
+        names = dict.fromkeys(group.name for group in self.session.notes.project_groups())
         picker = _GroupPicker(
             f"Put {counted(len(chosen), 'note')} in a group",
-            [Option(name, name, size(each)) for name, each in known.items()],
+            [Option(name, name, size(each)) for name, each in known.items()]
+            + [Option(name, name, "from the project") for name in names if name not in known],
             "Choose a group, or type the name of a new failure.",
         )
         self.ask(picker, move)

@@ -1,6 +1,6 @@
 """Notes under their groups, narrowed by a search. It stores nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from rubricate.grading.notes import Note, searched
@@ -22,6 +22,8 @@ class NoteList(Rows):
         self.proposal: Proposal = {}
         self.ticked: set[str] = set()
         self.search = ""
+        self.filtered: Container[str] = ()
+        """The results that pass `search` as a filter, whose notes show if none has its words."""
         self.items: list[Item] = []
         self._labels: dict[str, str] = {}
 
@@ -38,7 +40,8 @@ class NoteList(Rows):
             for note in stored
         ]
         before, self._labels = self.item, labels
-        groups = grouped(searched(self.notes, self.search) if self.search else self.notes)
+        found = searched(self.notes, self.search) if self.search else self.notes
+        groups = grouped(found or [note for note in self.notes if note.result_id in self.filtered])
         self.items = []
         for group in groups:
             self.items += [group, *group.notes]
