@@ -16,7 +16,7 @@ from rubricate.tui.app import Rubricate
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-SHARED_OPTIONS = {"--db", "--grader", "--headless"}
+SHARED_OPTIONS = {"--db", "--grader", "--headless", "--project"}
 
 
 def fenced(language):
