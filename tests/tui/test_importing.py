@@ -21,7 +21,8 @@ async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
     (sheet := tmp_path / "long.csv").write_text("prompt,response\n" + "Hi,Ho\n" * 3)
     monkeypatch.setattr(turns, "_MOST_READ_AHEAD", 1)
     go_on = threading.Event()
-    monkeypatch.setattr(writes, "add_whole", lambda *arguments: go_on.wait(30))
+    add_whole = writes.add_whole
+    monkeypatch.setattr(writes, "add_whole", lambda *given: go_on.wait(30) and add_whole(*given))
     async with open_app(home=True) as app:
         await app.press("i")
         await app.sees("type the path")
