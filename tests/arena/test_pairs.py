@@ -129,3 +129,18 @@ def test_a_judge_that_fails_gives_no_vote(cli, bring, server):
     server.respond = lambda body: Status(400, {"error": "no"})
     assert cli("judge", "-j", server.name("j"), "--pairs").code == 1
     assert board(cli)["models"] == []
+
+
+async def test_graders_who_differ_on_a_vote_settle_it_with_a_reason(cli, bring, open_app):
+    agreed = (pair(n, humans={"x": "a", "y": "a"}) for n in range(1, 10))
+    bring(pair(0, humans={"x": "a", "y": "b"}), *agreed)
+    found = cli("calibrate", "--json").json
+    assert (found["people_on_votes"][0]["accuracy"], len(found["disagreements"])) == (0.9, 1)
+    async with open_app() as app:
+        await app.press("K", "enter", "escape", "s")
+        short_is_first = app.text.index("Brief 0") < app.text.index("A wordy answer 0")
+        await app.press("n")
+        await app.type("Less is more")
+        await app.press("m", "1" if short_is_first else "2")
+    assert [row["chosen"] for row in exported_pairs(cli)].count("Brief 0") == 1
+    assert cli("calibrate", "--json").json["disagreements"][0]["reason"] == "Less is more"

@@ -94,6 +94,11 @@ class Graded:
         claim = PairClaim(other_id)
         return Verdict(answer, claim, BETTER, self.opinions.on(answer.id, claim))
 
+    def votes(self) -> list[Verdict]:
+        """List the pairs that anyone has voted on, in which an answer of this result is first."""
+        pairs = ((answer, on) for answer, on in self.opinions.groups if isinstance(on, PairClaim))
+        return [self.vote(self.result.answer(answer_id), claim.other) for answer_id, claim in pairs]
+
     def attempt(self, answer: Answer) -> GradedTurn:
         return _grade_turn(self.result, answer, self.opinions)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import combinations
+from typing import Any
 
-from rubricate.core.claims import NA, Ruling
+from rubricate.core.claims import NA, Preference, Ruling
 from rubricate.core.opinions import How, Opinion, Source
 from rubricate.core.suite import Scale
 from rubricate.grading.graded import Graded
@@ -96,17 +97,27 @@ class Label:
         return Pair(self.met(said), self.met(truth), self.weight, self.unwanted)
 
 
-def labels_of(graded: Graded, audit_weights: Mapping[str, float]) -> Iterator[Label]:
-    """`audit_weights` holds, by claim id, how many criteria each audit label stands for."""
-    for verdict in graded.audited():
+def labels_of(
+    graded: Graded, audit_weights: Mapping[str, float], *, votes: bool = False
+) -> Iterator[Label]:
+    """`audit_weights` holds, by claim id, how many criteria each audit label stands for.
+
+    With `votes`, they are those on pairs. Each that was given blind stands for one.
+    """
+    for verdict in graded.votes() if votes else graded.audited():
         people = considered(verdict.people)
-        if verdict.id in audit_weights and blind_votes(verdict.opinions):
+        if (votes or verdict.id in audit_weights) and blind_votes(verdict.opinions):
             basis, truth = Basis.AUDIT, blind_verdict(verdict.opinions)
-            yield _label(graded, verdict, people, basis, truth, audit_weights[verdict.id])
+            yield _label(graded, verdict, people, basis, truth, audit_weights.get(verdict.id, 1))
         if people:
             imported = any(first_given(person)[1] is How.IMPORTED for person in people)
             basis = Basis.IMPORTED if imported else Basis.PICKED
             yield _label(graded, verdict, people, basis, peoples_verdict(people), 1)
+
+
+def _as_judges_say(value: Any) -> Any:
+    """To a judge, two bad answers are a tie."""
+    return Preference.TIE if value is Preference.BOTH_BAD else value
 
 
 def _label(
@@ -127,7 +138,7 @@ def _label(
         criterion=verdict.criterion.text,
         unwanted=verdict.bad_outcome,
         basis=basis,
-        truth=truth,
+        truth=_as_judges_say(truth),
         weight=weight,
         origin=frozenset(first_given(person)[0] for person in people),
         people={person.author: person.value for person in people if person.value is not None},

@@ -6,6 +6,8 @@ from math import copysign, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
+from rubricate.core.claims import Preference
+
 Z = 1.959964
 FEWEST_LABELS = 10
 """Under this many, no figure is given."""
@@ -120,6 +122,11 @@ class Agreement:
 
 
 def agreement(pairs: Sequence[Pair]) -> Agreement:
+    """Votes have no passes or misses, so they get only an accuracy."""
+    if pairs and isinstance(pairs[0].truth, Preference):
+        reason = too_few(len(pairs))
+        accuracy = None if reason else wilson(*weighted_share(pairs, right=True))
+        return Agreement(len(pairs), 0, 0, 0, 0, accuracy, reason=reason)
     total = sum(pair.weight for pair in pairs)
     tp, fp, fn, tn = shares = [
         sum(pair.weight for pair in pairs if pair[:2] == cell) / (total or 1)

@@ -3,15 +3,16 @@
 import re
 from typing import Any
 
-from rubricate.core.claims import NA, CriterionClaim
+from rubricate.core.claims import NA, CriterionClaim, Preference
 from rubricate.core.errors import NotSaved
-from rubricate.core.suite import Criterion, Scale
+from rubricate.core.suite import Criterion, Per, Scale
 from rubricate.core.text import one_line
 from rubricate.grading.verdicts import Verdict
 
 HIGHEST_POINT = 100
 
 _RULINGS = {"met": True, "not-met": False}
+_WORDS = _RULINGS | {vote.value: vote for vote in Preference}
 _ENDS = re.compile(r"([0-9]{1,9})\s*(?:[-–—]|to|\.\.)\s*([0-9]{1,9})")
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 
@@ -32,6 +33,8 @@ def read_scale(text: str) -> Scale:
 
 def choices(criterion: Criterion) -> dict[str, str]:
     """Give each word that `read_value` takes for a criterion, with any meaning that it has."""
+    if criterion.per is Per.PAIR:
+        return dict.fromkeys(Preference, "")
     if scale := criterion.scale:
         offered = {str(point): scale.words.get(point, "") for point in scale.points}
     else:
@@ -43,15 +46,17 @@ def read_value(criterion: Criterion, typed: str) -> Any:
     """Read a verdict or a rating. One that is off the scale is refused, and never clamped."""
     word = "-".join(typed.lower().replace("_", " ").split())
     whole = _WHOLE.fullmatch(word)
-    value = int(whole[1]) if whole else NA if word in (NA, "na") else _RULINGS.get(word)
+    value = int(whole[1]) if whole else NA if word in (NA, "na") else _WORDS.get(word)
     if not allows(criterion, value):
-        wanted = _points(criterion.scale) if criterion.scale else "met or not-met"
+        wanted = _points(criterion.scale) if criterion.scale else " or ".join(choices(criterion))
         found = f", not '{one_line(typed, 40)}'" if typed else ""
         raise NotSaved(f"Give {wanted}{found}.")
     return value
 
 
 def allows(criterion: Criterion, value: object) -> bool:
+    if criterion.per is Per.PAIR:
+        return isinstance(value, Preference)
     if value is NA:
         return True
     scale = criterion.scale
@@ -67,6 +72,8 @@ def require_allowed(verdict: Verdict, value: object) -> None:
 
 
 def how_to_grade(criterion: Criterion) -> str:
+    if criterion.per is Per.PAIR:
+        return "Choose the better answer with a digit."
     return f"Type {_points(criterion.scale)}." if criterion.scale else "Mark it MET or NOT MET."
 
 

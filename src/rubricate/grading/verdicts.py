@@ -52,7 +52,9 @@ class Doubt(IntEnum):
     NO_VERDICT = 4
 
 
-def verdict_word(met: Ruling | float | None) -> str:
+def verdict_word(met: Ruling | Preference | float | None) -> str:
+    if isinstance(met, Preference):
+        return met.value
     if type(met) in (int, float):
         return f"{met:g}"
     return "no verdict" if met is None else "N/A" if met is NA else "MET" if met else "NOT MET"

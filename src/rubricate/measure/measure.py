@@ -68,6 +68,7 @@ class Calibration:
     pass_rates: dict[str | None, PassRate]
     disagreements: list[Label]
     """Where people differ with the panel, or with each other."""
+    people_on_votes: dict[tuple[str, str], Agreement]
     scales: list[CalibratedScale]
     engines: Sequence[EngineRecord]
 
@@ -83,6 +84,8 @@ def calibrate(
     audit = Audit(db, session)
     labels = _labels(db, session, audit)
     judges = sorted(_judges(db, session, labels), key=_rank)
+    voted = (results.get(db, result_id) for result_id in results.voted(db, session.id, people=2))
+    votes = [label for graded in voted for label in labels_of(graded, {}, votes=True)]
     return Calibration(
         session=session,
         tallies=tallies.by_model(db, session.id),
@@ -92,7 +95,8 @@ def calibrate(
         wrong=audit.wrong_verdicts(db),
         people=between_people(labels),
         pass_rates=audit.pass_rates(db),
-        disagreements=_disagreements(labels),
+        disagreements=_disagreements([*labels, *(v for v in votes if v.is_open or v.settled)]),
+        people_on_votes=between_people(votes),
         scales=calibrated_scales(db, audit, labels),
         engines=engines,
     )
@@ -127,7 +131,7 @@ def _disagreements(labels: list[Label]) -> list[Label]:
             people = [label.truth] if label.settled else label.people.values()
             said = {*people, label.panel} - {None}
             disputed = len(said) > 1 and not (label.scale and _are_close(said))
-        if disputed:
+        if disputed or label.reason:
             found.setdefault(label.claim_id, label)
     return sorted(found.values(), key=lambda label: label.truth is not None)
 

@@ -308,12 +308,13 @@ def _gain(name: str, judge: JudgeRecord) -> Paragraph:
 def _people(calibration: Calibration) -> list[Block]:
     rows: list[list[Cell]] = [
         [
-            " and ".join(names),
+            " and ".join(names) + kind,
             f"{figures.n:,}",
             percent_range(figures.accuracy),
             kappa_range(figures.kappa),
         ]
-        for names, figures in calibration.people.items()
+        for kind, pairs in (("", calibration.people), (", on votes", calibration.people_on_votes))
+        for names, figures in pairs.items()
     ]
     table = Table(["People", "n", "Agree", "κ"], rows[:10])
     return (

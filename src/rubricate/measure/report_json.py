@@ -33,6 +33,10 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
         "pass_rate": _rate(rates[None]),
         "models": [{"model": model} | _rate(rate) for model, rate in rates.items() if model],
         "people": [{"names": names} | _figures(each) for names, each in calibration.people.items()],
+        "people_on_votes": [
+            {"names": names, "n": each.n} | spread("accuracy", each.accuracy)
+            for names, each in calibration.people_on_votes.items()
+        ],
         "disagreements": [
             {
                 "id": label.claim_id,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from rubricate.core.claims import PairClaim
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
 from rubricate.core.sessions import SessionInfo
@@ -44,6 +45,13 @@ class Auditing(Part):
         if (verdict := graded.find(answer_id, claim)) is None:
             raise UserError("A criterion was reworded meanwhile. Open the audit again.")
         return graded, verdict
+
+    def rival(self, verdict: Verdict) -> tuple[Graded, Verdict] | None:
+        """For a vote, give the same question about its second answer."""
+        if not isinstance(verdict.claim, PairClaim):
+            return None
+        graded, answer = results.rival(self._db, verdict.claim)
+        return graded, graded.vote(answer, verdict.answer.id)
 
     def draw(self, audit: Audit, count: int, *, second: bool = False) -> list[str]:
         """Hand out the next claims, so that the first answer to each counts as blind.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rubricate.core.claims import NA, ClaimAddress, CriterionClaim, Ruling
+from rubricate.core.claims import NA, ClaimAddress, CriterionClaim, PairClaim, Ruling
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.opinions import How
@@ -93,7 +93,8 @@ class ById:
 def _gradable(
     graded: Graded, address: ClaimAddress, value: Ruling | None = None, *, clearing: bool = False
 ) -> Verdict:
-    if (verdict := graded.find(address.answer_id, address.claim)) is None:
+    verdict = graded.find(address.answer_id, address.claim)
+    if verdict is None or (isinstance(verdict.claim, PairClaim) and not verdict.opinions):
         raise UserError(f"No criterion has the id '{short(address.id)}'.")
     require_gradable(verdict, clearing=clearing)
     if value is NA and not isinstance(verdict.claim, CriterionClaim):

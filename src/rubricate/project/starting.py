@@ -82,7 +82,8 @@ class Starting:
         from rubricate.project.scorecards import NO_SCORER
         from rubricate.rubric.scorecards.files import start_file
 
-        if not (scorers := model_names(self._project, settings.scorers)):
+        scorers, settings = with_judges(self._project.config, settings, settings.scorers)
+        if not scorers:
             raise UserError(NO_SCORER)
         if path.is_fifo() or path.is_char_device():
             raise UserError(f"{path} can be read only once. Save it to a file, and score that.")

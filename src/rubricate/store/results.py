@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rubricate.core.candidates import Candidate
-from rubricate.core.claims import Claim, parse_claim
+from rubricate.core.claims import Claim, PairClaim, claim_id, parse_claim
 from rubricate.core.codec import load
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Part, text_parts
@@ -260,3 +260,20 @@ def labelled(db: Connection, session_id: str) -> list[str]:
         "ORDER BY position, rowid",
         session_id,
     )
+
+
+def voted(db: Connection, session_id: str, people: int = 1) -> list[str]:
+    """List the results that are first in a pair on which at least this many people have voted."""
+    return db.column(
+        "SELECT DISTINCT results.id FROM opinions CROSS JOIN answers ON answers.id = answer_id "
+        "CROSS JOIN results ON results.id = result_id WHERE kind = 'pair' AND source = 'person' "
+        "AND session_id = ? GROUP BY answer_id, claim HAVING count(DISTINCT author) >= ? "
+        "ORDER BY position, results.rowid",
+        *(session_id, people),
+    )
+
+
+def rival(db: Connection, claim: PairClaim) -> tuple[Graded, Answer]:
+    """Give the second answer of a pair, with its result."""
+    graded, answer_id, _ = locate(db, claim_id(claim.other, claim))
+    return graded, graded.result.answer(answer_id)

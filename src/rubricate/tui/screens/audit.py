@@ -1,15 +1,18 @@
 """Grading blind: one answer, one criterion, and nothing that gives the verdict away."""
 
+from typing import Any
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from rubricate.core.claims import NA, Ruling
 from rubricate.core.errors import UserError
 from rubricate.core.records import Result
+from rubricate.core.suite import Criterion
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.audit import Audit
-from rubricate.measure.wording import DEFAULT_WIDTH, audit_status
+from rubricate.measure.wording import DEFAULT_WIDTH
 from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph, as_lines
 from rubricate.render.lines import Line, paragraph
@@ -18,7 +21,7 @@ from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
-from rubricate.tui.screens.viewing import ViewingPage
+from rubricate.tui.screens.rating import RatingPage, question_lines, question_title
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.base import Lines, ReportView
 
@@ -35,7 +38,7 @@ _WHILE_ASKING = (
 )
 
 
-class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
+class AuditScreen(RatingPage, shared_keys=[keys.UNDO]):
     def __init__(self, session: Session, audit: Audit, *, second: bool = False) -> None:
         """A second grader is asked the draws that others have answered."""
         super().__init__(session)
@@ -77,25 +80,33 @@ class AuditScreen(ViewingPage, shared_keys=[keys.UNDO]):
             self._result.show,
         )
 
+    def criterion_asked(self) -> Criterion:
+        return self._question()[1].criterion
+
+    async def give_rating(self, rating: Any) -> None:
+        await self.action_mark(rating)
+
     def results_in_view(self) -> list[Result]:
         return [self._question()[0].result] if self._asked else []
 
     def _show_question(self, graded: Graded, verdict: Verdict) -> None:
         self._answer.show_question(graded, verdict, hides_model=self.session.hides_models())
-        rates = self.session.audit.pass_rates(self._audit)
-        names = self.session.model_labels()
+        status = self.session.audit.status(self._audit, verdict, self._width)
         note = self._own_note(verdict)
 
         def draw(width: int) -> list[Line]:
-            lines = paragraph(verdict.criterion.question, "bold", width)
+            lines = question_lines(verdict.criterion, width)
             lines += paragraph(f"Note: {note}", "muted", width) if note else []
             if self._second:  # the rate so far would tell how the first grader leans
                 return lines
-            status = audit_status(rates, names, self._width, width)
-            return [*lines, [], [], *as_lines(status, width)]
+            return [*lines, [], [], *as_lines(status(width), width)]
 
         self._side.show(draw)
-        self._side.set_titles("Is it met?")
+        self._side.set_titles(*question_title(verdict.criterion))
+        self.key_bar.offer(
+            dict.fromkeys(("met", "not-met"), not verdict.is_rating)
+            | {"not-applicable": not verdict.is_on_card}
+        )
 
     def _own_note(self, verdict: Verdict) -> str:
         mine = verdict.said_by(self.project.grader)

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from rubricate.core.claims import Preference
 from rubricate.core.errors import UserError
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Per
 from rubricate.grading.values import how_to_grade, read_value
 from rubricate.render.lines import Line, paragraph
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.viewing import ViewingPage
+
+_VOTES = dict(enumerate(Preference, 1))
 
 
 class RatingPage(ViewingPage, heading="Rate"):
@@ -31,9 +34,11 @@ class RatingPage(ViewingPage, heading="Rate"):
     async def action_rate(self, digit: int) -> None:
         """Where a digit could begin more than one rating, the rest is typed."""
         criterion = self.criterion_asked()
-        if (scale := criterion.scale) is None:
+        if criterion.per is Per.PAIR and digit in _VOTES:
+            await self.give_rating(_VOTES[digit])
+        elif (scale := criterion.scale) is None:
             raise UserError(how_to_grade(criterion))
-        if scale.high > 10 or (digit == 1 and len(scale.points) > 10):
+        elif scale.high > 10 or (digit == 1 and len(scale.points) > 10):
             dialog = TextDialog("Your rating", how_to_grade(criterion), str(digit))
             self.ask(dialog, lambda text: self.give_rating(read_value(criterion, text)))
         else:
@@ -41,6 +46,8 @@ class RatingPage(ViewingPage, heading="Rate"):
 
 
 def question_title(criterion: Criterion) -> tuple[str, str]:
+    if criterion.per is Per.PAIR:
+        return "Which is better?", "press a digit"
     if (scale := criterion.scale) is None:
         return "Is it met?", ""
     return f"Rate it {scale}", "0 is 10" if scale.low and scale.high == 10 else "press a digit"
@@ -48,7 +55,8 @@ def question_title(criterion: Criterion) -> tuple[str, str]:
 
 def question_lines(criterion: Criterion, width: int) -> list[Line]:
     lines = paragraph(criterion.question, "bold", width)
-    for point, words in sorted(criterion.scale.words.items()) if criterion.scale else ():
+    described = criterion.scale.words if criterion.scale else {}
+    for point, words in sorted((_VOTES if criterion.per is Per.PAIR else described).items()):
         first, *more = paragraph(words, "", width - 3)
         lines += [[(f"{point:<3}", "accent bold"), *first], *([("   ", ""), *m] for m in more)]
     return lines
