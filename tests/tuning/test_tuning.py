@@ -139,6 +139,17 @@ async def test_the_workbench_from_an_edit_to_a_promotion(judged, open_app, crite
     assert votes == [("strict", truth(n)) for n in range(60)]
 
 
+@pytest.mark.parametrize(
+    ("keys", "name"), [("", "tuned-1"), ("ctrl+u", "tuned-1"), ("m i n e", "mine")]
+)
+async def test_the_workbench_offers_a_name_that_typing_replaces(judged, open_app, keys, name):
+    async with open_app(size=(100, 30)) as app:
+        await app.press("O", "e")
+        await app.sees("tuned-1")
+        await app.press(*keys.split(), "enter")
+        await app.sees(f"Instructions for {name} ")
+
+
 async def test_a_learned_rule_shows_its_sources_and_can_be_struck_out(judged, open_app):
     async with open_app(size=(100, 30)) as app:
         await app.press("O", "l")

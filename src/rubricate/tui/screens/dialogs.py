@@ -75,6 +75,14 @@ class TextDialog(Dialog[str]):
         self.dismiss(event.value.strip())
 
 
+class NameDialog(TextDialog):
+    """Enter takes the name that is offered, and typing replaces it."""
+
+    def __init__(self, title: str, explanation: str, offered: str) -> None:
+        super().__init__(title, explanation, offered)
+        self._field.select_on_focus = True
+
+
 @dataclass(frozen=True, slots=True)
 class Option:
     value: str

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from itertools import count
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -25,7 +26,7 @@ from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
-from rubricate.tui.screens.dialogs import Dialog, Option, Picker, TextDialog
+from rubricate.tui.screens.dialogs import Dialog, NameDialog, Option, Picker, TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.pickers import choose_model
 from rubricate.tui.session_page import SessionPage
@@ -164,8 +165,11 @@ class WorkbenchScreen(SessionPage, ListPage):
         if self.session.judges.is_draft(self._require_judge()):
             return self._judge
         why = f"{brief(self._judge)} stays as it is, to be compared with."
-        name = await self.app.push_screen_wait(TextDialog("Name the new judge", why))
+        taken = self.session.judges.bench()
+        offered = next(free for n in count(1) if (free := f"tuned-{n}") not in taken)
+        name = await self.app.push_screen_wait(NameDialog("Name the new judge", why, offered))
         if name is not None:
+            name = name or offered
             self.session.judges.require_new_name(name)
         return name
 
