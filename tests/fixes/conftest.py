@@ -7,12 +7,14 @@ import pytest
 from tests.support.scripts import criteria_in, verdicts
 
 SIGNS, GREETS = "Is signed by the shop", "Opens with a greeting"
+WANTED = {"Is": "Bye", "Opens": "Hello", "Makes": ""}
+"""What an answer must hold, by the first word of the criterion."""
 
 
 def clerk(body):
     if criteria_in(body):
         answer = re.search(r"<answer-\w+>(.*)</answer-", body["messages"][-1]["content"], re.S)[1]
-        return verdicts(body, lambda text: ("Bye" if "signed" in text else "Hello") in answer)
+        return verdicts(body, lambda text: WANTED[text.split()[0]] in answer)
     system = " ".join(m["content"] for m in body["messages"] if m["role"] == "system")
     words = {"Hello.": "Greet" in system, "It ships today.": True, "Bye, Ada's.": "Sign" in system}
     return " ".join(text for text, said in words.items() if said)

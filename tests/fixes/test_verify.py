@@ -4,13 +4,18 @@ import re
 import shlex
 import sqlite3
 import sys
+from collections import Counter
 from contextlib import closing
+from itertools import cycle
 
 import pytest
 
-from tests.fixes.conftest import SIGNS, clerk
-from tests.support.scripts import criteria_in
-from tests.support.server import ScriptedServer, Status, stall
+from rubricate.core.suite import Criterion
+from rubricate.project.project import Project
+from rubricate.store.proofs import proved_fixed
+from tests.fixes.conftest import GREETS, SIGNS, clerk
+from tests.support.scripts import criteria_in, verdicts
+from tests.support.server import ScriptedServer, Status, answer, stall
 
 ALL = ["order-0", "order-1", "order-2"]
 FIXED = "Greet the customer. Sign each reply."
@@ -59,33 +64,107 @@ def test_a_system_prompt_in_the_suite_is_read_again_and_its_tests_are_not(desk, 
     assert verify().code == 0
 
 
-def test_a_test_that_breaks_once_is_run_again_before_it_counts(desk, verify, server):
+def answering(reply):
+    """The clerk, except that `reply` answers under the fixed prompt."""
+
+    def respond(body):
+        is_fixed = body["messages"][0]["content"] == FIXED
+        return reply() if is_fixed else clerk(body)
+
+    return respond
+
+
+def test_a_failure_that_always_happens_takes_few_runs_and_is_told_with_its_rates(
+    desk, verify, server, home
+):
+    desk(tests=20).write_text(FIXED)
+    server.requests.clear()
+    ran = verify()
+    sent = Counter(
+        r["messages"][0]["content"].strip() for r in server.requests if r["model"] == "m"
+    )
+    assert (ran.code, sent) == (0, {"Greet the customer.": 12, FIXED: 20})
+    assert "from 26 to about 200 answers, with up to 200 judge calls" in ran.err
+    assert "Before: fails in 12 of 12 runs, 100% (76–100), the old setup, run again." in ran.out
+    assert "After: fails in 0 of 12 runs, 0% (0–24)." in ran.out
+    with closing(Project(home / "rubricate.db")) as project:
+        fixed = proved_fixed(project.db.reader, project.session().id)
+    assert list(fixed) == [Criterion(SIGNS).version]
+
+
+def test_a_test_that_breaks_once_is_run_again_and_the_run_is_kept(desk, verify, server, cli):
     desk().write_text(FIXED)
     slips = iter(["Bye."])
-    server.respond = lambda body: clerk(body) if criteria_in(body) else next(slips, clerk(body))
+    server.respond = answering(lambda: next(slips, "Hello. Bye."))
     ran = verify("--json")
     assert (lists(ran), len(ran.json["flaky"])) == ((0, ALL, [], []), 1)
+    assert cli("fixes", "--json", ran.json["session"]).out.count(f'"Not met: {GREETS}"') == 1
 
 
-def test_with_repeat_every_run_must_pass(desk, verify, server):
+def test_repeat_fixes_the_runs_of_each_test(desk, verify, server):
     desk(tests=1).write_text(FIXED)
-    answers = iter(["Hello. Bye.", "Hello.", "Hello. Bye."])
-    server.respond = lambda body: clerk(body) if criteria_in(body) else next(answers)
-    assert lists(verify("--json", "--repeat", 3)) == (1, [], ["order-0"], [])
+    answers = cycle(["Hello. Bye.", "Hello."])
+    server.respond = answering(lambda: next(answers))
+    found = verify("--json", "--repeat", 10).json
+    counts = {"failed": 10, "runs": 10}, {"failed": 5, "runs": 10}
+    assert (found["outcome"], found["before"], found["after"]) == ("improved", *counts)
 
 
-def test_passing_by_chance_under_an_untouched_file_proves_nothing(desk, verify, server):
+@pytest.mark.parametrize("names_model", [False, True])
+def test_passing_under_an_untouched_setup_proves_nothing(desk, verify, server, names_model):
     desk()
     server.respond = lambda body: clerk(body) if criteria_in(body) else "Hello. Bye."
-    ran = verify()
-    assert (ran.code, "system.md has not changed" in ran.out) == (1, True)
+    ran = verify("--json", "--repeat", 4, *["-m", server.name("m")] * names_model)
+    assert (ran.code, ran.json["outcome"], ran.json["fixed"]) == (1, "not-reproduced", [])
 
 
-def test_a_miss_that_only_a_person_saw_stands_while_the_answer_does(desk, cli, criteria, failures):
+def test_an_answer_that_has_not_changed_is_not_fixed_when_the_judge_relents(desk, verify, server):
+    desk(tests=1).write_text("Greet the customer!")
+    server.respond = lambda body: verdicts(body) if criteria_in(body) else clerk(body)
+    found = verify("--json", "--repeat", 3).json
+    assert (found["passed"], found["still_failing"]) == (False, ["order-0"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("Sorry, I cannot help with that.", "broke"),
+        ("Error: upstream timeout", "broke"),
+        ("I have", "broke"),
+        (answer("Hello. Bye. I have", finish="length"), "undecided"),
+    ],
+)
+def test_doing_nothing_is_no_fix_even_to_a_judge_that_passes_it(
+    desk, verify, server, reply, outcome
+):
+    desk(tests=1).write_text(FIXED)
+    fixed = answering(lambda: reply)
+    server.respond = lambda body: (
+        verdicts(body) if criteria_in(body) and "ships" not in str(body) else fixed(body)
+    )
+    ran = verify("--json")
+    assert (ran.code, ran.json["outcome"]) == (1, outcome)
+
+
+def test_the_judge_can_find_that_an_answer_makes_no_attempt(desk, verify, server):
+    desk(tests=1).write_text(FIXED)
+    fixed = answering(lambda: "Hello. Lovely weather. Bye.")
+    server.respond = lambda body: (
+        verdicts(body, lambda text: "attempt" not in text)
+        if "weather" in str(body)
+        else fixed(body)
+    )
+    assert "doing nothing is no fix" in verify().out
+
+
+def test_a_judge_that_is_blind_to_the_failure_can_prove_nothing(desk, cli, criteria, server):
     system = desk(tests=1)
-    cli("mark", criteria()[1]["id"], "not-met")
+    cli("mark", miss := criteria()[1]["id"], "not-met")
     system.write_text("Greet the customer warmly.")
-    assert lists(cli("verify", criteria()[1]["id"], "--json")) == (1, [], ["order-0"], [])
+    server.requests.clear()
+    found = cli("verify", miss, "--json").json
+    assert (found["outcome"], server.requests) == ("undecided", [])
+    assert "passes 1 of the 1 misses" in found["summary"]
 
 
 @pytest.mark.parametrize("failing", ["m", "j"])
@@ -145,7 +224,9 @@ def imported(cli, server, tmp_path):
 def test_imported_answers_need_a_model(imported, verify, server):
     assert (verify().code, "-m" in verify().err) == (2, True)
     assert verify("-m", server.name("m")).code == 1
-    assert verify("-m", server.name("m"), "--system", imported).code == 0
+    assert verify("--system", imported).code == 0
+    imported.write_text("Greet them.")
+    assert verify("--json").json["outcome"] == "not-shown"  # both are remembered
 
 
 async def test_the_key_asks_who_answers_imported_tests(imported, open_app, server):
@@ -175,7 +256,7 @@ async def test_the_key_stops_a_verification_and_nothing_is_recorded(
     server.respond = lambda body: stall()
     async with open_app() as app:
         app.burst("f", "V")
-        await app.sees("Verifying: 0/3 answered")
+        await app.sees("Verifying: 0/6 answered")
         await app.press("V")
         assert "Verifying" not in app.text
     assert failures()[0]["verification"] is None
@@ -191,7 +272,7 @@ async def test_a_stopped_verification_is_not_listed_and_the_next_one_clears_it(
     server.respond = lambda body: stall()
     async with open_app() as app:
         app.burst("f", "V")
-        await app.sees("Verifying: 0/3 answered")
+        await app.sees("Verifying: 0/6 answered")
         while len(stored()) < 2:
             await asyncio.sleep(0.02)
         await app.press("V")
@@ -214,14 +295,12 @@ async def test_sending_a_fix_back_tries_the_changed_target(system, open_app, ser
     ]
 
 
-def test_it_offers_an_audit_whose_labels_then_correct_the_comparison(desk, verify, cli):
-    desk(tests=20).write_text(FIXED)
-    old, new = re.search(r"judge's word alone.*compare (\w+) (\w+)`", verify().out).groups()
-    for session, verdict in ((old, "not-met"), (new, "met")):
-        drawn = cli("audit", session, "--draw", 40).out.split()
-        cli("mark", "-", stdin="".join(f"{claim} {verdict}\n" for claim in drawn))
-    (difference,) = cli("compare", old, new, "--json").json["differences"]
-    assert (difference["corrected"]["value"], "+Greet" in difference["system_diff"]) == (1, True)
+def test_it_offers_an_audit_of_both_sides(desk, verify, cli):
+    desk(tests=6).write_text(FIXED)
+    new = re.search(r"judge's word alone.*audit (\w+)`", verify().out)[1]
+    assert len(cli("audit", new, "--draw", 10).out.split()) == 10
+    (difference,) = cli("compare", new, "--json").json["differences"]
+    assert "Sign each reply" in difference["system_diff"]
 
 
 def test_an_app_behind_a_url_is_asked_again(desk, cli, server, home, tmp_path, verify, failures):
@@ -241,6 +320,7 @@ def test_an_app_behind_a_url_is_asked_again(desk, cli, server, home, tmp_path, v
 
 def test_a_model_with_no_system_prompt_is_given_a_new_one(desk, cli, failures, monkeypatch):
     system = desk(head="name: desk", tests=1)
+    system.unlink()
     monkeypatch.chdir(system.parent)
     command = shlex.split(re.search("`rubricate (verify .*)`", failures()[0]["prompt"])[1])
     assert cli(*command).code == 1

@@ -80,7 +80,7 @@ async def test_where_the_answer_is(app, ask, settings, body, text):
         (FIELDS, Status(422, {"detail": "query is required"}), "query is required"),
         ("", ANSWER, "in reply_field"),
         ("", Status(200, "<html>Sign in</html>"), "a web page"),
-        ("", Status(200, 'data: {"token": "Ye"}\n\n'), "a stream of events"),
+        ("", Status(200, 'data: {"token": "Ye"}\n\n'), "streams JSON"),
         ("timeout = 0.1", stall(), "did not answer"),
     ],
 )

@@ -12,7 +12,7 @@ from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind
 from rubricate.fixes.report import fixes_report
-from rubricate.fixes.verify import Options
+from rubricate.fixes.setups import Options
 from rubricate.host.clipboard import copy
 from rubricate.project.reviews import ReviewFindings
 from rubricate.project.runs import finish
@@ -108,16 +108,16 @@ def fixes_command(
 
 @click.command("verify")
 @click.argument("finding_id", metavar="ID")
-@click.option("-m", "--model", metavar="MODEL", help="Who answers. Imported answers need it.")
+@click.option("-m", "--model", metavar="MODEL", help="Who answers. Logs need it the first time.")
 @click.option("--system", "system_file", metavar="FILE", help="Send this system prompt.")
 @click.option(
-    "--repeat", type=click.IntRange(1, 1000), metavar="N", help="Each test must pass N times."
+    "--repeat", type=click.IntRange(1, 1000), metavar="N", help="Run each test N times, no more."
 )
 @common.json_option
 @common.headless_option
 @common.database_option
 def verify_command(finding_id: str, as_json: bool, headless: bool, **options: Any) -> int:
-    """Prove a fix. Exits 0 only if the failure is gone and nothing else broke."""
+    """Prove a fix, by runs before and after. Exits 0 only if it is proved."""
     session, finding = common.project().by_id.finding(finding_id)
     verifier = session.findings.verifier(finding, Options(**options))
     run_headless(session.project.open(verifier.session), verifier.run)

@@ -13,7 +13,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
 from rubricate.core.sessions import Settings
 from rubricate.core.text import counted, one_line
-from rubricate.formats.suite.starter import write_starter
+from rubricate.formats.suite.starter import write_skill, write_starter
 from rubricate.host.files import standard_input
 from rubricate.project.project import Project
 from rubricate.project.runs import finish
@@ -155,12 +155,16 @@ def resume_command(
 
 @click.command("init")
 @click.argument("place", metavar="[PATH]", default=".")
+@click.option("--skill", is_flag=True, help="Write a skill for Claude Code and Codex instead.")
 @common.database_option
-def init_command(place: str) -> None:
+def init_command(place: str, skill: bool) -> None:
     """Write a small suite to start from, and its system prompt.
 
     PATH is the suite's file or its folder. The default is suite.yaml, here.
     """
+    if skill:
+        common.say(f"Wrote {' and '.join(map(str, write_skill(typed_path(place))))}.")
+        return
     written = [str(path) for path in write_starter(typed_path(place))]
     run = f"rubricate run {shlex.quote(written[0])} -m MODEL -j JUDGE"
     common.say(f"Wrote {' and '.join(written)}. `{run}` runs it.")

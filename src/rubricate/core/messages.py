@@ -40,6 +40,11 @@ class ToolResult:
     failed: bool = False
     kind: Literal["tool_result"] = "tool_result"
 
+    def answers(self, call: ToolCall) -> bool:
+        if call.call_id and self.call_id:
+            return call.call_id == self.call_id
+        return self.name in (None, call.name)
+
 
 @dataclass(frozen=True, slots=True)
 class Context:

@@ -56,8 +56,9 @@ class Model:
     command: tuple[str, ...] = ()
     """The program of a `cmd` model."""
     reply_field: str | None = None
-    """The dotted path to the answer in an app's or a program's JSON, as is `context_field`."""
+    """The dotted path to the answer in an app's or a program's JSON, as are the next two."""
     context_field: str | None = None
+    steps_field: str | None = None
     body: Any = field(default=None, hash=False)
     """The JSON that an app or a program is sent, with placeholders for the conversation."""
     reasoning: Reasoning | None = None
@@ -136,15 +137,19 @@ class Completion:
     full_context: str | None = None
     """What to tell the user if it was the context window that cut the reply off."""
     streamed: bool = False
+    reported: tuple[Any, ...] = field(default=(), hash=False)
+    """The chat messages in which an app told of its steps, as it wrote them."""
+    steps: tuple[Part, ...] = ()
+    """The same, once they have been read."""
 
     @property
     def parts(self) -> tuple[Part, ...]:
         thinking, text = text_parts("", self.thinking), text_parts(self.text)
-        return (*thinking, *self.context, *text, *self.tool_calls)
+        return (*thinking, *self.context, *self.steps, *text, *self.tool_calls)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text.strip() or self.tool_calls)
+        return not (self.text.strip() or self.tool_calls or self.steps)
 
 
 @dataclass(frozen=True, slots=True)

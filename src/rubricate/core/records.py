@@ -215,6 +215,6 @@ class Result:
         messages = [Message.of("system", self.system)] if self.system else []
         messages += self.test.history
         for earlier, answer in zip(self.test.turns[:turn], self.current_answers(), strict=False):
-            messages.append(Message.of("user", earlier.prompt))
+            messages.append(earlier.message)
             messages.append(Message("assistant", answer.parts))
-        return [*messages, Message.of("user", self.test.turns[turn].prompt)]
+        return [*messages, self.test.turns[turn].message]

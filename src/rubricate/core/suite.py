@@ -8,7 +8,7 @@ from typing import Any
 
 from rubricate.core.codec import plain
 from rubricate.core.ids import digest
-from rubricate.core.messages import Message, step_text
+from rubricate.core.messages import Context, Message, step_text, text_parts
 from rubricate.core.models import Sampling
 from rubricate.core.tools import Tool
 
@@ -129,6 +129,12 @@ class Turn:
     prompt: str
     criteria: tuple[Criterion, ...] = ()
     reference: str | None = None
+    context: tuple[Context, ...] | None = None
+    """Passages that were retrieved for the prompt, and that a model is given with it."""
+
+    @property
+    def message(self) -> Message:
+        return Message("user", (*(self.context or ()), *text_parts(self.prompt)))
 
 
 @dataclass(frozen=True, slots=True)

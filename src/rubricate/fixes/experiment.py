@@ -76,15 +76,22 @@ class Case:
             return True
         return count((run for run in self.old if run.answer == answer), FAILURE).rate >= 0.5
 
+    def not_passed(self) -> set[str]:
+        return {key for run in self.new for key in (*run.missed, *run.undecided)}
+
     def against(self, *keys: str) -> Count:
         """Count the new runs that did not pass them all: no verdict is no evidence of a fix."""
-        passed = sum(r.missed.isdisjoint(keys) and r.undecided.isdisjoint(keys) for r in self.new)
-        return Count(len(self.new) - passed, len(self.new))
+        return _count_not_passed(self.new, keys)
 
 
 def count(runs: Iterable[Run], key: str) -> Count:
     misses = [key in run.missed for run in runs]
     return Count(sum(misses), len(misses))
+
+
+def _count_not_passed(runs: Sequence[Run], keys: Sequence[str]) -> Count:
+    passed = sum(run.missed.isdisjoint(keys) and run.undecided.isdisjoint(keys) for run in runs)
+    return Count(len(runs) - passed, len(runs))
 
 
 Round = list[tuple[Case, Side]]
@@ -116,6 +123,15 @@ class Experiment:
                 yield follow_ups
             if self._can_stop():
                 return
+
+    def runs_needed(self) -> tuple[int, int]:
+        """Give the fewest runs and the most, leaving out those that look into a broken test."""
+        sides, failing = len(self.sides), len(self.failing)
+        if self.repeat:
+            runs = self.repeat * (sides * failing + len(self.others))
+            return runs, runs
+        least, most = (sides * n + max(0, failing - n) for n in (LOOKS[0], LOOKS[-1]))
+        return least + len(self.others), most + len(self.others)
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -158,7 +174,7 @@ class Experiment:
             return Outcome.BROKE
         if self.does_nothing or self.unsettled:
             return Outcome.UNDECIDED
-        if self._is_gone() and not any(_mostly_fails(case, FAILURE) for case in self.failing):
+        if self.is_gone() and not any(_mostly_fails(case, FAILURE) for case in self.failing):
             return Outcome.PROVED
         if self._chance() < _IMPROVED and self._remaining() < 1:
             return Outcome.IMPROVED
@@ -202,11 +218,12 @@ class Experiment:
         before = self.before.rate
         return (after.rate + max(0, new - old)) / before if before else 1
 
-    def _is_gone(self) -> bool:
+    def is_gone(self) -> bool:
+        """Say whether the failure has fallen to a small part of what it was, beyond chance."""
         return self._remaining() <= _MAY_REMAIN and self._chance() < _PROVED
 
     def _can_stop(self) -> bool:
-        if self.broken or self.unsettled or self.does_nothing or self._is_gone():
+        if self.broken or self.unsettled or self.does_nothing or self.is_gone():
             return True
         before, after = self.before, self.after
         if self.source is not Before.RUN_AGAIN:
@@ -220,7 +237,7 @@ class Experiment:
         """Settle what broke, and ask for more runs of the cases that leave it in doubt."""
         if self.source is Before.NOWHERE:
             return []
-        most, is_gone = self.repeat or MOST_FOLLOW_UPS, self._is_gone()
+        most, is_gone = self.repeat or MOST_FOLLOW_UPS, self.is_gone()
         suspects, doubtful = list(self._suspects()), list[Case]()
         for case, key in suspects:
             old, new = count((case.recorded, *case.old), key), count(case.new, key)
@@ -251,10 +268,10 @@ class Experiment:
         """List each case and criterion that fails mostly now, and clearly more than it did."""
         for cases, passed_over in ((self.failing, {FAILURE}), (self.others, set())):
             for case in cases:
-                for key in sorted(_not_passed(case) - passed_over):
+                for key in sorted(case.not_passed() - passed_over):
                     if not _mostly_fails(case, key):
                         continue
-                    was = count((case.recorded, *case.old), key).rate
+                    was = _count_not_passed([case.recorded, *case.old], [key]).rate
                     is_untried = self.source is Before.RUN_AGAIN and not case.old
                     if is_untried or case.against(key).rate - was > 0.3:
                         yield case, key
@@ -262,7 +279,7 @@ class Experiment:
     def _broken_overall(self) -> Iterator[tuple[Case, str]]:
         """List the misses of any criterion that fails more often across the measured cases."""
         cases = self.measured
-        for key in set().union(*map(_not_passed, cases)) - {FAILURE}:
+        for key in set().union(*map(Case.not_passed, cases)) - {FAILURE}:
             strata = [(count(c.new, key), count(c.old or [c.recorded], key)) for c in cases]
             new, old = map(Count.total, zip(*strata, strict=True))
             if new.rate - old.rate > 0.1 and chance_of_fall(strata) < _BROKE:
@@ -271,7 +288,3 @@ class Experiment:
 
 def _mostly_fails(case: Case, key: str) -> bool:
     return case.against(key).rate > 0.5
-
-
-def _not_passed(case: Case) -> set[str]:
-    return {key for run in case.new for key in (*run.missed, *run.undecided)}

@@ -13,8 +13,8 @@ from rubricate.core.claims import (
     claim_id,
 )
 from rubricate.core.findings import Classification, Grounding, Severity
-from rubricate.core.ids import digest
-from rubricate.core.messages import Excerpt
+from rubricate.core.ids import digest, short
+from rubricate.core.messages import Excerpt, ToolCall
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import Answer, Result
 from rubricate.core.sessions import Kind, SessionInfo
@@ -31,12 +31,13 @@ from rubricate.grading.finding import (
     notes_of,
 )
 from rubricate.grading.graded import Graded, GradedTurn
-from rubricate.grading.notes import notes_on
+from rubricate.grading.notes import Note, notes_on
 from rubricate.grading.score import is_constraint
 from rubricate.grading.verdicts import Verdict, verdict_word
 
 HIDDEN = "hidden until grading ends"
 _MAX_QUOTES = 3
+_TURNS_BACK = 30
 
 
 def misses(session: SessionInfo, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
@@ -108,6 +109,7 @@ def _miss(graded: Graded, turn: GradedTurn, verdict: Verdict, subject: _SubjectM
     dissenting = [o for o in engines if o.value not in (None, verdict.bad_outcome)]
     edit = edit_of(graded.opinions.on(turn.answer.id, EditClaim(verdict.claim)))
     severity, classification = _gravity(verdict, graded.result.test.category)
+    own_notes = {note.text for note in _notes_for(graded, verdict, turn.answer)}
     label = "Unwanted" if verdict.bad_outcome else "Not met"
     checked = verdict.checked is verdict.bad_outcome
     on_turn = (o for o in agreeing if o.turn in (None, verdict.evidence_turn))
@@ -127,7 +129,7 @@ def _miss(graded: Graded, turn: GradedTurn, verdict: Verdict, subject: _SubjectM
         checked=checked,
         real=None if verdict.person is None else True,
         people=tuple(p.author for p in verdict.people if p.value is verdict.bad_outcome),
-        note=notes_of(verdict.people),
+        note=notes_of([o for o in verdict.people if o.reason in own_notes]),
         edit=edit,
     )
 
@@ -164,7 +166,13 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
         model=HIDDEN if settings.hide_models else result.model,
         conversation=tuple((m.role, transcript(m)) for m in result.conversation(answer.turn)),
         answer=transcript(answer),
-        answer_notes=_answer_notes(graded, answer),
+        session=short(session.id),
+        earlier_calls=tuple(
+            f"Turn {each.answer.turn + 1}: {step.name} {step.arguments}"
+            for each in graded.turns[max(0, answer.turn - _TURNS_BACK) : answer.turn]
+            for step in each.answer.steps
+            if isinstance(step, ToolCall)
+        ),
         still_hold=tuple(v.criterion.text for v in turn.live if v.passed and not v.bad_outcome),
         fix_target=None if settings.from_file else _fix_target(session, result),
     )
@@ -180,6 +188,12 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
         return shared(
             failure_id=claim_id(session.id, failure),
             criterion=verdict.criterion.text,
+            criterion_id=verdict.criterion.id,
+            answer_notes=tuple(
+                _placed(note, answer)
+                for note in _notes_for(graded, verdict, answer)
+                if (note.answer_id, note.claim) != (verdict.answer.id, verdict.claim)
+            ),
             unwanted=verdict.bad_outcome,
             quotes=tuple(map(answer.quote, excerpts)),
             reference=result.test.turns[answer.turn].reference,
@@ -204,10 +218,25 @@ def _fix_target(session: SessionInfo, result: Result) -> str | None:
     return None if is_system_file and not result.system_file else named or result.system_file
 
 
-def _answer_notes(graded: Graded, answer: Answer) -> tuple[str, ...]:
-    """What people wrote on the answer, or on its steps."""
-    return tuple(
-        note.text if note.step is None else f"On step {note.step + 1}: {note.text}"
-        for note in notes_on(graded, answer.id)
-        if isinstance(note.claim, NoteClaim)
-    )
+def _notes_for(graded: Graded, verdict: Verdict, at_fault: Answer) -> Iterator[Note]:
+    """A note whose group became a criterion is about that one, wherever it was written."""
+    if not (notes := notes_on(graded)):
+        return
+    written = graded.result.criteria(verdict.answer.turn).values()
+    wordings = {
+        each.text for each in (verdict.criterion, *written) if each.id == verdict.criterion.id
+    }
+    for note in notes:
+        is_here = (note.answer_id, note.claim) == (verdict.answer.id, verdict.claim)
+        is_near = note.answer_id in (at_fault.id, verdict.answer.id)
+        if note.group and note.group.made:
+            if note.group.criterion in wordings:
+                yield note
+        elif is_here or (is_near and isinstance(note.claim, NoteClaim)):
+            yield note
+
+
+def _placed(note: Note, answer: Answer) -> str:
+    places = [f"turn {note.turn + 1}"] * (note.turn != answer.turn)
+    places += [] if note.step is None else [f"step {note.step + 1}"]
+    return f"On {', '.join(places)}: {note.text}" if places else note.text

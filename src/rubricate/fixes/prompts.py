@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -142,6 +143,7 @@ class PromptWriter:
             brief=brief,
             clipped=clipped,
             recent=recent,
+            show=partial(self._shell, "rubricate", "show"),
         )
         return secrets.mask(text)
 
@@ -176,12 +178,15 @@ class PromptWriter:
         if isinstance(subject, MissedCriterion):
             words[-1] = short(subject.failure_id)
             last = None if subject.setup.from_file else last
-            if subject.setup.model is None:
-                words += ["-m", (last and last.model) or "MODEL"]
+            if subject.setup.model is None and last and last.model:
+                words += ["-m", last.model]
             if last and last.system_file:
                 words += ["--system", last.system_file]
             elif target and target.place is Place.NEW_FILE and target.name:
                 words += ["--system", target.name]
+        return self._shell(*words)
+
+    def _shell(self, *words: str) -> str:
         return shlex.join([*words, "--db", str(self._database)] if self._database else words)
 
 

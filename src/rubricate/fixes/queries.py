@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rubricate.core.codec import dump
+from rubricate.core.claims import FailureClaim
+from rubricate.core.codec import dump, load
+from rubricate.core.findings import Verification
 from rubricate.core.suite import CriterionRef
 from rubricate.store.connection import Connection
 
@@ -70,6 +72,38 @@ def criteria(db: Connection, session_id: str) -> list[CriterionRow]:
         session_id,
     )
     return list(map(CriterionRow._make, rows))
+
+
+class Judged(NamedTuple):
+    verdicts: int
+    turns: int
+
+
+def answers_judged(
+    db: Connection, session_id: str, criterion_id: str, models: Sequence[str]
+) -> Judged:
+    """Count a criterion's verdicts on these candidates, and the answers in those results."""
+    (row,) = db.rows(
+        "SELECT count(*), sum((SELECT count(*) FROM answers WHERE result_id = results.id)) "
+        "FROM results CROSS JOIN verdicts ON verdicts.result_id = results.id "
+        "WHERE results.session_id = ? AND criterion_id = ? AND outcome IS NOT 'undecided' "
+        "AND model IN (SELECT value FROM json_each(?))",
+        *(session_id, criterion_id, dump(models)),
+    )
+    return Judged(*row)
+
+
+def verifications(
+    db: Connection, session_id: str, claim: FailureClaim | None = None
+) -> list[Verification]:
+    """List what each `verify` found, of one failure or of any, oldest first."""
+    stored = db.column(
+        "SELECT value FROM opinions CROSS JOIN answers ON answers.id = answer_id "
+        "CROSS JOIN results ON results.id = result_id WHERE kind IN ('edit', 'verification') "
+        "AND session_id = ? AND claim LIKE ? ORDER BY opinions.created_at, opinions.rowid",
+        *(session_id, f"{claim or '%'}.verified"),
+    )
+    return [load(Verification, each) for each in stored if each]
 
 
 def noted(db: Connection, answer_ids: Sequence[str]) -> set[str]:

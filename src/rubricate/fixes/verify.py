@@ -1,59 +1,40 @@
-"""Proves a fix: answers a session's tests again, in a new session, and compares."""
+"""Proves a fix: makes the runs that the experiment asks for, in a session of their own."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Protocol
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.claims import Claim, VerificationClaim
-from rubricate.core.errors import UserError
-from rubricate.core.findings import Verification
+from rubricate.core.findings import Outcome, Verification
 from rubricate.core.ids import short
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.sessions import Kind, SessionInfo
-from rubricate.core.suite import Criterion, Suite, Test
-from rubricate.fixes.failures import Failures
+from rubricate.fixes import conclusion
+from rubricate.fixes.bill import bill
+from rubricate.fixes.experiment import FAILURE, Case, Round, Side
 from rubricate.fixes.misses import failure_claim
-from rubricate.fixes.proof import Baseline, Outcome, OutcomeKind, Proof, confirmed
-from rubricate.fixes.target import find_target, system_now
-from rubricate.grading.finding import Finding, MissedCriterion, Place
-from rubricate.grading.graded import Graded
+from rubricate.fixes.plan import Plan
+from rubricate.fixes.proof import Detail, Proof, State
+from rubricate.fixes.quoting import clipped, transcript
+from rubricate.fixes.setups import Options, Setups
+from rubricate.grading.exact_test import Count
+from rubricate.grading.finding import Finding, MissedCriterion
 from rubricate.masking.results import secrets_of
 from rubricate.render.names import brief
-from rubricate.runs.events import Changed
-from rubricate.runs.jobs import answer_again, answer_and_judge
-from rubricate.runs.runner import Runner, sweep
-from rubricate.runs.start import as_amended, open_suite, open_system_file
+from rubricate.runs.events import Changed, Notice
+from rubricate.runs.jobs import answer_and_judge
+from rubricate.runs.runner import Runner
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results, sessions, writes
+from rubricate.store import projects, results, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.database import Database, SessionBusyError, lock_session
 from rubricate.store.housekeeping import clear_if_hidden, hide, provisional_sessions
 
-_TESTS_A_WRITE = 100
+_RUNS_A_WRITE = 100
 """A person's verdict waits for the write that is under way."""
-
-
-@dataclass(frozen=True, slots=True)
-class Rerun:
-    """One test, to be answered again by one candidate."""
-
-    position: int
-    test: Test
-    candidate: Candidate
-    system_changed: bool
-    baseline: Baseline
-
-
-@dataclass(frozen=True, slots=True)
-class Options:
-    model: str | None = None
-    """Answers in place of the session's own."""
-    system_file: str | None = None
-    repeat: int | None = None
 
 
 class Verifier(Protocol):
@@ -75,178 +56,148 @@ class FailureVerifier:
     ) -> None:
         assert isinstance(finding.subject, MissedCriterion)
         self._workspace, self._original, self._finding = workspace, original, finding
-        self._miss = miss = finding.subject
-        self._model = options.model and workspace.config.model(options.model).name
-        given = open_system_file(options.system_file) if options.system_file else None
-        self._given_file = str(given.path) if given else None
-        self._system = (given.path, given.text) if given else system_now(workspace.config, miss)
-        self._criterion_id = Criterion(miss.criterion).id
-        self._claim = failure_claim(self._criterion_id, miss.setup.system_file)
-        self._stand_ins = self._choose_candidates(workspace.db.reader)
-        was = original.settings
+        self._options, miss = options, finding.subject
+        self._setups = self._find_setups()
+        self._claim = failure_claim(miss.criterion_id, miss.setup.system_file)
+        self._plan = Plan(workspace.db.reader, original, self._claim, self._setups, options.repeat)
+        self._stored: dict[tuple[Case, Side], list[str]] = {}
+        """The ids of the results, in the order of each case's runs."""
+        self._positions: dict[Case, int] = {}
+        sides, names = self._plan.experiment.sides, self._setups.recorded
+        self._candidates = {(n, s): self._setups.candidate(n, s) for s in sides for n in names}
         self.session = SessionInfo(
             kind=Kind.SUITE,
-            title=f"verify {short(miss.failure_id)}: {original.title}",
+            title=f"verify {short(finding.id)}: {original.title}",
             settings=replace(
-                was,
-                models=tuple(dict.fromkeys(each.name for each in self._stand_ins.values())),
+                original.settings,
+                models=tuple(each.name for each in self._candidates.values()),
+                identities={},
                 scorers=(),
                 dropped=(),
-                repeat=options.repeat or was.repeat,
+                repeat=1,
                 path=miss.setup.suite_file,
-                verifies=miss.failure_id,
+                verifies=finding.id,
                 provisional=True,
             ),
         )
-        """The new one, which `run` stores and fills."""
 
-    def _choose_candidates(self, db: Connection) -> dict[str, Candidate]:
-        """Who answers now, by the name of the candidate that answered then."""
-        original, failure = self._original, self._finding.failure
-        candidates = sessions.candidates(db, original.id)
-        peers = [each for each in candidates if each.system_file == self._miss.setup.system_file]
-        failing = [each for each in peers if failure and each.name in failure.candidates]
-        live = original.settings.live_models
-        if self._model:
-            own = [each for each in failing if self._model in (each.name, each.model)]
-            chosen = {each.name: each for each in own} or {
-                each.name: replace(failing[0], name=self._model, model=self._model)
-                for each in peers
-            }
-        elif any(each.name in live for each in failing):
-            chosen = {each.name: each for each in peers if each.name in live}
-        else:
-            raise UserError(
-                "These answers were imported, or their model was dropped, so there is nothing to "
-                "run again. Name the model or app with -m, and any system prompt with --system."
-            )
-        return chosen
+    def _find_setups(self) -> Setups:
+        return Setups(self._workspace, self._original, self._finding, self._options)
 
     async def run(self, runner: Runner) -> None:
-        reruns = await asyncio.to_thread(self._plan)
-        await asyncio.to_thread(_clear_abandoned, runner.db)
-        stored = await self._store(runner, reruns)
-        await answer_and_judge(runner)
-        settings, outcomes = self.session.settings, dict[int, list[Outcome]]()
-        named = len(settings.models) > 1 and not settings.hide_models
-
-        async def compare(index: int) -> None:
-            rerun = reruns[index]
-            model = brief(rerun.candidate.name) if named else None
-            found = await _compare(runner, rerun, stored[index], model)
-            answered = (results.get(runner.db.reader, each).result for each in stored[index])
-            outcomes[index] = secrets_of(self._workspace.masking(), *answered).masked(found)
-
-        await sweep(range(len(reruns)), compare, runner.width(map(runner.model, settings.models)))
-        self.proof = proof = Proof(
-            self._miss.failure_id,
-            self.session.id,
-            [outcome for index in sorted(outcomes) for outcome in outcomes[index]],
-            self._objection(reruns),
-            [*self._remarks(reruns), *await asyncio.to_thread(self._audit_offer)],
-        )
-        await record(runner, self._finding, self._claim, proof, self._model, self._given_file)
-
-    def _plan(self) -> list[Rerun]:
-        db, original = self._workspace.db.reader, self._original
-        open_misses = {row.claim_id for row in Failures(db, original).open_misses(self._claim)}
-        suite_file = self._miss.setup.suite_file
-        suite = open_suite(suite_file) if suite_file and not self._given_file else None
-        candidates = {n: self._candidate_now(each, suite) for n, each in self._stand_ins.items()}
-        written = {test.id: test for test in suite.tests} if suite else {}
-        reruns: dict[tuple[int, str], Rerun] = {}
-        for result_id in results.ids(db, original.id, candidates):
-            graded = results.get(db, result_id)
-            was, candidate = graded.result, candidates[graded.result.model]
-            if (key := (was.position, candidate.name)) not in reruns:
-                test = self._test_now(graded, written.get(was.test.id, was.test))
-                now = replace(was, test=test.asked_with(candidate.rival), candidate=candidate)
-                changed = (now.system or "").strip() != (was.system or "").strip()
-                baseline = Baseline(self._criterion_id)
-                reruns[key] = Rerun(was.position, test, candidate, changed, baseline)
-            reruns[key].baseline.add(graded, open_misses)
-        if not any(rerun.baseline.failing for rerun in reruns.values()):
-            raise UserError("Every miss of this failure is set aside: there is nothing to verify.")
-        return [each for each in reruns.values() if each.baseline.failing or each.baseline.passed]
-
-    def _candidate_now(self, candidate: Candidate, suite: Suite | None) -> Candidate:
-        if self._system:
-            file, text = self._system
-            default = candidate.from_suite and not self._given_file and bool(candidate.system_file)
-            return replace(candidate, system=text, system_file=str(file), from_suite=default)
-        if suite and (candidate.from_suite or candidate.system is None):
-            return replace(
-                candidate, system=suite.system, system_file=suite.system_file, from_suite=True
+        if obstacle := await asyncio.to_thread(self._plan.obstacle):
+            self.proof = Proof(
+                finding_id=self._finding.id,
+                session_id=self._original.id,
+                outcome=Outcome.UNDECIDED,
+                summary=f"Undecided: {obstacle}",
+                before=Count(),
+                after=Count(),
             )
-        return candidate
+        else:
+            await asyncio.to_thread(_clear_abandoned, runner.db)
+            await runner.db.write(self._store_session, durable=False)
+            for wanted in filter(None, self._plan.experiment.rounds()):
+                await self._make(runner, wanted)
+            self.proof = await asyncio.to_thread(self._conclude)
+        model, file = self._setups.model, self._setups.given_file
+        if model and self._original.project:
+            text = self._setups.system[1] if file and self._setups.system else None
+            app = Candidate(model, model, text, file)
+            await runner.db.write(lambda db: projects.change(db, self._original.project, app=app))
+        used = {"model": model, "system_file": file, "criterion": self._plan.criterion.version}
+        await record(runner, self._finding, self._claim, self.proof, **used)
 
-    def _test_now(self, graded: Graded, written: Test) -> Test:
-        """Only a system prompt that it already had is taken from the suite as it is now."""
-        was, rivals = graded.result.test, written.rivals or {}
-        test = replace(as_amended(graded), system=None if was.system is None else written.system)
-        if was.rivals:
-            systems = {name: rivals.get(name, each).system for name, each in was.rivals.items()}
-            now = {name: replace(each, system=systems[name]) for name, each in was.rivals.items()}
-            test = replace(test, rivals=now)
-        if self._given_file:
-            test = replace(test, history=tuple(m for m in test.history if m.role != "system"))
-        return test
+    def _store_session(self, db: Connection) -> None:
+        sessions.add(db, self.session)
+        for candidate in self._candidates.values():
+            sessions.add_candidate(db, self.session.id, candidate)
 
-    async def _store(self, runner: Runner, reruns: Sequence[Rerun]) -> list[list[str]]:
-        """The ids of each rerun's results."""
-        session, repeats = self.session, range(1, self.session.settings.repeat + 1)
-        positions = {was: n for n, was in enumerate(dict.fromkeys(r.position for r in reruns))}
+    async def _make(self, runner: Runner, wanted: Round) -> None:
+        """Make one round's runs. Each is asked once, and counts however it ends."""
+        replays, made, is_first = self._plan.replays, list[str](), not self._stored
+        positions, asked = self._positions, {case for case, _ in wanted}
+        for case in filter(asked.__contains__, replays):
+            positions.setdefault(case, len(positions))
 
-        def add(db: Connection, rerun: Rerun) -> list[str]:
-            place = session.id, positions[rerun.position], rerun.test
-            writes.put_test(db, *place)
-            return [writes.add_result(db, *place, rerun.candidate, n).id for n in repeats]
+        def add(db: Connection) -> None:
+            for case, side in wanted[len(made) : len(made) + _RUNS_A_WRITE]:
+                stored = self._stored.setdefault((case, side), [])
+                place = self.session.id, positions[case], replays[case].test
+                if not stored:
+                    writes.put_test(db, *place)
+                candidate = self._candidates[replays[case].model, side]
+                stored.append(writes.add_result(db, *place, candidate, len(stored) + 1).id)
+                made.append(stored[-1])
 
-        def add_all(batch: Sequence[Rerun], db: Connection) -> list[list[str]]:
-            sessions.add(db, session)
-            return [add(db, rerun) for rerun in batch]
+        def read() -> None:
+            for (case, side), result_id in zip(wanted, made, strict=True):
+                case.add(side, replays[case].run(results.get(runner.db.reader, result_id), side))
 
-        stored: list[list[str]] = []
-        for start in range(0, len(reruns), _TESTS_A_WRITE):
-            batch = reruns[start : start + _TESTS_A_WRITE]
-            stored += await runner.db.write(partial(add_all, batch), durable=False)
-        return stored
+        while len(made) < len(wanted):
+            await runner.db.write(add, durable=False)
+        if is_first and not self.session.settings.sample:
+            runner.emit(Notice(await bill(runner, self._plan, made)))
+        await answer_and_judge(runner, made)
+        await asyncio.to_thread(read)
 
-    def _objection(self, reruns: Sequence[Rerun]) -> str | None:
-        """A model can pass by chance, which is no fix."""
-        target = find_target(self._workspace.config, self._miss)
-        changed = self._model or any(rerun.system_changed for rerun in reruns)
-        if target.place is Place.SYSTEM_FILE and not changed:
-            return f"{target.name} has not changed since the session."
-        return None
-
-    def _remarks(self, reruns: Sequence[Rerun]) -> Iterator[str]:
-        if self._system:
-            yield f"The system prompt was read from {self._system[0]}."
-        overlooked = (
-            missed and key[1] == self._criterion_id
-            for rerun in reruns
-            for (key, _), missed in rerun.baseline.overruled.items()
-        )
-        if any(overlooked):
-            yield "A person found misses here that the judges did not, so read the new answers."
-
-    def _audit_offer(self) -> list[str]:
-        """The new answers have no labels, and a judge's record on the old ones may not hold."""
-        verdicts = (
-            v
-            for g in results.each(self._workspace.db.reader, self.session.id)
-            for v in g.verdicts()
-        )
-        if not any(
-            v.criterion.id == self._criterion_id and v.decided_by == "judges" for v in verdicts
-        ):
-            return []
-        old, new = short(self._original.id), short(self.session.id)
-        return [
-            f"This is the judge's word alone. A person can check it with `rubricate audit {new}`. "
-            f"With both sessions audited, `rubricate compare {old} {new}` corrects the difference."
+    def _conclude(self) -> Proof:
+        experiment = self._plan.experiment
+        details = [self._detail(*each) for each in conclusion.states(self._plan)]
+        details += [
+            self._detail(case, FAILURE, State.UNDECIDED, Side.OLD)
+            for case in experiment.measured
+            if experiment.lacks_verdicts and (case, Side.OLD) in self._stored
+            if not case.against(FAILURE).failed and any(FAILURE in r.undecided for r in case.old)
         ]
+        reason = next((each.reason for each in details if each.state is State.UNDECIDED), None)
+        return Proof(
+            finding_id=self._finding.id,
+            session_id=self.session.id,
+            outcome=experiment.outcome,
+            summary=conclusion.summary(experiment, reason),
+            before=experiment.before,
+            after=experiment.after,
+            details=details,
+            remarks=[*self._remarks(), *conclusion.rates(self._plan)],
+        )
+
+    def _detail(self, case: Case, key: str, state: State, side: Side = Side.NEW) -> Detail:
+        """Tell of the first run that did not pass."""
+        replay, hidden = self._plan.replays[case], self.session.settings.hide_models
+        is_named = len(self._setups.recorded) > 1 and not hidden
+        detail = Detail(state, replay.test.id, brief(replay.model) if is_named else None)
+        if state is State.FIXED:
+            return detail
+        runs = list(zip(case.runs(side), self._stored[case, side], strict=True))
+        telling = [each for each in runs if key in each[0].missed and state is not State.UNDECIDED]
+        telling += [each for each in runs if key in each[0].undecided]
+        run, result_id = (telling or [each for each in runs if key in each[0].missed])[0]
+        graded = results.get(self._workspace.db.reader, result_id)
+        verdict, secrets = replay.verdicts(graded)[key], self._workspace.masking()
+        mask = secrets_of(secrets, graded.result).mask
+        return replace(
+            detail,
+            criterion=verdict.criterion.text,
+            reason=brief(mask(conclusion.why(verdict, run, key))),
+            answer=clipped(mask(transcript(verdict.answer)), 500) or None,
+        )
+
+    def _remarks(self) -> Iterator[str]:
+        settings, experiment = self.session.settings, self._plan.experiment
+        if self._setups.system:
+            yield f"The system prompt was read from {self._setups.system[0]}."
+        if self._setups.model and not self._options.model:
+            yield f"{brief(self._setups.model)} answered, since it was named last."
+        if experiment.outcome is not Outcome.PROVED:
+            return
+        if not settings.judges:
+            yield "With no judge, only plain refusals, errors and fragments count as no attempt."
+        elif not settings.sample and self._plan.is_judged:
+            yield (
+                "This is the judge's word alone. A person can check it with "
+                f"`rubricate audit {short(self.session.id)}`."
+            )
 
 
 def _clear_abandoned(database: Database) -> None:
@@ -264,31 +215,8 @@ def _clear_abandoned(database: Database) -> None:
             clear_if_hidden(db, session_id)
 
 
-async def _compare(
-    runner: Runner, rerun: Rerun, result_ids: Sequence[str], model: str | None
-) -> list[Outcome]:
-    """One test's outcomes. A run that breaks something is made once more."""
-    baseline, db = rerun.baseline, runner.db.reader
-    outcomes: list[Outcome] = []
-    gone = baseline.failing
-    for result_id in result_ids:
-        graded = results.get(db, result_id)
-        first = second = baseline.problems(graded, model)
-        if graded.answered and any(map(baseline.guards, first)):
-            await answer_again(runner, result_id, 0)
-            second = baseline.problems(results.get(db, result_id), model)
-        outcomes += confirmed(baseline, first, second)
-        gone = gone and not any(map(baseline.targets, first | second))
-    return [Outcome(OutcomeKind.FIXED, rerun.test.id, model), *outcomes] if gone else outcomes
-
-
 async def record(
-    runner: Runner,
-    finding: Finding,
-    claim: Claim[bool],
-    proof: Proof,
-    model: str | None = None,
-    system_file: str | None = None,
+    runner: Runner, finding: Finding, claim: Claim[bool], proof: Proof, **used: str | None
 ) -> None:
     """Store the result with the finding, which then shows it."""
     address = finding.claims[0]
@@ -302,8 +230,8 @@ async def record(
             summary=proof.summary,
             report="\n".join(list(proof.lines())[:-1]),
             session=proof.session_id,
-            model=model,
-            system_file=system_file,
+            outcome=proof.outcome,
+            **used,
         ),
     )
     ended = replace(runner.session, settings=replace(runner.session.settings, provisional=False))

@@ -18,9 +18,6 @@ class Count(NamedTuple):
     def total(counts: Iterable["Count"]) -> "Count":
         return Count(*map(sum, zip(*counts, strict=True)))
 
-    def as_json(self) -> dict[str, int]:
-        return self._asdict()
-
 
 def chance_of_fall(strata: Iterable[tuple[Count, Count]]) -> float:
     """Give the chance that the second counts hold so few failures, if each pair has one rate."""

@@ -74,11 +74,15 @@ class MissedCriterion:
     test: str
     turn: int
     model: str
+    session: str
     conversation: tuple[tuple[str, str], ...]
+    earlier_calls: tuple[str, ...]
+    """The tool calls of the turns before this one."""
     answer: str
     """With its tool calls and their results, if it is a trace."""
     answer_notes: tuple[str, ...]
     criterion: str
+    criterion_id: str
     unwanted: bool
     """The criterion describes a fault, so it was missed by being MET."""
     still_hold: tuple[str, ...]

@@ -177,6 +177,7 @@ class _ModelTable:
     command: tuple[str, ...] = ()
     reply_field: str | None = None
     context_field: str | None = None
+    steps_field: str | None = None
     url: str | None = None
     body: Any = None
     reasoning: Reasoning | None = None
@@ -301,13 +302,16 @@ def _target(alias: str, table: _ModelTable) -> Model:
         raise UserError(f"needs a command.{near_miss(model.model, COMMAND_PRESETS)}")
     if model.provider != "cmd" and (table.body is not None or table.context_field):
         raise UserError("body and context_field are for a url or a command. Use extra for a model.")
+    if model.provider != "cmd" and table.steps_field:
+        raise UserError("steps_field is for a url or a command. A model's calls are read anyway.")
     return model
 
 
 def _alias(alias: str, table: _ModelTable) -> Model:
     model = _target(alias, table)
-    if table.context_field and not (table.reply_field or model.reply_field):
-        raise UserError("has a context_field, so it needs a reply_field too.")
+    for name in ("context_field", "steps_field"):
+        if getattr(table, name) and not (table.reply_field or model.reply_field):
+            raise UserError(f"has a {name}, so it needs a reply_field too.")
     return replace(
         model,
         name=alias,
@@ -323,6 +327,7 @@ def _alias(alias: str, table: _ModelTable) -> Model:
         timeout=table.timeout,
         reply_field=table.reply_field or model.reply_field,
         context_field=table.context_field,
+        steps_field=table.steps_field,
         body=table.body,
         reasoning=table.reasoning or model.reasoning,
         extra={**model.extra, **table.extra},

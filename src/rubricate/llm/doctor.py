@@ -121,6 +121,8 @@ def _answered(model: Model, reply: Completion) -> Sequence[Diagnosis]:
         detail = f'"{one_line(reply.text, 30)}" in {reply.usage.seconds:.1f} s'
         if model.context_field:
             detail += f", with {counted(len(reply.context), 'passage')} of context"
+        if model.steps_field:
+            detail += f", with {counted(len(reply.reported), 'message')} of steps"
         answer = Diagnosis("answer", True, detail)
     if model.provider in ("cmd", "local"):
         return [

@@ -5,19 +5,23 @@ A program that takes or prints JSON goes by the same rules.
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from rubricate.core.messages import Context, Message
 from rubricate.core.models import Model
 from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROMPT_PLACEHOLDER, Endpoint
 from rubricate.core.text import storable
-from rubricate.llm.connections import Connections, parsed_or_text, read_whole
+from rubricate.llm.app_events import Event, EventReader, is_event_stream
+from rubricate.llm.connections import Connections, parsed_or_text
 from rubricate.llm.failures import CallFailed, Silent, describe, is_web_page
 from rubricate.llm.protocols import ModelRequest, key_header
 from rubricate.llm.protocols.chat import chat_messages
 from rubricate.llm.reply import MOST_BYTES, MOST_CHARACTERS, Reply
 
 _MISSING = object()
+_FIELDS = ("reply_field", "context_field", "steps_field")
+_TEXT_EVENTS = ("", "message", "token", "delta", "text", "chunk", "data")
+"""The names of the events that are read as the answer, where no field is named."""
 
 
 class FieldMissing(Exception):
@@ -32,17 +36,19 @@ async def ask_app(connections: Connections, endpoint: Endpoint, request: ModelRe
             asyncio.timeout(request.patience),
             connections.request(endpoint, endpoint.url, key_header(endpoint), body) as response,
         ):
-            data = await read_whole(response)
+            data, chunks = bytearray(), response.aiter_bytes()
+            async for chunk in chunks:
+                data += chunk
+                if is_event_stream(response.headers.get("content-type", ""), data[:6]):
+                    await _read_stream(endpoint, bytes(data), chunks, reply)
+                    return reply
+                _require_small(model, len(data))
     except TimeoutError:
         raise Silent(
             f"{model.name} did not answer in {request.patience:g} s. Check the app, or raise "
             "timeout in config.toml."
         ) from None
-    if len(data) > MOST_BYTES:
-        raise CallFailed(f"{model.name} sent more than {MOST_BYTES:,} bytes. Check its url.")
-    document = parsed_or_text(data)
-    if data.startswith((b"data:", b"event:")):
-        raise CallFailed(f"{model.name} sent a stream of events. Have it send the answer whole.")
+    document = parsed_or_text(bytes(data))
     if model.reply_field:
         try:
             read_fields(model, document, reply)
@@ -59,6 +65,51 @@ async def ask_app(connections: Connections, endpoint: Endpoint, request: ModelRe
         reply.add_content(document if is_json_string else data.decode(errors="replace"))
     reply.flush()
     return reply
+
+
+def _require_small(model: Model, size: int) -> None:
+    if size > MOST_BYTES:
+        raise CallFailed(f"{model.name} sent more than {MOST_BYTES:,} bytes. Check its url.")
+
+
+async def _read_stream(
+    endpoint: Endpoint, start: bytes, rest: AsyncIterator[bytes], reply: Reply
+) -> None:
+    """Each event may hold the answer's next piece, and more of its steps and passages."""
+    model, reader, size = endpoint.model, EventReader(), len(start)
+    pieces: list[str] = []
+    lacking = {name for name in _FIELDS if getattr(model, name)}
+
+    def take(event: Event) -> None:
+        document = parsed_or_text(event.data.encode())
+        if event.name == "error" or (isinstance(document, dict) and document.get("error")):
+            raise CallFailed(f"{model.name} sent an error: {describe(endpoint, document)}.")
+        found = {name: field_at(document, getattr(model, name) or "") for name in _FIELDS}
+        lacking.difference_update(name for name in _FIELDS if found[name] is not _MISSING)
+        _add_steps(model, reply, found["context_field"], found["steps_field"])
+        piece = found["reply_field"]
+        if not model.reply_field and event.name in _TEXT_EVENTS:
+            if isinstance(document, dict):
+                raise CallFailed(f"{model.name} streams JSON. Name its text in reply_field.")
+            piece = (
+                document if event.data.startswith('"') and event.data.endswith('"') else event.data
+            )
+        # Many apps end with an event that has the whole answer again.
+        if isinstance(piece, str) and not (len(pieces) > 1 and piece == "".join(pieces)):
+            pieces.append(piece)
+            reply.add_content(storable(piece))
+            reply.flush()
+
+    for event in reader.feed(start):
+        take(event)
+    async for chunk in rest:
+        _require_small(model, size := size + len(chunk))
+        for event in reader.feed(chunk):
+            take(event)
+    for event in reader.feed(b"\n\n"):
+        take(event)
+    if name := min(lacking, default=None):
+        raise CallFailed(f"{model.name} sent no event with '{getattr(model, name)}'. Check {name}.")
 
 
 def as_prompt(messages: Sequence[Message]) -> str:
@@ -89,21 +140,28 @@ def filled_body(model: Model, request: ModelRequest) -> str:
 
 
 def read_fields(model: Model, document: object, reply: Reply) -> None:
-    """Take the answer, and what was retrieved for it, from the fields that the config names."""
-    answer = field_at(document, model.reply_field or "")
-    if answer is None or answer is _MISSING:
-        raise FieldMissing(f"no JSON with '{model.reply_field}'. Check reply_field")
+    """Take the answer, its passages and its steps from the fields that the config names."""
+    found = {name: field_at(document, getattr(model, name) or "") for name in _FIELDS}
+    if found["reply_field"] is None and not (model.steps_field and found["steps_field"]):
+        found["reply_field"] = _MISSING
+    for name in _FIELDS:
+        if (path := getattr(model, name)) and found[name] is _MISSING:
+            raise FieldMissing(f"no JSON with '{path}'. Check {name}")
+    _add_steps(model, reply, found["context_field"], found["steps_field"])
+    reply.add_content(found["reply_field"] is not None and _as_text(found["reply_field"]))
+
+
+def _add_steps(model: Model, reply: Reply, passages: object, messages: object) -> None:
+    def listed(value: object) -> list[object]:
+        items = value if isinstance(value, list) else [value]
+        return [each for each in items if each not in (None, "", _MISSING)]
+
     if model.context_field:
-        retrieved = field_at(document, model.context_field)
-        if retrieved is _MISSING:
-            raise FieldMissing(f"no JSON with '{model.context_field}'. Check context_field")
-        passages = retrieved if isinstance(retrieved, list) else [retrieved]
-        reply.context = tuple(
-            Context(_as_text(each)) for each in passages if each not in (None, "")
-        )
+        reply.context += tuple(Context(_as_text(each)) for each in listed(passages))
         if sum(len(each.content) for each in reply.context) > MOST_CHARACTERS:
             raise CallFailed(f"{model.name} retrieved more than {MOST_CHARACTERS:,} characters.")
-    reply.add_content(_as_text(answer))
+    if model.steps_field:
+        reply.reported += tuple(listed(messages))
 
 
 def field_at(document: object, path: str) -> object:

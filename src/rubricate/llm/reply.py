@@ -75,6 +75,7 @@ class Reply:
         self.has_commentary = False
         """Whether some of what is kept as thinking was a remark on the way to the answer."""
         self.context: tuple[Context, ...] = ()
+        self.reported: tuple[Any, ...] = ()
         self._model = model
         self._max_tokens = max_tokens
         self._new_content: list[str] = []
@@ -217,6 +218,7 @@ class Reply:
             self.meter.usage(self.served_by),
             tool_calls=tuple(draft.finished() for draft in self._drafts),
             context=self.context,
+            reported=self.reported,
             odds=tuple(self._odds),
             full_context=self._full_context(),
             streamed=self.events > 1,

@@ -22,7 +22,7 @@ def _said_in(result: Result) -> list[object]:
     for answer in result.answers:
         answers[answer.turn].append(answer.parts)
     for number, turn in enumerate(test.turns):
-        said += [turn.prompt, answers[number], turn.reference]
+        said += [turn.prompt, answers[number], turn.reference, turn.context]
     return [*said, test.tools, test.columns]
 
 

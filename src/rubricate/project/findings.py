@@ -15,8 +15,9 @@ from rubricate.fixes.findings import edit_marks, finding_marks, findings_of_turn
 from rubricate.fixes.prompts import Fix, Joined, PromptWriter
 from rubricate.fixes.retry import answer_under
 from rubricate.fixes.sample_verify import SampleVerifier
+from rubricate.fixes.setups import Options, remembered
 from rubricate.fixes.target import changed_system, find_target
-from rubricate.fixes.verify import FailureVerifier, Options, Verifier
+from rubricate.fixes.verify import FailureVerifier, Verifier
 from rubricate.grading.finding import Finding, MissedCriterion, Place, notes_of
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import standing_people
@@ -120,6 +121,9 @@ class Findings(Part):
     def needs_system_file(self, miss: MissedCriterion) -> bool:
         """Say whether its fix is a new system prompt, which `verify` must be given."""
         return find_target(self._project.config, miss).place is Place.NEW_FILE
+
+    def last_used(self) -> Options:
+        return remembered(self._db, self._info)
 
     def verifier(self, finding: Finding, options: Options) -> Verifier:
         """Make what proves a fix. Run it in its own `session`, and then read its `proof`."""

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from rubricate.core.errors import UserError
-from rubricate.core.findings import Grounding
+from rubricate.core.findings import Grounding, Outcome
 from rubricate.core.opinions import Opinion
 from rubricate.core.sessions import SessionInfo
-from rubricate.fixes.proof import Outcome, OutcomeKind, Proof
+from rubricate.fixes.proof import Detail, Proof, State, tests_in
 from rubricate.fixes.report import location
-from rubricate.fixes.verify import Options, Verifier, record
+from rubricate.fixes.setups import Options
+from rubricate.fixes.verify import Verifier, record
+from rubricate.grading.exact_test import Count
 from rubricate.grading.finding import CodeDefect, Finding
 from rubricate.grading.graded import Graded
 from rubricate.project.findings import Findings
@@ -24,6 +26,12 @@ from rubricate.runs.runner import Job, Runner
 from rubricate.runs.start import model_names
 from rubricate.runs.workspace import Workspace
 from rubricate.store import tallies
+
+_OUTCOMES = {
+    State.NEWLY_BROKEN: Outcome.BROKE,
+    State.STILL_FAILING: Outcome.NOT_SHOWN,
+    State.UNDECIDED: Outcome.UNDECIDED,
+}
 
 
 class ReviewFindings(Findings):
@@ -93,27 +101,42 @@ class DefectVerifier:
         doubts += [f"No engine has read {file}." for file in unread_files(review.skipped)]
         doubts += ["No engine has read a part of the diff."] if review.unread_parts() else []
         doubts += [] if votes else ["No engine was asked: it is set aside, or its file is missing."]
-        outcomes = [_outcome(OutcomeKind.UNDECIDED, finding, doubt) for doubt in doubts]
+        details = [_detail(State.UNDECIDED, finding, doubt) for doubt in doubts]
         # It is fixed only if every engine was heard, and none still sees it.
         if against := [vote for vote in votes if vote.value is not False]:
-            outcomes += [_against(finding, vote) for vote in against]
+            details += [_against(finding, vote) for vote in against]
         elif votes:
-            outcomes.append(Outcome(OutcomeKind.FIXED, finding.id))
+            details.append(Detail(State.FIXED, finding.id))
         for other in map(review.finding, brought_in(review, own, resolved)):
             assert isinstance(other.subject, CodeDefect)
-            outcomes.append(_outcome(OutcomeKind.NEWLY_BROKEN, other, other.subject.explanation))
-        masked = runner.masking.secrets(finding).masked(list(dict.fromkeys(outcomes)))
-        self.proof = Proof(finding.id, self.session.id, masked)
+            details.append(_detail(State.NEWLY_BROKEN, other, other.subject.explanation))
+        masked = runner.masking.secrets(finding).masked(list(dict.fromkeys(details)))
+        outcome, summary = _conclusion(masked)
+        self.proof = Proof(
+            finding_id=finding.id,
+            session_id=self.session.id,
+            outcome=outcome,
+            summary=summary,
+            before=Count(len(finding.agreeing), finding.answered),
+            after=Count(sum(vote.value is True for vote in votes), len(votes)),
+            details=masked,
+        )
         await record(runner, finding, finding.claims[0].claim, self.proof)
 
 
-def _against(finding: Finding, vote: Opinion[bool]) -> Outcome:
+def _conclusion(details: Sequence[Detail]) -> tuple[Outcome, str]:
+    counts = {state: len(tests_in(details, state)) for state in (*_OUTCOMES, State.FIXED)}
+    outcome = next((_OUTCOMES[state] for state in _OUTCOMES if counts[state]), Outcome.PROVED)
+    shown = (state for state in State if counts.get(state) or state in list(State)[:3])
+    counted = ", ".join(f"{counts[state]:,} {state}" for state in shown)
+    return outcome, f"{'Proved' if outcome is Outcome.PROVED else 'Not proved'}: {counted}."
+
+
+def _against(finding: Finding, vote: Opinion[bool]) -> Detail:
     said = f"{brief(vote.author)}: {vote.reason or vote.error or 'It is still there.'}"
-    return _outcome(
-        OutcomeKind.STILL_FAILING if vote.value else OutcomeKind.UNDECIDED, finding, said
-    )
+    return _detail(State.STILL_FAILING if vote.value else State.UNDECIDED, finding, said)
 
 
-def _outcome(state: OutcomeKind, finding: Finding, reason: str) -> Outcome:
+def _detail(state: State, finding: Finding, reason: str) -> Detail:
     about = f"{location(finding)}: {finding.title}"
-    return Outcome(state, finding.id, criterion=about, reason=brief(reason or about))
+    return Detail(state, finding.id, criterion=about, reason=brief(reason or about))

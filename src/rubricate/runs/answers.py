@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rubricate.core.claims import Claim
@@ -19,7 +18,7 @@ from rubricate.llm.failures import CallFailed
 from rubricate.runs.events import Changed, Streamed
 from rubricate.runs.runner import Runner
 from rubricate.runs.stream import Stream
-from rubricate.runs.tool_calls import converse
+from rubricate.runs.tool_calls import converse, with_steps_read
 
 _AUTHOR = "check"
 
@@ -58,8 +57,16 @@ async def stream_answer(
         Sampling(max_tokens=runner.session.settings.max_tokens)
     )
     model, tools = runner.model(result.model), result.test.tools or ()
+    if model.provider in ("cmd", "app"):  # an app has its own tools, and finds its own passages
+        tools = tuple(tool for tool in tools if not tool.recorded)
+        messages = [Message.of("user", m.text) if m.role == "user" else m for m in messages]
     offered = [ToolDefinition(tool.name, tool.description, tool.parameters) for tool in tools]
-    ask = partial(runner.complete, model, sampling=sampling, tools=offered, on_event=on_event)
+
+    async def ask(said: Sequence[Message]) -> Completion:
+        reply = await runner.complete(
+            model, said, sampling=sampling, tools=offered, on_event=on_event
+        )
+        return with_steps_read(model.name, reply) if reply.reported else reply
 
     def on_round(parts: tuple[Part, ...]) -> None:
         stream.parts = parts

@@ -51,7 +51,7 @@ class ReplayClient:
         is_fixed = messages[0].text == recording().fixed_system
         for recorded in recording().replies:
             reply = recorded.reply
-            is_asked = (recorded.model, recorded.prompt) == (model.name, asked)
+            is_asked = (recorded.model, recorded.prompt) == (model.model, asked)
             if on_event and is_asked and (is_fixed or not recorded.after_fix):
                 return await self._stream([*reply.get("calls", ()), reply][calls_made], on_event)
             if model.name in JUDGES and f"{reply['text']}\n</answer-" in asked:

@@ -44,7 +44,7 @@ class SessionHandle:
             if name in settings.setups and name not in settings.models:
                 called = settings.setups[name].model
             if settings.sample:
-                model = Model(name, "sample", name)
+                model = Model(name, "sample", called)
             else:
                 model = self.workspace.config.model(called)
             if kept := settings.options.get(name):

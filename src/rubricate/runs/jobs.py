@@ -25,14 +25,14 @@ from rubricate.store import results, sessions, writes
 NO_PANEL = Panel(())
 
 
-async def answer_and_judge(runner: Runner) -> None:
+async def answer_and_judge(runner: Runner, only: Sequence[str] = ()) -> None:
+    """Do what the session's results lack, or `only` those, whose bill has been told already."""
     await keep_options(runner)
     settings = runner.session.settings
     panel = await session_panel(runner)
     models = [runner.model(name) for name in settings.models]
     judges = [judge.model for judge in panel.judges]
-    answering = await _ids(runner, settings.models)
-    chosen = await agreed(runner.handle, panel, answering)
+    chosen = only or await agreed(runner.handle, panel, await _ids(runner, settings.models))
     going_on = set(chosen)
 
     async def run(group: Sequence[Model], panel: Panel) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 
-from rubricate.core.messages import Message, Part
+from rubricate.core.messages import Message, Part, Text
 from rubricate.core.models import Completion, Usage
-from rubricate.core.tools import Tool, result_of
+from rubricate.core.tools import Tool, recorded_result, result_of
+from rubricate.llm.failures import CallFailed
 
 MOST_ROUNDS = 20
 """Of calls and results in one answer. A model that loops would otherwise never end."""
@@ -21,7 +22,8 @@ async def converse(
 ) -> Completion:
     """The last reply, with the usage of them all. `on_round` is given every part before it.
 
-    If the rounds run out, that reply is empty and cut off.
+    If the rounds run out, that reply is empty and cut off. With tools from a log, a call that
+    was not recorded ends the answer, since any result for it would be made up.
     """
     parts: tuple[Part, ...] = ()
     usages = []
@@ -30,10 +32,32 @@ async def converse(
         usages.append(reply.usage)
         if reply.cut_off or not (tools and reply.tool_calls):
             return replace(reply, usage=_total(usages))
-        parts += (*reply.parts, *(result_of(call, tools) for call in reply.tool_calls))
+        if any(tool.recorded for tool in tools):
+            given = [recorded_result(call, tools, parts) for call in reply.tool_calls]
+        else:
+            given = [result_of(call, tools) for call in reply.tool_calls]
+        if None in given:
+            return replace(reply, usage=_total(usages))
+        parts += (*reply.parts, *filter(None, given))
         on_round(parts)
     ending = f"it was still calling tools after {MOST_ROUNDS} rounds."
     return Completion("", cut_off=True, usage=_total(usages), full_context=ending)
+
+
+def with_steps_read(model: str, reply: Completion) -> Completion:
+    """Read the steps that an app reported. It may repeat the conversation, and its own answer."""
+    from rubricate.formats.importers.conversations import answer_of
+    from rubricate.formats.importers.messages import NotAConversation, read_turns
+
+    try:
+        messages = read_turns(reply.reported)
+    except NotAConversation as problem:
+        raise CallFailed(f"The list at {model}'s steps_field {problem}.") from None
+    start = max((n + 1 for n, each in enumerate(messages) if each.role == "user"), default=0)
+    steps = [part for each in messages[start:] if each.role != "system" for part in each.parts]
+    if steps and isinstance(steps[-1], Text) and steps[-1].content.strip() == reply.text.strip():
+        steps.pop()
+    return replace(reply, steps=answer_of(0, steps, {}).parts)
 
 
 def _total(usages: Sequence[Usage]) -> Usage:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from rubricate.core.errors import near_miss
-from rubricate.core.messages import Message
+from rubricate.core.messages import Context, Message, ToolCall, ToolResult, text_parts
 from rubricate.core.models import Sampling
 from rubricate.core.suite import Criterion, Per, Test, Turn
 from rubricate.core.text import one_line
@@ -41,12 +41,24 @@ def tools_from(specs: Sequence[schema.ToolSpec]) -> tuple[Tool, ...] | None:
             spec.name,
             spec.description,
             spec.parameters,
-            "OK" if spec.result is None and not spec.results else spec.result,
+            "OK" if spec.result is None and not (spec.results or spec.recorded) else spec.result,
             tuple(CannedResult(canned.arguments, canned.result) for canned in spec.results),
+            spec.recorded,
         )
         for spec in specs
     )
     return tools or None
+
+
+def _passages(written: Sequence[str]) -> tuple[Context, ...] | None:
+    return tuple(map(Context, written)) or None
+
+
+def _message(spec: schema.MessageSpec) -> Message:
+    calls = (ToolCall(call.name, call.arguments) for call in spec.tool_calls)
+    results = (ToolResult(c.result, c.name) for c in spec.tool_calls if c.result is not None)
+    said = (*map(Context, spec.context), *text_parts(spec.content))
+    return Message(spec.role, (*said, *calls, *results))
 
 
 class TestBuilder:
@@ -71,7 +83,7 @@ class TestBuilder:
             category=spec.category,
             difficulty=spec.difficulty or spec.expected_difficulty,
             system=spec.system,
-            history=tuple(Message.of(message.role, message.content) for message in spec.history),
+            history=tuple(map(_message, spec.history)),
             tools=tools_from(spec.tools),
             sampling=None if sampling == Sampling() else sampling,
             line=line,
@@ -88,9 +100,14 @@ class TestBuilder:
     def _turns(self, spec: TestSpec, raw: Any, line: int) -> tuple[Turn, ...]:
         criteria = self.criteria(spec, raw, line)
         if spec.prompt is not None:
-            return (Turn(spec.prompt, criteria, spec.reference),)
+            return (Turn(spec.prompt, criteria, spec.reference, _passages(spec.context)),)
         turns = [
-            Turn(turn.prompt, self.criteria(turn, raw_turn, line), turn.reference)
+            Turn(
+                turn.prompt,
+                self.criteria(turn, raw_turn, line),
+                turn.reference,
+                _passages(turn.context),
+            )
             for turn, raw_turn in zip(spec.turns, raw["turns"], strict=True)
         ]
         numbers = [
@@ -109,7 +126,8 @@ class TestBuilder:
         at_end += tuple(
             {c.version: c for c in moved if not any(map(c.is_worded_as, at_end))}.values()
         )
-        return *earlier, Turn(last.prompt, at_end, last.reference or spec.reference)
+        context = last.context or _passages(spec.context)
+        return *earlier, Turn(last.prompt, at_end, last.reference or spec.reference, context)
 
     def criteria(
         self, spec: GradedSpec | SuiteSpec, raw: Any, parent_line: int
@@ -163,6 +181,7 @@ _SPEC_UNDER: dict[str | int, type[schema.Spec]] = {
     "tools": schema.ToolSpec,
     "results": schema.CannedResultSpec,
     "history": schema.MessageSpec,
+    "tool_calls": schema.CallSpec,
     "test_categories": schema.CategorySpec,
     "scoring_rubric": schema.BandSpec,
 }

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from rubricate.core.codec import as_data
+from rubricate.core.tools import TOOL_NAME
 from rubricate.grading.checks import parse_check
 from rubricate.grading.checks.spec import CheckSpec
 
@@ -97,6 +98,7 @@ WrittenCheck = Annotated[
 ]
 Data = Annotated[dict[str, Any], BeforeValidator(as_data)]
 ToolOutput = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=Any)]
+Passages = Annotated[list[Scalar], BeforeValidator(_listed)]
 Scores = Annotated[tuple[float, float], BeforeValidator(_score_range), _SCALAR]
 
 
@@ -154,6 +156,8 @@ class GradedSpec(Spec):
     """Another name for `criteria`."""
     reference: Scalar | None = None
     """A right answer, shown to the judge."""
+    context: Passages = []
+    """Retrieved passages, which a model and the judge are given with the prompt."""
 
 
 class TurnSpec(GradedSpec):
@@ -165,11 +169,23 @@ class TurnSpec(GradedSpec):
     """Its number, from 1. Turns are asked in the order written."""
 
 
+class CallSpec(Spec):
+    """A tool call that was made, and what it returned."""
+
+    name: Wording
+    arguments: ToolOutput = "{}"
+    result: ToolOutput | None = None
+
+
 class MessageSpec(Spec):
     """A given message, which is not graded."""
 
     role: Literal["system", "user", "assistant", "tool"]
     content: Scalar
+    context: Passages = []
+    """Retrieved passages that came with a user's message."""
+    tool_calls: list[CallSpec] = []
+    """The calls that follow an assistant's words."""
 
 
 class CannedResultSpec(Spec):
@@ -183,7 +199,7 @@ class CannedResultSpec(Spec):
 class ToolSpec(Spec):
     """A function that the model may call. Nothing runs: the call gets a canned result."""
 
-    name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")
+    name: str = Field(pattern=TOOL_NAME)
     description: Scalar = ""
     parameters: Data = {}
     """A JSON schema of its arguments."""
@@ -191,6 +207,8 @@ class ToolSpec(Spec):
     """Text, or data that is sent as JSON. With no results at all, it is OK."""
     results: list[CannedResultSpec] = []
     """The first that fits a call takes the place of `result`."""
+    recorded: bool = False
+    """`results` come from a log. A call with any other arguments ends the answer."""
 
 
 def _distinct_tools(tools: list[ToolSpec]) -> list[ToolSpec]:

@@ -1,4 +1,4 @@
-"""The small suite that `rubricate init` writes."""
+"""What `rubricate init` writes: a small suite, or the skill for coding agents."""
 
 from pathlib import Path
 
@@ -6,6 +6,21 @@ from rubricate.core.errors import UserError
 from rubricate.core.templates import FOLDER
 
 SUITE_NAME, SYSTEM_NAME = "suite.yaml", "system.md"
+
+
+def write_skill(folder: Path) -> list[Path]:
+    """Write it where each agent looks for a project's skills. An edited copy is never replaced."""
+    text = (FOLDER / "skill.md").read_bytes()
+    paths = [folder / home / "skills/rubricate/SKILL.md" for home in (".claude", ".agents")]
+    try:
+        if taken := next((p for p in paths if p.exists() and p.read_bytes() != text), None):
+            raise UserError(f"{taken} is taken, and was left as it is. Remove it, and try again.")
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text)
+    except OSError as error:
+        raise UserError(f"Can't write {error.filename or folder}: {error.strerror}.") from None
+    return paths
 
 
 def write_starter(place: Path) -> list[Path]:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import groupby
 from typing import Any
 
 import yaml
 
+from rubricate.core.messages import Context, Message, Part, ToolCall, ToolResult
 from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import storable
-from rubricate.core.tools import Tool
+from rubricate.core.tools import Tool, exchanges
 from rubricate.formats.suite.building import OPTIONAL, unused_id
 
 
@@ -87,8 +89,6 @@ def to_yaml(value: Any, *, flow: bool) -> str:
 
 def _test_fields(test: Test) -> dict[str, Any]:
     turns = [_turn_fields(turn) for turn in test.turns]
-    # A suite's history is text, and a server refuses the empty message that a tool call would be.
-    spoken = [said for said in test.history if said.is_plain or said.text]
     return _given(
         id=test.id or None,
         name=test.name,
@@ -96,10 +96,34 @@ def _test_fields(test: Test) -> dict[str, Any]:
         difficulty=test.difficulty,
         system=test.system,
         **(asdict(test.sampling) if test.sampling else {}),
-        history=[{"role": said.role, "content": said.text} for said in spoken] or None,
+        history=_history_fields(test.history) or None,
         tools=[_tool_fields(tool) for tool in test.tools or ()] or None,
         **(turns[0] if len(turns) == 1 else {"turns": turns}),
     )
+
+
+def _history_fields(history: Sequence[Message]) -> list[dict[str, Any]]:
+    """A trace is split where results come in, and each result is written with its call."""
+    results = iter(got for _, got in exchanges(part for said in history for part in said.parts))
+    written = []
+    for said in history:
+        runs = groupby(said.parts, lambda part: isinstance(part, ToolResult))
+        for parts in [tuple(run) for is_result, run in runs if not is_result]:
+            calls = [
+                _given(name=call.name, arguments=call.arguments, result=got and got.content)
+                for call, got in zip(
+                    (p for p in parts if isinstance(p, ToolCall)), results, strict=False
+                )
+            ]
+            text = Message(said.role, parts).text
+            if text or calls:
+                more = _given(context=_passages(parts), tool_calls=calls or None)
+                written.append({"role": said.role, "content": text, **more})
+    return written
+
+
+def _passages(parts: Iterable[Part]) -> list[str] | None:
+    return [part.content for part in parts if isinstance(part, Context)] or None
 
 
 def _tool_fields(tool: Tool) -> dict[str, Any]:
@@ -110,12 +134,18 @@ def _tool_fields(tool: Tool) -> dict[str, Any]:
         parameters=dict(tool.parameters) or None,
         result=tool.result,
         results=results or None,
+        recorded=tool.recorded or None,
     )
 
 
 def _turn_fields(turn: Turn) -> dict[str, Any]:
     criteria = [_criterion_value(criterion) for criterion in turn.criteria]
-    return _given(prompt=turn.prompt, reference=turn.reference, criteria=criteria or None)
+    return _given(
+        prompt=turn.prompt,
+        context=_passages(turn.context or ()),
+        reference=turn.reference,
+        criteria=criteria or None,
+    )
 
 
 def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:

@@ -143,12 +143,7 @@ def _wire_message(message: Message, ids: set[str]) -> WireMessage:
 def _settle(exchanges: Sequence[Exchange], result: ToolResult) -> bool:
     """Give a result to the call that it answers, if there is one."""
     for exchange in exchanges:
-        call = exchange.call
-        if call.call_id and result.call_id:
-            matches = call.call_id == result.call_id
-        else:
-            matches = result.name in (None, call.name)
-        if matches and exchange.result is None:
+        if result.answers(exchange.call) and exchange.result is None:
             exchange.result = result
             return True
     return False

@@ -7,7 +7,9 @@ from itertools import chain
 from pathlib import Path
 
 from rubricate.core.errors import UserError
+from rubricate.core.sessions import Kind
 from rubricate.core.suite import Criterion, Per, Suite, Test
+from rubricate.fixes.replay import tools_called, worth_replaying
 from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
@@ -42,11 +44,15 @@ def export_suite(report: SessionReport) -> Iterator[str]:
 
 def _tests(report: SessionReport) -> Iterator[Test]:
     db, session_id = report.db, report.session.id
-    for graded in results.first_of_each(db, session_id, results.positions(db, session_id)):
-        test = as_amended(report.masked(graded))
-        # A log can hold an answer to nothing, and a suite can't ask that.
-        turns = (t if t.prompt.strip() else replace(t, prompt=_NO_PROMPT) for t in test.turns)
-        yield replace(test, turns=tuple(turns))
+    positions, is_log = results.positions(db, session_id), report.session.kind is not Kind.SUITE
+    seen = tools_called(results.first_of_each(db, session_id, positions[: 100 * is_log]))
+    for graded in map(report.masked, results.first_of_each(db, session_id, positions)):
+        # A log's later messages answer the logged replies, and would not fit new ones.
+        tools = [*{tool.name: tool for tool in (*tools_called([graded]), *seen)}.values()]
+        for test in worth_replaying(graded, tools) if is_log else [as_amended(graded)]:
+            # A log can hold an answer to nothing, and a suite can't ask that.
+            turns = (t if t.prompt.strip() else replace(t, prompt=_NO_PROMPT) for t in test.turns)
+            yield replace(test, turns=tuple(turns))
 
 
 def _shared(report: SessionReport) -> tuple[str | None, tuple[Criterion, ...]]:

@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Closed, Severity, Verb
 from rubricate.fixes.report import finding_lines, location
-from rubricate.fixes.verify import Options
+from rubricate.fixes.setups import Options
 from rubricate.grading.finding import Finding, MissedCriterion
 from rubricate.host.files import edit_text
 from rubricate.project.reviews import ReviewFindings
@@ -200,12 +200,12 @@ class FindingsScreen(
             self.tell("Stopped. Nothing was verified.")
             return
         finding = self.finding
-        subject, last = finding.subject, finding.verification
+        subject = finding.subject
         if not isinstance(subject, MissedCriterion) or self.session.settings.sample:
             await self._verify(finding)
             return
-        last = None if subject.setup.from_file else last
-        model, file = (last and last.model) or "", (last and last.system_file) or ""
+        last = self.session.findings.last_used()
+        model, file = last.model or "", last.system_file or ""
 
         async def ask_for_file(model: str) -> None:
             hint = "Leave it empty if the fix is in the app's code."
@@ -215,7 +215,7 @@ class FindingsScreen(
         if subject.setup.model is None:
             hint = "These answers were made elsewhere. Name a model or an app, such as cmd:support."
             self.ask(TextDialog("Verify with which model?", hint, model), ask_for_file)
-        elif file or self.session.findings.needs_system_file(subject):
+        elif self.session.findings.needs_system_file(subject):
             await ask_for_file("")
         else:
             await self._verify(finding)
