@@ -78,9 +78,15 @@ def test_ways_of_writing_a_verdict(cells):
 
 @pytest.mark.parametrize(
     ("name", "cells"),
-    [("score", "1 4"), ("rating", "1 1"), ("trial", "0 1"), ("stream", "true false")],
+    [
+        ("score", "0.5 4"),
+        ("turns", "1 4"),
+        ("rating", "1 1"),
+        ("trial", "0 1"),
+        ("stream", "true false"),
+    ],
 )
-def test_a_scale_a_count_or_a_setting_is_no_verdict(name, cells):
+def test_a_measure_a_count_or_a_setting_is_no_verdict(name, cells):
     rows = "".join(f"Hi,Ho,{cell}\n" for cell in cells.split())
     results = read(f"prompt,response,{name}\n{rows}").results
     assert [(r.labels, r.test.columns[name]) for r in results] == [([], c) for c in cells.split()]

@@ -9,6 +9,7 @@ from rubricate.cli import common
 from rubricate.cli.common import show_app
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
+from rubricate.grading.values import choices
 from rubricate.measure.comparison_report import comparison_json, comparison_report
 from rubricate.measure.report import calibration_report, gate
 from rubricate.measure.report_json import calibration_json
@@ -106,6 +107,7 @@ def _question(session: Session, claim: str) -> dict[str, Any]:
         "reference": turn.reference,
         "response": verdict.answer.text,
         "steps": verdict.answer.steps,
+        "choices": choices(verdict.criterion),
         "criterion": verdict.criterion.text,
         "per": verdict.criterion.per,
         "when": verdict.criterion.when,

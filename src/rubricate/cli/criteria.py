@@ -13,7 +13,7 @@ from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
 from rubricate.grading.rates import as_rows
 from rubricate.project.session import Session
-from rubricate.rubric.adding import Reach, typed_criterion, typed_weight
+from rubricate.rubric.adding import Reach, typed_criterion, typed_weight, with_scale
 from rubricate.rubric.notes.report import notes_report
 
 
@@ -43,6 +43,10 @@ def notes_command(session_id: str | None, as_json: bool) -> None:
     help="Judge each conversation once, which is the default, or each turn.",
 )
 @click.option("--when", metavar="TEXT", help="The situation it is about. Elsewhere it is N/A.")
+@click.option("--scale", metavar="LOW-HIGH", help="Have it rated, as with 1-5, and not MET or not.")
+@click.option(
+    "--words", metavar="N=TEXT", multiple=True, help="What a point stands for. Repeat it."
+)
 @click.option("--test", "test_id", metavar="TEST", help="Add it only to the test with this id.")
 @click.option("--category", metavar="NAME", help="Add it only to this category's tests.")
 @common.json_option
@@ -54,18 +58,24 @@ def criteria_command(
     weight: str | None,
     per: str | None,
     when: str | None,
+    scale: str | None,
+    words: tuple[str, ...],
     test_id: str | None,
     category: str | None,
     as_json: bool,
 ) -> None:
     """Show how often each criterion is passed, worst first, or add one."""
-    if text is None and {weight, per, when, test_id, category} != {None}:
-        raise UserError("--weight, --per, --when, --test and --category go with --add.")
+    if text is None and {weight, per, when, scale, test_id, category} != {None}:
+        raise UserError("--weight, --per, --when, --scale, --test and --category go with --add.")
+    if words and scale is None:
+        raise UserError("--words goes with --scale.")
     session = common.session(session_id)
     if text is not None:
         criterion = typed_criterion(
             text, typed_weight(weight or ""), Per(per or Per.CONVERSATION), when
         )
+        if scale is not None:
+            criterion = with_scale(criterion, scale, words)
         reach = session.criteria.named_reach(test_id, category)
         _add(session, criterion, reach, chose_per=per is not None)
     if as_json:

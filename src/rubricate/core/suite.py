@@ -13,6 +13,7 @@ from rubricate.core.models import Sampling
 from rubricate.core.tools import Tool
 
 TOP_SCORE = 5
+HIGHEST_POINT = 100
 
 CriterionRef = int | str
 """Names a criterion of a turn: the turn's own by its index, and an added one by its id."""
@@ -36,6 +37,17 @@ class Scale:
     high: int
     words: Mapping[int, str] = field(default_factory=dict, hash=False)
     """What some of the points stand for."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.low < self.high <= HIGHEST_POINT:
+            raise ValueError(f"should rise, from 0 or more to {HIGHEST_POINT} or less.")
+        if off := [point for point in self.words if point not in self.points]:
+            raise ValueError(
+                f"has words for {off[0]}, which is not from {self.low} to {self.high}."
+            )
+
+    def __str__(self) -> str:
+        return f"{self.low}–{self.high}"
 
     @property
     def points(self) -> range:
@@ -89,7 +101,7 @@ class Criterion:
 
     def version_per(self, per: Per) -> str:
         """Give the version that it would have if it were about a turn, or a conversation."""
-        ends = self.scale and (self.scale.low, self.scale.high)
+        ends = self.scale and (self.scale.low, self.scale.high, *sorted(self.scale.words.items()))
         return _version(self.text, per, ends, self.when and _version(self.when))
 
     @property

@@ -9,26 +9,17 @@ from rubricate.core.suite import Criterion, Per, Scale
 from rubricate.core.text import one_line
 from rubricate.grading.verdicts import Verdict
 
-HIGHEST_POINT = 100
-
 _RULINGS = {"met": True, "not-met": False}
 _WORDS = _RULINGS | {vote.value: vote for vote in Preference}
 _ENDS = re.compile(r"([0-9]{1,9})\s*(?:[-–—]|to|\.\.)\s*([0-9]{1,9})")
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 
 
-def scale_between(low: int, high: int) -> Scale:
-    """Raises ValueError for ends that make no scale."""
-    if not 0 <= low < high <= HIGHEST_POINT:
-        raise ValueError(f"should rise, from 0 or more to {HIGHEST_POINT} or less.")
-    return Scale(low, high)
-
-
 def read_scale(text: str) -> Scale:
     """Read a scale such as 1-5, or raise ValueError."""
     if not (ends := _ENDS.fullmatch(text.strip())):
         raise ValueError("should be two whole numbers, such as 1-5.")
-    return scale_between(int(ends[1]), int(ends[2]))
+    return Scale(int(ends[1]), int(ends[2]))
 
 
 def choices(criterion: Criterion) -> dict[str, str]:

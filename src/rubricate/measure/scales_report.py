@@ -46,7 +46,7 @@ def scales_report(scales: Sequence[CalibratedScale], names: Mapping[str, str]) -
 
 
 def _blocks(each: CalibratedScale, names: Mapping[str, str]) -> Iterator[Block]:
-    yield Heading(f"{each.text} ({each.scale.low}–{each.scale.high})")
+    yield Heading(f"{each.text} ({each.scale})")
     models = [model for model in names if model in each.means]
     rows = [_mean_row("all" if models[1:] else "", each.means[None])]
     if models[1:]:

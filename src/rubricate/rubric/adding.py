@@ -1,13 +1,15 @@
 """Which tests a new criterion is for, and what may be typed as one."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import one_line, storable
+from rubricate.grading.values import read_scale
 
 MAX_WEIGHT = 1e6
 MAX_CHARACTERS = 10_000
@@ -50,6 +52,21 @@ def typed_criterion(
     if len(text) + len(when or "") > MAX_CHARACTERS:
         raise UserError(f"The criterion is over the limit of {MAX_CHARACTERS:,} characters.")
     return Criterion(storable(text.strip()), weight, per=per, when=when and storable(when.strip()))
+
+
+def with_scale(criterion: Criterion, ends: str, words: Sequence[str]) -> Criterion:
+    """Give it a scale such as 1-5, with words such as `1=poor` for any of the points."""
+    if criterion.weight != 1:
+        raise UserError("A rating counts in no score, so it takes no weight.")
+    described = {}
+    for each in words:
+        if not (found := re.fullmatch(r"\s*([0-9]{1,9})\s*[=:]\s*(\S.*)", each, re.DOTALL)):
+            raise UserError(f"Give a point and its words, such as 1=poor, not '{one_line(each)}'.")
+        described[int(found[1])] = storable(found[2].strip())
+    try:
+        return replace(criterion, scale=replace(read_scale(ends), words=described))
+    except ValueError as error:
+        raise UserError(f"The scale {error}") from None
 
 
 def typed_weight(text: str) -> float:

@@ -38,6 +38,8 @@ def badge(verdict: Verdict, judging: bool = False) -> Piece:
         return "⊘ VOID", "muted bold"
     if verdict.not_applicable:
         return "– N/A", "muted bold"
+    if (scale := verdict.criterion.scale) and not verdict.undecided:
+        return f"{verdict_word(verdict.value)} of {scale.high}", "accent bold"
     if verdict.met is not None:
         sign, role = ("✓", "met") if verdict.passed else ("✗", "miss")
         if not verdict.passed and not verdict.missed:
@@ -63,6 +65,8 @@ def basis(verdict: Verdict) -> str:
         return "second opinion"
     if len(verdict.judges) == 1 and (probability := verdict.judges[0].probability) is not None:
         return f"{probability:.0%} likely met"
+    if verdict.is_rating and verdict.split:
+        return f"median of {', '.join(map(verdict_word, votes))}"
     if verdict.panel is None:
         return "–".join(str(votes.count(vote)) for vote in (True, False, NA) if vote in votes)
     failed = len(verdict.judges) - len(votes)
@@ -85,7 +89,7 @@ def review(verdict: Verdict, grader: str) -> Piece:
 def criterion_lines(
     verdict: Verdict, options: RowOptions, width: int, selected: bool
 ) -> list[Line]:
-    if verdict.is_rating:
+    if verdict.is_on_card:
         return _rating_lines(verdict, options, width, selected)
     head: Line = [("▶ " if selected else _INDENT, "accent bold"), badge(verdict, options.judging)]
     state = review(verdict, options.grader)
@@ -193,6 +197,8 @@ def _remarks(verdict: Verdict, options: RowOptions) -> list[Piece]:
     if verdict.amendment and verdict.void:
         return [(f"✎ {verdict.amendment.note}", "muted")] if verdict.amendment.note else []
     remarks = [(place.capitalize(), "muted")] if (place := evidence_place(verdict)) else []
+    if (scale := verdict.criterion.scale) and verdict.value in scale.words:
+        remarks.append((scale.words[verdict.value], "italic"))
     if verdict.shortened:
         remarks.append(("✂ judged on a shortened conversation", "warn"))
     if verdict.check and verdict.check.reason and not verdict.not_applicable:
@@ -228,7 +234,7 @@ def _judge_lines(judges: list[Opinion[Any]], width: int) -> list[Line]:
     said: Piece = (verdict_word(judge.value), "met" if judge.value else "miss")
     if judge.value is None:
         said = ("failed", "warn")
-    elif judge.value is NA:
+    elif not isinstance(judge.value, bool):
         said = (said[0], "muted")
     elif judge.probability is not None:
         said = (f"{said[0]} ({judge.probability:.0%})", said[1])
@@ -254,7 +260,9 @@ def turn_title(turn: GradedTurn) -> str:
         return "Criteria"
     passed = sum(verdict.passed for verdict in turn.live)
     score = f" · score {turn.score.points}" if turn.score else ""
-    applying = sum(not verdict.not_applicable for verdict in turn.live)
+    if all(verdict.is_rating for verdict in turn.live):
+        return "Ratings"
+    applying = sum(not (verdict.not_applicable or verdict.is_rating) for verdict in turn.live)
     return f"{passed}/{applying} passed{score}" if applying else "No criterion applies"
 
 

@@ -17,7 +17,7 @@ from rubricate.runs.code import run_code
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judging import judge_turn
 from rubricate.runs.options import keep_options
-from rubricate.runs.panel import Panel, load_judges, with_judges, with_second_opinion
+from rubricate.runs.panel import Panel, load_judges, seated, with_judges, with_second_opinion
 from rubricate.runs.runner import Runner, sweep, together
 from rubricate.runs.second_opinion import useful_thresholds
 from rubricate.store import results, sessions, writes
@@ -160,7 +160,7 @@ async def drop(runner: Runner, names: Sequence[str]) -> None:
 
 async def session_panel(runner: Runner) -> Panel:
     settings = runner.session.settings
-    judges = await load_judges(runner, settings.judges)
+    judges = await load_judges(runner, seated(runner.session))
     panel = Panel(judges, keeps_imported=settings.keeps_imported)
     if settings.escalate is None:
         return panel

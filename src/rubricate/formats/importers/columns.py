@@ -37,7 +37,7 @@ _SINGLE = (
 FIELDS = (*_SINGLE, "criteria", "verdict", "notes", "extra")
 """What --column can name. An `extra` column is only kept."""
 _ALIASES = {
-    **dict.fromkeys(("pass", "label", "grade"), "verdict"),
+    **dict.fromkeys(("pass", "label", "grade", "rating"), "verdict"),
     **dict.fromkeys(("question", "input"), "prompt"),
     **dict.fromkeys(("answer", "output"), "response"),
     "note": "notes",

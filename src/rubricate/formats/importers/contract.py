@@ -42,7 +42,8 @@ class ImportedVerdict:
     criterion: int
     source: Source
     author: str
-    met: bool | None
+    met: int | None
+    """True or false, or a rating."""
     reason: str | None = None
 
 

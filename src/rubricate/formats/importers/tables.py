@@ -17,6 +17,7 @@ from rubricate.formats.importers.contract import ImportedResult, InputFile
 from rubricate.formats.importers.conversations import attempt, read_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import TIME_FIELDS
+from rubricate.formats.importers.ratings import rating_columns
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.importers.verdicts import (
     ColumnSurvey,
@@ -173,11 +174,19 @@ def _verdict_columns(
     is_labelled: bool,
 ) -> Iterator[VerdictColumn]:
     taken = {name for field, held in names.items() if field != "notes" for name in held}
+    free = {
+        name: survey
+        for name, survey in surveys.items()
+        if name in names["verdict"] or not (name in taken or is_labelled)
+    }
+    rated = {each.name: each for each in rating_columns(free, names["verdict"])}
     for name, survey in surveys.items():
+        if name in rated:
+            continue
         if name in names["verdict"] and survey.numbers:
             raise UserError(
-                f"{file.name}: the column '{name}' has numbers other than 0 and 1, "
-                "so it can't be read as pass or fail."
+                f"{file.name}: the column '{name}' has numbers that are not whole or are too "
+                "large, so it can't be read as pass or fail, or as ratings."
             )
         is_free = name not in taken and (is_overall(name) or not is_labelled)
         if name in names["verdict"] or (is_free and survey.holds_verdicts(name)):
@@ -187,6 +196,7 @@ def _verdict_columns(
                 f"The column '{one_line(name, 60)}' is not pass or fail, yes or no, or 1 or 0, "
                 "so it gives no verdicts."
             )
+    yield from rated.values()
 
 
 def _describe(file: InputFile, names: dict[str, list[str]], verdicts: list[VerdictColumn]) -> None:
@@ -200,6 +210,7 @@ def _describe(file: InputFile, names: dict[str, list[str]], verdicts: list[Verdi
     ]
     for each in verdicts:
         bad = ", on which yes is bad" if each.criterion.weight < 0 else ""
-        read.append(f"'{one_line(each.name, 60)}' as a {each.source.value}'s verdict{bad}")
+        kind = f"rating ({each.criterion.scale})" if each.criterion.scale else f"verdict{bad}"
+        read.append(f"'{one_line(each.name, 60)}' as a {each.source.value}'s {kind}")
     if read:
         file.notes.append(f"Read {'; '.join(read)}. --column changes that.")

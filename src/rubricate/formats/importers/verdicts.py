@@ -1,17 +1,18 @@
 """The verdicts in a table: which columns hold them, whose they are, and what they are about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationError
+from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationError, ValidationInfo
 
 from rubricate.core.errors import near_miss
 from rubricate.core.opinions import Source
-from rubricate.core.suite import Criterion
+from rubricate.core.suite import Criterion, Scale
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.contract import UNNAMED, ImportedVerdict
 from rubricate.formats.importers.messages import NotAConversation, plain_text
@@ -34,6 +35,7 @@ _ANSWERS = {
     **dict.fromkeys(("falsch", "faux", "falso"), False),
 }
 _BINARY = re.compile(r"([01])(?:[.,]0+)?")
+_POINT = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 _BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
 
@@ -50,7 +52,7 @@ _FAULT = re.compile(
 _PASS_NAME = re.compile(r"pass(?:ed)?(?: (?:or )?fail)?|verdict|grade|correct")
 _RATING = re.compile(r"\b(?:rating|stars|likert|1 (?:to )?(?:[3-7]|10))\b")
 # Columns that may hold only 0 and 1, or yes and no, and still say nothing of the answer.
-_COUNT = re.compile(
+COUNT = re.compile(
     r"(?:(?!right|correct|good|valid|on )\w+ ){0,2}"
     r"(?:id|idx|index|no|nr|num|number|n|count|turns?|trial|epoch|repeat|run|attempts?|retries"
     r"|step|round|version|seed|temperature|tokens|cost|price|latency|time|seconds|ms|duration"
@@ -65,8 +67,8 @@ _SETTING = re.compile(
     r"|assigned|seen|viewed|locked|exported|starred|(?:needs|to|in) (?:review|label\w*)"
     r"|(?:label\w*|annotation|review|grading|parse|api|call|request) (?:success|done|complete\w*))"
 )
-_PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
-_JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")
+PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
+JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")
 _METRIC = re.compile(r"exact match|em|acc|f1|reward")
 
 
@@ -104,9 +106,13 @@ class ColumnSurvey:
     zeros: int = 0
     numbers: int = 0
     others: int = 0
+    points: Counter[int] = field(default_factory=Counter)
+    """How often each small whole number occurs."""
 
     def add(self, cell: Any) -> None:
         text = _cell_text(cell)
+        if whole := _POINT.fullmatch(text):
+            self.points[int(whole[1])] += 1
         if text in _JUDGEMENTS:
             self.judgements += 1
         elif text in _ANSWERS:
@@ -130,6 +136,13 @@ class ColumnSurvey:
             return False  # "ok" and "failed" here are about the call
         return verdicts > self.others or (self.others > 0 and is_overall(name))
 
+    def holds_points(self, top: int) -> bool:
+        """Say whether its numbers are whole and not only 0 and 1, and stay within `top`."""
+        count = self.points.total()
+        above = sum(n for point, n in self.points.items() if point > top)
+        is_whole = self.numbers and count == self.numbers + self.binary
+        return bool(is_whole) and above <= (count >= 10) and count > self.others + self.answers
+
     def is_scale(self, name: str) -> bool:
         """A rating of nothing but 1 could be the worst of five as well as a pass."""
         words = words_of(name)
@@ -142,7 +155,7 @@ class ColumnSurvey:
 
 
 def _is_count(words: str, survey: ColumnSurvey) -> bool:
-    return bool(_COUNT.fullmatch(words)) and (survey.binary > 0 or " " not in words)
+    return bool(COUNT.fullmatch(words)) and (survey.binary > 0 or " " not in words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +174,7 @@ def is_overall(name: str) -> bool:
 
 def is_a_persons(subject: str) -> bool:
     """Whether notes on this subject are a person's on the answer, unlike `judge_reason`."""
-    return subject in ("", "my", "review", "fail", "failure") or bool(_PERSON.fullmatch(subject))
+    return subject in ("", "my", "review", "fail", "failure") or bool(PERSON.fullmatch(subject))
 
 
 def verdict_column(name: str, survey: ColumnSurvey) -> VerdictColumn:
@@ -181,7 +194,7 @@ def verdict_column(name: str, survey: ColumnSurvey) -> VerdictColumn:
 
 @lru_cache(maxsize=1024)
 def _whose(words: str) -> tuple[str, Source, str | None]:
-    for pattern, source in ((_JUDGE, Source.JUDGE), (_PERSON, Source.PERSON)):
+    for pattern, source in ((JUDGE, Source.JUDGE), (PERSON, Source.PERSON)):
         if (found := pattern.search(words)) and len(words.split()) <= len(found[0].split()) + 2:
             rest = " ".join((words[: found.start()] + words[found.end() :]).split())
             if not rest or _OVERALL.fullmatch(rest) or _VERDICT_NAME.search(rest):
@@ -189,17 +202,30 @@ def _whose(words: str) -> tuple[str, Source, str | None]:
     return words, Source.PERSON, None
 
 
-def _met(value: Any) -> Any:
-    """Left as it is, for validation to refuse, where it is neither a verdict nor a blank."""
-    met = verdict_in(value)
-    return value if met is None and _cell_text(value) not in _BLANKS else met
+def _rating_in(cell: Any, scale: Scale) -> int | None:
+    """Raises ValueError for anything but a point of the scale, or a blank."""
+    if (text := _cell_text(cell)) in _BLANKS:
+        return None
+    if (whole := _POINT.fullmatch(text)) and int(whole[1]) in scale.points:
+        return int(whole[1])
+    raise ValueError(
+        f"'{one_line(text, 20)}' is not a whole number from {scale.low} to {scale.high}"
+    )
+
+
+def _met(value: Any, info: ValidationInfo) -> Any:
+    if ends := info.data.get("scale"):
+        return _rating_in(value, Scale(*ends))
+    if (met := verdict_in(value)) is None and _cell_text(value) not in _BLANKS:
+        raise ValueError("Input should be a valid boolean")
+    return met
 
 
 # A stray space would make a second grader that looks the same as the first.
 _Author = Annotated[
     str, StringConstraints(strip_whitespace=True, pattern=r"\S"), BeforeValidator(plain_text)
 ]
-_Verdicts = dict[_Author, Annotated[bool | None, BeforeValidator(_met)]]
+_Verdicts = dict[_Author, Annotated[Any, BeforeValidator(_met)]]
 
 
 class _LabelledCriterion(CriterionSpec):
@@ -233,18 +259,22 @@ class RowVerdicts:
                 optional=bool(spec.optional),
                 constraint=spec.constraint,
                 check=spec.check,
+                scale=spec.as_scale(),
             )
         )
 
     def add_column(self, column: VerdictColumn, cell: Any, grader: str, written: int) -> bool:
         """Whether the cell is used up. `written` counts the criteria that the row spelt out."""
-        if column.is_overall and written == 1:
+        scale = column.criterion.scale
+        if column.is_overall and written == 1 and scale and self._is_bare():
+            self.criteria[0] = Criterion(self.criteria[0].text, scale=scale)
+        if column.is_overall and written == 1 and bool(scale) == bool(self.criteria[0].scale):
             index = 0
         else:
             if column.criterion not in self.criteria:
                 self.criteria.append(column.criterion)
             index = self.criteria.index(column.criterion)
-        if (met := verdict_in(cell)) is None:
+        if (met := self._value(cell, column.name, index)) is None:
             if (text := _cell_text(cell)) not in _BLANKS:
                 what = f"'{one_line(text, 20)}' under '{column.name}'"
                 self.left_out.add(what, "it is neither a pass nor a fail, so it is no verdict")
@@ -255,6 +285,22 @@ class RowVerdicts:
         author = column.author or grader or UNNAMED
         self.verdicts.append(ImportedVerdict(0, index, column.source, author, met))
         return True
+
+    def _is_bare(self) -> bool:
+        """Say whether the first criterion is only a wording, which a rating may then be on."""
+        first = self.criteria[0]
+        return first == Criterion(first.text) and all(said.criterion for said in self.verdicts)
+
+    def _value(self, cell: Any, name: str, index: int) -> int | None:
+        if (scale := self.criteria[index].scale) is None:
+            return verdict_in(cell)
+        try:
+            return _rating_in(cell, scale)
+        except ValueError as error:
+            raise NotAConversation(
+                f"has a fault under '{one_line(name, 60)}': {error}. If that is not the scale, "
+                "put it in the column's name, as in 'rating (1-10)'"
+            ) from None
 
     def add_note(self, subject: str, note: str) -> bool:
         """Whether the note found a verdict: the one that it names, or else a person's miss."""

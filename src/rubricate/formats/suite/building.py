@@ -150,6 +150,7 @@ class TestBuilder:
                         check=item.check,
                         line=line,
                         per=Per(item.per),
+                        scale=item.as_scale(),
                         when=item.when and item.when.strip(),
                         min_rate=item.min_rate,
                     )

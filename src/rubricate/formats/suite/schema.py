@@ -17,9 +17,11 @@ from pydantic import (
 )
 
 from rubricate.core.codec import as_data
+from rubricate.core.suite import Scale
 from rubricate.core.tools import TOOL_NAME
 from rubricate.grading.checks import parse_check
 from rubricate.grading.checks.spec import CheckSpec
+from rubricate.grading.values import read_scale
 
 _SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
 
@@ -73,6 +75,11 @@ def _as_text(value: Any) -> Any:
     )
 
 
+def _ends(value: Any) -> tuple[int, int]:
+    scale = read_scale("-".join(map(str, value)) if isinstance(value, list) else str(value))
+    return scale.low, scale.high
+
+
 def _turn_fields(value: Any) -> Any:
     return {"prompt": value} if isinstance(value, str) else value
 
@@ -99,6 +106,10 @@ WrittenCheck = Annotated[
 Data = Annotated[dict[str, Any], BeforeValidator(as_data)]
 ToolOutput = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=Any)]
 Passages = Annotated[list[Scalar], BeforeValidator(_listed)]
+Ends = Annotated[
+    tuple[int, int],
+    BeforeValidator(_ends, json_schema_input_type=tuple[int, int] | str | dict[int, str]),
+]
 Scores = Annotated[tuple[float, float], BeforeValidator(_score_range), _SCALAR]
 
 
@@ -135,6 +146,34 @@ class CriterionSpec(Spec):
     """Per conversation, it is judged once, on all the turns together."""
     when: Wording | None = None
     """The situation that it is about. Where that does not arise, the verdict is N/A."""
+    scale: Ends | None = None
+    """Its lowest and highest rating, such as [1, 5]. It is then rated, and counts in no score."""
+    words: dict[int, Wording] = {}
+    """What any of the scale's points stand for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _scale_of_words(cls, value: Any) -> Any:
+        """A scale may be written as its words alone, whose points then give its ends."""
+        if isinstance(value, dict) and isinstance(words := value.get("scale"), dict):
+            points = [int(point) for point in words if str(point).isdecimal()] or [0]
+            return value | {"scale": [min(points), max(points)], "words": words}
+        return value
+
+    @model_validator(mode="after")
+    def _is_rated_or_met(self) -> Self:
+        if self.words and not self.scale:
+            raise ValueError("words describe the points of a scale, and there is none.")
+        if self.as_scale() and (self.check or self.critical or self.constraint or self.weight != 1):
+            raise ValueError("a rating counts in no score, so it takes no weight, check or cap.")
+        return self
+
+    def as_scale(self) -> Scale | None:
+        try:
+            return self.scale and Scale(*self.scale, dict(self.words))
+        except ValueError as error:
+            raise ValueError(f"the scale {error}") from None
+
     min_rate: float | None = Field(None, ge=0, le=1)
     """`run` exits 1 if a model passes it in a smaller share of its answers, such as 0.9."""
 

@@ -149,7 +149,7 @@ def _turn_fields(turn: Turn) -> dict[str, Any]:
 
 
 def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
-    says_optional = bool(OPTIONAL.search(criterion.text))
+    says_optional, scale = bool(OPTIONAL.search(criterion.text)), criterion.scale
     settings = _given(
         weight=None if criterion.weight == 1 else criterion.weight,
         critical=criterion.critical or None,
@@ -158,6 +158,8 @@ def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
         check=None if criterion.check is None else dict(criterion.check),
         per=None if criterion.per is Per.TURN else criterion.per.value,
         when=criterion.when,
+        scale=scale and [scale.low, scale.high],
+        words=(scale and dict(scale.words)) or None,
         min_rate=criterion.min_rate,
     )
     return {"text": criterion.text, **settings} if settings else criterion.text
