@@ -36,7 +36,7 @@ _STIFFNESS = 4
 """How firmly a weight holds to its start, so that one override does not make a habit."""
 _MOST_HABIT = 2
 """The variance, in log odds, that criteria are first taken to have in how often a judge errs."""
-_HABIT_STIFFNESS = 0.05
+_HABIT_STIFFNESS = 0.15
 _ROUNDS = 8
 
 
