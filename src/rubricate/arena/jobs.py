@@ -10,12 +10,15 @@ from rubricate.arena.queries import Entry
 from rubricate.arena.voting import down_to
 from rubricate.core.claims import PairClaim, Preference
 from rubricate.core.errors import UserError
+from rubricate.core.images import in_prompts
 from rubricate.core.opinions import Picks
 from rubricate.core.records import JudgeCall, Purpose, Result
 from rubricate.core.templates import render
+from rubricate.core.text import counted
 from rubricate.grading.judge_prompt import LEAST_ROOM
 from rubricate.grading.opinions import standing_judges
 from rubricate.masking.results import masked_result, secrets_of
+from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure, version_of
 from rubricate.runs.panel import setup_of
 from rubricate.runs.runner import Runner, sweep
@@ -28,6 +31,8 @@ async def judge_pairs(runner: Runner, names: Sequence[str]) -> None:
     voted = [(pair.first, pair.second) for pair in queries.voted_pairs(db, [session_id])]
     if not (pairs := dict.fromkeys([*voted, *queries.pairs(db, session_id)])):
         raise UserError("No test here has answers from two models, so there is no pair to judge.")
+    calls = counted(2 * len(pairs) * len(names), "call")
+    runner.emit(Notice(f"Judging {counted(len(pairs), 'pair')} takes up to {calls}."))
     await vote_on(runner, names, pairs)
 
 
@@ -56,17 +61,19 @@ async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> No
     masked: Sequence[Result] = [masked_result(secrets, each) for each in both] if secrets else both
     sides = [down_to(masked[0], first.answer_id), down_to(masked[1], second.answer_id)]
     put = partial(ask, runner, judge, result_id=first.result_id, answer_id=first.answer_id)
+    images = in_prompts(sides[0].conversation(sides[0].answers[-1].turn))
     calls: list[JudgeCall] = []
     choices: list[tuple[Preference, str]] = []
     room = judge.room(LEAST_ROOM)
     while len(choices) < 2:
         message = pair_message(sides[::-1] if choices else sides, room)
         asked = await put(
-            purpose=Purpose.CRITERIA,
+            purpose=Purpose.PAIR,
             message=message,
             schema=SCHEMA,
             read=read_choice,
             secrets=secrets,
+            images=images,
         )
         calls += asked.calls
         if asked.value:

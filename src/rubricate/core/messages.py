@@ -1,7 +1,7 @@
 """Messages, and the typed parts that messages and answers are made of."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 from rubricate.core.text import Span
@@ -57,10 +57,20 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class Media:
-    """Stands for an image or another attachment, which is not kept."""
+    """An image, or a placeholder for an attachment that is not kept."""
 
     name: str
+    """For an image, its media type."""
+    digest: str | None = None
+    """The hash under which an image's bytes are stored."""
+    data: bytes | None = field(default=None, compare=False, repr=False)
+    """The bytes, only on their way into the store or out of it."""
     kind: Literal["media"] = "media"
+
+    def as_json(self) -> dict[str, str]:
+        return {"name": self.name, "kind": self.kind} | (
+            {"digest": self.digest} if self.digest else {}
+        )
 
 
 Step = Text | ToolCall | ToolResult | Context | Media
@@ -83,7 +93,7 @@ def step_text(step: Step) -> str:
     """The text that an excerpt of this step points into."""
     if isinstance(step, ToolCall):
         return step.arguments
-    return step.name if isinstance(step, Media) else step.content
+    return step.digest or step.name if isinstance(step, Media) else step.content
 
 
 def text_parts(text: str, thinking: str = "") -> tuple[Part, ...]:

@@ -23,6 +23,7 @@ class Status(StrEnum):
 class Purpose(StrEnum):
     CRITERIA = "criteria"
     SCORECARD = "scorecard"
+    PAIR = "pair"
     REVIEW = "review"
     CONFIRM = "confirm"
     RECHECK = "recheck"

@@ -8,7 +8,7 @@ from typing import Any
 
 from rubricate.core.codec import plain
 from rubricate.core.ids import digest
-from rubricate.core.messages import Context, Message, step_text, text_parts
+from rubricate.core.messages import Context, Media, Message, step_text, text_parts
 from rubricate.core.models import Sampling
 from rubricate.core.tools import Tool
 
@@ -143,10 +143,17 @@ class Turn:
     reference: str | None = None
     context: tuple[Context, ...] | None = None
     """Passages that were retrieved for the prompt, and that a model is given with it."""
+    images: tuple[Media, ...] | None = None
 
     @property
     def message(self) -> Message:
-        return Message("user", (*(self.context or ()), *text_parts(self.prompt)))
+        said = text_parts(self.prompt)
+        return Message("user", (*(self.context or ()), *said, *(self.images or ())))
+
+    @property
+    def asked(self) -> str:
+        """The prompt, with the hashes of its images."""
+        return " ".join([self.prompt, *map(step_text, self.images or ())])
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,7 +198,7 @@ class Test:
         """Identify the conversation that the test asks, whatever its system prompt and criteria."""
         given = (message for message in self.history if message.role != "system")
         said = [(each.role, step_text(step)) for each in given for step in each.steps]
-        said += [("user", turn.prompt) for turn in self.turns]
+        said += [("user", turn.asked) for turn in self.turns]
         return digest(*(f"{role} {text.strip()}" for role, text in said))
 
     @property

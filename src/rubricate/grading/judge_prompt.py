@@ -231,10 +231,10 @@ def _size(texts: dict[str, str]) -> int:
 def _written(message: Message, code: str) -> str:
     if all(isinstance(step, Text) for step in message.steps):
         return message.text
-    return "\n".join(f"[{code} {_step(step)}" for step in message.steps)
+    return "\n".join(f"[{code} {_step(step, message.role)}" for step in message.steps)
 
 
-def _step(step: Step) -> str:
+def _step(step: Step, role: str) -> str:
     match step:
         case Text():
             return f"text] {step.content}"
@@ -244,6 +244,8 @@ def _step(step: Step) -> str:
             return f"tool {'error' if step.failed else 'result'}] {step.content}"
         case Context():
             return f"retrieved] {f'{step.name}: ' if step.name else ''}{step.content}"
+        case Media() if step.digest and role == "user":
+            return f"image, which comes with this message] {step.name}"
         case Media():
             return f"attachment, which you can't see] {step.name}"
 

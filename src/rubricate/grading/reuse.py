@@ -17,7 +17,7 @@ def fingerprints(result: Result, answers: Sequence[Answer]) -> dict[str, str | N
         turn = test.turns[answer.turn]
         before = [found.get(answer.follows, "")] if answer.turn else [result.system or "", *given]
         before += [passage.content for passage in turn.context or ()]
-        found[answer.id] = digest(turn.reference or "", *before, turn.prompt, _graded_text(answer))
+        found[answer.id] = digest(turn.reference or "", *before, turn.asked, _graded_text(answer))
     return {answer.id: found[answer.id] if answer.usable else None for answer in answers}
 
 

@@ -1,6 +1,7 @@
 """The client: a streaming call to any model, within its server's concurrency limit."""
 
 import asyncio
+import json
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -9,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from rubricate.core.errors import UserError
+from rubricate.core.images import in_prompts
 from rubricate.core.messages import Message
 from rubricate.core.models import Completion, Model, Sampling, StreamEvent, ToolDefinition, Wait
-from rubricate.core.providers import PROVIDERS, server_of
+from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROVIDERS, server_of
 from rubricate.llm.command import installed_presets, run_command
 from rubricate.llm.connections import endpoint_for
 from rubricate.llm.failures import CallFailed
@@ -88,6 +90,8 @@ class Client:
                 raise CallFailed(
                     f"{model.name} is a program or an app, so it can't be given {unusable[0]}."
                 )
+        if in_prompts(messages) and not _is_sent_images(model):
+            raise CallFailed(f"{model.name} can't see images.")
         usual = COMMAND_SECONDS if model.provider == "cmd" else PROGRESS_SECONDS
         patience = model.timeout or self._timeout or usual
         settings = model.sampling_for(sampling)
@@ -134,6 +138,13 @@ class Client:
         if notice not in self._notices:
             self._notices.add(notice)
             self._on_notice(notice)
+
+
+def _is_sent_images(model: Model) -> bool:
+    """A program takes only text, as does a built-in model, and an app that is given no messages."""
+    if model.provider == "app":
+        return MESSAGES_PLACEHOLDER in json.dumps(model.body)
+    return model.provider not in ("cmd", "local")
 
 
 def _ignore(*arguments: object) -> None:

@@ -43,6 +43,8 @@ class PromptCount:
         if not tokens or (tokens < _LEAST_LEFT and not reply.is_from_ollama):
             return None
         wired = wire_messages(messages)
+        if any(message.images for message in wired):  # they take any number of tokens
+            return None
         results = (exchange.output for message in wired for exchange in message.exchanges)
         text = "\n".join([*(message.text for message in wired), *results])
         has_history = sum(message.role != "system" for message in wired) > 1

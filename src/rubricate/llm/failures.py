@@ -112,6 +112,12 @@ _UNKNOWN_MODEL = re.compile(
 )
 # Requests that the same server would take in another form, though it answers 404.
 _OTHER_FORM = re.compile(r"v1/responses endpoint|in v1/responses|No endpoints found that", re.I)
+_NO_IMAGES = re.compile(
+    r"image(_url)? (input )?is (not|only) supported|(not|that) support (image|vision|multimodal)"
+    r"|required for image input|not a multimodal model"
+    r"|(unsupported content|unknown variant).{0,20}image",
+    re.I,
+)
 _ONE_REQUEST = re.compile(r"moderation|logprobs")  # forbidden, though the key is good
 _WRONG_PATH = re.compile(r"not found|invalid url|unknown (request )?url|cannot post", re.I)
 _BAD_SCHEMA = re.compile(r"schema|grammar|response_format", re.I)
@@ -144,6 +150,8 @@ def diagnose(
     evidence = (error if isinstance(error, str) else json.dumps(error))[:8192]
     said = describe(endpoint, error)
     name = endpoint.model.name
+    if status != 429 and _NO_IMAGES.search(evidence):
+        return CallFailed(f"{name} can't see images: {said}.")
     failure = (
         _account_failure(endpoint, status, evidence, said)
         or _size_failure(endpoint.model, status, evidence, said)

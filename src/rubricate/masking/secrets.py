@@ -23,7 +23,7 @@ _CUT = re.compile(r"\[…\]|…")
 _PIECE = re.compile(r"(?<![\w+/-])(?=[\w+/-]*?(?:\d|[a-z][A-Z]))[\w+/-]{10,}+", re.ASCII)
 _NOT_CONTENT = frozenset(
     {"id", "kind", "role", "author", "version", "created_at", "follows", "revises", "supersedes"}
-    | {"answer_id", "session_id", "claim", "usage"}
+    | {"answer_id", "session_id", "claim", "usage", "digest"}
 )
 """These fields tie records together, and hold nothing that anyone said."""
 

@@ -46,7 +46,8 @@ def send(session: Session, claims: Sequence[str], path: Path) -> str:
     if not claims:
         raise UserError("Nothing is left to draw, so no file was written.")
     masking, asked = session.project.masking(), map(session.audit.question, claims)
-    questions = [question(graded.result, verdict, masking) for graded, verdict in asked]
+    db = session.db.reader
+    questions = [question(db, graded.result, verdict, masking) for graded, verdict in asked]
     write_whole(path, [WRITERS[path.suffix.lower()](questions)])
     return (
         f"Wrote {counted(len(claims), 'draw')} to {path}. When the sheet comes back, run "

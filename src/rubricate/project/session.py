@@ -1,10 +1,13 @@
 """One session, and the parts through which a person acts on it. Each part loads when first used."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from rubricate.core.errors import UserError
+from rubricate.core.images import kept
+from rubricate.core.messages import Media
+from rubricate.core.records import Result
 from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.render.names import is_graded, model_labels
 from rubricate.runs.demo import replay_client
@@ -12,7 +15,7 @@ from rubricate.runs.events import Event
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.runner import Job as Job
 from rubricate.runs.runner import Runner
-from rubricate.store import sessions, tallies
+from rubricate.store import images, sessions, tallies
 from rubricate.store.writes import Progress as Progress
 
 if TYPE_CHECKING:
@@ -70,6 +73,11 @@ class Session(SessionHandle):
 
     def tallies(self) -> dict[str, Tally]:
         return tallies.by_model(self.db.reader, self.id)
+
+    def images_in(self, shown: Iterable[Result]) -> list[Media]:
+        """Give each of their images once, with its bytes."""
+        found = dict.fromkeys(image for result in shown for image in images.of_result(result))
+        return kept(images.with_bytes(self.db.reader, image) for image in found)
 
     def hides_models(self) -> bool:
         return self.settings.hide_models and not is_graded(self.tallies().values())

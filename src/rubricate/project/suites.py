@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from rubricate.grading.graded import Graded
 from rubricate.runs import start
 from rubricate.runs.start import suite_path
+from rubricate.runs.workspace import Workspace
+from rubricate.store import images
 
 if TYPE_CHECKING:
     from rubricate.formats.suite.lint import LintReport
@@ -17,7 +19,7 @@ def lint_suite(name: str) -> "LintReport":
     return lint(suite_path(name))
 
 
-def add_to_suite(path: Path, graded: Graded) -> None:
+def add_to_suite(workspace: Workspace, path: Path, graded: Graded) -> None:
     from rubricate.formats.suite.append import append_test
 
-    append_test(path, start.as_amended(graded))
+    append_test(path, images.filled_test(workspace.db.reader, start.as_amended(graded)))

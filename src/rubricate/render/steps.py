@@ -110,7 +110,8 @@ class Outline:
         self.stops[key] = len(self.sections)
         number = (f"{self.numbers[key]} " if key in self.numbers else "", "muted")
         if isinstance(step, Media):
-            label = (number, ("▣ ", "warn"), (f"[{step.name}: attached, not kept]", "warn"))
+            state = "ctrl+o shows it" if step.digest else "attached, not kept"
+            label = (number, ("▣ ", "warn"), (f"[{step.name}: {state}]", "warn"))
             self.sections.append(Section("", label=label, wraps=True, key=key))
             return
         starts_open = is_speech and (speaker != "system" or len(text) <= _LONGEST_OPEN_SYSTEM)

@@ -1,6 +1,6 @@
 """Asks a judge for JSON, a bounded number of times, or for one token. Every try is kept."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from rubricate.core.claims import Claim
 from rubricate.core.codec import dump
 from rubricate.core.ids import digest
-from rubricate.core.messages import Message
+from rubricate.core.messages import Media, Message, Text
 from rubricate.core.models import Model, Sampling
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.records import JudgeCall, JudgeVersion, Purpose
@@ -160,6 +160,7 @@ async def ask(
     schema: Mapping[str, Any],
     read: Callable[[str], T],
     secrets: Secrets | None = None,
+    images: Sequence[Media] = (),
 ) -> Asked[T]:
     """Ask until `read` accepts a reply. It raises UnreadableReply to have it asked again.
 
@@ -178,7 +179,10 @@ async def ask(
                 version=judge.version.id,
                 sent=message + retry if purpose is Purpose.SCORECARD else None,
             )
-            messages = [Message.of("system", instructions), Message.of("user", message + retry)]
+            messages = [
+                Message.of("system", instructions),
+                Message("user", (Text(message + retry), *images)),
+            ]
             try:
                 reply = await runner.complete(judge.model, messages, schema=schema)
             except CallFailed as failure:
@@ -201,14 +205,20 @@ async def ask(
 
 
 async def ask_yes_or_no(
-    runner: Runner, judge: Judge, result_id: str, answer_id: str, message: str, secrets: Secrets
+    runner: Runner,
+    judge: Judge,
+    result_id: str,
+    answer_id: str,
+    message: str,
+    secrets: Secrets,
+    images: Sequence[Media] = (),
 ) -> Asked[float]:
     """The probability that the judge's first token is Yes rather than No."""
     call = JudgeCall(
         answer_id=answer_id, purpose=Purpose.CRITERIA, judge=judge.name, version=judge.version.id
     )
     instructions, message = _masked(runner, judge, message, secrets)
-    messages = [Message.of("system", instructions), Message.of("user", message)]
+    messages = [Message.of("system", instructions), Message("user", (Text(message), *images))]
     try:
         with _judging(runner, result_id):
             reply = await runner.complete(

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from rubricate.core.claims import NA, Quality
+from rubricate.core.images import in_prompts
+from rubricate.core.messages import Media
 from rubricate.core.records import JudgeCall, Purpose
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import (
@@ -53,7 +55,9 @@ async def ask_for_verdicts(
         result = masked_result(secrets, result)
         turn = replace(turn, turn=result.test.turns[answer.turn], answer=result.answer(answer.id))
     method = _quickly if judge.is_quick else _in_full
-    put = partial(method, runner, judge, result.id, due, secrets)
+    put = partial(
+        method, runner, judge, result.id, due, secrets, in_prompts(result.conversation(answer.turn))
+    )
     room = judge.room(LEAST_ROOM, taken=len(criteria_list(due)))
     while True:
         shown = material(
@@ -73,6 +77,7 @@ async def _in_full(
     result_id: str,
     due: Sequence[Verdict],
     secrets: Secrets,
+    images: Sequence[Media],
     text: str,
     reply: JudgeReply,
 ) -> bool:
@@ -106,6 +111,7 @@ async def _in_full(
         schema=schema,
         read=read,
         secrets=secrets,
+        images=images,
     )
     reply.calls += asked.calls
     reply.error = asked.error
@@ -118,6 +124,7 @@ async def _quickly(
     result_id: str,
     due: Sequence[Verdict],
     secrets: Secrets,
+    images: Sequence[Media],
     text: str,
     reply: JudgeReply,
 ) -> bool:
@@ -125,7 +132,9 @@ async def _quickly(
 
     async def put(question: str) -> Asked[float]:
         message = f"{text}\n{question}"
-        asked = await ask_yes_or_no(runner, judge, result_id, due[0].answer.id, message, secrets)
+        asked = await ask_yes_or_no(
+            runner, judge, result_id, due[0].answer.id, message, secrets, images
+        )
         reply.calls += asked.calls
         reply.error = asked.error
         return asked

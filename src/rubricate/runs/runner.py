@@ -20,7 +20,7 @@ from rubricate.llm.failures import CallFailed
 from rubricate.runs.events import Changed, Crashed, Downloading, Notice
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.workspace import review_target
-from rubricate.store import results, writes
+from rubricate.store import images, results, writes
 from rubricate.store.database import lock_session
 
 T = TypeVar("T")
@@ -182,6 +182,7 @@ class Runner:
     async def call(self, model: Model, messages: Sequence[Message], **options: Any) -> Completion:
         if self.session.settings.from_file:
             await self._require_allowed(model)
+        messages = [images.filled(self.db.reader, message) for message in messages]
         return await self.client.complete(model, messages, **options)
 
     async def _require_allowed(self, model: Model) -> None:

@@ -45,3 +45,16 @@ ALTER TABLE results ADD COLUMN guesses TEXT;
 
 -- The spans or the lines that a result was rebuilt from, as a JSON list packed with zlib.
 CREATE TABLE raw_records (result_id TEXT PRIMARY KEY REFERENCES results, packed BLOB NOT NULL);
+
+-- An image is stored once, and goes when the last session that uses it does.
+CREATE TABLE images (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE image_uses (
+    digest TEXT NOT NULL REFERENCES images,
+    session_id TEXT NOT NULL REFERENCES sessions,
+    PRIMARY KEY (digest, session_id)
+) WITHOUT ROWID;
+CREATE TRIGGER unused_images AFTER DELETE ON image_uses
+WHEN NOT EXISTS (SELECT 1 FROM image_uses WHERE digest = old.digest)
+BEGIN
+    DELETE FROM images WHERE digest = old.digest;
+END;

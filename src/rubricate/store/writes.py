@@ -12,13 +12,24 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, plain
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
+from rubricate.core.images import kept
 from rubricate.core.opinions import How, Opinion
 from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
-from rubricate.store import adding, criteria, labels, ratings, results, sessions, tallies, verdicts
+from rubricate.store import (
+    adding,
+    criteria,
+    images,
+    labels,
+    ratings,
+    results,
+    sessions,
+    tallies,
+    verdicts,
+)
 from rubricate.store.connection import Connection, DerivedTable
 from rubricate.store.turns import Progress as Progress
 from rubricate.store.turns import unwatched as unwatched
@@ -40,6 +51,7 @@ def put_test(db: Connection, session_id: str, position: int, test: Test, spec: s
         difficulty=test.difficulty,
         spec=spec or dump(test),
     )
+    images.keep(db, session_id, images.of_test(test))
 
 
 def add_tests(db: Connection, session: SessionInfo, tests: Iterable[Test]) -> None:
@@ -181,6 +193,8 @@ def _add_answer(db: Connection, result: Result, answer: Answer, fingerprint: str
         text=answer.text,
         thinking=answer.thinking,
     )
+    if columns["parts"]:
+        images.keep(db, result.session_id, kept(answer.parts))
 
 
 def _add_opinion(db: Connection, opinion: Opinion[Any]) -> None:

@@ -8,8 +8,18 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
+from rubricate.core.images import in_prompts, kept
 from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
-from rubricate.core.messages import Context, Message, Part, Text, Thinking, ToolCall, ToolResult
+from rubricate.core.messages import (
+    Context,
+    Media,
+    Message,
+    Part,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+)
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import BadRow, FileRow, RowPlace
 from rubricate.core.suite import UNANSWERED, Criterion, Test, Turn
@@ -78,6 +88,9 @@ class LoggedChat:
         columns = dict(self.columns)
         if len(prompts) > len(replies):
             columns[UNANSWERED] = prompts.pop()
+        images: dict[int, list[Media]] = defaultdict(list)
+        for message, turn in zip(messages[start:], turn_of, strict=True):
+            images[turn] += in_prompts([message])
         calls: dict[str, str] = {}
         answers = [answer_of(turn, parts, calls) for turn, parts in enumerate(replies)]
         by_turn = defaultdict(list)
@@ -93,7 +106,7 @@ class LoggedChat:
             name=one_line(prompts[0][: _TITLE * 4], _TITLE) or None,
             system=system or None,
             history=tuple(as_history(said) for said in messages[:start] if said.role != "system"),
-            turns=tuple(map(Turn, prompts)),
+            turns=tuple(Turn(text, images=(*images[n],) or None) for n, text in enumerate(prompts)),
             tools=tuple(read_tools(self.tools)) or None,
             columns=columns,
         )
@@ -110,12 +123,15 @@ class LoggedChat:
 
 
 def prompt_of(message: Message) -> str:
-    """A prompt is only text, so here each of a request's attachments becomes its label."""
-    return "\n\n".join(map(part_text, message.steps))
+    """Give a request's text, in which each attachment that is not kept becomes its label."""
+    images = kept(message.parts)
+    return "\n\n".join(part_text(step) for step in message.steps if step not in images)
 
 
 def as_history(message: Message) -> Message:
-    return Message.of("user", prompt_of(message)) if message.role == "user" else message
+    if message.role != "user":
+        return message
+    return Turn(prompt_of(message), images=tuple(kept(message.parts))).message
 
 
 def is_from_a_framework(message: Message) -> bool:
@@ -225,7 +241,9 @@ def graded(
 ) -> ImportedResult:
     """Put criteria on the last turn, since a conversation can only be judged whole at its end."""
     *earlier, last = result.test.turns
-    test = replace(result.test, turns=(*earlier, Turn(last.prompt, tuple(criteria), reference)))
+    test = replace(
+        result.test, turns=(*earlier, replace(last, criteria=tuple(criteria), reference=reference))
+    )
     labels = [replace(verdict, turn=len(earlier)) for verdict in verdicts]
     return replace(result, test=test, labels=labels)
 

@@ -1,8 +1,11 @@
 """Images and other attachments in a log. Each becomes a `Media` part, and never text."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
+from rubricate.core.errors import UserError
+from rubricate.core.images import decode_image
 from rubricate.core.loose import first_of
 from rubricate.core.messages import Media
 from rubricate.core.text import one_line
@@ -28,6 +31,8 @@ _CUES = (";base64,", 'data"', "data'", *_SIGNATURES)
 
 def attachment(name: str, encoded: str | None = None) -> Media:
     """Make the part for any attachment. `encoded` is its base64, where the log holds it."""
+    with suppress(UserError):
+        return decode_image(encoded or "", name)
     return Media(one_line(name, 60))
 
 
@@ -64,4 +69,4 @@ def split_media(text: str) -> tuple[str, list[Media]]:
 
 
 def media_label(media: Media) -> str:
-    return f"({media.name}, not shown)"
+    return f"({media.name})" if media.digest else f"({media.name}, not shown)"

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from rubricate.core.errors import near_miss
-from rubricate.core.messages import Context, Message, ToolCall, ToolResult, text_parts
+from rubricate.core.errors import UserError, near_miss
+from rubricate.core.images import decode_image, read_image
+from rubricate.core.messages import Context, Media, Message, ToolCall, ToolResult, text_parts
 from rubricate.core.models import Sampling
 from rubricate.core.suite import Criterion, Per, Test, Turn
 from rubricate.core.text import one_line
@@ -20,6 +23,7 @@ from rubricate.formats.suite.document import Location, line_of
 from rubricate.formats.suite.limits import MAX_ERRORS
 from rubricate.formats.suite.problems import NotCarried, OnProblem, Problem
 from rubricate.formats.suite.schema import GradedSpec, SuiteSpec, TestSpec
+from rubricate.formats.suite.system_file import beside_suite
 from rubricate.formats.suite.tidying import GroupSpellings
 
 _NUMBERED = re.compile(r"\s*CRITERION\s+(\d{1,9})\s*:\s*(?=\S)", re.IGNORECASE)
@@ -64,8 +68,10 @@ def _message(spec: schema.MessageSpec) -> Message:
 class TestBuilder:
     """Builds the tests of one suite, reporting their faults and any id that is used twice."""
 
-    def __init__(self, report: OnProblem) -> None:
-        self._report = report
+    def __init__(self, report: OnProblem, path: Path | None = None) -> None:
+        """Images are read from beside the suite's `path`."""
+        self._report, self._path = report, path
+        self._read_image = cache(read_image)
         self._id_lines: dict[str, int] = {}
 
     def build(self, raw: Any, line: int) -> Test:
@@ -100,13 +106,15 @@ class TestBuilder:
     def _turns(self, spec: TestSpec, raw: Any, line: int) -> tuple[Turn, ...]:
         criteria = self.criteria(spec, raw, line)
         if spec.prompt is not None:
-            return (Turn(spec.prompt, criteria, spec.reference, _passages(spec.context)),)
+            images = self._images(spec.images, line)
+            return (Turn(spec.prompt, criteria, spec.reference, _passages(spec.context), images),)
         turns = [
             Turn(
                 turn.prompt,
                 self.criteria(turn, raw_turn, line),
                 turn.reference,
                 _passages(turn.context),
+                self._images([*(spec.images if turn is spec.turns[0] else ()), *turn.images], line),
             )
             for turn, raw_turn in zip(spec.turns, raw["turns"], strict=True)
         ]
@@ -127,7 +135,22 @@ class TestBuilder:
             {c.version: c for c in moved if not any(map(c.is_worded_as, at_end))}.values()
         )
         context = last.context or _passages(spec.context)
-        return *earlier, Turn(last.prompt, at_end, last.reference or spec.reference, context)
+        reference = last.reference or spec.reference
+        return *earlier, replace(last, criteria=at_end, reference=reference, context=context)
+
+    def _images(self, written: Sequence[str], line: int) -> tuple[Media, ...] | None:
+        try:
+            return tuple(map(self._image, written)) or None
+        except UserError as error:
+            self._report(Problem(line, "error", f"images: {error}"))
+            return None
+
+    def _image(self, written: str) -> Media:
+        if written.startswith("data:"):
+            return decode_image(written.partition(",")[2], "the data URL")
+        if "://" in written or not self._path:
+            raise UserError(f"'{one_line(written, 60)}' is not a file beside a YAML suite.")
+        return self._read_image(beside_suite(written, self._path, "Move it."))
 
     def criteria(
         self, spec: GradedSpec | SuiteSpec, raw: Any, parent_line: int

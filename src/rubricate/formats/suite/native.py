@@ -19,13 +19,13 @@ from rubricate.formats.suite.system_file import beside_suite, read_system_file
 
 def parse(text: str, path: Path, report: OnProblem) -> Suite:
     """The suite, without the tests that have errors. Every problem goes to `report`."""
-    return _SuiteParser(report).suite(text, path)
+    return _SuiteParser(report, path).suite(text, path)
 
 
 class _SuiteParser:
-    def __init__(self, report: OnProblem) -> None:
+    def __init__(self, report: OnProblem, path: Path) -> None:
         self._report = report
-        self._builder = TestBuilder(report)
+        self._builder = TestBuilder(report, path)
 
     def suite(self, text: str, path: Path) -> Suite:
         document = load(text, self._report, self._condense)

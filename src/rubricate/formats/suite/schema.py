@@ -195,6 +195,10 @@ class GradedSpec(Spec):
     """Another name for `criteria`."""
     reference: Scalar | None = None
     """A right answer, shown to the judge."""
+    images: Annotated[
+        list[Wording], BeforeValidator(_listed, json_schema_input_type=Scalar | list[Scalar])
+    ] = []
+    """Files in the suite's folder or below, or data URLs. A test's go with its first prompt."""
     context: Passages = []
     """Retrieved passages, which a model and the judge are given with the prompt."""
 

@@ -23,7 +23,9 @@ def read_system_file(path: Path) -> str:
     return text if text.strip() else ""
 
 
-def beside_suite(written: str, suite: Path) -> Path:
+def beside_suite(
+    written: str, suite: Path, remedy: str = "Move it, or give it to `run --system`."
+) -> Path:
     """A suite from a stranger must not be able to send a private file to a model."""
     folder = suite.absolute().parent
     try:
@@ -36,4 +38,4 @@ def beside_suite(written: str, suite: Path) -> Path:
         problem = "is a hidden file, which a suite can't read"
     else:
         return folder / written
-    raise UserError(f"'{written}' {problem}. Move it, or give it to `run --system`.")
+    raise UserError(f"'{written}' {problem}. {remedy}")

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from rubricate.core.images import data_url
 from rubricate.core.messages import Context, Message, Part, ToolCall, ToolResult
 from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import storable
@@ -145,6 +146,7 @@ def _turn_fields(turn: Turn) -> dict[str, Any]:
         context=_passages(turn.context or ()),
         reference=turn.reference,
         criteria=criteria or None,
+        images=[data_url(image) for image in turn.images or ()] or None,
     )
 
 

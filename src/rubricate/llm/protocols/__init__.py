@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count, groupby
 from typing import Any, Protocol
 
-from rubricate.core.messages import Context, Message, Part, Role, ToolCall, ToolResult
+from rubricate.core.images import in_prompts
+from rubricate.core.messages import Context, Media, Message, Part, Role, ToolCall, ToolResult
 from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent, ToolDefinition
 from rubricate.core.providers import Endpoint
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
@@ -101,6 +102,12 @@ class WireMessage:
     text: str
     thinking: str = ""
     exchanges: Sequence[Exchange] = ()
+    images: Sequence[Media] = ()
+
+    def content(self, text_type: str, as_block: Callable[[Media], Json]) -> str | list[Json]:
+        """Give the text alone, or else a block for each image and then one for the text."""
+        said = [{"type": text_type, "text": self.text}] if self.text.strip() else []
+        return [*map(as_block, self.images), *said] if self.images else self.text
 
 
 def wire_messages(messages: Sequence[Message]) -> list[WireMessage]:
@@ -130,7 +137,8 @@ def _wire_message(message: Message, ids: set[str]) -> WireMessage:
     if message.role != "assistant":
         given_context = [part.content for part in message.parts if isinstance(part, Context)]
         role: Role = "system" if message.role == "system" else "user"
-        return WireMessage(role, "\n\n".join([*given_context, message.text]))
+        text = "\n\n".join([*given_context, message.text])
+        return WireMessage(role, text, images=in_prompts([message]))
     exchanges = []
     for call in (part for part in message.parts if isinstance(part, ToolCall)):
         made_up = (f"call{number:05}" for number in count(len(ids)))

@@ -2,7 +2,9 @@
 
 import re
 
+from rubricate.core.images import encoded
 from rubricate.core.loose import objects
+from rubricate.core.messages import Media
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
 from rubricate.llm.protocols import (
@@ -104,9 +106,14 @@ def _unbounded(schema: Schema) -> Json:
     return plain
 
 
+def _image(image: Media) -> Json:
+    source = {"type": "base64", "media_type": image.name, "data": encoded(image)}
+    return {"type": "image", "source": source}
+
+
 def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:
     if not message.exchanges:
-        return [{"role": message.role, "content": message.text}]
+        return [{"role": message.role, "content": message.content("text", _image)}]
     uses, results = [], []
     for exchange in message.exchanges:
         call = {"id": exchange.id, "name": exchange.call.name, "input": exchange.arguments}

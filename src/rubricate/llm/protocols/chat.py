@@ -2,6 +2,7 @@
 
 import json
 
+from rubricate.core.images import data_url
 from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
@@ -85,7 +86,10 @@ def chat_messages(model: Model, request: ModelRequest) -> list[Json]:
 
 
 def _messages(model: Model, request: ModelRequest, message: WireMessage) -> list[Json]:
-    said: Json = {"role": message.role, "content": message.text}
+    content = message.content(
+        "text", lambda image: {"type": "image_url", "image_url": {"url": data_url(image)}}
+    )
+    said: Json = {"role": message.role, "content": content}
     if model.provider == "deepseek" and request.tools and message.role == "assistant":
         said["reasoning_content"] = message.thinking  # with tools, it refuses a history without
     original = request.original_of(message)

@@ -1,5 +1,6 @@
 """Ollama's native API, which unlike its /v1 can be told not to shorten a long prompt."""
 
+from rubricate.core.images import encoded
 from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
@@ -102,7 +103,13 @@ def _messages(message: WireMessage) -> list[Json]:
         }
         for each in message.exchanges
     )
-    return [given(role=message.role, content=message.text, tool_calls=calls or None), *results]
+    said = given(
+        role=message.role,
+        content=message.text,
+        images=[*map(encoded, message.images)] or None,
+        tool_calls=calls or None,
+    )
+    return [said, *results]
 
 
 def _seconds(duration: object) -> float:

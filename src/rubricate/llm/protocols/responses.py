@@ -2,6 +2,7 @@
 
 import json
 
+from rubricate.core.images import data_url
 from rubricate.core.loose import objects
 from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import PROVIDERS, Endpoint, usual_url
@@ -111,7 +112,9 @@ def _items(request: ModelRequest, message: WireMessage) -> list[Json]:
     said = given(
         type="message",
         role=message.role,
-        content=message.text,
+        content=message.content(
+            "input_text", lambda image: {"type": "input_image", "image_url": data_url(image)}
+        ),
         phase=phase if message.role == "assistant" else None,
     )
     return [said, *calls, *results] if message.text or not calls else [*calls, *results]

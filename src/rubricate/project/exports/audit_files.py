@@ -22,6 +22,8 @@ from rubricate.masking.results import secrets_of
 from rubricate.masking.secrets import Masking
 from rubricate.project.exports.html_answers import ShownStep, shown_step
 from rubricate.project.exports.spreadsheet import inert
+from rubricate.store import images
+from rubricate.store.connection import Connection
 
 _LONGEST_CELL = 16_000
 """Excel's limit is 32,767 units of UTF-16, and a character may take two."""
@@ -56,9 +58,10 @@ class Question:
         return [{"word": word, "key": _KEYS.get(word, word)} for word in self.words]
 
 
-def question(result: Result, verdict: Verdict, masking: Masking) -> Question:
+def question(db: Connection, result: Result, verdict: Verdict, masking: Masking) -> Question:
     answer, secrets = verdict.answer, secrets_of(masking, result)
     said = [*result.conversation(answer.turn), Message("assistant", answer.parts)]
+    said = [images.filled(db, each) for each in said]
     messages = [(each.role.title(), _unsigned(secrets.masked(each), result)) for each in said]
     if answer.status is Status.CUT_OFF:
         messages.append(("Note", Message.of("user", "The answer was cut off here.")))

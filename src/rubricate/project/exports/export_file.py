@@ -71,6 +71,8 @@ class ExportedResult:
     repeat: int
     history: History
     turns: tuple[_Turn, ...] = ()
+    images: tuple[str, ...] = ()
+    """In base64."""
     logged_at: str | None = None
     guesses: tuple[str, ...] = ()
 

@@ -1,6 +1,7 @@
 """A session as one HTML file, with no script and nothing to fetch."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from rubricate.project.exports.matrix import faults, tone
 from rubricate.project.exports.report import SessionReport, scorecard_table
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
 from rubricate.runs.report import cautions
+from rubricate.store import images
 from rubricate.trends import report as wording
 from rubricate.trends.trend import Trend, Trends
 
@@ -102,7 +104,10 @@ def _result(model: str, graded: Graded, report: SessionReport) -> dict[str, Any]
         "score": format_score(graded.score) if tally.scored else None,
         "faults": faults(tally),
         "tone": tone(tally),
-        "steps": conversation(graded),
+        "steps": (
+            replace(step, image=images.with_bytes(report.db, step.image)) if step.image else step
+            for step in conversation(graded)
+        ),
         "turns": list(verdicts(graded)),
         "scorecard": _block(scorecard_table(graded)),
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rubricate.core.images import data_url
 from rubricate.core.messages import (
     Context,
     Media,
@@ -44,6 +45,11 @@ class ShownStep:
     number: str = ""
     anchor: str = ""
     notes: Sequence[str] = field(default_factory=list)
+    image: Media | None = None
+
+    @property
+    def image_url(self) -> str | None:
+        return data_url(self.image) if self.image and self.image.data else None
 
 
 def conversation(graded: Graded) -> Iterator[ShownStep]:
@@ -55,7 +61,7 @@ def conversation(graded: Graded) -> Iterator[ShownStep]:
         yield from (shown_step(message.role, part) for part in message.parts)
     notes = notes_on(graded)
     for turn in graded.turns:
-        yield shown_step("user", Text(turn.turn.prompt))
+        yield from (shown_step("user", part) for part in turn.turn.message.parts)
         yield from _answer(graded, turn, notes)
         if reference := turn.turn.reference:
             yield _aside("Reference", reference)
@@ -113,6 +119,8 @@ def shown_step(speaker: str, part: Part, highlights: Sequence[Highlight] = ()) -
             return _aside("Thinking", part.content)
         case Context():
             return _aside(f"Context {part.name or ''}".strip(), part.content, highlights)
+        case Media() if part.digest:
+            return ShownStep("aside", "Image", [], image=part)
         case Media():
             return ShownStep("aside", f"[{part.name}: attached, not kept]", [])
         case ToolCall():

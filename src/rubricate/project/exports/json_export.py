@@ -6,6 +6,7 @@ from typing import Any
 
 from rubricate.core.claims import NA
 from rubricate.core.codec import plain, to_json
+from rubricate.core.images import encoded
 from rubricate.core.messages import Step, ToolCall
 from rubricate.core.opinions import Opinion
 from rubricate.core.records import JudgeCall
@@ -18,7 +19,7 @@ from rubricate.project.exports.report import SessionReport
 from rubricate.project.memory import shared
 from rubricate.review.report import overall_verdict
 from rubricate.runs.scorecards.card import scorecard_json
-from rubricate.store import results, sessions
+from rubricate.store import images, results, sessions
 
 FORMAT = 3
 
@@ -32,11 +33,17 @@ def export_json(report: SessionReport) -> Iterator[str]:
     del head["project"]
     yield f'{{"format": {FORMAT},\n"session": {to_json(head)},\n"results": ['
     versions: set[str] = set()
+    written: set[str | None] = set()  # an image goes with the first result that has it
     separator = "\n"
     for graded in report.each_result():
         calls = results.calls(db, graded.result.id)
         versions.update(call.version for call in calls)
-        yield separator + to_json(_with_history(graded, calls))
+        new = {i.digest: i for i in images.of_result(graded.result) if i.digest not in written}
+        written.update(new)
+        pictures = [encoded(i) for each in new.values() if (i := images.with_bytes(db, each)).data]
+        yield separator + to_json(
+            ({"images": pictures} if pictures else {}) | _with_history(graded, calls)
+        )
         separator = ",\n"
     used = [results.judge_version(db, version) for version in sorted(versions)]
     yield "\n],"
@@ -107,6 +114,7 @@ def _turn(turn: GradedTurn) -> dict[str, Any]:
 
 def _step(step: Step) -> dict[str, Any]:
     fields = {"kind": step.kind} | plain(step)
+    fields.pop("data", None)
     if isinstance(step, ToolCall):
         fields["arguments"] = _arguments(step)
     return fields

@@ -12,6 +12,7 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.codec import convert
 from rubricate.core.errors import UserError
 from rubricate.core.ids import now
+from rubricate.core.images import decode_image
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.core.text import counted, one_line
@@ -34,7 +35,7 @@ from rubricate.project.exports.export_file import (
 from rubricate.project.exports.json_export import FORMAT, export_json
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import is_scratch
-from rubricate.store import results, sessions, writes
+from rubricate.store import images, results, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
@@ -168,6 +169,7 @@ def _merge_head(db: Connection, session: SessionInfo, head: Head) -> None:
 
 def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult) -> Graded:
     history = incoming.history
+    images.keep(db, session.id, [decode_image(each, "An image") for each in incoming.images])
     position, test = _merge_test(db, session, history.position, history.test.asked_with(None))
     candidate = replace(history.candidate or Candidate.of(incoming.model), name=incoming.model)
     if incoming.logged_at:

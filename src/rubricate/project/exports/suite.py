@@ -13,7 +13,7 @@ from rubricate.fixes.replay import tools_called, worth_replaying
 from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
-from rubricate.store import results, sessions
+from rubricate.store import images, results, sessions
 
 _NO_PROMPT = "(This turn had no prompt.)"
 
@@ -52,7 +52,7 @@ def _tests(report: SessionReport) -> Iterator[Test]:
         for test in worth_replaying(graded, tools) if is_log else [as_amended(graded)]:
             # A log can hold an answer to nothing, and a suite can't ask that.
             turns = (t if t.prompt.strip() else replace(t, prompt=_NO_PROMPT) for t in test.turns)
-            yield replace(test, turns=tuple(turns))
+            yield images.filled_test(db, replace(test, turns=tuple(turns)))
 
 
 def _shared(report: SessionReport) -> tuple[str | None, tuple[Criterion, ...]]:

@@ -24,6 +24,7 @@ from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded
 from rubricate.project.session import Session
 from rubricate.render.lines import Line, cropped, spread
+from rubricate.runs.events import Streamed
 from rubricate.runs.hiding import anonymous, anonymous_answer
 from rubricate.runs.stream import Stream
 from rubricate.tui import keys
@@ -68,6 +69,8 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
         self._active, self._in_view = 0, range(0)
         self._seen: set[frozenset[str]] = set()
         """The sets of answers whose names have been shown, so that a vote is no longer blind."""
+        self._behind: dict[int, str] = {}
+        """The places whose streams have more to draw, with their results' ids."""
         self.can_vote = False
         self._is_hidden = False
 
@@ -161,7 +164,9 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
             pane.set_class(count > 1 and first + index == self._active, "-active")
         self._tabs.display = columns < count
         self._tabs.show(self._draw_tabs)
-        self.show_stream()
+        self._behind.clear()
+        for place in self._in_view:
+            self._show(place)
 
     def _draw_tabs(self, width: int) -> list[Line]:
         line: Line = []
@@ -172,21 +177,30 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
         return [line]
 
     def watches(self, result_id: str) -> bool:
-        return any(each.graded.result.id == result_id for each in self._contenders)
+        places = [p for p in self._in_view if self._contenders[p].graded.result.id == result_id]
+        self._behind |= dict.fromkeys(places, result_id)
+        return bool(places)
 
     def show_stream(self) -> None:
-        for pane, place in zip(self._panes, self._in_view, strict=False):
-            graded, answer = self._contenders[place]
-            result, stream = graded.result, self._stream(place)
-            if self._is_hidden:
-                result, answer = anonymous(result), anonymous_answer(answer, result.model)
-            if stream:
-                pane.show_stream(result, stream.anonymous() if self._is_hidden else stream)
-            else:
-                waiting = "Waiting its turn…" if self.session.busy else "Not answered."
-                pane.show_answer(result, answer, waiting)
-                pane.go_to_turn(answer.turn)
-            pane.set_titles(*self._titles[place])
+        """Draw one answer in each frame, in turn, so that no key waits for four to be painted."""
+        if self._behind:
+            del self._behind[place := next(iter(self._behind))]
+            self._show(place)
+        if self._behind:
+            self._hear(Streamed(next(iter(self._behind.values()))))
+
+    def _show(self, place: int) -> None:
+        pane, (graded, answer) = self._panes[place - self._in_view.start], self._contenders[place]
+        result, stream = graded.result, self._stream(place)
+        if self._is_hidden:
+            result, answer = anonymous(result), anonymous_answer(answer, result.model)
+        if stream:
+            pane.show_stream(result, stream.anonymous() if self._is_hidden else stream)
+        else:
+            waiting = "Waiting its turn…" if self.session.busy else "Not answered."
+            pane.show_answer(result, answer, waiting)
+            pane.go_to_turn(answer.turn)
+        pane.set_titles(*self._titles[place])
 
     def go(self, shown: Round | None) -> None:
         self.round, self._active = shown, 0

@@ -5,7 +5,11 @@ import re
 from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError, near_miss
+from rubricate.core.files import typed_path
+from rubricate.core.images import read_image
+from rubricate.core.messages import Media
 from rubricate.core.suite import Turn
+from rubricate.core.text import counted
 from rubricate.project.chat import Chat
 from rubricate.render.blocks import Block, Cell, Paragraph, Table
 from rubricate.render.names import brief
@@ -19,6 +23,7 @@ _COMMANDS = {
     "/new": ("new_prompt", "Start a new conversation, with any prompt that follows"),
     "/again": ("again", "Answer again"),
     "/system": ("system", "Edit the system prompt"),
+    "/image": ("image", "Attach the image file that follows to the next prompt"),
     "/stop": ("stop", "Stop the answers that are arriving"),
     "/undo": ("undo", "Take back your last vote"),
     "/reveal": ("reveal", "Show the names without voting"),
@@ -35,6 +40,7 @@ class ChatScreen(ArenaScreen):
     def __init__(self, chat: Chat) -> None:
         super().__init__(chat.session, chat.round(), lambda place, step: None)
         self._chat = chat
+        self._images: list[Media] = []
         self._welcome = ReportView()
         self._welcome.can_focus = False
         self.line = PromptLine(_COMMANDS, self._is_for_screen)
@@ -56,6 +62,7 @@ class ChatScreen(ArenaScreen):
         if not self.round:
             self._welcome.show(self._introduction())
         ask = "a follow-up" if self._chat.position is not None else "a prompt"
+        ask += f" about {counted(len(self._images), 'image')}," if self._images else ""
         self.line.placeholder = (
             f"{'Vote, or type' if self.can_vote else 'Type'} {ask} or a /command"
         )
@@ -87,18 +94,26 @@ class ChatScreen(ArenaScreen):
             self._chat.start_over()
             await self._send(rest)
             return
+        if name == "/image":
+            self._add_image(rest)
         self.line.take()
         if name == "/system":
             self._set_system(rest)
-        else:
+        elif name != "/image":
             await self.app.run_action(_COMMANDS[name][0], self)
 
     async def _send(self, prompt: str) -> None:
         """The line is cleared only once the prompt is stored, so that a failure loses no typing."""
         if prompt:
-            await self.app.saving(self._chat.send(Turn(prompt)))
+            await self.app.saving(self._chat.send(Turn(prompt, images=(*self._images,) or None)))
+            self._images = []
             self.line.take()
             self.go(self._chat.round())
+
+    def _add_image(self, typed: str) -> None:
+        """A terminal puts quotes around the name of a file that is dropped on it."""
+        self._images = [*self._images, read_image(typed_path(typed.strip("'\"")))] if typed else []
+        self.reload()
 
     def _set_system(self, text: str) -> None:
         if not text:

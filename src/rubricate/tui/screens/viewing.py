@@ -23,6 +23,14 @@ class ViewingPage(SessionPage, heading="Read"):
         if not any(found):
             self.tell("This answer came with no thinking.")
 
+    @Key("images", "ctrl+o", "Show the images")
+    def action_images(self) -> None:
+        from rubricate.tui.screens.images import ImageDialog
+
+        if not (images := self.session.images_in(self.results_in_view())):
+            raise UserError("This conversation has no images.")
+        self.app.push_screen(ImageDialog(images))
+
     @Key("source", "V", "Show the source, or render it")
     def action_source(self) -> None:
         is_shown = not self._pane().shows_source

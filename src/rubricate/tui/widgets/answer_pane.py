@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rubricate.core.messages import Message, Part, Text, Thinking
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.suite import UNANSWERED, Per
-from rubricate.core.text import one_line
+from rubricate.core.text import counted, one_line
 from rubricate.grading.form import is_about_form, needs_source
 from rubricate.grading.graded import Graded
 from rubricate.grading.notes import notes_on
@@ -247,7 +247,7 @@ class AnswerPane(StepView):
         for index, said in enumerate(self._opening if turn == 0 else ()):
             outline.add_message(index, said.role, said.parts)
         asked = result.test.turns[turn]
-        outline.add_message(self._message_of(turn) - 1, "user", [Text(asked.prompt)])
+        outline.add_message(self._message_of(turn) - 1, "user", asked.message.parts)
         if asked.reference:
             key = ("reference", turn)
             is_open = outline.opened.get(key, self._blind)
@@ -265,12 +265,17 @@ class AnswerPane(StepView):
         outline.add_fold(_PROMPT, is_whole, [(title, "accent bold")])
         if is_whole and system:
             outline.add_message(0, "system", [Text(system)])
-            outline.add_message(1, "user", [Text(prompt)])
+            outline.add_message(1, "user", asked.message.parts)
         elif is_whole or (self._whole_prompt is None and len(prompt) <= room):
             outline.add_prose(prompt, "muted", _PROMPT)
         else:
             excerpt = one_line(_FROM_A_BLOCK.sub(" …", prompt[: _EXCERPT * 4]), _EXCERPT)
             outline.add_prose(excerpt, "muted", _PROMPT)
+        if asked.images and not (is_whole and system):
+            label = f"▣ {counted(len(asked.images), 'image')}: ctrl+o shows"
+            outline.sections.append(
+                Section(f"{label} {'them' if asked.images[1:] else 'it'}", "warn")
+            )
         if is_whole and asked.reference:
             outline.sections.append(heading("Reference", "muted bold"))
             outline.add_prose(asked.reference, "muted")

@@ -5,6 +5,8 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
@@ -16,6 +18,8 @@ _SIGNS = {"\n": "␤", "\t": "␉"}
 
 class PromptLine(Input):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j", "new_line", show=False)]
+    # Textual's own would lay out the whole screen again at every key.
+    virtual_size = Reactive(Size(0, 0), layout=False)
 
     def __init__(self, commands: Iterable[str], is_for_screen: Callable[[str], bool]) -> None:
         """While the line is empty, the keys for which `is_for_screen` holds are not typed."""

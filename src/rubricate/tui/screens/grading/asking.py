@@ -45,7 +45,9 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
         async def write(name: str) -> None:
             if name:
                 path = typed_path(name).absolute()
-                await self.app.saving(asyncio.to_thread(add_to_suite, path, self.graded))
+                await self.app.saving(
+                    asyncio.to_thread(add_to_suite, self.project, path, self.graded)
+                )
                 remember_choices(suite_file=str(path))
                 self.tell(f"Added to {path}")
 
