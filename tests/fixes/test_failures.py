@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+from asyncio import to_thread
 
 from tests.fixes.conftest import GREETS, SIGNS, clerk
 from tests.support.scripts import criteria_in, verdicts
@@ -120,3 +121,17 @@ async def test_a_key_stays_on_a_miss_that_went_away_meanwhile(system, open_app, 
         await app.press("x")
     first, _, second, *_ = criteria()
     assert (len(first["humans"]), second["humans"]) == (2, [])
+
+
+async def test_a_grouped_note_goes_with_the_criterion_that_its_group_became(
+    system, open_app, server, failures
+):
+    server.respond = lambda body: verdicts(body, lambda text: False)
+    async with open_app() as app:
+        await app.press("n", "down", *"Too curt", "enter", "N", "g")
+        await app.type("Curtness")
+        await app.press("G", "enter")
+        await app.sees("marked 1 answer")
+        await app.settle()
+    noted = [each["title"] for each in await to_thread(failures) if "Too curt" in each["prompt"]]
+    assert noted == ["Not met: Is free of this failure: Curtness"]

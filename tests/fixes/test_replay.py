@@ -35,7 +35,7 @@ LOG = [
 
 
 def judge(body):
-    graded = body["messages"][-1]["content"].split("The answer to grade")[-1]
+    graded = body["messages"][-1]["content"].split("The answer to grade:")[-1]
     closes = "tool call] close" in graded
     return verdicts(body, lambda text: text != ASKS or not closes, '{"account": 7}' * closes)
 
@@ -56,12 +56,12 @@ def banker(body):
 
 @pytest.fixture
 def logs(cli, server, tmp_path):
-    def load(row, criterion=ASKS):
+    def load(row, per="turn"):
         (tmp_path / "logs.jsonl").write_text(json.dumps(row))
         (tmp_path / "system.md").write_text("Ask first.")
         server.respond = banker
         assert cli("import", tmp_path / "logs.jsonl").code == 0
-        cli("criteria", "--add", criterion, "--per", "turn")
+        cli("criteria", "--add", ASKS, "--per", per)
         assert cli("resume", "-j", server.name("j")).code == 0
         server.requests.clear()
 
@@ -80,8 +80,11 @@ def assert_replayed(server):
     assert not any(each["messages"][-1]["content"] == "closed" for each in asked)
 
 
-def test_only_the_turn_at_fault_is_asked_with_its_recorded_past(logs, verify, server, tmp_path):
-    logs({"messages": LOG})
+@pytest.mark.parametrize("per", ["turn", "conversation"])
+def test_only_the_turn_at_fault_is_asked_with_its_recorded_past(
+    logs, verify, server, tmp_path, per
+):
+    logs({"messages": LOG}, per)
     found = verify("--json", "-m", server.name("m"), "--system", tmp_path / "system.md").json
     assert (found["outcome"], found["before"]) == ("proved", {"failed": 6, "runs": 6})
     assert_replayed(server)
@@ -114,6 +117,7 @@ def test_a_reward_is_never_put_to_a_judge(cli, verify, server, tmp_path):
     server.requests.clear()
     found = verify("--json", "-m", server.name("m")).json
     assert (found["outcome"], server.requests) == ("undecided", [])
+    assert "reward" not in cli("export", "--format", "suite").out
     prompt = cli("fixes", "--grouped", "--json").json[0]["prompt"]
     assert ("MODEL" in prompt, "Severity" in prompt, "rubricate show" in prompt) == (0, 0, 1)
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from statistics import fmean
 
-from rubricate.core.text import counted
 from rubricate.fixes.plan import Plan
 from rubricate.llm.prices import price_of
 from rubricate.runs.bill import estimate
@@ -24,6 +23,6 @@ async def bill(runner: Runner, plan: Plan, first_round: Sequence[str]) -> str:
     costs += [] if judging.cost is None else [times * judging.cost]
     tokens = int(float(f"{most * (read + written) + times * judging.tokens:.2g}"))
     answers = f"{most:,}" if least == most else f"from {least:,} to about {most:,}"
-    calls = counted(round(times * judging.calls), "judge call")
+    calls = f"{round(times * judging.calls):,} judge calls and " if judging.calls else ""
     cost = f": ${sum(costs):,.2f} for the models whose price is known" if costs else ""
-    return f"This takes {answers} answers, with up to {calls} and {tokens:,} tokens{cost}."
+    return f"This takes {answers} answers, with up to {calls}{tokens:,} tokens{cost}."

@@ -10,7 +10,6 @@ from rubricate.core.claims import FailureClaim, claim_id
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest, short
 from rubricate.core.messages import Context, ToolCall
-from rubricate.core.opinions import How
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Per, Test
@@ -19,7 +18,7 @@ from rubricate.fixes.attempt import MAKES_AN_ATTEMPT, is_plainly_no_attempt
 from rubricate.fixes.experiment import ATTEMPT, FAILURE, Before, Case, Experiment, Run, Side
 from rubricate.fixes.failures import Failures
 from rubricate.fixes.quoting import transcript
-from rubricate.fixes.replay import replay, tools_called, verdicts_by_turn
+from rubricate.fixes.replay import is_others_check, replay, tools_called, verdicts_by_turn
 from rubricate.fixes.setups import Setups
 from rubricate.grading.checks import check_for
 from rubricate.grading.exact_test import Count
@@ -201,9 +200,8 @@ class Plan:
         """A judge never stands in for a check that decided in the session."""
         settings, check = self._session.settings, check_for(verdict.criterion, "")
         if verdict.check and verdict.checked is not None:
-            if verdict.check.how is How.IMPORTED and check is None:
-                return False
-            return not (check and check.runs_code) or settings.run_code
+            is_barred = check and check.runs_code and not settings.run_code
+            return not (is_barred or is_others_check(verdict))
         return bool(check or settings.judges)
 
     def _case(self, graded: Graded, turn: int) -> Case:

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.messages import Context, Message, Step, ToolCall
+from rubricate.core.opinions import How
 from rubricate.core.records import Answer
 from rubricate.core.suite import Criterion, Test
 from rubricate.core.tools import TOOL_NAME, CannedResult, Tool, arguments_of, exchanges
+from rubricate.grading.checks import check_for
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 
@@ -50,8 +52,14 @@ def worth_replaying(graded: Graded, seen: Sequence[Tool]) -> Iterator[Test]:
     whole = [verdict for verdict in graded.turns[-1].live if verdict.spans_turns]
     for turn in sorted({*missed, len(graded.turns) - 1}):
         verdicts = dict.fromkeys((*graded.turns[turn].live, *whole))
-        test = replay(graded, turn, (verdict.criterion for verdict in verdicts), seen)
+        test = replay(graded, turn, (v.criterion for v in verdicts if not is_others_check(v)), seen)
         yield replace(test, system=graded.result.system)
+
+
+def is_others_check(verdict: Verdict) -> bool:
+    """Say whether another tool's code decided it, such as a reward, which no judge can redo."""
+    is_imported = verdict.check and verdict.check.how is How.IMPORTED
+    return bool(is_imported) and check_for(verdict.criterion, "") is None
 
 
 def tools_called(conversations: Iterable[Graded]) -> list[Tool]:

@@ -85,7 +85,7 @@ class FailureVerifier:
         return Setups(self._workspace, self._original, self._finding, self._options)
 
     async def run(self, runner: Runner) -> None:
-        if obstacle := await asyncio.to_thread(self._plan.obstacle):
+        if obstacle := self._plan.obstacle():
             self.proof = Proof(
                 finding_id=self._finding.id,
                 session_id=self._original.id,
