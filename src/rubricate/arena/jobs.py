@@ -1,7 +1,6 @@
 """Has a judge vote on pairs of answers. It sees each pair in both orders."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from rubricate.arena import queries
@@ -13,14 +12,13 @@ from rubricate.core.errors import UserError
 from rubricate.core.images import in_prompts
 from rubricate.core.opinions import Picks
 from rubricate.core.records import JudgeCall, Purpose, Result
-from rubricate.core.templates import render
 from rubricate.core.text import counted
 from rubricate.grading.judge_prompt import LEAST_ROOM
 from rubricate.grading.opinions import standing_judges
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.runs.events import Notice
-from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure, version_of
-from rubricate.runs.panel import setup_of
+from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure
+from rubricate.runs.panel import pair_judge
 from rubricate.runs.runner import Runner, sweep
 from rubricate.store import results
 
@@ -39,22 +37,18 @@ async def judge_pairs(runner: Runner, names: Sequence[str]) -> None:
 async def vote_on(
     runner: Runner, names: Sequence[str], pairs: Iterable[tuple[Entry, Entry]]
 ) -> None:
-    judges = [await _load(runner, name) for name in names]
+    judges = [await record_judge(runner, pair_judge(runner.handle, name)) for name in names]
     due = ((judge, pair) for pair in pairs for judge in judges)
     width = runner.width(judge.model for judge in judges)
     await sweep(due, lambda each: _vote(runner, each[0], *each[1]), width)
 
 
-async def _load(runner: Runner, name: str) -> Judge:
-    setup = setup_of(runner.session.settings, name)
-    model = replace(setup.applied_to(runner.model(setup.model)), name=name, judging="full")
-    return await record_judge(runner, Judge(model, version_of(model, render("judge-pair.md"))))
-
-
 async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> None:
     graded, claim = results.get(runner.db.reader, first.result_id), PairClaim(second.answer_id)
     given = standing_judges(graded.opinions.on(first.answer_id, claim))
-    if runner.has_given_up(judge.model) or any(o.author == judge.name and o.value for o in given):
+    if runner.has_given_up(judge.model) or any(
+        o.version == judge.version.id and o.value for o in given
+    ):
         return
     both = (graded.result, results.get(runner.db.reader, second.result_id).result)
     secrets = secrets_of(runner.masking, *both)

@@ -8,11 +8,13 @@ from itertools import islice
 from rapidfuzz import fuzz, process, utils
 
 from rubricate.core.ids import digest
+from rubricate.core.records import Answer, Result
 from rubricate.core.suite import Criterion
 from rubricate.core.text import one_line
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson
 from rubricate.grading.opinions import is_bulk
+from rubricate.grading.verdicts import Verdict
 
 SHOWN = 4
 _EXCERPT = 600
@@ -29,6 +31,8 @@ class Correction:
     answer: str
     """A digest, which its doubles share."""
     lesson: Lesson
+    rival: Result | None = None
+    """For a vote, the result that holds the second answer."""
 
 
 def corrections_in(
@@ -50,6 +54,26 @@ def corrections_in(
                 source=graded.result,
             )
             yield Correction(verdict.id, graded.result.position, _gist(answer.text), lesson)
+
+
+def corrected_vote(
+    graded: Graded, vote: Verdict, rival: Graded, second: Answer
+) -> Correction | None:
+    """Give a vote on which people contradicted a judge, or wrote a note."""
+    note = next((person.reason for person in vote.people if person.reason), None)
+    if vote.person is None or not (note or any(v.share != vote.person.share for v in vote.votes)):
+        return None
+    first = vote.answer
+    texts = (one_line(answer.text, _EXCERPT) for answer in (first, second))
+    lesson = Lesson(
+        prompt=one_line(graded.result.test.turns[first.turn].prompt, _EXCERPT),
+        answer="(first) {}\n(second) {}".format(*texts),
+        criterion="Which answer is better? Their order is no merit.",
+        met=vote.person,
+        note=note,
+        source=graded.result,
+    )
+    return Correction(vote.id, graded.result.position, _gist(first.text), lesson, rival.result)
 
 
 class Corrections:

@@ -10,7 +10,7 @@ from rubricate.core.messages import Message
 from rubricate.grading.graded import Graded
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.probability import fit_threshold, predicts
-from rubricate.judges.corrections import Corrections, corrections_in
+from rubricate.judges.corrections import Correction, Corrections, corrections_in
 from rubricate.judges.rules import RULES_SCHEMA, most_telling, read_rules, rules_request
 from rubricate.judges.trial import Trial, trial_of, tuning_half
 from rubricate.llm.failures import CallFailed, ContextOverflow
@@ -107,6 +107,15 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
     shown = most_telling(
         [c for each in tuning for c in corrections_in(each, judge.version.id, cards=judge.scores)]
     )
+    await write_rules(runner, judge, shown, draft)
+    await run_trial(runner, draft)
+
+
+async def write_rules(
+    runner: Runner, judge: Judge, shown: Sequence[Correction], draft: str
+) -> None:
+    """Store `draft`: this judge, with the rules that its model draws from some corrections."""
+    name = judge.name
     if not shown:
         raise UserError(
             "There is nothing to learn: no verdict is overridden or has a note, but for those "
@@ -114,7 +123,10 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
         )
     while True:
         try:
-            secrets = secrets_of(runner.masking, *(each.lesson.source for each in shown))
+            secrets = secrets_of(
+                runner.masking,
+                *(r for each in shown for r in (each.lesson.source, each.rival) if r),
+            )
             request = [Message.of("user", secrets.mask(rules_request(shown)))]
             reply = await runner.complete(judge.model, request, schema=RULES_SCHEMA)
             rules = read_rules(reply.text, shown)
@@ -128,7 +140,6 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
     known = {rule.text for rule in setup.rules}
     new = (rule for rule in rules if rule.text not in known)
     await store_setup(runner.handle, draft, replace(setup, rules=(*setup.rules, *new)))
-    await run_trial(runner, draft)
 
 
 def drafted(session: SessionHandle, name: str, draft: str) -> JudgeSetup:

@@ -87,7 +87,9 @@ def trial_of(
     """`weights` holds, by claim id, how many criteria each audit label stands for."""
     held_out = [graded for graded in labelled if is_held_out(graded.result.test)]
     measuring = held_out if base or judge.version.settings.get("tuned") else labelled
-    labels = [label for graded in measuring for label in labels_of(graded, weights)]
+    labels = [
+        label for graded in measuring for label in labels_of(graded, weights, votes=judge.votes)
+    ]
     vote = vote_of(judge.name, judge.version.id)
     base_vote = vote_of(base.name, base.version.id) if base else None
     heard = [label for label in labels if vote(label) is not None]
@@ -119,7 +121,9 @@ def trial_of(
 
 
 def _decided(judge: Judge, graded: Graded) -> list[Verdict]:
-    asked = graded.audited() if judge.scores else graded.verdicts()
+    asked = (
+        graded.audited() if judge.scores else graded.votes() if judge.votes else graded.verdicts()
+    )
     return [v for v in asked if v.person is not None and considered(v.people)]
 
 

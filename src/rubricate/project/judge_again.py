@@ -37,7 +37,7 @@ class JudgeAgain:
     def names(self) -> list[str]:
         """Give the judges as they will be named when it has finished."""
         names, _ = with_judges(self.session.project.config, self.session.settings, self.judges)
-        return [_with_rules(name) if self.learn_rules else name for name in names]
+        return [with_rules(name) if self.learn_rules else name for name in names]
 
     def __post_init__(self) -> None:
         session = self.session
@@ -63,7 +63,7 @@ class JudgeAgain:
                 await jobs.fit(runner, name)
         seats = dict.fromkeys(names, self.instead_of)
         if self.learn_rules:
-            seats = {_with_rules(name): self.instead_of or name for name in names}
+            seats = {with_rules(name): self.instead_of or name for name in names}
             for name, draft in zip(names, seats, strict=True):
                 await jobs.learn_rules(runner, name, draft)
         if not self.labelled_only:
@@ -96,5 +96,5 @@ class JudgeAgain:
         return names, from_files
 
 
-def _with_rules(name: str) -> str:
+def with_rules(name: str) -> str:
     return name.removesuffix(_WITH_RULES) + _WITH_RULES

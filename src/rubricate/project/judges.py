@@ -144,7 +144,7 @@ class Judges(Part):
                 "made to be shared. Give a key with `key_env` or `headers`."
             )
 
-    def save(self, name: str, path: Path) -> None:
+    def save(self, name: str, path: Path, trial: Trial | None = None) -> None:
         """The usual instructions are written out too, so that the judge outlives changes."""
         from rubricate.runs.judge_files import judge_file_text
 
@@ -152,7 +152,7 @@ class Judges(Part):
             self.instructions(name), scoring=is_scored_file(self._info)
         )
         self.require_savable(own, path)
-        trial = self.measure(name)
+        trial = trial or self.measure(name)
         own = replace(own, tuned=trial.is_tuned)
         text = judge_file_text(trial.judge.model, own, measured_record(trial))
         write_whole(path, [text])

@@ -172,7 +172,7 @@ def _version(session_id: str, author: str) -> str:
     return digest(session_id, author)
 
 
-def _opinion(session_id: str, answer: Answer, label: ImportedVerdict) -> Opinion[bool]:
+def _opinion(session_id: str, answer: Answer, label: ImportedVerdict) -> Opinion[int]:
     failed = label.met is None and label.source is Source.JUDGE
     return Opinion(
         answer_id=answer.id,

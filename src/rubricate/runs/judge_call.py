@@ -43,6 +43,8 @@ class Judge:
     """The judge whose votes it takes over."""
     scores: bool = False
     """It gives scorecards."""
+    votes: bool = False
+    """It votes on pairs."""
     rating_prompt: str | None = None
     """Its system prompt for ratings, where its own asks only for a card, or for Yes or No."""
 

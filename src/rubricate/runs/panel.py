@@ -110,15 +110,25 @@ def judge_from(
     model = replace(model, judging="full") if scoring else model
     quick = model.judging == "quick"
     prompt = instructions_of(config, setup, quick=quick, scoring=scoring)
-    if not scoring:
-        prompt = system_prompt(prompt, rules, quick=quick)
-    elif rules:
-        prompt = render("judge-rules.md", instructions=prompt, rules=rules)
+    prompt = _with_rules(prompt, rules) if scoring else system_prompt(prompt, rules, quick=quick)
     threshold = setup.threshold if quick else None
     tuning = {"threshold": threshold, "tuned": setup.tuned or threshold is not None or None}
     given = {key: value for key, value in tuning.items() if value is not None}
     in_full = system_prompt(instructions_of(config, setup, quick=False), rules)
-    return Judge(model, version_of(model, prompt, learned, given), setup.replaces, scoring, in_full)
+    version = version_of(model, prompt, learned, given)
+    return Judge(model, version, setup.replaces, scores=scoring, rating_prompt=in_full)
+
+
+def pair_judge(session: SessionHandle, name: str) -> Judge:
+    setup = setup_of(session.settings, name)
+    model = replace(setup.applied_to(session.model(setup.model)), name=name, judging="full")
+    prompt = _with_rules(render("judge-pair.md"), setup.live_rules)
+    tuning = {"tuned": True} if setup.tuned else {}
+    return Judge(model, version_of(model, prompt, tuning=tuning), votes=True)
+
+
+def _with_rules(prompt: str, rules: Sequence[str]) -> str:
+    return render("judge-rules.md", instructions=prompt, rules=rules) if rules else prompt
 
 
 async def load_judges(
