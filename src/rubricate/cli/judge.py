@@ -10,7 +10,7 @@ from rubricate.cli import common
 from rubricate.cli.jobs import run_job
 from rubricate.cli.runs import escalate_option
 from rubricate.core.errors import UserError
-from rubricate.measure.report import calibration_report
+from rubricate.measure.report import trials_report
 from rubricate.project.judge_again import JudgeAgain
 from rubricate.project.leaderboard import leaderboard
 from rubricate.project.session import Session
@@ -59,7 +59,7 @@ def judge_command(session_id: str | None, headless: bool, pairs: bool, **options
         trials = session.judges.trial_reports(names)
         if not job.measures:
             return [*session.runs.outcome(), *trials]
-        return [*calibration_report(session.audit.calibrate()), *trials]
+        return trials_report(session.audit.calibrate(), trials)
 
     headless = headless or job.measures or job.save is not None
     return run_job(session, job, headless=headless, report=report)

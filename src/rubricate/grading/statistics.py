@@ -216,3 +216,9 @@ class EngineRecord:
     def precision(self) -> Interval | None:
         count = self.real + self.false
         return None if self.reason else wilson(self.real / count, count)
+
+
+def points_range(change: Interval, name: str = "") -> str:
+    """Word a change in a rate. One that rounds to nothing is +0, whichever side it is on."""
+    value, low, high = (round(100 * end) for end in (change.value, change.low, change.high))
+    return f"{value:+} points ({name}{low:+} to {high:+})"

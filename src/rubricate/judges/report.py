@@ -6,7 +6,7 @@ from rubricate.core.ids import now, short
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.text import counted
 from rubricate.grading.labels import AgreementRecord, Basis, ScaleRecord
-from rubricate.grading.statistics import Interval, kappa_range, percent_range
+from rubricate.grading.statistics import Interval, kappa_range, percent_range, points_range
 from rubricate.judges.trial import ScaleTrial, Shift, Trial
 from rubricate.render.blocks import Block, Heading, Paragraph
 from rubricate.render.names import brief
@@ -20,7 +20,7 @@ def trial_report(trial: Trial, setup: JudgeSetup) -> list[Block]:
         for rule in setup.rules
         if not rule.struck_out
     ]
-    return [Heading(brief(trial.judge.name)), *rules, *findings(trial)]
+    return [Heading(brief(trial.judge.name)), *findings(trial), *rules]
 
 
 def findings(trial: Trial) -> list[Paragraph]:
@@ -60,7 +60,7 @@ def _gain(trial: Trial) -> Paragraph:
     elif gain.high < 0:
         lead, role = f"Worse than {base}", "miss bold"
     better, worse = (trial.held_out_shifts.count(s) for s in (Shift.BETTER, Shift.WORSE))
-    points = f"{100 * gain.value:+.0f} points ({100 * gain.low:+.0f} to {100 * gain.high:+.0f})"
+    points = points_range(gain)
     return Paragraph(f"{lead}: {points}, with {better:,} better and {worse:,} worse.", role)
 
 

@@ -78,6 +78,10 @@ class CriterionChange:
     def change(self) -> float:
         return self.other.share - self.base.share
 
+    @property
+    def answers_moved(self) -> int:
+        return round(abs(self.change) * min(self.base.decided, self.other.decided))
+
 
 @dataclass(frozen=True, slots=True)
 class Difference:

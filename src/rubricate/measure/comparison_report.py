@@ -7,22 +7,22 @@ from typing import Any
 
 from rubricate.core.ids import short
 from rubricate.core.text import counted, format_score, one_line
-from rubricate.grading.statistics import Interval, percent_range
+from rubricate.grading.statistics import Interval, percent_range, points_range
 from rubricate.measure.comparison import ComparedRuns, Comparison, Difference, Passes
-from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, number
+from rubricate.measure.wording import mean_range
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more
 from rubricate.render.lines import Piece
 from rubricate.render.names import score_text
-from rubricate.runs.report import coverage, score_bar
+from rubricate.runs.report import group_table, usage_table
 
-_LISTED_CHARACTERS = 600
-_MOST_CRITERIA, _MOST_DIFF_LINES = 20, 200
+_MOST_TESTS, _MOST_CRITERIA, _MOST_DIFF_LINES = 5, 5, 30
 _FIGURES = ("score", "tokens_per_second", "first_token_seconds", "output_tokens", "cost", "cut_off")
 
 
-def _on_whose_word(differences: Sequence[Difference], joint: str = " by") -> str:
-    """Empty where labels back every one of them."""
+def _on_whose_word(differences: Sequence[Difference]) -> str:
+    """Say what the differences rest on, unless labels back every one of them."""
     bases = {difference.rests_on for difference in differences}
-    return next((f"{joint} the {basis}" for basis in ("judge", "checks") if basis in bases), "")
+    return next((f" by the {basis}" for basis in ("judge", "checks") if basis in bases), "")
 
 
 def decision(comparison: Comparison) -> str:
@@ -54,8 +54,7 @@ def conclusion(difference: Difference) -> str:
     if corrected := difference.corrected:
         return (
             f"{pair}: {outcome}. Corrected by {counted(difference.audited, 'audit label')}, the "
-            f"difference in pass rate is {corrected.value * 100:+.0f} points (95% interval "
-            f"{corrected.low * 100:+.0f} to {corrected.high * 100:+.0f})."
+            f"difference in pass rate is {points_range(corrected, '95% interval ')}."
         )
     if not difference.tests:
         return f"{pair}: no result, since no test has a score from both."
@@ -65,7 +64,7 @@ def conclusion(difference: Difference) -> str:
 
 
 def grounds(difference: Difference, how_to_audit: str | None = None) -> Piece | None:
-    """What the conclusion rests on, or what it overrules."""
+    """Say what the conclusion rests on, or what it overrules."""
     scores, corrected = difference.interval, difference.corrected
     if scores is None:
         return None
@@ -94,7 +93,7 @@ def _points(interval: Interval) -> str:
 
 
 def runs_cell(runs: ComparedRuns, base: ComparedRuns) -> Piece:
-    """A score, the range of its repeats if they differ, and which way it moved from the base."""
+    """Give a score, the range of any repeats that differ, and how it moved from the base."""
     now, before = runs.range, base.range
     text = score_text(now) if runs.result_ids else ""
     if runs.flaky:
@@ -105,7 +104,7 @@ def runs_cell(runs: ComparedRuns, base: ComparedRuns) -> Piece:
 
 
 def scope_notes(comparison: Comparison) -> list[str]:
-    """What the averages leave out, or leave open."""
+    """Say what the averages leave out, or leave open."""
     notes = []
     if (
         len(comparison.columns) > 1
@@ -128,75 +127,97 @@ def scope_notes(comparison: Comparison) -> list[str]:
     return notes
 
 
-def comparison_report(comparison: Comparison, *, most_tests: int = 200) -> list[Block]:
+def comparison_report(comparison: Comparison) -> list[Block]:
+    """Lead with the ranking. The result of each test is left to the matrix and the JSON."""
     columns = comparison.columns
-    labels = [column.label for column in columns]
-    blocks: list[Block] = []
+    blocks: list[Block] = [ranking_table(comparison)]
     if len(columns) > 2 or (len(columns) == 2 and comparison.why_unranked):
         blocks.append(Paragraph(f"{decision(comparison)}.", "bold"))
-    for difference in comparison.differences():
-        blocks.append(Paragraph(conclusion(difference), "bold"))
-        blocks += [Paragraph(*said)] if (said := grounds(difference)) else []
-        blocks += _listed("Improved", difference.improved, "met")
-        blocks += _listed("Regressed", difference.regressed, "miss")
-    blocks += ranking_report(comparison)
-    for index, column in enumerate(columns):
+    blocks += margin(comparison)
+    blocks += [Paragraph(column.identity, "muted") for column in columns if column.identity]
+    blocks.append(usage_table({column.label: column.tally for column in columns}))
+    categories = {name: [*map(score_text, each)] for name, each in comparison.by_category().items()}
+    blocks += group_table("Category", [column.label for column in columns], categories)
+    return blocks + changes_report(comparison)
+
+
+def ranking_table(comparison: Comparison) -> Table:
+    rows: list[list[Cell]] = []
+    for index in comparison.ranking():
+        column, (score, corrected, _) = comparison.columns[index], comparison.standings[index]
+        rows.append(
+            [
+                column.label,
+                percent_range(corrected) if corrected else "",
+                score_text(score),
+                _against_first(comparison.difference(0, index)) if index else "",
+                (", ".join(column.tally.gaps()), "warn"),
+            ]
+        )
+    is_unranked = comparison.why_unranked and len(rows) > 1
+    by = " by the judge" if any(each.judged for each in comparison.differences()) else ""
+    scores = "Score, not ranked" if is_unranked else f"Score{by}"
+    against = f"Against {comparison.columns[0].label}" if rows else ""
+    return Table(["Model", "True pass rate", scores, against, "Notes"], rows)
+
+
+def _against_first(difference: Difference) -> str:
+    if difference.corrected:
+        return points_range(difference.corrected)
+    return mean_range(difference.interval, "+") if difference.interval else ""
+
+
+def margin(comparison: Comparison, how_to_audit: str | None = None) -> list[Paragraph]:
+    """Say how far the first model is from the second, and how sure that is."""
+    said = []
+    if not comparison.why_unranked:
+        difference = comparison.difference(*sorted(comparison.ranking()[:2]))
+        said.append(Paragraph(conclusion(difference)))
+        said += [Paragraph(*piece)] if (piece := grounds(difference, how_to_audit)) else []
+    return said + [Paragraph(note, "warn") for note in scope_notes(comparison)]
+
+
+def changes_report(comparison: Comparison) -> list[Block]:
+    """Say what moved since the first model, for a pair or for another version of that model."""
+    blocks: list[Block] = []
+    for index, column in enumerate(comparison.columns):
         flaky = [row.test for row in comparison.rows if row.cells[index].flaky]
         blocks += _listed(f"Flaky for {column.label}", flaky, "warn")
-    blocks += [Paragraph(f"{c.label}: {coverage(c.tally)}", "muted") for c in columns]
-    blocks += [Paragraph(c.identity, "muted") for c in columns if c.identity]
-    for difference in comparison.differences():
-        blocks += changes_report(difference)
-    if categories := comparison.by_category():
-        rows: list[list[Cell]] = [
-            [name, *map(score_text, each)] for name, each in categories.items()
+    for index in range(1, len(comparison.columns)):
+        difference = comparison.difference(0, index)
+        base, other = difference.base, difference.other
+        is_version = base.model == other.model or difference.systems is not None
+        up, down = ("Improved", "Regressed") if is_version else ("Higher", "Lower")
+        changes = [
+            *_listed(up, difference.improved, "met"),
+            *_listed(down, difference.regressed, "miss"),
+            *_moved_criteria(difference),
+            *_prompt_changes(difference),
         ]
-        blocks += [Heading("By category"), Table(["Category", *labels], rows)]
-    if len(comparison.rows) <= most_tests:
-        rows = [
-            [r.test, *(runs_cell(runs, r.cells[0]) for runs in r.cells)] for r in comparison.rows
-        ]
-        blocks += [Heading("By test"), Table(["Test", *labels], rows)]
+        if changes and (is_version or len(comparison.columns) == 2):
+            blocks += [Heading(f"Tests, {other.label} against {base.label}"), *changes]
     return blocks
 
 
-def ranking_report(comparison: Comparison) -> list[Block]:
-    if comparison.why_unranked:
-        order = ", not ranked" if len(comparison.columns) > 1 else ""
-    elif comparison.is_audited:
-        order = ", by true pass rate"
-    else:
-        order = f", by score{_on_whose_word(comparison.differences(), ' from')}"
-    notes = (Paragraph(note, "warn") for note in scope_notes(comparison))
-    return [Heading(f"Models{order}"), _ranking(comparison), *notes]
+def _prompt_changes(difference: Difference) -> list[Block]:
+    if not (lines := [line for line in system_diff(difference) if line.strip()]):
+        return []
+    roles, shown = {"+": "met", "-": "miss"}, lines[:_MOST_DIFF_LINES]
+    changed = (Paragraph(line, roles.get(line[0], "muted")) for line in shown)
+    return [Heading("System prompt"), *changed, *more(len(lines) - len(shown), "`compare --json`")]
 
 
-def changes_report(difference: Difference) -> list[Block]:
-    """How the system prompt differs, and how each criterion moved."""
-    base, other = difference.base.label, difference.other.label
-    blocks: list[Block] = []
-    if lines := system_diff(difference):
-        blocks.append(Heading(f"System prompt, from {base} to {other}"))
-        roles = {"+": "met", "-": "miss"}
-        shown = lines[:_MOST_DIFF_LINES]
-        blocks += [Paragraph(line, roles.get(line[0], "muted")) for line in shown if line.strip()]
-        blocks += _more(len(lines) - len(shown))
-    moved = [each for each in difference.criteria if each.change]
-    # Criteria that each belong to one test say no more than the list of tests does.
-    if difference.criteria and (lines or any(each.base.decided > 1 for each in moved)):
-        ends = _MOST_CRITERIA // 2
-        every = difference.criteria if len(difference.criteria) <= _MOST_CRITERIA else moved
-        listed = every if len(every) <= _MOST_CRITERIA else [*every[:ends], *every[-ends:]]
-        rows: list[list[Cell]] = [
-            [each.text, _passes(each.base), _passes(each.other), _moved(each.change)]
-            for each in listed
-        ]
-        blocks += [
-            Heading(f"How each criterion moved{', uncorrected' if difference.corrected else ''}"),
-            Table(["Criterion", base, other, "Change"], rows),
-            *_more(len(difference.criteria) - len(listed)),
-        ]
-    return blocks
+def _moved_criteria(difference: Difference) -> list[Block]:
+    """A criterion that moved on one answer says no more than the list of tests does."""
+    moved = [each for each in difference.criteria if each.answers_moved > 1]
+    moved.sort(key=lambda each: each.answers_moved, reverse=True)
+    rows: list[list[Cell]] = [
+        [each.text, _passes(each.base), (_passes(each.other), "met" if each.change > 0 else "miss")]
+        for each in moved[:_MOST_CRITERIA]
+    ]
+    lead = f"Criteria that moved most{', uncorrected' if difference.corrected else ''}"
+    table = Table([lead, difference.base.label, difference.other.label], rows)
+    return [table, *more(len(moved) - len(rows), "`compare --json`")] if rows else []
 
 
 def system_diff(difference: Difference) -> list[str]:
@@ -206,45 +227,14 @@ def system_diff(difference: Difference) -> list[str]:
     return list(islice(unified_diff(before, after, n=2, lineterm=""), 2, None))
 
 
-def _more(count: int) -> list[Block]:
-    return [Paragraph(f"And {count:,} more, in `compare --json`.", "muted")] if count else []
-
-
 def _passes(passes: Passes) -> str:
     return f"{passes.passed:,}/{passes.decided:,}"
 
 
-def _moved(change: float) -> Piece:
-    if not change:
-        return "same", "muted"
-    return f"{change * 100:+.0f} points", "met" if change > 0 else "miss"
-
-
 def _listed(lead: str, tests: Sequence[str], role: str) -> list[Block]:
-    names = one_line(", ".join(tests), _LISTED_CHARACTERS)
-    return [Paragraph(f"{lead} ({len(tests):,}): {names}", role)] if tests else []
-
-
-def _ranking(comparison: Comparison) -> Table:
-    rows: list[list[Cell]] = []
-    for index in comparison.ranking():
-        column, (score, corrected, _) = comparison.columns[index], comparison.standings[index]
-        tally = column.tally
-        rows.append(
-            [
-                column.label,
-                percent_range(corrected) if corrected else "",
-                score_text(score),
-                score_bar(score) if comparison.shared else "",
-                number(tally.tokens_per_second, ",.0f") if tally.timed else "",
-                f"{number(tally.first_token_seconds, '.2f')} s" if tally.started else "",
-                f"{tally.output_tokens:,}" if tally.output_tokens else "",
-                f"${number(tally.cost, '.4f')}" if tally.priced else "",
-                (", ".join(tally.gaps()), "warn"),
-            ]
-        )
-    usage = ["Tok/s", "First token", "Tokens", "Cost"]
-    return Table(["Model", "True pass rate", "Score", "", *usage, "Notes"], rows)
+    names = ", ".join(one_line(test, 40) for test in tests[:_MOST_TESTS])
+    rest = ", …" if len(tests) > _MOST_TESTS else ""
+    return [Paragraph(f"{lead} ({len(tests):,}): {names}{rest}", role)] if tests else []
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:

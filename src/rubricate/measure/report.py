@@ -7,13 +7,13 @@ from rubricate.core.text import counted, one_line
 from rubricate.grading.labels import AgreementRecord, Basis, Label
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.rates import rate_text
-from rubricate.grading.statistics import Agreement, kappa_range, percent_range
+from rubricate.grading.statistics import Agreement, kappa_range, percent_range, points_range
 from rubricate.grading.trust import TRUSTED_SHARE, Catch
 from rubricate.grading.verdicts import verdict_word
 from rubricate.measure.measure import Calibration, JudgeRecord
 from rubricate.measure.scales_report import scales_headline, scales_report
 from rubricate.measure.wording import uncounted_notes, wrong_verdicts_note
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number, percent
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more, number, percent
 from rubricate.render.names import brief, brief_names, model_labels
 from rubricate.runs.report import cautions
 
@@ -39,7 +39,8 @@ _PROBABILITY = {
         "muted",
     ),
 }
-_CHART = 25
+_RECORD = ("Labels", "Accuracy", "κ", "Verdict")
+_MOST_CATEGORIES = 5
 
 
 def _in_ten(share: float) -> str:
@@ -140,23 +141,35 @@ def gate(catch: Catch, share: float) -> str:
     return f"{said} That takes audit labels on {wanted}, if it gets them all right."
 
 
-def calibration_report(calibration: Calibration, *, listed: int = 20) -> list[Block]:
+def calibration_report(calibration: Calibration, *, listed: int = 5) -> list[Block]:
     """`listed` is how many of the disagreements to list."""
     blocks: list[Block] = []
     if calibration.has_verdicts:
-        blocks += [*_lead(calibration), *_pass_rates(calibration), *_judges(calibration)]
+        blocks += [_ranking(calibration), *_lead(calibration), *_notes(calibration)]
+        blocks += [*_pass_rates(calibration), *_agreement(calibration)]
     blocks += [*_people(calibration), *_scales(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
-        more = len(calibration.disagreements) - len(disputed)
         shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
         rows: list[list[Cell]] = [[short(label.claim_id), *cells] for label, cells in shown]
         blocks += [
             Heading("Disagreements"),
             Table(["Id", "Judges", "People", "Test", "Criterion"], rows),
+            *more(len(calibration.disagreements) - len(disputed), "the app and in --json"),
         ]
-        if more:
-            blocks.append(Paragraph(f"And {more:,} more, in the app and in --json.", "muted"))
     return blocks or [Paragraph("There is no figure yet: nothing here has a verdict of yours.")]
+
+
+def trials_report(calibration: Calibration, findings: Sequence[Block]) -> list[Block]:
+    """Rank the judges that were tried on the labels, and say what each trial found."""
+    command = f"`rubricate calibrate {short(calibration.session.id)}`"
+    return [
+        _ranking(calibration),
+        *_notes(calibration),
+        *_source(calibration),
+        *findings,
+        *_scales(calibration),
+        Paragraph(f"{command} has every figure, and the disagreements.", "muted"),
+    ]
 
 
 def _scales(calibration: Calibration) -> list[Block]:
@@ -170,12 +183,18 @@ def judge_summary(calibration: Calibration) -> list[Block]:
     return [Heading("The judge"), *_lead(calibration), *_people(calibration), *_scales(calibration)]
 
 
+def _source(calibration: Calibration) -> list[Block]:
+    records = (calibration.panel, *(judge.here for judge in calibration.judges))
+    if (record := next((each for each in records if each.figures.accuracy), None)) is None:
+        return []
+    source = f"From {counted(record.figures.n, 'label')} {_BASES[record.basis]}."
+    return [Paragraph(f"{source} Ranges are 95% intervals.", "muted")]
+
+
 def _lead(calibration: Calibration) -> list[Block]:
     panel = calibration.panel
     blocks: list[Block] = [Paragraph(headline(calibration), "bold"), *trust(calibration)]
-    if panel.figures.accuracy:
-        source = f"From {counted(panel.figures.n, 'label')} {_BASES[panel.basis]}."
-        blocks.append(Paragraph(f"{source} Ranges are 95% intervals.", "muted"))
+    blocks += _source(calibration)
     if panel.tied:
         ties = (
             f"The graders are tied on {counted(panel.tied, 'more label')}, left out until settled"
@@ -189,85 +208,77 @@ def _lead(calibration: Calibration) -> list[Block]:
 
 def _pass_rates(calibration: Calibration) -> list[Block]:
     names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
-    rows: list[list[Cell]] = []
-    for model in [*names, None] if len(names) > 1 else [*names]:
-        if (rate := calibration.pass_rates.get(model)) is None:
-            continue
-        said = rate.machine
-        judged = "" if said.rate is None else Bar(said.rate, said.bounds, _CHART)
-        true: Cell = (rate.reason or "", "muted")
-        if rate.corrected:
-            true = Bar(rate.corrected.value, (rate.corrected.low, rate.corrected.high), _CHART)
-        rows += [
-            [names[model] if model else "all", "as judged", rate_text(said), judged],
-            [
-                (counted(rate.audited, "audit label"), "muted"),
-                "true rate",
-                percent_range(rate.corrected),
-                true,
-            ],
+    rows: list[list[Cell]] = [
+        [
+            names[model] if model else "all",
+            rate_text(rate.machine),
+            percent_range(rate.corrected) if rate.corrected else (rate.reason or "", "muted"),
+            f"{rate.audited:,}",
         ]
-    notes = uncounted_notes(calibration.pass_rates[None])
-    return [Heading("Pass rate"), Table(["", "", "", ""], rows), *notes] if rows else []
+        for model in ([*names, None] if len(names) > 1 else names)
+        if (rate := calibration.pass_rates.get(model))
+    ]
+    table = Table(["Model", "Passes as judged", "True rate", "Audit labels"], rows)
+    return [table, *uncounted_notes(calibration.pass_rates[None])] if rows else []
 
 
-def _judges(calibration: Calibration) -> list[Block]:
-    judges = calibration.judges
-    if not any(judge.here.figures.n for judge in judges):
-        return []
-    names = _judge_names(judges)
-    records = {name: judge.here for name, judge in zip(names, judges, strict=True)}
+def _named(calibration: Calibration) -> dict[str, JudgeRecord]:
+    return dict(zip(_judge_names(calibration.judges), calibration.judges, strict=True))
+
+
+def _records(calibration: Calibration) -> dict[str, AgreementRecord]:
+    """Give each judge's record, and the panel's. There are none before the first label."""
+    records = {name: judge.here for name, judge in _named(calibration).items()}
     if len(calibration.voters) > 1:
         records["the panel"] = calibration.panel
-    blocks: list[Block] = [
-        Heading("Judges, by agreement with you"),
-        Table(
-            ["Judge", "n", "Accuracy", "κ", "Verdict"], [_row(*item) for item in records.items()]
-        ),
-        Table(
-            ["Judge", "TP", "FP", "FN", "TN", "Baseline", "Wrongly passes", "Wrongly fails"],
-            [_matrix_row(name, record.figures) for name, record in records.items()],
-        ),
-        Paragraph("MET is positive. The baseline always gives the commonest label.", "muted"),
-    ]
-    named = list(zip(names, judges, strict=True))
-    if costs := [
+    return records if any(judge.here.figures.n for judge in calibration.judges) else {}
+
+
+def _ranking(calibration: Calibration) -> Table:
+    rows = [_row(name, record) for name, record in _records(calibration).items()]
+    return Table(["Judge", *_RECORD], rows)
+
+
+def _agreement(calibration: Calibration) -> list[Block]:
+    records, judges = _records(calibration), _named(calibration)
+    if not records:
+        return []
+    errors = [_errors_row(name, record.figures) for name, record in records.items()]
+    everywhere = [_row(name, each.everywhere) for name, each in judges.items() if each.everywhere]
+    costs = [
         [name, number(judge.seconds, ".2f"), number(judge.cost, ".5f")]
-        for name, judge in named
+        for name, judge in judges.items()
         if judge.seconds is not None
-    ]:
-        blocks.append(Table(["Judge", "Seconds a call", "Dollars a call"], costs))
-    blocks += [_gain(name, judge) for name, judge in named if judge.name.endswith(LEARNED)]
-    blocks += [note for name, judge in named for note in _judge_notes(name, judge)]
-    if everywhere := [_row(name, judge.everywhere) for name, judge in named if judge.everywhere]:
-        blocks += [
-            Heading("Over all sessions"),
-            Table(["Judge", "n", "Accuracy", "κ", "Verdict"], everywhere),
-        ]
-    if by_category := [
-        [
-            category,
-            name,
-            f"{figures.n:,}",
-            percent_range(figures.accuracy),
-            kappa_range(figures.kappa),
-        ]
+    ]
+    categories = sorted(
+        (accuracy.value, [category, name, f"{figures.n:,}", percent_range(accuracy)])
         for name, record in records.items()
         for category, figures in record.by_category.items()
-    ]:
-        blocks += [
-            Heading("Agreement by category"),
-            Table(["Category", "Judge", "n", "Accuracy", "κ"], sorted(by_category)),
-        ]
-    return blocks
+        if (accuracy := figures.accuracy)
+    )
+    weakest = [row for _, row in categories[:_MOST_CATEGORIES]]
+    return [
+        Table(
+            ["Judge", "Wrongly passes", "Wrongly fails", "TP", "FP", "FN", "TN", "Baseline"], errors
+        ),
+        Paragraph("MET is positive. The baseline always gives the commonest label.", "muted"),
+        Table(["Over all sessions", *_RECORD], everywhere),
+        Table(["Judge", "Seconds a call", "Dollars a call"], costs),
+        Table(["Weakest categories", "Judge", "Labels", "Accuracy"], weakest),
+    ]
 
 
-def _judge_notes(name: str, judge: JudgeRecord) -> Iterator[Paragraph]:
-    if judge.tuned:
-        yield Paragraph(f"{name} was tuned, so it is scored only on labels that tuning never saw.")
-    if judge.has_probability:
-        said, role = _PROBABILITY[judge.probability_predicts]
-        yield Paragraph(f"{name}: {said}", role)
+def _notes(calibration: Calibration) -> Iterator[Paragraph]:
+    for name, judge in _named(calibration).items() if _records(calibration) else ():
+        if judge.name.endswith(LEARNED):
+            yield _gain(name, judge)
+        if judge.tuned:
+            yield Paragraph(
+                f"{name} was tuned, so it is scored only on labels that tuning never saw."
+            )
+        if judge.has_probability:
+            said, role = _PROBABILITY[judge.probability_predicts]
+            yield Paragraph(f"{name}: {said}", role)
 
 
 def _judge_names(judges: Sequence[JudgeRecord]) -> list[str]:
@@ -287,10 +298,10 @@ def _row(name: str, record: AgreementRecord) -> list[Cell]:
     return [*cells, (verdict, _TRUST[caught.trust][1])]
 
 
-def _matrix_row(name: str, figures: Agreement) -> list[Cell]:
+def _errors_row(name: str, figures: Agreement) -> list[Cell]:
     counts = (f"{count:,.0f}" for count in (figures.tp, figures.fp, figures.fn, figures.tn))
     wrong = map(percent_range, (figures.passes_a_miss, figures.fails_a_hit))
-    return [name, *counts, percent(figures.baseline), *wrong]
+    return [name, *wrong, *counts, percent(figures.baseline)]
 
 
 def _gain(name: str, judge: JudgeRecord) -> Paragraph:
@@ -299,10 +310,8 @@ def _gain(name: str, judge: JudgeRecord) -> Paragraph:
     outcome = "a gain" if gain.low > 0 else "worse" if gain.high < 0 else "no measurable gain"
     if gain.low > 0 and judge.here.basis is Basis.PICKED:
         outcome = "closer to the labels that you picked, though only an audit can show a gain"
-    change = f"{gain.value * 100:+.0f} points ({gain.low * 100:+.0f} to {gain.high * 100:+.0f})"
-    return Paragraph(
-        f"{name}: {outcome}. Accuracy {change}, on labels that it was not shown.", "bold"
-    )
+    change = f"Accuracy {points_range(gain)}, on labels that it was not shown"
+    return Paragraph(f"{name}: {outcome}. {change}.", "bold")
 
 
 def _people(calibration: Calibration) -> list[Block]:

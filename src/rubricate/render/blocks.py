@@ -58,6 +58,11 @@ class Table:
 Block = Heading | Paragraph | Table
 
 
+def more(count: int, where: str) -> list[Block]:
+    """Say how many rows a short report leaves out, and where they are."""
+    return [Paragraph(f"And {count:,} more, in {where}.", "muted")] if count > 0 else []
+
+
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
 
@@ -82,6 +87,8 @@ def drawn(bar: Bar) -> Line:
 
 def as_lines(blocks: Sequence[Block], width: int) -> list[Line]:
     lines: list[Line] = []
+    blocks = [block.trimmed() if isinstance(block, Table) else block for block in blocks]
+    blocks = [block for block in blocks if not isinstance(block, Table) or block.header]
     for before, block in zip((None, *blocks), blocks, strict=False):
         follows_text = isinstance(before, Paragraph) and not isinstance(block, Paragraph)
         if follows_text or isinstance(before, Table):
@@ -91,7 +98,7 @@ def as_lines(blocks: Sequence[Block], width: int) -> list[Line]:
         elif isinstance(block, Paragraph):
             lines += paragraph(block.text, block.role, width, most=len(block.text) + 1)
         else:
-            lines += _table(block.trimmed(), width)
+            lines += _table(block, width)
     return lines
 
 
@@ -106,8 +113,6 @@ def _table(table: Table, width: int) -> list[Line]:
     """One line to a row. Where the table is too wide, its widest columns are cut short."""
     from rich.table import Table as RichTable
 
-    if not table.header:
-        return []
     grid = RichTable.grid(padding=(0, _GAP, 0, 0))
     if any(table.header):
         grid.add_row(*(_cell((name, "muted"), width) for name in table.header))

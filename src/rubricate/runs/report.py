@@ -1,6 +1,7 @@
 """A session's scores, by model, category and difficulty."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from rubricate.core.ids import short
 from rubricate.core.records import Result
@@ -8,7 +9,7 @@ from rubricate.core.sessions import Kind, ScoreRange, SessionInfo, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, number
+from rubricate.render.blocks import Bar, Block, Cell, Paragraph, Table, more, number
 from rubricate.render.lines import Line, Piece, fit, length, spread
 from rubricate.render.names import brief_names, model_labels, score_text, standing
 from rubricate.runs import queries
@@ -23,11 +24,11 @@ _UNDER_TOP = (
     "score also lowers the score. `rubricate open` shows which."
 )
 _LEAST_TITLE = 10
-_FAILURES_SHOWN = 10
+_FAILURES_SHOWN, _MOST_GROUPS = 10, 12
 
 
 def cautions(session: SessionInfo) -> list[str]:
-    """What anyone who reads this session's verdicts should know first."""
+    """Say what anyone who reads this session's verdicts should know first."""
     judges = dict.fromkeys((*session.settings.judges, *session.settings.scorers))
     return ([SAMPLE] if session.settings.sample else []) + [
         f"{name} is {doubt}. Check its verdicts yourself."
@@ -48,7 +49,7 @@ def doubt_about_judge(name: str) -> str | None:
 
 
 def coverage(tally: Tally) -> str:
-    """What is cut off, undecided or unreviewed. Every report says it."""
+    """Say what is cut off, undecided or unreviewed."""
     not_applicable = f"{tally.not_applicable:,} N/A, " if tally.not_applicable else ""
     return (
         f"{tally.answered:,} of {counted(tally.tests, 'test')} answered, {tally.failed:,} failed, "
@@ -60,7 +61,7 @@ def coverage(tally: Tally) -> str:
 
 
 def average(session: SessionInfo, tally: Tally) -> str:
-    """The score, or its range where verdicts are missing, since those are no random sample."""
+    """Word the score, or its range where verdicts are missing, since those are no random sample."""
     gaps = f" ({', '.join(tally.gaps())})" if tally.gaps() else ""
     if (score := tally.score_range) is None:
         return f"No score yet{gaps}"
@@ -85,88 +86,106 @@ def no_miss(tally: Tally) -> str:
     )
 
 
-def _headline(db: Connection, session: SessionInfo, model: str, tally: Tally) -> list[Block]:
-    if session.kind is not Kind.IMPORT:
-        return [Paragraph(average(session, tally), "bold")]
-    blocks: list[Block] = [Paragraph(no_miss(tally), "bold")]
-    if tally.faulty:
-        worst = queries.failures(db, session.id, model, _FAILURES_SHOWN)
-        rows: list[list[Cell]] = [[(f"{count:,}", "miss"), text] for text, count in worst]
-        blocks.append(Table(["Conversations", "Criterion missed"], rows))
-    # A mean over turns says little where the turns have different criteria.
-    if tally.score_range and tally.turns == tally.tests:
-        blocks.append(Paragraph(average(session, tally)))
-    return blocks
-
-
 def score_cells(tally: Tally) -> list[Cell]:
-    score = tally.score_range
-    return [score_text(score), score_bar(score)]
-
-
-def score_bar(score: ScoreRange | None) -> Cell:
-    if score is None:
-        return ""
+    if (score := tally.score_range) is None:
+        return [score_text(score), ""]
     ends = (score.low / TOP_SCORE, score.high / TOP_SCORE)
-    return Bar(score.middle / TOP_SCORE, ends if score.low != score.high else None)
+    return [score_text(score), Bar(score.middle / TOP_SCORE, ends if ends[0] != ends[1] else None)]
+
+
+def _figure(session: SessionInfo, tally: Tally | None) -> str:
+    """Give the share with no miss for imported logs, and otherwise the score."""
+    if tally and session.kind is Kind.IMPORT:
+        return percent_range(*tally.clean_range) if tally.clean_range else "–"
+    return score_text(tally.score_range if tally else None)
+
+
+def _band(session: SessionInfo, score: ScoreRange | None) -> str:
+    return (session.band(score.low) or "") if score and score.low == score.high else ""
+
+
+def scores_table(session: SessionInfo, by_model: Mapping[str, Tally]) -> Table:
+    labels = model_labels(by_model, session.settings.hide_models)
+    is_logs = session.kind is Kind.IMPORT
+    rows: list[list[Cell]] = [
+        [
+            labels[model],
+            _figure(session, tally),
+            "" if is_logs else _band(session, tally.score_range),
+            f"{tally.tests:,}",
+            f"{tally.passed:,}/{tally.criteria - tally.not_applicable:,}",
+            (", ".join(tally.gaps()) if tally.criteria else "", "warn"),
+        ]
+        for model, tally in by_model.items()
+    ]
+    figure, count = ("No miss", "Conversations") if is_logs else (f"Score / {TOP_SCORE}", "Tests")
+    return Table(["Model", figure, "", count, "Criteria passed", "Notes"], rows)
+
+
+def usage_table(by_label: Mapping[str, Tally]) -> Table:
+    rows: list[list[Cell]] = []
+    for label, tally in by_label.items():
+        cells = [
+            number(tally.tokens_per_second, ",.0f") if tally.timed else "",
+            f"{number(tally.first_token_seconds, '.2f')} s" if tally.started else "",
+            *(f"{count:,}" if count else "" for count in (tally.input_tokens, tally.output_tokens)),
+            f"${number(tally.cost, '.4f')}" if tally.priced else "",
+        ]
+        rows += [[label, *cells]] if any(cells) else []
+    return Table(["Model", "Tokens/s", "First token", "Tokens in", "Out", "Cost"], rows)
+
+
+def group_table(
+    column: str, labels: Sequence[str], groups: Mapping[str, Sequence[str]]
+) -> list[Block]:
+    """Lay out a figure for each group and model."""
+    rows = [[name, *cells] for name, cells in islice(groups.items(), _MOST_GROUPS)]
+    return [Table([column, *labels], rows), *more(len(groups) - len(rows), "the CSV export")]
 
 
 def summary(db: Connection, session: SessionInfo) -> list[Block]:
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
-    blocks: list[Block] = [Paragraph(f"{session.title} · session {short(session.id)}", "bold")]
-    blocks += [Paragraph(caution, "warn") for caution in cautions(session)]
-    identities = model_identities(db, session)
-    for model, tally in by_model.items():
-        blocks += [
-            Heading(labels[model]),
-            *_headline(db, session, model, tally),
-            Paragraph(coverage(tally)),
-            *_asides(tally),
-            *([Paragraph(identities[model], "muted")] if model in identities else []),
-        ]
-        for column in ("category", "difficulty"):
-            if groups := tallies.by_group(db, session.id, model, column):
-                blocks.append(_group_table(session, column.title(), groups))
+    total = Tally.total(by_model.values())
+    blocks: list[Block] = [
+        Paragraph(f"{session.title} · session {short(session.id)}", "bold"),
+        scores_table(session, by_model),
+        *(_headline(session, total) if len(by_model) == 1 else ()),
+        Paragraph(coverage(total)),
+        *(Paragraph(caution, "warn") for caution in cautions(session)),
+        *_asides(by_model.values()),
+        *(Paragraph(identity, "muted") for identity in model_identities(db, session).values()),
+    ]
     if second := session.settings.escalate:
         blocks.append(Paragraph(savings(second, *queries.second_opinions(db, session.id))))
+    for model in by_model if session.kind is Kind.IMPORT else ():
+        worst = queries.failures(db, session.id, model, _FAILURES_SHOWN)
+        by = f" by {labels[model]}" if len(labels) > 1 else ""
+        rows: list[list[Cell]] = [[(f"{count:,}", "miss"), text] for text, count in worst]
+        blocks.append(Table(["Conversations", f"Criterion missed{by}"], rows))
+    blocks.append(usage_table({labels[model]: tally for model, tally in by_model.items()}))
+    for column in ("category", "difficulty"):
+        each = [tallies.by_group(db, session.id, model, column) for model in by_model]
+        names = (name for groups in each for name in groups)
+        figures = {name: [_figure(session, groups.get(name)) for groups in each] for name in names}
+        blocks += group_table(column.title(), [*labels.values()], figures)
     return blocks
 
 
-def _asides(tally: Tally) -> list[Paragraph]:
-    asides = []
-    if tally.passed and not tally.missed and tally.score is not None and tally.score < TOP_SCORE:
-        asides.append(Paragraph(_UNDER_TOP, "warn"))
-    if tally.judge_failures:
-        failed = counted(tally.judge_failures, "judge call")
-        asides.append(Paragraph(f"{failed} failed. `rubricate resume` asks again.", "miss"))
-    if tally.timed:
-        cost = f" · ${tally.cost:.4f}" if tally.cost is not None else ""
-        speed = (
-            f"{number(tally.tokens_per_second, ',.0f')} tokens/s · first token in "
-            f"{number(tally.first_token_seconds, '.2f')} s · {tally.input_tokens:,} tokens in, "
-            f"{tally.output_tokens:,} out{cost}"
-        )
-        asides.append(Paragraph(speed, "muted"))
-    elif tally.started:
-        asides.append(Paragraph(f"first token in {tally.first_token_seconds:.2f} s", "muted"))
-    return asides
+def _headline(session: SessionInfo, tally: Tally) -> Iterator[Paragraph]:
+    if is_logs := session.kind is Kind.IMPORT:
+        yield Paragraph(no_miss(tally), "bold")
+    # A mean over turns says little where the turns have different criteria.
+    if not is_logs or (tally.score_range and tally.turns == tally.tests):
+        yield Paragraph(average(session, tally), "" if is_logs else "bold")
 
 
-def _group_table(session: SessionInfo, column: str, groups: Mapping[str, Tally]) -> Table:
-    is_logs = session.kind is Kind.IMPORT
-
-    def row(name: str, tally: Tally) -> list[Cell]:
-        passed = f"{tally.passed:,}/{tally.criteria - tally.not_applicable:,}"
-        if not is_logs:
-            return [name, *score_cells(tally), passed, (", ".join(tally.gaps()), "warn")]
-        if (shares := tally.clean_range) is None:
-            return [name, "–", "", passed, ""]
-        bar = Bar(sum(shares) / 2, shares if shares[0] != shares[1] else None)
-        return [name, percent_range(*shares), bar, passed, ""]
-
-    header = [column, "No miss" if is_logs else "Score", "", "Passed", "Notes"]
-    return Table(header, [row(name, tally) for name, tally in groups.items()])
+def _asides(each: Collection[Tally]) -> Iterator[Paragraph]:
+    if any(t.passed and not t.missed and t.score is not None and t.score < TOP_SCORE for t in each):
+        yield Paragraph(_UNDER_TOP, "warn")
+    if failures := sum(tally.judge_failures for tally in each):
+        failed = counted(failures, "judge call")
+        yield Paragraph(f"{failed} failed. `rubricate resume` asks again.", "miss")
 
 
 def run_title(

@@ -2,68 +2,114 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from heapq import nlargest
 
 from rubricate.core.text import fenced, format_score, visible
 from rubricate.fixes.report import location
-from rubricate.project.exports.matrix import Matrix
+from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.project.exports.matrix import Matrix, MatrixEntry
 from rubricate.project.exports.report import (
     SessionReport,
+    all_note_lines,
     criteria_table,
     note_lines,
     scorecard_table,
 )
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, drawn
+from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, drawn, more
 from rubricate.render.lines import plain_text
 from rubricate.runs.report import cautions
+from rubricate.store import tallies
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-# Marks anywhere, what would start a list, and what a renderer would turn into a link.
-_LIVE = re.compile(r"[&<>\\`*_\[\]|#~$@]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.")
+# Marks anywhere, and what a renderer would turn into a link.
+_LIVE = re.compile(r"[&<>\\`*_\[\]|#~$@]|:(?=//)|(?<=www)\.")
+_STARTS_A_LIST = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+_MOST_TESTS, _MOST_ANSWERS, _MOST_TURNS, _MOST_CHARACTERS = 20, 5, 2, 1000
+_THE_REST = "the HTML report"
 
 
 def export_markdown(report: SessionReport) -> Iterator[str]:
+    """Write a report short enough to paste, with only the worst of the tests and answers."""
     yield f"# {_text(report.session.title)}\n\n"
-    yield from (f"{_text(caution)}\n\n" for caution in cautions(report.session))
+    yield as_markdown(report.lead)
     if decision := report.decision:
         yield as_markdown(Heading(decision.text))
         yield from map(as_markdown, decision.grounds)
+    yield from (f"{_text(caution)}\n\n" for caution in cautions(report.session))
     yield from (f"- {label}: {_text(fact)}\n" for label, fact in report.facts().items())
     yield "\n"
     yield from map(as_markdown, report.summary)
     for matrix in report.matrices():
-        yield from _matrix(matrix)
+        yield from map(as_markdown, _worst_rows(matrix))
     yield "# Details\n\n"
     yield from map(as_markdown, report.details())
-    yield "# Findings\n\n" if report.review else "# Answers\n\n"
+    yield from _findings(report) if report.review else _worst_answers(report)
+
+
+def _worst_rows(matrix: Matrix) -> list[Block]:
+    listed = list(matrix.rows)
+    worst = nlargest(
+        _MOST_TESTS, listed, lambda row: sum(e.role == "miss" for cell in row[1] for e in cell)
+    )
+    rows = [[name, *(" / ".join(map(_entry, cell)) for cell in cells)] for name, cells in worst]
+    return [
+        Heading(matrix.title),
+        Paragraph(matrix.explanation),
+        Table(matrix.header, rows),
+        *more(len(listed) - len(rows), _THE_REST),
+    ]
+
+
+def _entry(entry: MatrixEntry) -> str:
+    return f"{entry.text} ({entry.remark})" if entry.remark else entry.text
+
+
+def _findings(report: SessionReport) -> Iterator[str]:
+    yield "# Findings\n\n"
     for fix in report.fixes():
         yield f"## {_text(location(fix.finding))}: {_text(fix.as_json()['title'])}\n\n"
-        yield (
-            visible(fix.prompt) if fix.prompt else f"Suppressed. {_text(fix.note or '')}"
-        ) + "\n\n"
-    for model, graded in report.results():
+        yield visible(fix.prompt) if fix.prompt else f"Suppressed. {_text(fix.note or '')}"
+        yield "\n\n"
+
+
+def _worst_answers(report: SessionReport) -> Iterator[str]:
+    """Quote those that a person wrote a note on first, and then those with most misses."""
+    labels = report.model_names()
+    worst = nlargest(
+        _MOST_ANSWERS,
+        report.each_result(),
+        lambda graded: (bool(all_note_lines(graded)), graded.tally().missed),
+    )
+    yield "# Answers\n\n"
+    for graded in map(report.masked, worst):
         score = f" · score {format_score(graded.score)}" if report.session.has_criteria else ""
-        yield f"## {_text(graded.result.test.title)} · {_text(model)}{score}\n\n"
-        for turn in graded.turns:
-            answer = turn.answer
-            yield f"Prompt:\n\n{fenced(visible(turn.turn.prompt), 'text')}\n\n"
-            yield f"Answer ({answer.status}): {_text(answer.error or '')}".rstrip() + "\n\n"
-            if answer.text:
-                yield f"{fenced(visible(answer.text), 'text')}\n\n"
-            yield as_markdown(criteria_table(graded, turn))
-            yield from (f"Note by {_text(line)}\n\n" for line in note_lines(graded, turn))
+        model = labels[graded.result.model]
+        yield as_markdown(Heading(f"{graded.result.test.title} · {model}{score}"))
+        yield from _worst_turns(graded)
         yield as_markdown(scorecard_table(graded))
+    count = tallies.total(report.db, report.session.id).tests
+    yield from map(as_markdown, more(count - len(worst), _THE_REST))
 
 
-def _matrix(matrix: Matrix) -> Iterator[str]:
-    yield f"## {matrix.title}\n\n{matrix.explanation}\n\n"
-    yield _row(map(_text, matrix.header)) + _row("---" for _ in matrix.header)
-    for name, cells in matrix.rows:
-        shown = (
-            " / ".join(f"{e.text} ({e.remark})" if e.remark else e.text for e in cell)
-            for cell in cells
-        )
-        yield _row(map(_text, (name, *shown)))
-    yield "\n"
+def _worst_turns(graded: Graded) -> Iterator[str]:
+    def weight(turn: GradedTurn) -> tuple[bool, int]:
+        misses = sum(verdict.outcome == "missed" for verdict in graded.shown(turn))
+        return bool(note_lines(graded, turn)), misses
+
+    for turn in sorted(nlargest(_MOST_TURNS, graded.turns, weight), key=lambda t: t.answer.turn):
+        answer = turn.answer
+        place = f", turn {answer.turn + 1} of {len(graded.turns)}" if len(graded.turns) > 1 else ""
+        yield f"Prompt{place}:\n\n{_quoted(turn.turn.prompt)}"
+        yield f"Answer ({answer.status}): {_text(answer.error or '')}".rstrip() + "\n\n"
+        yield _quoted(answer.text) if answer.text else ""
+        yield as_markdown(criteria_table(graded, turn))
+        yield from (f"Note by {_text(line)}\n\n" for line in note_lines(graded, turn))
+
+
+def _quoted(text: str) -> str:
+    rest = len(text) - _MOST_CHARACTERS
+    cut = f"{text[:_MOST_CHARACTERS]}… ({rest:,} more characters)" if rest > 0 else text
+    return f"{fenced(visible(cut), 'text')}\n\n"
 
 
 def _row(cells: Iterable[str]) -> str:
@@ -86,7 +132,7 @@ def as_markdown(block: Block) -> str:
     if isinstance(block, Heading):
         return f"## {_text(block.text)}\n\n"
     if isinstance(block, Paragraph):
-        return f"{_text(block.text)}\n\n"
+        return _STARTS_A_LIST.sub(r"\1\\", _text(block.text)) + "\n\n"
     table = block.trimmed()
     rows = [
         map(_cell, table.header),

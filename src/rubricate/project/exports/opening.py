@@ -6,12 +6,11 @@ from datetime import datetime
 from rubricate.core.ids import short
 from rubricate.core.opinions import Source
 from rubricate.core.sessions import Kind, SessionInfo, Tally
-from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted
 from rubricate.formats.importers.contract import UNNAMED
 from rubricate.grading.rates import Outcomes, rate_text
-from rubricate.measure.comparison import ComparedModel, Comparison, Difference
-from rubricate.measure.comparison_report import decision, grounds, in_words
+from rubricate.measure.comparison import Comparison
+from rubricate.measure.comparison_report import decision, in_words, margin
 from rubricate.measure.measure import Calibration
 from rubricate.measure.report import headline, trust
 from rubricate.project.exports import queries
@@ -33,32 +32,7 @@ class ReportDecision:
 
 
 def between_models(comparison: Comparison) -> ReportDecision:
-    if comparison.why_unranked:
-        return ReportDecision(decision(comparison), [])
-    best, contests = comparison.contests()
-    said = [Paragraph(_margin(each, best)) for each in contests]
-    said += [Paragraph(*piece) for each in contests if (piece := grounds(each, "a blind audit"))]
-    return ReportDecision(decision(comparison), list(dict.fromkeys(said)))
-
-
-def _margin(difference: Difference, best: ComparedModel) -> str:
-    """How far the best model is from another, and the interval that says how sure that is."""
-    sign, other = (1, difference.base) if difference.other is best else (-1, difference.other)
-    tests = counted(difference.tests, "test")
-    if (interval := difference.corrected or difference.interval) is None:
-        return f"{best.label} and {other.label} both have a score on only {tests}."
-    scale, digits = (100, 0) if difference.corrected else (1, 2)
-    low, value, high = (
-        f"{end * scale + 0.0:+.{digits}f}"
-        for end in sorted(sign * end for end in (interval.low, interval.value, interval.high))
-    )
-    if difference.corrected:
-        labels = counted(difference.audited, "blind audit label")
-        said = f"Corrected by {labels}, the pass rate of {best.label} is {value} points"
-    else:
-        said = f"Over {tests}, the score of {best.label}, out of {TOP_SCORE}, is {value}"
-    chance = "" if difference.winner else ", so that may be chance"
-    return f"{said} against {other.label}. The 95% interval is {low} to {high}{chance}."
+    return ReportDecision(decision(comparison), margin(comparison, "a blind audit"))
 
 
 def on_one_model(calibration: Calibration) -> ReportDecision:

@@ -19,13 +19,13 @@ from rubricate.masking.secrets import Masking, Secrets
 from rubricate.measure.audit import with_corrected_rates
 from rubricate.measure.compare import compare
 from rubricate.measure.comparison import Comparison
-from rubricate.measure.comparison_report import comparison_report, ranking_report
+from rubricate.measure.comparison_report import changes_report, ranking_table
 from rubricate.measure.measure import Calibration, calibrate
 from rubricate.measure.report import calibration_report
 from rubricate.project.exports import opening
 from rubricate.project.exports.matrix import Matrix, every_test, worst_criteria
 from rubricate.project.outcome import outcome
-from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more
 from rubricate.render.names import model_labels
 from rubricate.review.findings import Review
 from rubricate.review.report import engine_records
@@ -35,13 +35,12 @@ from rubricate.rubric.notes.report import groups_report, note_line
 from rubricate.rubric.queries import rates
 from rubricate.rubric.report import criteria_report
 from rubricate.runs.criteria_lines import badge, basis
-from rubricate.runs.report import cautions
+from rubricate.runs.report import cautions, scores_table
 from rubricate.store import results, tallies
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
 
-_MOST_CRITERIA = 500
-"""Where each test has its own, the whole table would repeat every verdict in the report."""
+_MOST_CRITERIA = 10
 
 
 @dataclass(frozen=True)
@@ -101,16 +100,21 @@ class SessionReport:
             return opening.between_models(self._comparison)
         return opening.on_one_model(self._calibration) if self.session.has_criteria else None
 
+    @cached_property
+    def lead(self) -> Table:
+        """This is the table that a report begins with. Only a run or an import has one."""
+        by_model = tallies.by_model(self.db, self.session.id) if self.session.has_criteria else {}
+        if self._comparison and len(by_model) > 1:
+            return ranking_table(self._comparison)
+        return scores_table(self.session, by_model)
+
     def facts(self) -> dict[str, str]:
         return opening.facts(self.db, self._calibration)
 
     @cached_property
     def summary(self) -> list[Block]:
-        """The figures behind the decision."""
-        if not self.session.has_criteria:
-            return self._outcome() + groups_report(self._notes)
-        ranking = ranking_report(self._comparison) if self._comparison else []
-        return ranking + groups_report(self._notes)
+        outcome = [] if self.session.has_criteria else self._outcome()
+        return outcome + groups_report(self._notes)
 
     def matrices(self) -> list[Matrix]:
         if self.review:
@@ -124,16 +128,14 @@ class SessionReport:
         ]
 
     def details(self) -> list[Block]:
-        """Every other figure, less what the opening has said."""
+        """Give every other figure, less what the opening has said."""
         worst = self._criteria[:_MOST_CRITERIA]
         blocks = self._outcome() + criteria_report(self.db, self.session, worst)
-        if more := len(self._criteria) - len(worst):
-            command = f"rubricate criteria {short(self.session.id)}"
-            blocks.append(Paragraph(f"And {more:,} more, which `{command}` lists.", "muted"))
-        if self._comparison:
-            blocks += [Heading("Comparison"), *comparison_report(self._comparison, most_tests=0)]
+        command = f"`rubricate criteria {short(self.session.id)}`"
+        blocks += more(len(self._criteria) - len(worst), command)
+        blocks += changes_report(self._comparison) if self._comparison else []
         blocks += [Heading("Calibration"), *calibration_report(self._calibration)]
-        said = [*self._heading, *self.summary]
+        said = [*self._heading, self.lead, *self.summary]
         return [block for block in self.secrets.masked(blocks) if block not in said]
 
     @cached_property

@@ -164,7 +164,7 @@ class MatrixScreen(SessionPage, ListPage):
     @Key("summary", "i", "Categories, speed, cost, and what changed", "summary")
     async def action_summary(self) -> None:
         if self._comparison.columns:
-            report = await self.app.in_thread(comparison_report, self._comparison, most_tests=0)
+            report = await self.app.in_thread(comparison_report, self._comparison)
             self.app.push_screen(ReportScreen(self.session, "Comparison", lambda: report))
 
 
