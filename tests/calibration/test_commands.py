@@ -23,9 +23,12 @@ def audit(cli, exported):
     return label
 
 
-def test_the_report_leads_with_a_plain_sentence(load, cli, calibration):
+def test_the_report_leads_with_a_table_and_a_plain_sentence(load, cli, calibration):
     load(matrix(18, 3, 2, 7))
-    assert cli("calibrate").out.startswith("This judge passes 3 in 10 answers that you fail")
+    header, figures, _, said, *_ = cli("calibrate").out.splitlines()
+    assert header.split() == ["Judge", "Labels", "Accuracy", "κ", "Verdict"]
+    assert figures.split()[:3] == ["j", "30", "83%"]
+    assert said.startswith("This judge passes 3 in 10 answers that you fail")
     (judge,) = calibration()["judges"]
     assert [judge[cell] for cell in ("n", "tp", "fp", "fn", "tn")] == [30, 18, 3, 2, 7]
     assert (judge["accuracy"], judge["baseline"], judge["basis"]) == (

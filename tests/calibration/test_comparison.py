@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from rubricate.grading.statistics import Interval, points_range
 from tests.support.labelled import row
 from tests.support.scripts import criteria_in, verdicts
 
@@ -40,7 +41,7 @@ def test_known_quality_is_ranked_rightly_and_equals_are_too_close(contest, cli):
 
 def test_models_with_no_scores_are_not_called_close(run_suite, cli):
     run_suite(models=["one", "two"], judges=[])
-    assert "no result, since no test has a score from both." in cli("compare").out
+    assert "No ranking: no answer has a score." in cli("compare").out
 
 
 def test_sessions_line_up_on_the_tests_that_they_share(contest, cli, suite):
@@ -182,7 +183,8 @@ def test_two_system_prompts_show_their_diff_and_how_each_criterion_moved(twice, 
     )
     shown = twice(before, after, as_json=False)
     assert "-Be brief.\n+Be polite.\n" in shown
-    assert re.search(r"Is fine +2/2 +2/2 +same.*\nSays please +0/2 +2/2 +\+100 points", shown)
+    assert re.search(r"Says please +0/2 +2/2", shown)
+    assert ("Improved (2): " in shown, "Is fine" in shown) == (True, False)
 
 
 def test_candidates_of_one_run_show_the_diff_of_their_system_files(run_suite, cli, tmp_path):
@@ -191,7 +193,7 @@ def test_candidates_of_one_run_show_the_diff_of_their_system_files(run_suite, cl
     run_suite("--system", tmp_path / "Brief.md", "--system", tmp_path / "Polite.md")
     (difference,) = cli("compare", "--json").json["differences"]
     assert difference["system_diff"].endswith(" Help.\n-Brief.\n+Polite.")
-    assert "How each criterion moved" in cli("compare").out
+    assert "-Brief.\n+Polite." in cli("compare").out
 
 
 def test_tied_judges_give_each_model_a_range_over_the_same_tests(load, cli):
@@ -205,4 +207,33 @@ def test_tied_judges_give_each_model_a_range_over_the_same_tests(load, cli):
     (difference,) = compared["differences"]
     assert (difference["tests"], difference["winner"], difference["regressed"]) == (10, None, [])
     assert "3–5" in cli("compare").out
-    assert "Score 3.00–5.00 / 5" in cli("open").out
+    assert re.search(r"\na +60–100% +3–5 ", cli("open").out)
+
+
+def test_the_reports_on_many_tests_begin_with_a_table_and_stay_short(load, cli):
+    def answer(n, model):
+        own = {"text": f"Rule {n}", "judges": {"j": n % 4 <= "abcd".index(model)}}
+        return row(n, {}, model=model) | {"response": "word " * 400, "criteria": [own]}
+
+    load([answer(n, model) for n in range(300) for model in "abcd"])
+    compared, report = cli("compare").out, cli("export", "--format", "markdown").out
+    assert [line.split()[0] for line in compared.splitlines()[:5]] == ["Model", *"dcba"]
+    assert report.splitlines()[2] == "| Model | Score by the judge | Against a |"
+    assert not re.search(r"q\d|Rule|Regressed", compared)
+    assert (len(compared.split()) < 120, len(report.split()) < 4000) == (True, True)
+    assert "And 1,195 more, in the HTML report." in report
+
+
+def test_a_pair_of_models_names_few_tests_and_no_criterion_that_moved_on_one(load, cli):
+    def answer(n, model):
+        own = {"text": f"Rule {n}", "judges": {"j": model == "a"}}
+        return row(n, {}, model=model) | {"criteria": [own]}
+
+    load([answer(n, model) for n in range(40) for model in "ab"])
+    compared = cli("compare").out
+    assert compared.endswith("Lower on tests (40): q0, q1, q2, q3, q4, …\n")
+    assert not re.search("Rule|Regressed", compared)
+
+
+def test_a_change_that_rounds_to_nothing_has_no_minus_sign():
+    assert points_range(Interval(-0.001, -0.004, 0.1)) == "+0 points (+0 to +10)"

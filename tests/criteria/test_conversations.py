@@ -300,3 +300,13 @@ async def test_the_audit_opens_where_the_criterion_applies_nowhere(judged, open_
     assert len(drawn) == 10
     cli("mark", "-", stdin="".join(f"{claim} n/a\n" for claim in drawn))
     assert cli("calibrate", "--json").json["pass_rate"]["estimate"] == 0
+
+
+def test_each_row_says_what_its_criterion_is_judged_on(load, cli):
+    load([chat(1)])
+    cli("criteria", "--add", CONFIRMS, "--when", CANCELS)
+    cli("criteria", "--add", "Is polite", "--per", "turn")
+    assert {row["text"]: (row["per"], row["when"]) for row in cli("criteria", "--json").json} == {
+        CONFIRMS: ("conversation", CANCELS),
+        "Is polite": ("turn", None),
+    }

@@ -30,14 +30,14 @@ def test_missing_verdicts_make_each_headline_a_range(load, shown):
     for form in ("markdown", "html"):
         assert "The answers pass 50–85% of criteria" in shown(form)
     assert "Is right 50–85%" in shown("criteria")
-    assert "as judged 50–85%" in shown("calibrate")
-    assert "Score 2.50–4.25 / 5" in shown("open")
+    assert "Audit labels m 50–85%" in shown("calibrate")
+    assert "m 50–85% 2.5–4.2 20" in shown("open")
     assert "50–85% with no miss" in shown("sessions")
 
 
 def test_an_answer_with_no_criteria_widens_nothing(load, shown):
     load([row(1, {"j": True}), row(2, {}) | {"criteria": []}])
-    assert "Score 5.00 / 5 over 1 test (1 not scored)" in shown("open")
+    assert re.search(r"% 5 2 1/1 1 not scored", shown("open"))
 
 
 def test_a_miss_fails_its_junit_case_though_another_verdict_is_missing(load, shown):
@@ -49,7 +49,7 @@ def test_a_miss_fails_its_junit_case_though_another_verdict_is_missing(load, sho
 @pytest.mark.parametrize("models", ["ab", "abc"])
 def test_the_judge_alone_makes_a_leader_and_no_winner(load, cli, shown, models):
     load([row(n, {"j": model == "b"}, model=model) for n in range(20) for model in models])
-    assert re.match(r"[^.]*b leads[^.]* by the judge\.", shown("compare"))
+    assert re.match(r"[^.]*b leads[^.]* by the judge\.", cli("compare").out.split("\n\n")[1])
     for where in ("compare", "markdown", "html"):
         assert not re.search("is better|best first", shown(where))
     difference = cli("compare", "--json").json["differences"][0]
@@ -58,7 +58,7 @@ def test_the_judge_alone_makes_a_leader_and_no_winner(load, cli, shown, models):
 
 def test_labels_on_every_verdict_make_a_winner(load, shown):
     load([row(n, {}, PEOPLE[model == "b"], model) for n in range(20) for model in "ab"])
-    assert shown("compare").startswith("b against a: b is better.")
+    assert "b against a: b is better." in shown("compare")
     assert "b is better than a" in shown("html")
 
 
@@ -66,7 +66,7 @@ def test_models_that_share_no_test_are_not_ranked(load, cli, shown):
     load([row(n, {"j": n >= 10}, model="ab"[n >= 10]) for n in range(20)])
     for where in ("compare", "markdown", "html"):
         assert "No ranking: no test has a score from both models" in shown(where)
-        assert "Models, not ranked" in shown(where)
+        assert "Score, not ranked" in shown(where)
     compared = cli("compare", "--json").json
     assert (compared["ranked"], [model["label"] for model in compared["models"]]) == (
         False,

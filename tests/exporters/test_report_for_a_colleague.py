@@ -44,14 +44,15 @@ def test_it_opens_with_the_decision_and_ends_with_the_answers(run_models, page, 
     run_models("poor", "good")
     text = words(page(form))
     parts = [
+        "Score by the judge",
         "openai:good leads openai:poor by the judge",
-        "is +5.00 against openai:poor. The 95% interval is +",
+        "The difference in score is +5.00 (95% interval +",
         "the judge's word alone",
         "24 tests, answered by",
         "No person has reviewed a verdict",
         "Criteria that fail most",
         "24 of 24 miss",
-        "Parcel 23",
+        "Parcel 19",
         "Calibration",
         "Said poor",
     ]
@@ -63,7 +64,7 @@ def test_a_model_that_beats_only_some_is_no_winner(run_models, page):
     run_models("good1", "poor", "good2")
     text = words(page())
     assert "No clear leader by the judge between openai:good1 and openai:good2 " in text
-    assert "is +5.00 against openai:poor" in text
+    assert "openai:poor 0 -5.00 (" in text
 
 
 def test_an_audit_corrects_the_decision_and_names_who_checked(run_models, cli, page):
@@ -130,4 +131,4 @@ def test_a_long_table_of_criteria_is_cut_and_says_where_the_rest_is(
     run_suite()
     table, _, rest = words(page()).partition("Criteria, worst first")[2].partition("And 2 more")
     assert table.count("Is ") == 2
-    assert rest.startswith(", which `rubricate criteria ")
+    assert rest.startswith(", in `rubricate criteria ")

@@ -35,6 +35,30 @@ def test_near_findings_merge_and_an_invented_one_is_suppressed(review, fixes, cl
     assert "`cart.py:3` in `total()`" in copied
 
 
+def test_a_prompt_sums_up_each_engines_report_and_closes_the_argument(review, fixes):
+    titles = {"a": "Skips the last price", "b": "The loop ends early"}
+    review({name: [EMPTY_LIST | {"title": title}] for name, title in titles.items()})
+    (fix,) = fixes()
+    outputs = fix["prompt"].partition("Engine outputs")[2].partition("\n\n")[0].splitlines()[1:]
+    assert [title in line for title, line in zip(titles.values(), outputs, strict=True)] == [
+        True
+    ] * 2
+    assert "- Do not re-litigate" in fix["prompt"].partition("# What NOT to do")[2]
+
+
+def test_a_findings_id_begins_with_its_sessions_which_may_be_left_off(review, fixes, cli):
+    review(THREE_ENGINES)
+    session, answer, claim = fixes()[0]["id"].split("-")
+    assert session == cli("sessions", "--json").json[0]["id"]
+    assert f"# {session[:8]}-{answer}-{claim} " in cli("fixes").out
+    for typed in (f"{session[:8]}-{answer}-{claim}", f"{answer}-{claim}"):
+        assert cli("mark", typed, "not-met").code == 0
+        assert fixes()[0]["prompt"] is None
+        cli("mark", typed, "clear")
+        assert fixes()[0]["prompt"]
+    assert cli("mark", f"{answer}-{answer}-{claim}", "met").code == 2
+
+
 @pytest.mark.parametrize(
     ("confirmed", "verb", "verdict"),
     [

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import percent_range
 from rubricate.grading.statistics import Interval
 
@@ -78,12 +79,16 @@ def worst_first(criteria: Iterable[CriterionRates]) -> list[CriterionRates]:
     return sorted(criteria, key=order)
 
 
-def as_rows(criteria: Sequence[CriterionRates], models: Sequence[str]) -> list[dict[str, Any]]:
-    """A row for each criterion and candidate, for other programs."""
+def as_rows(
+    criteria: Sequence[CriterionRates], models: Sequence[str], scoped: Mapping[str, Criterion]
+) -> list[dict[str, Any]]:
+    """Give a row for each criterion and candidate. One that is not in `scoped` is per turn."""
     return [
         {
             "id": each.id,
             "text": each.text,
+            "per": scoped[each.id].per if each.id in scoped else Per.TURN,
+            "when": scoped[each.id].when if each.id in scoped else None,
             "model": model,
             **{name: count for name, count in counts._asdict().items() if name != "rating_sum"},
             "rate": counts.rate,

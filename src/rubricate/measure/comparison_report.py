@@ -187,15 +187,18 @@ def changes_report(comparison: Comparison) -> list[Block]:
         difference = comparison.difference(0, index)
         base, other = difference.base, difference.other
         is_version = base.model == other.model or difference.systems is not None
-        up, down = ("Improved", "Regressed") if is_version else ("Higher", "Lower")
+        up, down = (
+            ("Improved", "Regressed") if is_version else ("Higher on tests", "Lower on tests")
+        )
+        if not is_version and len(comparison.columns) > 2:
+            continue
         changes = [
             *_listed(up, difference.improved, "met"),
             *_listed(down, difference.regressed, "miss"),
             *_moved_criteria(difference),
             *_prompt_changes(difference),
         ]
-        if changes and (is_version or len(comparison.columns) == 2):
-            blocks += [Heading(f"Tests, {other.label} against {base.label}"), *changes]
+        blocks += [Heading(f"From {base.label} to {other.label}"), *changes] if changes else []
     return blocks
 
 

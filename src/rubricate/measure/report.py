@@ -145,8 +145,11 @@ def calibration_report(calibration: Calibration, *, listed: int = 5) -> list[Blo
     """`listed` is how many of the disagreements to list."""
     blocks: list[Block] = []
     if calibration.has_verdicts:
-        blocks += [_ranking(calibration), *_lead(calibration), *_notes(calibration)]
-        blocks += [*_pass_rates(calibration), *_agreement(calibration)]
+        said, rates = [*_lead(calibration), *_notes(calibration)], _pass_rates(calibration)
+        if _records(calibration):
+            blocks += [_ranking(calibration), *said, *rates, *_agreement(calibration)]
+        else:
+            blocks += [*rates, *said]
     blocks += [*_people(calibration), *_scales(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
@@ -241,8 +244,6 @@ def _ranking(calibration: Calibration) -> Table:
 
 def _agreement(calibration: Calibration) -> list[Block]:
     records, judges = _records(calibration), _named(calibration)
-    if not records:
-        return []
     errors = [_errors_row(name, record.figures) for name, record in records.items()]
     everywhere = [_row(name, each.everywhere) for name, each in judges.items() if each.everywhere]
     costs = [

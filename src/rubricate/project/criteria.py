@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from rubricate.core.errors import UserError
 from rubricate.core.models import Model
@@ -10,7 +11,7 @@ from rubricate.core.suite import Criterion
 from rubricate.grading.checks import check_for
 from rubricate.grading.graded import Graded
 from rubricate.grading.judge_prompt import system_prompt, usual_instructions
-from rubricate.grading.rates import CriterionRates
+from rubricate.grading.rates import CriterionRates, as_rows
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.audit import with_corrected_rates
 from rubricate.project.part import Part
@@ -41,6 +42,10 @@ class Criteria(Part):
         require_criteria(self._info, rated=True)
         db = self._db
         return with_corrected_rates(db, self._info, queries.rates(db, self._session.id))
+
+    def rows(self) -> list[dict[str, Any]]:
+        scoped = queries.with_scope(self._db, self._session.id)
+        return as_rows(self.rates(), list(self._session.tallies()), scoped)
 
     def report(self) -> list[Block]:
         return criteria_report(self._db, self._info, self.rates())

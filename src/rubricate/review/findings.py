@@ -27,6 +27,7 @@ from rubricate.core.findings import (
     Scope,
     Severity,
 )
+from rubricate.core.ids import short
 from rubricate.core.opinions import Opinion, Reported
 from rubricate.core.records import Status
 from rubricate.core.sessions import SessionInfo
@@ -179,7 +180,7 @@ class Review:
         reports = [member.report for member in members]
         target = self.session.settings.review
         return Finding(
-            id=members[0].address.id,
+            id=f"{self.session.id}-{short(members[0].address.id)}",
             claims=tuple(member.address for member in members),
             title=one_line(lead.report.title, 120),
             subject=_defect(self.session, lead, members),
@@ -234,14 +235,13 @@ def _members(graded: Graded) -> Iterator[EngineReport]:
 
 
 def _voices(lead: EngineReport, members: Sequence[EngineReport]) -> dict[str, str]:
-    """What each engine said, less any sentence that the finding or another engine has."""
-    told, voices = {"", lead.report.title, lead.report.explanation}, {}
+    """Sum up each engine's report by its title, and any explanation not already given."""
+    told, voices = {"", lead.report.explanation}, {}
     for member in members:
         report = member.report
-        own = [
-            text for text in dict.fromkeys((report.title, report.explanation)) if text not in told
-        ]
-        told.update(own)
+        own = [report.title] if report.title else []
+        own += [] if report.explanation in (*told, report.title) else [report.explanation]
+        told.add(report.explanation)
         gist = f"{report.issue_class or 'a defect'} at line {member.ground.line}, {report.severity}"
         voices[member.opinion.author] = ". ".join((gist, *(t.rstrip(".") for t in own))) + "."
     return voices

@@ -77,7 +77,7 @@ def brought_in(review: Review, own: Cluster, resolved: set[str]) -> Iterator[Clu
         first, finding = members[0], review.finding(members)
         later = first.claim.from_recheck and first.opinion.created_at > own[0].opinion.created_at
         is_bug = stands(finding) and finding.severity in (Severity.BLOCKING, Severity.NON_BLOCKING)
-        if is_bug and members is not own and (later or first.address.id in resolved):
+        if is_bug and members is not own and (later or finding.id in resolved):
             yield members
 
 

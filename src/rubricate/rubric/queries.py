@@ -1,5 +1,6 @@
 """The SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,22 +41,28 @@ def rates(db: Connection, session_id: str) -> list[CriterionRates]:
     return worst_first(found.values())
 
 
-def min_rates(db: Connection, session_id: str) -> dict[str, float]:
-    """Give the highest `min_rate` that each criterion has on any test, by its id as now worded."""
+def _with_field(db: Connection, session_id: str, field: str) -> Iterator[tuple[str, Criterion]]:
+    """Yield the criteria that set a field, each under the id of every wording that it has had."""
     stored = db.column(
         "SELECT json_remove(own.value, '$.line') FROM tests, json_each(spec, '$.turns') AS turn, "
         "json_each(turn.value, '$.criteria') AS own WHERE session_id = ?1 AND instr(spec, ?2) "
         "UNION SELECT criterion FROM added_criteria WHERE session_id = ?1 AND instr(criterion, ?2)",
-        *(session_id, '"min_rate":'),
+        *(session_id, f'"{field}":'),
     )
-    criteria = (load(Criterion, text) for text in stored)
-    gated = sorted((each.min_rate, each.version) for each in criteria if each.min_rate)
     sql = "SELECT id FROM criterion_versions WHERE session_id = ? AND ? IN (version, identity)"
-    return {
-        criterion_id: least
-        for least, version in gated
-        for criterion_id in db.column(sql, session_id, version)
-    }
+    for criterion in (load(Criterion, text) for text in stored):
+        yield from ((each, criterion) for each in db.column(sql, session_id, criterion.version))
+
+
+def min_rates(db: Connection, session_id: str) -> dict[str, float]:
+    """Give the highest `min_rate` that each criterion has on any test, by its id as now worded."""
+    gated = _with_field(db, session_id, "min_rate")
+    return dict(sorted((key, each.min_rate) for key, each in gated if each.min_rate))
+
+
+def with_scope(db: Connection, session_id: str) -> dict[str, Criterion]:
+    """Find, by id, every criterion that has a `when` or is not judged on each turn."""
+    return dict([*_with_field(db, session_id, "per"), *_with_field(db, session_id, "when")])
 
 
 def places(db: Connection, session_id: str, criterion_id: str) -> list[Placed]:

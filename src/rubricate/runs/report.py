@@ -5,7 +5,7 @@ from itertools import islice
 
 from rubricate.core.ids import short
 from rubricate.core.records import Result
-from rubricate.core.sessions import Kind, ScoreRange, SessionInfo, Tally
+from rubricate.core.sessions import Kind, SessionInfo, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
@@ -100,7 +100,12 @@ def _figure(session: SessionInfo, tally: Tally | None) -> str:
     return score_text(tally.score_range if tally else None)
 
 
-def _band(session: SessionInfo, score: ScoreRange | None) -> str:
+def _aside(session: SessionInfo, tally: Tally) -> str:
+    """Give the score of imported logs, and otherwise the suite's name for the score."""
+    score = tally.score_range
+    if session.kind is Kind.IMPORT:
+        # A mean over turns says little where the turns have different criteria.
+        return score_text(score) if score and tally.turns == tally.tests else ""
     return (session.band(score.low) or "") if score and score.low == score.high else ""
 
 
@@ -111,15 +116,16 @@ def scores_table(session: SessionInfo, by_model: Mapping[str, Tally]) -> Table:
         [
             labels[model],
             _figure(session, tally),
-            "" if is_logs else _band(session, tally.score_range),
+            _aside(session, tally),
             f"{tally.tests:,}",
             f"{tally.passed:,}/{tally.criteria - tally.not_applicable:,}",
             (", ".join(tally.gaps()) if tally.criteria else "", "warn"),
         ]
         for model, tally in by_model.items()
     ]
-    figure, count = ("No miss", "Conversations") if is_logs else (f"Score / {TOP_SCORE}", "Tests")
-    return Table(["Model", figure, "", count, "Criteria passed", "Notes"], rows)
+    score = f"Score / {TOP_SCORE}"
+    figures = ("No miss", score, "Conversations") if is_logs else (score, "", "Tests")
+    return Table(["Model", *figures, "Criteria passed", "Notes"], rows)
 
 
 def usage_table(by_label: Mapping[str, Tally]) -> Table:
@@ -147,13 +153,14 @@ def summary(db: Connection, session: SessionInfo) -> list[Block]:
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
     total = Tally.total(by_model.values())
+    headline = no_miss(total) if session.kind is Kind.IMPORT else average(session, total)
     blocks: list[Block] = [
         Paragraph(f"{session.title} · session {short(session.id)}", "bold"),
         scores_table(session, by_model),
-        *(_headline(session, total) if len(by_model) == 1 else ()),
+        *([Paragraph(headline, "bold")] if len(by_model) == 1 else ()),
         Paragraph(coverage(total)),
         *(Paragraph(caution, "warn") for caution in cautions(session)),
-        *_asides(by_model.values()),
+        *_warnings(by_model.values()),
         *(Paragraph(identity, "muted") for identity in model_identities(db, session).values()),
     ]
     if second := session.settings.escalate:
@@ -172,15 +179,7 @@ def summary(db: Connection, session: SessionInfo) -> list[Block]:
     return blocks
 
 
-def _headline(session: SessionInfo, tally: Tally) -> Iterator[Paragraph]:
-    if is_logs := session.kind is Kind.IMPORT:
-        yield Paragraph(no_miss(tally), "bold")
-    # A mean over turns says little where the turns have different criteria.
-    if not is_logs or (tally.score_range and tally.turns == tally.tests):
-        yield Paragraph(average(session, tally), "" if is_logs else "bold")
-
-
-def _asides(each: Collection[Tally]) -> Iterator[Paragraph]:
+def _warnings(each: Collection[Tally]) -> Iterator[Paragraph]:
     if any(t.passed and not t.missed and t.score is not None and t.score < TOP_SCORE for t in each):
         yield Paragraph(_UNDER_TOP, "warn")
     if failures := sum(tally.judge_failures for tally in each):

@@ -1,6 +1,7 @@
 """Reads a result whole, with its verdicts worked out."""
 
 import json
+import re
 import zlib
 from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import replace
@@ -31,6 +32,8 @@ from rubricate.store.connection import Connection, StoreError
 
 _PAGE = 500
 _CONSTANTS = {None: None, "true": True, "false": False}
+
+_IN_SESSION = re.compile(r"[0-9a-f]+-[0-9a-f]+-")
 
 
 def get(db: Connection, result_id: str) -> Graded:
@@ -127,10 +130,18 @@ def sessions_of(db: Connection, answer_ids: Iterable[str]) -> set[str]:
 
 
 def locate(db: Connection, claim_id: str) -> tuple[Graded, str, Claim[Any]]:
-    """The result, the answer's id and the claim that an id names, in full or short form."""
-    prefix, _, written = claim_id.lower().partition("-")
+    """Find the result, the answer's id and the claim that an id names, in full or short form.
+
+    The id of a review's finding begins with its session's, which may be left off.
+    """
+    typed = claim_id.lower()
+    session, _, rest = typed.partition("-") if _IN_SESSION.match(typed) else ("", "", typed)
+    prefix, _, written = rest.partition("-")
     rows = db.rows(
-        "SELECT result_id, id FROM answers WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2", prefix
+        "SELECT result_id, answers.id FROM answers CROSS JOIN results ON results.id = result_id "
+        "WHERE answers.id >= ?1 AND answers.id < ?1 || 'g' AND results.session_id LIKE ?2 || '%' "
+        "LIMIT 2",
+        *(prefix, session),
     )
     if not (rows and prefix and written):
         raise UserError(f"Nothing that has been answered has the id '{claim_id}'.")
