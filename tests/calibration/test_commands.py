@@ -137,6 +137,16 @@ def test_a_judges_record_is_pooled_and_a_carried_label_counts_once(
     assert (judge["n"], judge["all_sessions"]["n"], judge["basis"]) == (5, 10, "picked")
 
 
+def test_a_trial_logs_its_progress_and_then_leads_with_its_finding(load, cli, server, monkeypatch):
+    monkeypatch.setattr("rubricate.cli.jobs._LOG_SECONDS", 0)
+    load(matrix(6, 0, 0, 6))
+    ran = cli("judge", "-j", server.name("k"), "--labelled", "--headless")
+    assert len(set(re.findall(r"(\d+)/12 answers judged", ran.err))) > 1
+    lines = ran.out.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["Judge", "j", "openai:k"]
+    assert len(lines) < 10
+
+
 def test_a_new_prompt_is_a_new_judge_tried_on_labelled_answers_without_a_vote(
     load, cli, server, calibration, criteria, tmp_path
 ):

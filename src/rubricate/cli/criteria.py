@@ -11,7 +11,6 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
-from rubricate.grading.rates import as_rows
 from rubricate.project.session import Session
 from rubricate.rubric.adding import Reach, typed_criterion, typed_weight, with_scale
 from rubricate.rubric.notes.report import notes_report
@@ -79,8 +78,7 @@ def criteria_command(
         reach = session.criteria.named_reach(test_id, category)
         _add(session, criterion, reach, chose_per=per is not None)
     if as_json:
-        models = list(session.tallies())
-        print(to_json(as_rows(session.criteria.rates(), models), indent=2))
+        print(to_json(session.criteria.rows(), indent=2))
     elif text is None:
         if blocks := session.criteria.report():
             common.show_blocks(blocks)

@@ -14,7 +14,7 @@ from rubricate.project.session import Job, Session
 from rubricate.render.blocks import Block, download_line
 from rubricate.runs.events import Changed, Downloading, Event, Notice
 
-_TICK_SECONDS = 0.25
+_TICK_SECONDS, _LOG_SECONDS = 0.25, 5
 
 
 class _Progress:
@@ -39,22 +39,24 @@ class _Progress:
 
     async def count_down(self) -> None:
         """No events come while calls are held back. Each kind of wait is told when it first is."""
-        was_waiting = False
+        was_waiting, judged = False, ""
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             reasons = {wait.reason for wait in self._session.waits.values()}
-            is_due = (reasons or was_waiting) and time.monotonic() >= self._due
+            has_news = reasons or was_waiting or self._session.judged != judged
+            is_due = has_news and time.monotonic() >= self._due
             if is_due or reasons - self._reasons:
                 self._show(self._status())
                 self._reasons |= reasons
-                was_waiting = bool(reasons)
+                was_waiting, judged = bool(reasons), self._session.judged
 
     def _status(self) -> str:
-        status = self._session.runs.status()
-        return " · ".join([*map(str, self._session.waits.values()), status])
+        session = self._session
+        parts = (*map(str, session.waits.values()), session.judged, session.runs.status())
+        return " · ".join(filter(None, parts))
 
     def _show(self, text: str) -> None:
-        self._due = time.monotonic() + (0.1 if self._live else 5)
+        self._due = time.monotonic() + (0.1 if self._live else _LOG_SECONDS)
         if self._live:
             text = text[: shutil.get_terminal_size().columns - 1]  # a folded row can't be rewritten
             print(f"\r{visible(text).ljust(len(self._last))}", end="", file=sys.stderr, flush=True)

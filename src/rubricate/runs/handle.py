@@ -1,8 +1,10 @@
 """An open session: its store, its settings and its events. It calls no model."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from rubricate.core.model_options import with_only
@@ -26,6 +28,8 @@ class SessionHandle:
         """Judge calls in flight, by result id."""
         self.waits: dict[str, Wait] = {}
         """Why calls are held back just now, by server."""
+        self.judged = ""
+        """How far a pass over stored answers has got. A trial moves no tally to show it."""
         self._models: dict[str, Model] = {}
 
     @property
@@ -35,6 +39,20 @@ class SessionHandle:
     def emit(self, event: Event) -> None:
         for listener in self.listeners:
             listener(event)
+
+    @contextmanager
+    def counting(self, total: int, noun: str) -> Iterator[Callable[[], None]]:
+        """Keep `judged` up to date, by a call for each thing that is done."""
+        done = count()
+
+        def advance() -> None:
+            self.judged = f"{next(done):,}/{total:,} {noun} judged"
+
+        advance()
+        try:
+            yield advance
+        finally:
+            self.judged = ""
 
     def model(self, name: str) -> Model:
         """Say how to reach a candidate or a judge."""

@@ -65,14 +65,16 @@ async def _ids(runner: Runner, models: Sequence[str] | None = None) -> list[str]
     )
 
 
-async def _judge(runner: Runner, panel: Panel, queue: Iterable[str]) -> None:
+async def _judge(runner: Runner, panel: Panel, queue: Sequence[str]) -> None:
     async def judge(result_id: str) -> None:
         async with runner.working_on(result_id) as graded:
             for turn in range(len(graded.turns)):
                 await _check_and_judge(runner, panel, graded, turn)
+        advance()
 
     asked = [*panel.judges, *filter(None, [panel.second_opinion])]
-    await sweep(queue, judge, runner.width(each.model for each in asked) or 1)
+    with runner.handle.counting(len(queue), "answers") as advance:
+        await sweep(queue, judge, runner.width(each.model for each in asked) or 1)
 
 
 async def answer_again(runner: Runner, result_id: str, turn: int) -> None:
