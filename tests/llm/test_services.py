@@ -363,5 +363,5 @@ def test_a_variable_names_the_usual_server_which_alone_gets_the_key(
 
 def test_time_to_first_token_needs_no_usage_from_the_server(cli, server, run_suite):
     server.respond = lambda body: Stream([delta("Yes."), STOP])
-    assert "first token in " in run_suite(models=("a", "b"), judges=()).out
+    assert "First token" in run_suite(models=("a", "b"), judges=()).out
     assert len(re.findall(r"\d\.\d\d s", cli("compare").out)) == 2

@@ -74,7 +74,8 @@ def test_a_diff_prompt_shows_the_cause_and_says_each_thing_once(badge, review, f
     assert re.findall(r"^> (\d+)", prompt, re.M) == ["103", "115"]
     assert re.search(r"Diff hunk: badge.py:(103-127|91-115)\n", prompt)  # by whichever came first
     for engine in ("a", "b", "c"):
-        for field in ("title", "explanation", "evidence"):
+        assert ONE_CRASH[engine][0]["title"].rstrip(".") in prompt.partition("Engine outputs")[2]
+        for field in ("explanation", "evidence"):
             assert prompt.count(ONE_CRASH[engine][0][field].rstrip(".")) == 1
     assert ("step_" in prompt, server.url in prompt) == (False, False)
 

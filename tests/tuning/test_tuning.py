@@ -34,10 +34,10 @@ def test_rules_come_from_the_tuning_half_and_are_tried_on_the_rest(judged, serve
 
 def test_a_judge_with_no_vote_makes_no_panel(judged, server, cli):
     tried = cli("judge", "-j", server.name("other"), "--labelled").out
-    assert tried.startswith("The judge openai:j passes")
+    assert "\nThe judge openai:j passes" in cli("calibrate").out
     assert "the panel" not in tried
     cli("judge", "-j", server.name("other"))
-    assert cli("calibrate").out.startswith("This panel passes")
+    assert "\nThis panel passes" in cli("calibrate").out
 
 
 def test_a_promoted_judge_takes_over_and_a_failure_loses_no_vote(judged, server, cli, criteria):

@@ -38,9 +38,14 @@ async def vote_on(
     runner: Runner, names: Sequence[str], pairs: Iterable[tuple[Entry, Entry]]
 ) -> None:
     judges = [await record_judge(runner, pair_judge(runner.handle, name)) for name in names]
-    due = ((judge, pair) for pair in pairs for judge in judges)
-    width = runner.width(judge.model for judge in judges)
-    await sweep(due, lambda each: _vote(runner, each[0], *each[1]), width)
+    due = [(judge, *pair) for pair in pairs for judge in judges]
+
+    async def vote(each: tuple[Judge, Entry, Entry]) -> None:
+        await _vote(runner, *each)
+        advance()
+
+    with runner.handle.counting(len(due), "pairs") as advance:
+        await sweep(due, vote, runner.width(judge.model for judge in judges))
 
 
 async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> None:

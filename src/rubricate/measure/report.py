@@ -167,9 +167,9 @@ def trials_report(calibration: Calibration, findings: Sequence[Block]) -> list[B
     command = f"`rubricate calibrate {short(calibration.session.id)}`"
     return [
         _ranking(calibration),
-        *_notes(calibration),
         *_source(calibration),
         *findings,
+        *_notes(calibration),
         *_scales(calibration),
         Paragraph(f"{command} has every figure, and the disagreements.", "muted"),
     ]

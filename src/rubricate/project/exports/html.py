@@ -31,6 +31,7 @@ def export_html(report: SessionReport) -> Iterator[str]:
     pieces = template("report.html").generate(
         title=report.session.title,
         style=(FOLDER / "report.css").read_text("utf-8"),
+        lead=_block(report.lead),
         cautions=cautions(report.session),
         decision=report.decision,
         facts=report.facts(),
@@ -58,7 +59,7 @@ def trends_html(trends: Trends, secrets: Secrets) -> Iterator[str]:
         "summary": summary,
         "details": [*map(_block, details)],
     }
-    empty = dict.fromkeys(("cautions", "decision", "matrices", "fixes", "results"), ())
+    empty = dict.fromkeys(("lead", "cautions", "decision", "matrices", "fixes", "results"), ())
     style = (FOLDER / "report.css").read_text("utf-8")
     return _safe(template("report.html").generate(secrets.masked(fields), style=style, **empty))
 
