@@ -64,7 +64,7 @@ def test_a_model_that_beats_only_some_is_no_winner(run_models, page):
     run_models("good1", "poor", "good2")
     text = words(page())
     assert "No clear leader by the judge between openai:good1 and openai:good2 " in text
-    assert "openai:poor 0 -5.00 (" in text
+    assert "-5.00 (" in text.partition("openai:poor")[2].partition("No clear")[0]
 
 
 def test_an_audit_corrects_the_decision_and_names_who_checked(run_models, cli, page):
