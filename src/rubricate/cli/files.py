@@ -30,6 +30,12 @@ column_option = click.option(
     help="Which of a table's columns holds the prompt, response, verdict, notes and so on.",
 )
 
+where_option = click.option(
+    "--where",
+    metavar="FILTER",
+    help='Only the answers that pass this filter, such as "missed criterion:polite plan:pro".',
+)
+
 
 @click.command("import")
 @click.argument("file", metavar="FILE|FOLDER", type=click.Path(exists=True, allow_dash=True))
@@ -88,6 +94,7 @@ def _rereadable(file: str) -> Iterator[Path | BinaryIO]:
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
 )
 @click.option("--bom", is_flag=True, help="Start CSV with a byte-order mark, as Excel needs.")
+@where_option
 @common.fail_under_option
 @common.database_option
 def export_command(
@@ -96,13 +103,14 @@ def export_command(
     output: Path | None,
     bom: bool,
     fail_under: float | None,
+    where: str | None,
 ) -> int:
     """Write a session out, as data or as a report."""
     if session_id and not output and Path(session_id).suffix:
         raise UserError(f"'{session_id}' is not a session's id. To write that file, put -o first.")
     session = common.session(session_id)
     target = output or sys.stdout.buffer
-    if masked := session.history.export(target, form, fail_under, bom=bom):
+    if masked := session.history.export(target, form, fail_under, bom=bom, where=where):
         common.say(masked)
     return int(falls_short(session, fail_under))
 
@@ -117,6 +125,7 @@ def export_command(
     help=f"Characters of a conversation that a judge is sent. The default is {DEFAULT_BUDGET:,}.",
 )
 @column_option
+@where_option
 @common.concurrency_option
 @click.option(
     "-o",
@@ -133,6 +142,7 @@ def score_command(
     judges: tuple[str, ...],
     budget: int | None,
     columns: tuple[str, ...],
+    where: str | None,
     concurrency: int | None,
     output: Path | None,
     headless: bool,
@@ -140,7 +150,8 @@ def score_command(
     """Score conversations from 1 to 10 for complexity, quality and reasoning.
 
     FILE is any file or folder that `import` reads. A SESSION gets only the scorecards that it
-    lacks, from its earlier scorers if -j names none.
+    lacks, from its earlier scorers if -j names none. --where chooses what is scored, and its
+    terms on scores, such as quality>=7, then choose what -o writes.
     """
     project = common.project()
     if output:
@@ -150,10 +161,11 @@ def score_command(
         session = _start_scoring(project, Path(source), settings, columns, output)
     else:
         session = project.session(source)
-    job = session.scorecards.job(judges, budget, concurrency)
+    job = session.scorecards.job(judges, budget, concurrency, where)
     code = run_job(session, job, headless=headless, report=lambda s: s.scorecards.overview())
     if output:
-        session.scorecards.export_rows(output)
+        chosen = None if where is None else session.search.where(where).ids
+        session.scorecards.export_rows(output, chosen)
     return common.EXIT_ERRORS_LEFT if session.scorecards.skipped_rows() else code
 
 

@@ -1,4 +1,4 @@
-"""`session.history`: renaming, exporting, deleting, running again, and scores over time."""
+"""`session.history`: renaming, exporting, deleting, and running again."""
 
 import os
 import re
@@ -19,6 +19,7 @@ from rubricate.fixes.findings import prompt_writer
 from rubricate.host.files import default_database
 from rubricate.host.writing import write_whole
 from rubricate.project.exports import conversation
+from rubricate.project.exports.filtered import FilteredReport
 from rubricate.project.exports.html import export_html
 from rubricate.project.exports.json_export import export_json
 from rubricate.project.exports.junit import export_junit
@@ -26,13 +27,14 @@ from rubricate.project.exports.markdown import export_markdown
 from rubricate.project.exports.overwriting import require_not_a_source, require_replaceable
 from rubricate.project.exports.pairs import export_pairs
 from rubricate.project.exports.report import SessionReport
+from rubricate.project.exports.rows import export_rows
 from rubricate.project.exports.spreadsheet import export_csv
 from rubricate.project.exports.suite import export_suite
 from rubricate.project.memory import keep_learned
 from rubricate.project.part import Part
-from rubricate.render.blocks import Block
 from rubricate.rubric.adding import one_test
 from rubricate.rubric.queries import test_ids
+from rubricate.rubric.search.filters import Matches
 from rubricate.runs import history
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection, StoreError
@@ -58,6 +60,7 @@ EXPORTERS: dict[str, Callable[[SessionReport], Iterator[str]]] = {
     "junit": export_junit,
     "suite": export_suite,
     "pairs": export_pairs,
+    "rows": export_rows,
 }
 _ENDINGS = {".csv": "csv", ".md": "markdown", ".html": "html", ".xml": "junit"}
 """Any other ending has always meant JSON, so a suite must be asked for by name."""
@@ -142,6 +145,7 @@ class History(Part):
         *,
         bom: bool = False,
         confirmed: bool = False,
+        where: str | None = None,
     ) -> str:
         """Write the export, and say how many secrets were masked in it, if any were.
 
@@ -158,6 +162,8 @@ class History(Part):
                 require_not_a_source(db, path) if confirmed else require_replaceable(db, path, form)
             writer = prompt_writer(self._project, masking, to_share=True)
             report = SessionReport(db, self._info, writer, fail_under, path, progress, masking)
+            if where is not None:
+                report = FilteredReport(**vars(report), only=self._matching(where))
             pieces = chain(["\ufeff"] if bom else [], EXPORTERS[form](report))
             if isinstance(output, Path):
                 write_whole(output, pieces)
@@ -165,8 +171,12 @@ class History(Part):
                 output.writelines(piece.encode() for piece in pieces)
         return "" if form == "json" else masking.report()
 
-    def scores_over_time(self) -> list[Block]:
-        return history.scores_over_time(self._db, self._info)
+    def _matching(self, where: str) -> Matches:
+        if self._info.settings.review:
+            raise UserError("A review has findings, not answers, so --where can't filter it.")
+        if not (found := self._session.search.where(where)).results:
+            raise UserError(f"Nothing matches {found.filter}, so nothing was written.")
+        return found
 
     def run_again(self, edited: Suite | None, progress: Progress = unwatched) -> "Session":
         new = history.run_again(self._project, self._info, edited, progress)

@@ -54,6 +54,8 @@ def merge(
             f"{export.name} is in export format {one_line(repr(given), 20)}, and this Rubricate "
             f"reads up to format {FORMAT}. Upgrade to import it."
         )
+    if "where" in export.head:
+        raise UserError(f"{export.name} was exported with --where, so it is not a whole session.")
     merging = _Merge(export, on_result)
     try:
         return merging.into(database, is_backup=is_backup), merging.notes()

@@ -22,6 +22,8 @@ _KINDS = {
     "junit": ("a JUnit export", r"<\?xml .*\n<testsuites name=.*>\n<testsuite name="),
     "suite": ("an exported suite", re.escape(SUITE_HEADING)),
     "pairs": ("an export of votes", r"""\{"prompt": .*"chosen_model": .*"rejected_model": """),
+    # Rows are written as they came, so no file can be known for an earlier export of them.
+    "rows": ("empty", "(?!)"),
     "scored rows": ("a file of scored rows", r"""(\[\n)?\{.*"scorecard":"""),
     "judge": ("a judge's file", r"(?s:.*?)^model:"),
 }

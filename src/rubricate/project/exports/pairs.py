@@ -10,6 +10,7 @@ from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.grading.opinions import peoples_vote, standing_people
 from rubricate.masking.results import secrets_of
+from rubricate.project.exports.filtered import includes
 from rubricate.project.exports.report import SessionReport
 from rubricate.store import results
 
@@ -28,7 +29,8 @@ def _rows(report: SessionReport) -> Iterator[dict[str, Any]]:
     names = report.model_names()
     for pair in voted_pairs(report.db, [report.session.id]):
         vote = peoples_vote(standing_people(pair.opinions))
-        if vote not in (Preference.FIRST, Preference.SECOND):
+        is_chosen = any(includes(report, each.result_id) for each in (pair.first, pair.second))
+        if vote not in (Preference.FIRST, Preference.SECOND) or not is_chosen:
             continue
         entries = (pair.first, pair.second)[:: 1 if vote is Preference.FIRST else -1]
         both = [results.get(report.db, entry.result_id).result for entry in entries]

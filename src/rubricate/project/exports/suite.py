@@ -10,6 +10,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind
 from rubricate.core.suite import Criterion, Per, Suite, Test
 from rubricate.fixes.replay import tools_called, worth_replaying
+from rubricate.project.exports.filtered import written_positions
 from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
@@ -44,7 +45,7 @@ def export_suite(report: SessionReport) -> Iterator[str]:
 
 def _tests(report: SessionReport) -> Iterator[Test]:
     db, session_id = report.db, report.session.id
-    positions, is_log = results.positions(db, session_id), report.session.kind is not Kind.SUITE
+    positions, is_log = written_positions(report), report.session.kind is not Kind.SUITE
     seen = tools_called(results.first_of_each(db, session_id, positions[: 100 * is_log]))
     for graded in map(report.masked, results.first_of_each(db, session_id, positions)):
         # A log's later messages answer the logged replies, and would not fit new ones.
