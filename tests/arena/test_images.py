@@ -120,3 +120,8 @@ async def test_an_image_is_attached_in_a_chat_and_previewed(
         assert "1 image: ctrl+o shows it" in ui.text and URL in str(server.requests)
         await ui.press("ctrl+o")
         assert "▀" * 40 in ui.text
+
+
+def test_a_real_server_says_that_its_model_cannot_see(ollama_url, pictured, cli, suite):
+    ran = cli("run", suite, "-m", f"ollama:smol@{ollama_url}", "--max-tokens", 2)
+    assert "can't see images" in ran.err

@@ -1,7 +1,9 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from rubricate.project.project import Project
 from tests.support.labelled import write
 from tests.support.server import Status
 
@@ -144,3 +146,21 @@ async def test_graders_who_differ_on_a_vote_settle_it_with_a_reason(cli, bring, 
         await app.press("m", "1" if short_is_first else "2")
     assert [row["chosen"] for row in exported_pairs(cli)].count("Brief 0") == 1
     assert cli("calibrate", "--json").json["disagreements"][0]["reason"] == "Less is more"
+
+
+async def test_blind_votes_on_drawn_pairs_are_tightened_by_a_judge(cli, bring):
+    def wins(number):
+        return "b" if number % 3 else "a"
+
+    bring(*(pair(n, judges={"j": wins(n)}) for n in range(100)))
+    with closing(Project()) as project:
+        arena = project.session().arena
+        draws = arena.draws()
+        for place in range(25):
+            contenders = arena.contenders(draws(place - 1, 1))
+            word = wins(int(contenders[0].answer.text.split()[-1]))
+            short = [each.graded.result.model for each in contenders].index("short")
+            await arena.vote(contenders, short if word == "b" else 1 - short, is_sample=True)
+    found = board(cli)
+    assert (found["basis"], found["models"][0]["votes"]) == ("corrected", 25)
+    assert found["models"][0]["rating"] == pytest.approx(1056, abs=3)  # 66 wins in 100
