@@ -122,6 +122,9 @@ async def test_an_image_is_attached_in_a_chat_and_previewed(
         assert "▀" * 40 in ui.text
 
 
-def test_a_real_server_says_that_its_model_cannot_see(ollama_url, pictured, cli, suite):
-    ran = cli("run", suite, "-m", f"ollama:smol@{ollama_url}", "--max-tokens", 2)
+@pytest.mark.parametrize("name", ["ollama:smol@{}", "openai:smol@{}/v1"])
+def test_an_image_that_ollama_drops_in_silence_fails_the_answer(
+    ollama_url, pictured, cli, suite, name
+):
+    ran = cli("run", suite, "-m", name.format(ollama_url), "--max-tokens", 2)
     assert "can't see images" in ran.err

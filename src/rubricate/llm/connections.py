@@ -81,10 +81,19 @@ class Connections:
             raise _failure(endpoint, error, has_responded=has_responded) from error
 
     async def fetch(
-        self, endpoint: Endpoint, url: str, headers: Mapping[str, str], *, patience: float
+        self,
+        endpoint: Endpoint,
+        url: str,
+        headers: Mapping[str, str],
+        *,
+        patience: float,
+        body: str | None = None,
     ) -> object:
         try:
-            async with asyncio.timeout(patience), self.request(endpoint, url, headers) as response:
+            async with (
+                asyncio.timeout(patience),
+                self.request(endpoint, url, headers, body) as response,
+            ):
                 return parsed_or_text(await read_whole(response))
         except TimeoutError:
             message = f"{endpoint.url} did not answer in {patience:g} s. Check the server."

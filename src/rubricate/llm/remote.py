@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from rubricate.core.codec import dump
+from rubricate.core.images import in_prompts
 from rubricate.core.models import Completion, Model, Wait
 from rubricate.core.providers import Endpoint, server_of
 from rubricate.llm.connections import Connections
@@ -81,6 +83,8 @@ class Remote:
             try:
                 reply = await self.paced(model, request, try_once)
                 await self._check_prompt_was_read(endpoint, dialect, request, reply)
+                if reply.is_from_ollama and in_prompts(request.messages):
+                    await self._check_images_were_seen(endpoint, dialect)
             except (Refused, ContextOverflow) as failure:
                 if not (reworded := await self._after_failure(endpoint, dialect, request, failure)):
                     raise
@@ -228,6 +232,18 @@ class Remote:
                 f"The prompt is too long for {model.name}: its server read only {count.tokens:,} "
                 f"tokens of {count.characters:,} characters. {remedy}"
             )
+
+    async def _check_images_were_seen(self, endpoint: Endpoint, dialect: Dialect) -> None:
+        """Ollama answers without the images if its model can't see, and does not say so."""
+        url, headers = ollama.details_url(endpoint), dialect.wire.headers(endpoint)
+        body, details = dump({"model": endpoint.model.model}), None
+        with suppress(CallFailed):
+            details = await self._connections.fetch(
+                endpoint, url, headers, patience=_LOOKUP_SECONDS, body=body
+            )
+        match details:
+            case {"capabilities": list(able)} if "vision" not in able:
+                raise CallFailed(f"{endpoint.model.name} can't see images.")
 
     def _advise(self, model: Model, reply: Reply) -> None:
         server = server_of(model)

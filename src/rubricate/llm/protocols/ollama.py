@@ -80,6 +80,10 @@ def loaded_models_url(endpoint: Endpoint) -> str:
     return endpoint.address("/api/ps", without=_ENDINGS)
 
 
+def details_url(endpoint: Endpoint) -> str:
+    return endpoint.address("/api/show", without=_ENDINGS)
+
+
 def context_in_use(loaded: object, model: Model) -> int | None:
     """A model's context, from the list of those loaded. Nothing else shows the server's setting."""
     for entry in objects(loaded.get("models")) if isinstance(loaded, dict) else ():
