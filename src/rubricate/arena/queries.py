@@ -60,7 +60,8 @@ def voted_pairs(db: Connection, session_ids: Collection[str]) -> Iterator[VotedP
         "CROSS JOIN answers AS b ON b.id = substr(claim, length('vs.') + 1) "
         "CROSS JOIN results AS rb ON rb.id = b.result_id "
         "CROSS JOIN tests ON tests.session_id = ra.session_id AND tests.position = ra.position "
-        f"{where} AND rb.session_id {chosen} GROUP BY answer_id, claim",
+        f"{where} AND rb.session_id {chosen} GROUP BY answer_id, claim "
+        "ORDER BY min(opinions.rowid)",
         listed,
     )
     for *entries, prompt, extra_length, is_offered, claim in rows:

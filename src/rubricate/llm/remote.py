@@ -83,8 +83,7 @@ class Remote:
             try:
                 reply = await self.paced(model, request, try_once)
                 await self._check_prompt_was_read(endpoint, dialect, request, reply)
-                if reply.is_from_ollama and in_prompts(request.messages):
-                    await self._check_images_were_seen(endpoint, dialect)
+                await self._check_images_were_seen(endpoint, dialect, request, reply)
             except (Refused, ContextOverflow) as failure:
                 if not (reworded := await self._after_failure(endpoint, dialect, request, failure)):
                     raise
@@ -233,8 +232,12 @@ class Remote:
                 f"tokens of {count.characters:,} characters. {remedy}"
             )
 
-    async def _check_images_were_seen(self, endpoint: Endpoint, dialect: Dialect) -> None:
+    async def _check_images_were_seen(
+        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, reply: Reply
+    ) -> None:
         """Ollama answers without the images if its model can't see, and does not say so."""
+        if not (reply.is_from_ollama and in_prompts(request.messages)):
+            return
         url, headers = ollama.details_url(endpoint), dialect.wire.headers(endpoint)
         body, details = dump({"model": endpoint.model.model}), None
         with suppress(CallFailed):
