@@ -43,8 +43,10 @@ def states(plan: Plan) -> Iterator[tuple[Case, str, State]]:
                 yield case, key, State.FLAKY
 
 
-def why(verdict: Verdict, run: Run, key: str) -> str:
-    """Say why one run did not pass one criterion."""
+def why(verdict: Verdict | None, run: Run, key: str) -> str:
+    """Say why one run did not pass one criterion. With no judge, an attempt has no verdict."""
+    if verdict is None or (key == ATTEMPT and key in run.missed and not verdict.missed):
+        return "It is a bare refusal, an error or a fragment."
     answer = verdict.answer
     if answer.status is not Status.COMPLETE and key in run.undecided:
         return answer.error or "The answer was cut off. Raise max_tokens, or have it say less."
@@ -53,8 +55,6 @@ def why(verdict: Verdict, run: Run, key: str) -> str:
         absent = "No check decides it, and no judge. `rubricate resume -j` adds one."
         return next(errors, "The judges are tied." if verdict.judges else absent)
     if not verdict.missed:
-        if key == ATTEMPT:
-            return "It is a bare refusal, an error or a fragment."
         return "This same answer was at fault before, so it can't count as fixed."
     said = (*verdict.people, *([verdict.check] if verdict.check else []), *verdict.judges)
     given = (f"{brief(o.author)}: {o.reason}" for o in said if o.value is verdict.met and o.reason)

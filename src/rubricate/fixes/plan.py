@@ -61,28 +61,25 @@ class Replay:
         return (len(test.system or "") + sum(map(len, said))) / 4, len(transcript(self.answer)) / 4
 
     def run(self, graded: Graded, side: Side) -> Run:
-        turn = graded.turns[0]
-        answer, is_same = turn.answer, _digest(turn.answer) == _digest(self.answer)
+        """Read a replayed answer as the experiment sees it."""
+        answer, verdicts = graded.turns[0].answer, self.verdicts(graded)
+        # Where being cut off was part of the failure, such an answer's misses stand.
+        was_long = side is Side.OLD or self.answer.status is Status.CUT_OFF
         missed, undecided = set[str](), set[str]()
-        for key, verdict in self.verdicts(graded).items():
-            if is_same and key in self.cleared:
-                continue
-            if key == ATTEMPT and answer.status is Status.COMPLETE and verdict.person is None:
-                if is_plainly_no_attempt(answer, self.answer):
-                    missed.add(key)
-                    continue
-                if not verdict.judges:
-                    continue
+        for key, verdict in verdicts.items():
             # A miss that only a person can see would be counted before the fix, and not after.
             is_miss = verdict.missed and not (side is Side.OLD and verdict.overridden)
-            was_long = side is Side.OLD or self.answer.status is Status.CUT_OFF
             if answer.status is Status.CUT_OFF and was_long and (is_miss or key == ATTEMPT):
                 missed |= {key} - {ATTEMPT}
             elif answer.status is not Status.COMPLETE or verdict.undecided:
                 undecided.add(key)
             elif is_miss:
                 missed.add(key)
-        return Run(_digest(answer), frozenset(missed), frozenset(undecided))
+        is_labelled = ATTEMPT in verdicts and verdicts[ATTEMPT].person is not None
+        if answer.status is Status.COMPLETE and not is_labelled:
+            missed |= {ATTEMPT} if is_plainly_no_attempt(answer, self.answer) else set()
+        cleared = self.cleared if _digest(answer) == _digest(self.answer) else frozenset()
+        return Run(_digest(answer), frozenset(missed - cleared), frozenset(undecided - cleared))
 
     def verdicts(self, graded: Graded) -> dict[str, Verdict]:
         known = (v for v in graded.turns[0].live if v.criterion.question in self.keys)
@@ -210,7 +207,9 @@ class Plan:
         def key(criterion: Criterion) -> str:
             return FAILURE if criterion.id == self._criterion_id else criterion.id
 
-        criteria = [*(verdict.criterion for verdict in verdicts), MAKES_AN_ATTEMPT]
+        criteria, settings = [verdict.criterion for verdict in verdicts], self._session.settings
+        if settings.judges and not settings.sample:
+            criteria.append(MAKES_AN_ATTEMPT)
         test = replay(graded, turn, criteria, self._tools)
         # One seed would make every run the same run.
         sampling = test.sampling and replace(test.sampling, seed=None)

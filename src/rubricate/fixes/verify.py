@@ -13,6 +13,7 @@ from rubricate.core.ids import short
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.fixes import conclusion
+from rubricate.fixes.attempt import MAKES_AN_ATTEMPT
 from rubricate.fixes.bill import bill
 from rubricate.fixes.experiment import FAILURE, Case, Round, Side
 from rubricate.fixes.misses import failure_claim
@@ -174,13 +175,13 @@ class FailureVerifier:
         telling += [each for each in runs if key in each[0].undecided]
         run, result_id = (telling or [each for each in runs if key in each[0].missed])[0]
         graded = results.get(self._workspace.db.reader, result_id)
-        verdict, secrets = replay.verdicts(graded)[key], self._workspace.masking()
+        verdict, secrets = replay.verdicts(graded).get(key), self._workspace.masking()
         mask = secrets_of(secrets, graded.result).mask
         return replace(
             detail,
-            criterion=verdict.criterion.text,
+            criterion=(verdict.criterion if verdict else MAKES_AN_ATTEMPT).text,
             reason=brief(mask(conclusion.why(verdict, run, key))),
-            answer=clipped(mask(transcript(verdict.answer)), 500) or None,
+            answer=clipped(mask(transcript(graded.turns[0].answer)), 500) or None,
         )
 
     def _remarks(self) -> Iterator[str]:
