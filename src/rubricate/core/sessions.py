@@ -166,6 +166,8 @@ class Tally(NamedTuple):
     """Results with a miss."""
     clean: int = 0
     """Results that are answered to the end and fully judged, with no miss."""
+    scaled: int = 0
+    """Those of `criteria` that are rated, and so can't be missed."""
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":
@@ -194,7 +196,7 @@ class Tally(NamedTuple):
     @property
     def clean_range(self) -> tuple[float, float] | None:
         """The least and the most that the share with no miss can be, once every verdict is in."""
-        if not (self.criteria and self.clean + self.faulty):
+        if not (self.criteria > self.scaled and self.clean + self.faulty):
             return None
         return self.clean / self.tests, (self.tests - self.faulty) / self.tests
 

@@ -181,6 +181,7 @@ class Graded:
             first_token_sum=sum(waits),
             not_applicable=sum(v.not_applicable for v in verdicts),
             faulty=int(missed > 0),
+            scaled=sum(verdict.is_rating for turn in self.turns for verdict in turn.live),
             clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in verdicts)),
         )
 

@@ -2,6 +2,7 @@
 
 from rubricate.core.sessions import SessionInfo
 from rubricate.render.blocks import Block
+from rubricate.rubric.report import mean_ratings
 from rubricate.rubric.scorecards.report import overview
 from rubricate.runs.report import summary
 from rubricate.store import ratings
@@ -16,4 +17,5 @@ def outcome(db: Connection, session: SessionInfo) -> list[Block]:
 
         blocks += review_summary(load_review(db, session))
     is_scored = session.settings.scorers or ratings.states(db, session.id)
-    return blocks + overview(db, session) if is_scored else blocks
+    blocks += overview(db, session) if is_scored else []
+    return blocks + mean_ratings(db, session)

@@ -7,6 +7,7 @@ from rubricate.core.text import counted
 from rubricate.grading.rates import CriterionRates, Outcomes, rate_text
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table
 from rubricate.render.names import model_labels
+from rubricate.rubric.queries import rates
 from rubricate.store import tallies
 from rubricate.store.connection import Connection
 
@@ -43,6 +44,27 @@ def criteria_report(
     if gap := unanswered(Tally.total(by_model.values())):
         blocks.append(Paragraph(gap, "warn"))
     return blocks if rows else []
+
+
+def mean_ratings(db: Connection, session: SessionInfo) -> list[Block]:
+    """Empty where no criterion has a scale."""
+    by_model = tallies.by_model(db, session.id)
+    if not any(tally.scaled for tally in by_model.values()):
+        return []
+    labels = model_labels(by_model, session.settings.hide_models)
+    rows: list[list[Cell]] = [
+        [
+            each.text,
+            labels[model] if len(labels) > 1 else "",
+            f"{counts.mean:.2f}",
+            f"{counts.rated:,}",
+        ]
+        for each in rates(db, session.id)
+        for model, counts in each.by_model.items()
+        if counts.mean is not None
+    ]
+    table = Table(["Criterion", "Model", "Mean", "Rated"], rows)
+    return [Heading("Ratings, as they stand"), table] if rows else []
 
 
 def unanswered(total: Tally) -> str:
