@@ -12,6 +12,7 @@ from rubricate.cli.runs import escalate_option
 from rubricate.core.errors import UserError
 from rubricate.measure.report import trials_report
 from rubricate.project.judge_again import JudgeAgain
+from rubricate.project.judge_pairs import JudgePairs
 from rubricate.project.leaderboard import leaderboard
 from rubricate.project.session import Session
 from rubricate.render.blocks import Block
@@ -65,11 +66,14 @@ def judge_command(session_id: str | None, headless: bool, pairs: bool, **options
     return run_job(session, job, headless=headless, report=report)
 
 
-def _vote(session: Session, judges: tuple[str, ...], **others: Any) -> int:
+def _vote(
+    session: Session, judges: tuple[str, ...], learn_rules: bool, save: Path | None, **others: Any
+) -> int:
     if any(others.values()):
-        raise UserError("--pairs takes only -j. The other options are about criteria.")
+        raise UserError("--pairs takes only -j, --learn-rules and --save.")
+    job = JudgePairs(session, judges, learn_rules=learn_rules, save=save)
 
     def report(session: Session) -> list[Block]:
-        return leaderboard_report(leaderboard(session.project, [session.id]))
+        return [*leaderboard_report(leaderboard(session.project, [session.id])), *job.report()]
 
-    return run_job(session, session.arena.judge(judges), headless=True, report=report)
+    return run_job(session, job, headless=True, report=report)

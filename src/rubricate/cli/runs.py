@@ -7,7 +7,6 @@ import click
 
 from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
-from rubricate.core.claims import NA, Ruling
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
@@ -19,7 +18,6 @@ from rubricate.project.project import Project
 from rubricate.project.runs import finish
 from rubricate.project.session import Session
 from rubricate.project.suites import lint_suite
-from rubricate.runs.marks import Mark
 from rubricate.runs.start import open_suite
 
 escalate_option = click.option(
@@ -198,18 +196,15 @@ def lint_command(suite: str, as_json: bool) -> int:
     return common.EXIT_BAD_INPUT if errors else 0
 
 
-_VERDICTS: dict[str, Ruling | None] = {"met": True, "not-met": False, "n/a": NA, "clear": None}
-
-
 @click.command("mark")
 @click.argument("claim", metavar="ID")
-@click.argument("verdict", metavar="met|not-met|n/a|clear", required=False)
+@click.argument("verdict", metavar="met|not-met|RATING|n/a|clear", required=False)
 @click.option("--note", metavar="TEXT", help="Keep a note with the verdict.")
 @click.option("--settle", is_flag=True, help="Give the last word where graders disagree.")
 @common.grader_option
 @common.database_option
 def mark_command(claim: str, verdict: str | None, note: str | None, settle: bool) -> None:
-    """Record your verdict on a criterion. On a review's finding, met means that it is real.
+    """Record your verdict, rating or vote. On a review's finding, met means that it is real.
 
     With - for ID, it reads lines of `ID VERDICT`, and stores all of them or none.
     A draw of the audit may also be answered cant-tell.
@@ -217,7 +212,7 @@ def mark_command(claim: str, verdict: str | None, note: str | None, settle: bool
     project = common.project()
     marks = []
     if claim != "-":
-        marks, count = _marks(project, claim, verdict or "", note, settle), 1
+        marks, count = project.by_id.typed(claim, verdict or "", note, settle=settle), 1
     elif verdict:
         raise UserError("With -, each line gives its own verdict.")
     else:
@@ -225,23 +220,9 @@ def mark_command(claim: str, verdict: str | None, note: str | None, settle: bool
         given = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
         for number, (first, *rest) in given:
             try:
-                marks += _marks(project, first, "-".join(rest), note, settle)
+                marks += project.by_id.typed(first, " ".join(rest), note, settle=settle)
             except UserError as error:
                 raise UserError(f"Line {number}: {error} Nothing was stored.") from error
         count = len(given)
     project.by_id.store(marks)
     common.say(f"Saved {counted(count, 'verdict')} from {project.grader}.")
-
-
-def _marks(
-    project: Project, claim: str, verdict: str, note: str | None, settle: bool
-) -> list[Mark]:
-    word = verdict.lower().replace("_", "-").replace(" ", "-")
-    if word.replace("'", "") == "cant-tell" and not settle:
-        return [project.by_id.cant_tell(claim, note)]
-    if word not in _VERDICTS:
-        found = f", not '{verdict}'" if verdict else ""
-        raise UserError(f"Give met, not-met, n/a or clear after the id{found}.")
-    if settle:
-        return [project.by_id.settle(claim, _VERDICTS[word], note)]
-    return project.by_id.marks(claim, _VERDICTS[word], note)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from rubricate.arena.jobs import judge_pairs
 from rubricate.arena.queries import Entry
 from rubricate.arena.rounds import Round, Side, by_id, retried, shuffled
 from rubricate.arena.voting import Contender, PairQueue, marks_for, votes_among
@@ -13,8 +12,6 @@ from rubricate.core.opinions import How
 from rubricate.project.part import Part
 from rubricate.render.names import brief_names
 from rubricate.runs.marks import Change, record
-from rubricate.runs.panel import with_judges
-from rubricate.runs.runner import Job, Runner
 from rubricate.store import results
 
 
@@ -58,14 +55,3 @@ class Arena(Part):
         each = self._session.search.answered_twice(position, step)
         found = (retried(graded, turn.answer) for graded in each for turn in graded.turns)
         return next(filter(None, found), None)
-
-    def judge(self, judges: Sequence[str]) -> Job:
-        """Make the job in which judges vote on every pair. They take no seat on the panel."""
-        self._session.runs.require_open_to_models()
-        names, settings = with_judges(self._project.config, self._info.settings, judges)
-
-        async def job(runner: Runner) -> None:
-            await runner.change_settings(setups=settings.setups)
-            await judge_pairs(runner, names)
-
-        return job

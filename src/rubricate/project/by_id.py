@@ -7,10 +7,12 @@ from rubricate.core.claims import NA, ClaimAddress, CriterionClaim, PairClaim, R
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.opinions import How
+from rubricate.core.suite import Criterion
 from rubricate.fixes.failures import failure_by_id
 from rubricate.fixes.findings import finding_marks
 from rubricate.grading.finding import Finding, MissedCriterion
 from rubricate.grading.graded import Graded
+from rubricate.grading.values import read_value
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.audit import answers_a_draw
 from rubricate.measure.reviewing import require_disagreement
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from rubricate.project.project import Project
 
 _ONLY_CRITERIA = "Only a criterion can be marked n/a."
+_IS_REAL = Criterion("The finding is real")
 
 
 class ById:
@@ -39,6 +42,22 @@ class ById:
         if grouped and isinstance(found.subject, MissedCriterion):
             return self.finding(found.subject.failure_id)
         return session, found
+
+    def typed(
+        self, claim_id: str, word: str, note: str | None, *, settle: bool = False
+    ) -> list[Mark]:
+        """Read a verdict, a rating, `clear` or `cant-tell`. An answer to a draw counts as blind."""
+        plain = "-".join(word.lower().replace("_", " ").replace("'", "").split())
+        if plain == "cant-tell" and not settle:
+            return [self._cant_tell(claim_id, note)]
+        if plain == "clear" and not settle:
+            return self.marks(claim_id, None, note)
+        session, graded, address = self._locate(claim_id)
+        asked = _IS_REAL if session.settings.review else _gradable(graded, address).criterion
+        value = read_value(asked, word)
+        return (
+            [self._settle(claim_id, value, note)] if settle else self.marks(claim_id, value, note)
+        )
 
     def marks(self, claim_id: str, value: Ruling | None, note: str | None) -> list[Mark]:
         """Clearing a verdict clears its note too, unless a new one is given."""
@@ -57,7 +76,7 @@ class ById:
         how = How.AUDIT if value is not None and self._is_drawn(verdict) else How.IN_VIEW
         return [Mark(address.result_id, address.answer_id, address.claim, value, kept, how)]
 
-    def cant_tell(self, claim_id: str, note: str | None) -> Mark:
+    def _cant_tell(self, claim_id: str, note: str | None) -> Mark:
         _, graded, address = self._locate(claim_id)
         if not self._is_drawn(verdict := _gradable(graded, address)):
             raise UserError(
@@ -67,9 +86,7 @@ class ById:
             graded, verdict, value=None, how=How.AUDIT, note=KEEP if note is None else note
         )
 
-    def settle(self, claim_id: str, met: Ruling | None, note: str | None) -> Mark:
-        if met is None:
-            raise UserError("A disagreement is settled as met, not-met or n/a.")
+    def _settle(self, claim_id: str, met: Ruling, note: str | None) -> Mark:
         _, graded, address = self._locate(claim_id)
         require_disagreement(verdict := _gradable(graded, address, met))
         return mark_on(

@@ -77,6 +77,8 @@ def average(session: SessionInfo, tally: Tally) -> str:
 
 def no_miss(tally: Tally) -> str:
     """State the headline of imported logs. Unlike a mean score, no new criterion can raise it."""
+    if tally.criteria and tally.criteria == tally.scaled:
+        return "Its criteria are ratings, which can't be missed"
     if (shares := tally.clean_range) is None:
         return "No conversation is fully judged yet" if tally.criteria else "No criteria yet"
     rest = tally.tests - tally.clean - tally.faulty
