@@ -20,6 +20,7 @@ from rubricate.fixes.findings import findings
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import last_words
+from rubricate.grading.values import allows
 from rubricate.measure import queries
 from rubricate.project.exports import foreign
 from rubricate.project.exports.export_file import (
@@ -192,6 +193,11 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
     require(all(a.id in stored for a in answers), "an answer is already in another session")
     for amendment in history.amendments:
         writes.amend(db, session.id, position, amendment)
+    for turn in map(merged.attempt, answers):
+        for verdict in (*turn.criteria, *turn.ratings):
+            given = (opinion.value for opinion in verdict.opinions if opinion.value is not None)
+            fits = all(allows(verdict.criterion, value) for value in given)
+            require(fits, f"a verdict is not one that '{verdict.criterion.text}' allows")
     return merged
 
 
