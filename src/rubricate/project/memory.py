@@ -21,14 +21,10 @@ class Memory:
     def __init__(self, project: "Project") -> None:
         self._project, self._db = project, project.db
 
-    def app(self, name: str | None = None) -> Candidate | None:
-        """Give the app and system prompt that this project, or the one named, last used."""
-        info = projects.get(self._db.reader, name or self._project.name)
+    def app(self) -> Candidate | None:
+        """Give the app and system prompt that the project last used."""
+        info = projects.get(self._db.reader, self._project.name)
         return info.app if info else None
-
-    def keep_app(self, session: SessionInfo, app: Candidate) -> None:
-        """Remember an app that the user named, in the session's project if it has one."""
-        self._db.write_now(lambda db: projects.change(db, session.project, app=app))
 
     def learned(self, name: str | None) -> Learned:
         return learned_by(self._db.reader, name)
