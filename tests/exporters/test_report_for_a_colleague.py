@@ -125,10 +125,10 @@ def test_evidence_for_a_miss_outranks_other_evidence_where_they_overlap():
 def test_a_long_table_of_criteria_is_cut_and_says_where_the_rest_is(
     run_suite, server, suite, page, monkeypatch
 ):
-    monkeypatch.setattr("rubricate.project.exports.report._MOST_CRITERIA", 2)
+    monkeypatch.setattr("rubricate.project.exports.matrix._MOST_CRITERIA", 2)
     suite.write_text("tests: [{prompt: Hi, criteria: [Is kind, Is warm, Is wise, Is apt]}]")
-    server.respond = lambda body: verdicts(body) if criteria_in(body) else "Hello"
+    server.respond = lambda body: verdicts(body, lambda _: False) if criteria_in(body) else "Hello"
     run_suite()
-    table, _, rest = words(page()).partition("Criteria, worst first")[2].partition("And 2 more")
+    table, _, _ = words(page()).partition("Criteria that fail most")[2].partition("Tests Each")
     assert table.count("Is ") == 2
-    assert rest.startswith(", in `rubricate criteria ")
+    assert "worst of 4, which `rubricate criteria` lists" in table

@@ -78,7 +78,7 @@ def test_html_in_a_real_browser_runs_nothing_and_marks_the_evidence(hostile, cli
     links = re.findall(r'<a [^>]*?href="([^"]*)"', body)
     assert len(links) == body.count("<a ") > 0
     assert all(link[0] == "#" and f'id="{link[1:]}"' in body for link in links)
-    for part in (">=1+1 &lt;/pre&gt;", "<mark ", 'class="bar"', "overridden", "Calibration"):
+    for part in (">=1+1 &lt;/pre&gt;", "<mark ", "overridden", "Calibration"):
         assert part in body
 
 

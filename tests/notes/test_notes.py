@@ -67,7 +67,9 @@ def test_a_note_needs_a_step_that_is_there(project):
 def test_every_export_has_the_notes_as_text(project, cli, form):
     write(project, "Soggy <b>ending", step=0)
     out = cli("export", "--format", form).out
-    assert ("Soggy <b>ending" if form in ("json", "csv") else "Soggy &lt;b&gt;ending") in out
+    assert (
+        "Soggy <b>ending" if form in ("json", "csv", "markdown") else "Soggy &lt;b&gt;ending"
+    ) in out
 
 
 def test_a_group_becomes_a_criterion_with_picked_labels_and_travels(project, cli, tmp_path):

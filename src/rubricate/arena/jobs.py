@@ -19,7 +19,7 @@ from rubricate.masking.results import masked_result, secrets_of
 from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure
 from rubricate.runs.panel import pair_judge
-from rubricate.runs.runner import Runner, sweep
+from rubricate.runs.runner import Runner
 from rubricate.store import results
 
 
@@ -39,13 +39,8 @@ async def vote_on(
 ) -> None:
     judges = [await record_judge(runner, pair_judge(runner.handle, name)) for name in names]
     due = [(judge, *pair) for pair in pairs for judge in judges]
-
-    async def vote(each: tuple[Judge, Entry, Entry]) -> None:
-        await _vote(runner, *each)
-        advance()
-
-    with runner.handle.counting(len(due), "pairs") as advance:
-        await sweep(due, vote, runner.width(judge.model for judge in judges))
+    width = runner.width(judge.model for judge in judges)
+    await runner.judge_each(due, lambda each: _vote(runner, *each), width, "pairs")
 
 
 async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from rubricate.core.ids import short
 from rubricate.core.text import counted, format_score, one_line
 from rubricate.grading.statistics import Interval, percent_range, points_range
-from rubricate.measure.comparison import ComparedRuns, Comparison, Difference, Passes
+from rubricate.measure.comparison import ComparedRuns, Comparison, Difference
 from rubricate.measure.wording import mean_range
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more
 from rubricate.render.lines import Piece
@@ -215,7 +215,7 @@ def _moved_criteria(difference: Difference) -> list[Block]:
     moved = [each for each in difference.criteria if each.answers_moved > 1]
     moved.sort(key=lambda each: each.answers_moved, reverse=True)
     rows: list[list[Cell]] = [
-        [each.text, _passes(each.base), (_passes(each.other), "met" if each.change > 0 else "miss")]
+        [each.text, *(f"{side.passed:,}/{side.decided:,}" for side in (each.base, each.other))]
         for each in moved[:_MOST_CRITERIA]
     ]
     lead = f"Criteria that moved most{', uncorrected' if difference.corrected else ''}"
@@ -228,10 +228,6 @@ def system_diff(difference: Difference) -> list[str]:
         return []
     before, after = (text.splitlines() for text in difference.systems)
     return list(islice(unified_diff(before, after, n=2, lineterm=""), 2, None))
-
-
-def _passes(passes: Passes) -> str:
-    return f"{passes.passed:,}/{passes.decided:,}"
 
 
 def _listed(lead: str, tests: Sequence[str], role: str) -> list[Block]:

@@ -1,10 +1,8 @@
 """An open session: its store, its settings and its events. It calls no model."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 from rubricate.core.model_options import with_only
@@ -39,20 +37,6 @@ class SessionHandle:
     def emit(self, event: Event) -> None:
         for listener in self.listeners:
             listener(event)
-
-    @contextmanager
-    def counting(self, total: int, noun: str) -> Iterator[Callable[[], None]]:
-        """Keep `judged` up to date, by a call for each thing that is done."""
-        done = count()
-
-        def advance() -> None:
-            self.judged = f"{next(done):,}/{total:,} {noun} judged"
-
-        advance()
-        try:
-            yield advance
-        finally:
-            self.judged = ""
 
     def model(self, name: str) -> Model:
         """Say how to reach a candidate or a judge."""

@@ -70,11 +70,10 @@ async def _judge(runner: Runner, panel: Panel, queue: Sequence[str]) -> None:
         async with runner.working_on(result_id) as graded:
             for turn in range(len(graded.turns)):
                 await _check_and_judge(runner, panel, graded, turn)
-        advance()
 
     asked = [*panel.judges, *filter(None, [panel.second_opinion])]
-    with runner.handle.counting(len(queue), "answers") as advance:
-        await sweep(queue, judge, runner.width(each.model for each in asked) or 1)
+    width = runner.width(each.model for each in asked) or 1
+    await runner.judge_each(queue, judge, width, "answers")
 
 
 async def answer_again(runner: Runner, result_id: str, turn: int) -> None:

@@ -9,7 +9,7 @@ from rubricate.core.sessions import Kind, SessionInfo, Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
-from rubricate.render.blocks import Bar, Block, Cell, Paragraph, Table, more, number
+from rubricate.render.blocks import Block, Cell, Paragraph, Table, more, number
 from rubricate.render.lines import Line, Piece, fit, length, spread
 from rubricate.render.names import brief_names, model_labels, score_text, standing
 from rubricate.runs import queries
@@ -86,13 +86,6 @@ def no_miss(tally: Tally) -> str:
     return (
         f"No miss in {percent_range(*shares)} of {counted(tally.tests, 'conversation')} ({counts})"
     )
-
-
-def score_cells(tally: Tally) -> list[Cell]:
-    if (score := tally.score_range) is None:
-        return [score_text(score), ""]
-    ends = (score.low / TOP_SCORE, score.high / TOP_SCORE)
-    return [score_text(score), Bar(score.middle / TOP_SCORE, ends if ends[0] != ends[1] else None)]
 
 
 def _figure(session: SessionInfo, tally: Tally | None) -> str:

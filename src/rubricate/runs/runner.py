@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
@@ -199,6 +200,21 @@ class Runner:
         graded = await self.db.write(lambda db: writes.append(db, result, records), durable=False)
         self.emit(Changed(result.id))
         return graded
+
+    async def judge_each(
+        self, items: Sequence[T], step: Callable[[T], Awaitable[object]], width: int, noun: str
+    ) -> None:
+        """Sweep the items, and count in the handle's `judged` those that are done."""
+        done = count(1)
+
+        async def counted(item: T) -> None:
+            await step(item)
+            self.handle.judged = f"{next(done):,}/{len(items):,} {noun} judged"
+
+        try:
+            await sweep(items, counted, width)
+        finally:
+            self.handle.judged = ""
 
     def width(self, models: Iterable[Model]) -> int:
         """How many results to have in hand to keep these models' servers full."""

@@ -4,27 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
-from rubricate.core.text import fenced, format_score, visible
+from rubricate.core.text import fenced, visible
+from rubricate.fixes.quoting import clipped
 from rubricate.fixes.report import location
-from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.notes import notes_on
+from rubricate.project.exports.conversation import as_text
 from rubricate.project.exports.matrix import Matrix, MatrixEntry
-from rubricate.project.exports.report import (
-    SessionReport,
-    all_note_lines,
-    criteria_table,
-    note_lines,
-    scorecard_table,
-)
+from rubricate.project.exports.report import SessionReport, scorecard_table
 from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, drawn, more
 from rubricate.render.lines import plain_text
 from rubricate.runs.report import cautions
-from rubricate.store import tallies
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # Marks anywhere, and what a renderer would turn into a link.
 _LIVE = re.compile(r"[&<>\\`*_\[\]|#~$@]|:(?=//)|(?<=www)\.")
 _STARTS_A_LIST = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
-_MOST_TESTS, _MOST_ANSWERS, _MOST_TURNS, _MOST_CHARACTERS = 20, 5, 2, 1000
+_MOST_TESTS, _MOST_ANSWERS, _MOST_CHARACTERS = 20, 5, 3000
 _THE_REST = "the HTML report"
 
 
@@ -74,42 +69,15 @@ def _findings(report: SessionReport) -> Iterator[str]:
 
 def _worst_answers(report: SessionReport) -> Iterator[str]:
     """Quote those that a person wrote a note on first, and then those with most misses."""
-    labels = report.model_names()
     worst = nlargest(
         _MOST_ANSWERS,
         report.each_result(),
-        lambda graded: (bool(all_note_lines(graded)), graded.tally().missed),
+        lambda graded: (bool(notes_on(graded)), graded.tally().missed),
     )
-    yield "# Answers\n\n"
+    yield f"# Answers\n\nThese are the first to read. They are all in {_THE_REST}.\n\n"
     for graded in map(report.masked, worst):
-        score = f" · score {format_score(graded.score)}" if report.session.has_criteria else ""
-        model = labels[graded.result.model]
-        yield as_markdown(Heading(f"{graded.result.test.title} · {model}{score}"))
-        yield from _worst_turns(graded)
+        yield fenced(clipped(as_text(report, [graded]), _MOST_CHARACTERS), "text") + "\n\n"
         yield as_markdown(scorecard_table(graded))
-    count = tallies.total(report.db, report.session.id).tests
-    yield from map(as_markdown, more(count - len(worst), _THE_REST))
-
-
-def _worst_turns(graded: Graded) -> Iterator[str]:
-    def weight(turn: GradedTurn) -> tuple[bool, int]:
-        misses = sum(verdict.outcome == "missed" for verdict in graded.shown(turn))
-        return bool(note_lines(graded, turn)), misses
-
-    for turn in sorted(nlargest(_MOST_TURNS, graded.turns, weight), key=lambda t: t.answer.turn):
-        answer = turn.answer
-        place = f", turn {answer.turn + 1} of {len(graded.turns)}" if len(graded.turns) > 1 else ""
-        yield f"Prompt{place}:\n\n{_quoted(turn.turn.prompt)}"
-        yield f"Answer ({answer.status}): {_text(answer.error or '')}".rstrip() + "\n\n"
-        yield _quoted(answer.text) if answer.text else ""
-        yield as_markdown(criteria_table(graded, turn))
-        yield from (f"Note by {_text(line)}\n\n" for line in note_lines(graded, turn))
-
-
-def _quoted(text: str) -> str:
-    rest = len(text) - _MOST_CHARACTERS
-    cut = f"{text[:_MOST_CHARACTERS]}… ({rest:,} more characters)" if rest > 0 else text
-    return f"{fenced(visible(cut), 'text')}\n\n"
 
 
 def _row(cells: Iterable[str]) -> str:

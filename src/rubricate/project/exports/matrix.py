@@ -46,7 +46,7 @@ def worst_criteria(
     shown = missed[:_MOST_CRITERIA]
     explanation = "How many answers miss each."
     if len(missed) > len(shown):
-        explanation += f" These are the worst of {len(missed):,}."
+        explanation += f" These are the worst of {len(missed):,}, which `rubricate criteria` lists."
     rows = [(criterion.text, cells(criterion)) for criterion in shown]
     return Matrix("Criteria that fail most", explanation, ["Criterion", *labels.values()], rows)
 

@@ -9,8 +9,7 @@ from rubricate.core.sessions import Kind, SessionInfo, Tally
 from rubricate.core.text import counted
 from rubricate.formats.importers.contract import UNNAMED
 from rubricate.grading.rates import Outcomes, rate_text
-from rubricate.measure.comparison import Comparison
-from rubricate.measure.comparison_report import decision, in_words, margin
+from rubricate.measure.comparison_report import in_words
 from rubricate.measure.measure import Calibration
 from rubricate.measure.report import headline, trust
 from rubricate.project.exports import queries
@@ -19,7 +18,7 @@ from rubricate.render.names import brief_names, model_labels
 from rubricate.review.findings import Review
 from rubricate.review.report import overall_verdict
 from rubricate.runs.identities import judge_identities, model_identities
-from rubricate.runs.report import average, no_miss
+from rubricate.runs.report import no_miss
 from rubricate.store import results
 from rubricate.store.connection import Connection
 
@@ -31,10 +30,6 @@ class ReportDecision:
     """How sure it is."""
 
 
-def between_models(comparison: Comparison) -> ReportDecision:
-    return ReportDecision(decision(comparison), margin(comparison, "a blind audit"))
-
-
 def on_one_model(calibration: Calibration) -> ReportDecision:
     session, total = calibration.session, Tally.total(calibration.tallies.values())
     outcomes = Outcomes(total.passed, total.missed, total.unjudged)
@@ -42,33 +37,28 @@ def on_one_model(calibration: Calibration) -> ReportDecision:
         lacks = "verdict" if total.criteria else "criterion"
         return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
     counts = f"{total.passed:,} of {counted(outcomes.decided, 'verdict')} pass."
-    is_logs = session.kind is Kind.IMPORT
-    counts += "" if is_logs else f" {average(session, total)}."
     rate = calibration.pass_rates.get(None)
-
-    def decided(passing: str, said: list[Paragraph]) -> ReportDecision:
-        if is_logs:
-            return ReportDecision(no_miss(total), [Paragraph(f"{passing}."), *said])
-        return ReportDecision(passing, said)
-
     if rate and rate.audited and (interval := rate.corrected):
+        passing = f"The answers pass {interval.value:.0%} of criteria"
         sure = (
             f"That is corrected by {counted(rate.audited, 'blind audit label')}. "
             f"The 95% interval is {interval.low:.0%} to {interval.high:.0%}."
         )
         said = [Paragraph(sure), Paragraph(f"Uncorrected, {counts}", "muted")]
-        return decided(f"The answers pass {interval.value:.0%} of criteria", said)
-    said = [Paragraph(counts)]
-    if total.unjudged:
-        left_out = counted(total.unjudged, "criterion", "criteria")
-        said.append(Paragraph(f"The range allows for {left_out} with no verdict.", "warn"))
-    if not calibration.judges:
-        said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
-    elif total.reviewed < outcomes.decided:
-        why = rate.reason if rate and rate.audited else "there has been no blind audit"
-        said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
-    by = ", by the judge" if calibration.judges and total.reviewed < outcomes.decided else ""
-    return decided(f"The answers pass {rate_text(outcomes)} of criteria{by}", said)
+    else:
+        passing, said = f"The answers pass {rate_text(outcomes)} of criteria", [Paragraph(counts)]
+        if total.unjudged:
+            left_out = counted(total.unjudged, "criterion", "criteria")
+            said.append(Paragraph(f"The range allows for {left_out} with no verdict.", "warn"))
+        if not calibration.judges:
+            said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
+        elif total.reviewed < outcomes.decided:
+            passing += ", by the judge"
+            why = rate.reason if rate and rate.audited else "there has been no blind audit"
+            said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
+    if session.kind is Kind.IMPORT:
+        return ReportDecision(no_miss(total), [Paragraph(f"{passing}."), *said])
+    return ReportDecision(passing, said)
 
 
 def on_review(review: Review) -> ReportDecision:
@@ -87,7 +77,6 @@ def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
         "Date": f"{started:%Y-%m-%d %H:%M %Z}, session {short(session.id)}",
         "Run": _run(db, session, calibration.tallies),
         "Models": " ".join(model_identities(db, session).values()),
-        "Gaps": ", ".join(_gaps(total)),
         "Judged by": in_words([*brief_names(judges).values()]),
         "Judges": " ".join(judge_identities(db, session)),
     }
@@ -110,16 +99,6 @@ def _run(db: Connection, session: SessionInfo, by_model: dict[str, Tally]) -> st
         return f"{counted(count, noun)}, with imported answers"
     repeats = f", {session.settings.repeat} times each" if session.settings.repeat > 1 else ""
     return f"{counted(count, noun)}, answered by {models}{repeats}"
-
-
-def _gaps(total: Tally) -> list[str]:
-    gaps = {
-        f"{counted(total.failed, 'answer')} failed": total.failed,
-        f"{counted(total.pending, 'answer')} still to come": total.pending,
-        f"{counted(total.cut_off, 'answer')} cut off": total.cut_off,
-        f"{counted(total.unjudged, 'criterion', 'criteria')} with no verdict": total.unjudged,
-    }
-    return [text for text, count in gaps.items() if count]
 
 
 def _checked_by(db: Connection, calibration: Calibration, total: Tally) -> str:

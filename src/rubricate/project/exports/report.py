@@ -11,7 +11,6 @@ from rubricate.core.sessions import SessionInfo
 from rubricate.fixes.prompts import Fix, PromptWriter
 from rubricate.grading.graded import Graded, GradedTurn, grade
 from rubricate.grading.notes import Note, notes_on
-from rubricate.grading.rates import CriterionRates
 from rubricate.grading.scorecard import SCORES
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.masking.results import masked_result, secrets_of
@@ -19,13 +18,13 @@ from rubricate.masking.secrets import Masking, Secrets
 from rubricate.measure.audit import with_corrected_rates
 from rubricate.measure.compare import compare
 from rubricate.measure.comparison import Comparison
-from rubricate.measure.comparison_report import changes_report, ranking_table
+from rubricate.measure.comparison_report import changes_report, decision, margin, ranking_table
 from rubricate.measure.measure import Calibration, calibrate
 from rubricate.measure.report import calibration_report
 from rubricate.project.exports import opening
 from rubricate.project.exports.matrix import Matrix, every_test, worst_criteria
 from rubricate.project.outcome import outcome
-from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more
+from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
 from rubricate.render.names import model_labels
 from rubricate.review.findings import Review
 from rubricate.review.report import engine_records
@@ -33,14 +32,11 @@ from rubricate.review.start import load_review
 from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.notes.report import groups_report, note_line
 from rubricate.rubric.queries import rates
-from rubricate.rubric.report import criteria_report
-from rubricate.runs.criteria_lines import badge, basis
+from rubricate.runs.criteria_lines import basis
 from rubricate.runs.report import cautions, scores_table
 from rubricate.store import results, tallies
 from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
-
-_MOST_CRITERIA = 10
 
 
 @dataclass(frozen=True)
@@ -83,11 +79,6 @@ class SessionReport:
         return compare(self.db, [session]) if session.has_criteria and has_runs else None
 
     @cached_property
-    def _criteria(self) -> list[CriterionRates]:
-        listed = rates(self.db, self.session.id) if self.session.has_criteria else []
-        return with_corrected_rates(self.db, self.session, listed)
-
-    @cached_property
     def _notes(self) -> list[Note]:
         return self.secrets.masked(notes.of_session(self.db, self.session.id))
 
@@ -97,7 +88,8 @@ class SessionReport:
         if self.review:
             return self.secrets.masked(opening.on_review(self.review))
         if self._comparison and len(self._comparison.columns) > 1:
-            return opening.between_models(self._comparison)
+            grounds = margin(self._comparison, "a blind audit")
+            return opening.ReportDecision(decision(self._comparison), grounds)
         return opening.on_one_model(self._calibration) if self.session.has_criteria else None
 
     @cached_property
@@ -105,22 +97,24 @@ class SessionReport:
         """This is the table that a report begins with. Only a run or an import has one."""
         by_model = tallies.by_model(self.db, self.session.id) if self.session.has_criteria else {}
         if self._comparison and len(by_model) > 1:
-            return ranking_table(self._comparison)
-        return scores_table(self.session, by_model)
+            return self.secrets.masked(ranking_table(self._comparison))
+        return self.secrets.masked(scores_table(self.session, by_model))
 
     def facts(self) -> dict[str, str]:
         return opening.facts(self.db, self._calibration)
 
     @cached_property
     def summary(self) -> list[Block]:
-        outcome = [] if self.session.has_criteria else self._outcome()
-        return outcome + groups_report(self._notes)
+        blocks = [] if self.session.has_criteria else outcome(self.db, self.session)
+        return self._unsaid(blocks) + groups_report(self._notes)
 
     def matrices(self) -> list[Matrix]:
         if self.review:
             return []
         db, session_id, labels = self.db, self.session.id, self.model_names()
-        worst = worst_criteria(db, session_id, self._criteria, labels)
+        listed = rates(db, session_id) if self.session.has_criteria else []
+        listed = with_corrected_rates(db, self.session, listed)
+        worst = worst_criteria(db, session_id, listed, labels)
         tests = every_test(db, session_id, labels, Counter(note.result_id for note in self._notes))
         return [
             each._replace(rows=((self.secrets.mask(name), cells) for name, cells in each.rows))
@@ -129,24 +123,16 @@ class SessionReport:
 
     def details(self) -> list[Block]:
         """Give every other figure, less what the opening has said."""
-        worst = self._criteria[:_MOST_CRITERIA]
-        blocks = self._outcome() + criteria_report(self.db, self.session, worst)
-        command = f"`rubricate criteria {short(self.session.id)}`"
-        blocks += more(len(self._criteria) - len(worst), command)
+        blocks = outcome(self.db, self.session) if self.session.has_criteria else []
         blocks += changes_report(self._comparison) if self._comparison else []
         blocks += [Heading("Calibration"), *calibration_report(self._calibration)]
-        said = [*self._heading, self.lead, *self.summary]
-        return [block for block in self.secrets.masked(blocks) if block not in said]
+        return self._unsaid(blocks)
 
-    @cached_property
-    def _heading(self) -> list[Block]:
-        """What the commands print above their figures, and a report has at its top."""
+    def _unsaid(self, blocks: list[Block]) -> list[Block]:
+        """Mask a command's output, and drop from it what a report has at its top."""
         title = Paragraph(f"{self.session.title} · session {short(self.session.id)}", "bold")
-        return [title, *(Paragraph(caution, "warn") for caution in cautions(self.session))]
-
-    def _outcome(self) -> list[Block]:
-        blocks = outcome(self.db, self.session)
-        return self.secrets.masked([block for block in blocks if block not in self._heading])
+        said = [title, self.lead, *(Paragraph(each, "warn") for each in cautions(self.session))]
+        return self.secrets.masked([block for block in blocks if block not in said])
 
     def model_names(self) -> dict[str, str]:
         by_model = tallies.by_model(self.db, self.session.id)
@@ -192,10 +178,6 @@ def review_state(verdict: Verdict) -> str:
     return "overridden" if verdict.overridden else "reviewed"
 
 
-def _review_words(verdict: Verdict) -> str:
-    return "needs a verdict" if (state := review_state(verdict)) == "unjudged" else state
-
-
 def reasons(verdict: Verdict) -> list[str]:
     said = [verdict.check] if verdict.check else []
     return [
@@ -206,21 +188,11 @@ def reasons(verdict: Verdict) -> list[str]:
     ]
 
 
-def _basis(verdict: Verdict) -> str:
-    return f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
-
-
 def decided_by(verdict: Verdict) -> str:
-    """What it rests on, and whether a person has looked at it."""
-    return " · ".join(filter(None, (_basis(verdict), _review_words(verdict))))
-
-
-def criteria_table(graded: Graded, turn: GradedTurn) -> Table:
-    rows: list[list[Cell]] = [
-        [badge(v), v.criterion.question, _basis(v), _review_words(v), "\n".join(reasons(v))]
-        for v in graded.shown(turn)
-    ]
-    return Table(["Verdict", "Criterion", "Basis", "Review", "Why"], rows).trimmed()
+    """Say what it rests on, and whether a person has looked at it."""
+    rests_on = f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
+    state = review_state(verdict).replace("unjudged", "needs a verdict")
+    return " · ".join(filter(None, (rests_on, state)))
 
 
 def note_lines(graded: Graded, turn: GradedTurn) -> list[str]:
