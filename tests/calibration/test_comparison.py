@@ -221,7 +221,7 @@ def test_the_reports_on_many_tests_begin_with_a_table_and_stay_short(load, cli):
     assert report.splitlines()[2] == "| Model | Score by the judge | Against a |"
     assert not re.search(r"q\d|Rule|Regressed", compared)
     assert (len(compared.split()) < 120, len(report.split()) < 4000) == (True, True)
-    assert "And 280 more, in the HTML report." in report
+    assert report.count("## Turn 1") == 5
 
 
 def test_a_pair_of_models_names_few_tests_and_no_criterion_that_moved_on_one(load, cli):

@@ -52,7 +52,7 @@ def test_it_opens_with_the_decision_and_ends_with_the_answers(run_models, page, 
         "No person has reviewed a verdict",
         "Criteria that fail most",
         "24 of 24 miss",
-        "Parcel 19",
+        *["Parcel 23"] * (form == "html"),
         "Calibration",
         "Said poor",
     ]

@@ -6,7 +6,7 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.records import Status
-from rubricate.formats.importers.messages import steps_in
+from rubricate.formats.importers.messages import as_steps, read_turns
 from tests.support.reading import lines, read, steps
 
 ASK, SAID, ARGUMENTS = "Is the kettle on?", "It is off.", {"room": "kitchen"}
@@ -264,5 +264,5 @@ def test_an_image_from_a_tool_is_media_and_never_text(content):
 
 def test_messages_of_any_shape_are_the_same_steps():
     for turns in (OPENAI, RESPONSES, ANTHROPIC):
-        kinds = [part.kind for part in steps_in(turns[1:])]
+        kinds = [part.kind for message in read_turns(turns[1:]) for part in as_steps(message)]
         assert kinds == ["tool_call", "tool_result", "text"]

@@ -106,11 +106,7 @@ def runs_cell(runs: ComparedRuns, base: ComparedRuns) -> Piece:
 def scope_notes(comparison: Comparison) -> list[str]:
     """Say what the averages leave out, or leave open."""
     notes = []
-    if (
-        len(comparison.columns) > 1
-        and not comparison.shared
-        and any(s.score for s in comparison.standings)
-    ):
+    if not comparison.shared and any(each.score for each in comparison.standings):
         notes.append("Each average is over that model's own tests, so they can't be compared.")
     if 0 < len(comparison.shared) < len(comparison.rows):
         notes.append(
@@ -162,9 +158,8 @@ def ranking_table(comparison: Comparison) -> Table:
 
 
 def _against_first(difference: Difference) -> str:
-    if difference.corrected:
-        return points_range(difference.corrected)
-    return mean_range(difference.interval, "+") if difference.interval else ""
+    corrected = difference.corrected
+    return points_range(corrected) if corrected else mean_range(difference.interval, "+")
 
 
 def margin(comparison: Comparison, how_to_audit: str | None = None) -> list[Paragraph]:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rubricate.core.errors import UserError
 from rubricate.core.execution import SandboxFailed
@@ -25,9 +24,6 @@ from rubricate.runs.panel import with_judges
 from rubricate.runs.runner import Job, Runner
 from rubricate.runs.start import model_names
 from rubricate.store import tallies
-
-if TYPE_CHECKING:
-    pass
 
 
 async def finish(runner: Runner) -> None:

@@ -139,11 +139,6 @@ def read_turns(turns: Iterable[Any], *, packed: bool = False) -> list[Message]:
     return messages
 
 
-def steps_in(turns: Iterable[Any]) -> tuple[Part, ...]:
-    """Read chat messages of any known shape as one answer's parts, or raise NotAConversation."""
-    return tuple(part for message in read_turns(turns) for part in as_steps(message))
-
-
 def as_steps(message: Message) -> tuple[Part, ...]:
     """Within an answer, a message from the system or in the user's role is context."""
     if message.role in ("assistant", "tool"):

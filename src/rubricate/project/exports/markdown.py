@@ -9,9 +9,9 @@ from rubricate.fixes.quoting import clipped
 from rubricate.fixes.report import location
 from rubricate.grading.notes import notes_on
 from rubricate.project.exports.conversation import as_text
-from rubricate.project.exports.matrix import Matrix, MatrixEntry
+from rubricate.project.exports.matrix import MatrixEntry
 from rubricate.project.exports.report import SessionReport, scorecard_table
-from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, drawn, more
+from rubricate.render.blocks import Bar, Block, Cell, Heading, Paragraph, Table, drawn
 from rubricate.render.lines import plain_text
 from rubricate.runs.report import cautions
 
@@ -19,12 +19,11 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # Marks anywhere, and what a renderer would turn into a link.
 _LIVE = re.compile(r"[&<>\\`*_\[\]|#~$@]|:(?=//)|(?<=www)\.")
 _STARTS_A_LIST = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
-_MOST_TESTS, _MOST_ANSWERS, _MOST_CHARACTERS = 20, 5, 3000
-_THE_REST = "the HTML report"
+_MOST_ANSWERS, _MOST_CHARACTERS = 5, 3000
 
 
 def export_markdown(report: SessionReport) -> Iterator[str]:
-    """Write a report short enough to paste, with only the worst of the tests and answers."""
+    """Write a report short enough to paste, with only the worst of the answers."""
     yield f"# {_text(report.session.title)}\n\n"
     yield as_markdown(report.lead)
     if decision := report.decision:
@@ -34,29 +33,17 @@ def export_markdown(report: SessionReport) -> Iterator[str]:
     yield from (f"- {label}: {_text(fact)}\n" for label, fact in report.facts().items())
     yield "\n"
     yield from map(as_markdown, report.summary)
-    for matrix in report.matrices():
-        yield from map(as_markdown, _worst_rows(matrix))
+    for matrix in report.matrices()[:-1]:  # the last lists every test, to lead to its answers
+        rows = [[name, *map(_entries, cells)] for name, cells in matrix.rows]
+        blocks = Heading(matrix.title), Paragraph(matrix.explanation), Table(matrix.header, rows)
+        yield from map(as_markdown, blocks)
     yield "# Details\n\n"
     yield from map(as_markdown, report.details())
     yield from _findings(report) if report.review else _worst_answers(report)
 
 
-def _worst_rows(matrix: Matrix) -> list[Block]:
-    listed = list(matrix.rows)
-    worst = nlargest(
-        _MOST_TESTS, listed, lambda row: sum(e.role == "miss" for cell in row[1] for e in cell)
-    )
-    rows = [[name, *(" / ".join(map(_entry, cell)) for cell in cells)] for name, cells in worst]
-    return [
-        Heading(matrix.title),
-        Paragraph(matrix.explanation),
-        Table(matrix.header, rows),
-        *more(len(listed) - len(rows), _THE_REST),
-    ]
-
-
-def _entry(entry: MatrixEntry) -> str:
-    return f"{entry.text} ({entry.remark})" if entry.remark else entry.text
+def _entries(cell: list[MatrixEntry]) -> str:
+    return " / ".join(f"{e.text} ({e.remark})" if e.remark else e.text for e in cell)
 
 
 def _findings(report: SessionReport) -> Iterator[str]:
@@ -74,7 +61,7 @@ def _worst_answers(report: SessionReport) -> Iterator[str]:
         report.each_result(),
         lambda graded: (bool(notes_on(graded)), graded.tally().missed),
     )
-    yield f"# Answers\n\nThese are the first to read. They are all in {_THE_REST}.\n\n"
+    yield "# Answers\n\nThese are the first to read. The HTML report has them all.\n\n"
     for graded in map(report.masked, worst):
         yield fenced(clipped(as_text(report, [graded]), _MOST_CHARACTERS), "text") + "\n\n"
         yield as_markdown(scorecard_table(graded))
