@@ -35,8 +35,8 @@ def export_markdown(report: SessionReport) -> Iterator[str]:
     yield from map(as_markdown, report.summary)
     for matrix in report.matrices()[:-1]:  # the last lists every test, to lead to its answers
         rows = [[name, *map(_entries, cells)] for name, cells in matrix.rows]
-        blocks = Heading(matrix.title), Paragraph(matrix.explanation), Table(matrix.header, rows)
-        yield from map(as_markdown, blocks)
+        yield as_markdown(Heading(matrix.title)) + as_markdown(Paragraph(matrix.explanation))
+        yield as_markdown(Table(matrix.header, rows))
     yield "# Details\n\n"
     yield from map(as_markdown, report.details())
     yield from _findings(report) if report.review else _worst_answers(report)
