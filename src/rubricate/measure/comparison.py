@@ -176,15 +176,11 @@ class Comparison:
             return None
         return f"no test has a score from {'both models' if scored == 2 else 'every model'}"
 
-    @property
-    def is_audited(self) -> bool:
-        return all(each.corrected for each in self.standings if each.score)
-
     def ranking(self) -> list[int]:
         """The highest first, by the audit if it covers every model. Unranked, they stay put."""
         if self.why_unranked:
             return list(range(len(self.columns)))
-        audited = self.is_audited
+        audited = all(each.corrected for each in self.standings if each.score)
 
         def merit(index: int) -> float:
             score, corrected, _ = self.standings[index]
