@@ -27,10 +27,10 @@ from textual.screen import Screen
 from benchmarks.large_session import JUDGES, MODELS, TESTS, large_database, store_large_session
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
+from docs.make_keys import SCREENS
 from rubricate.cli.main import tune_interpreter
 from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
-from rubricate.tui.keymap import SCREENS
 from rubricate.tui.screens.progress import ProgressDialog
 from tests.support.scripts import model_and_judge
 from tests.support.server import ScriptedServer
@@ -43,20 +43,21 @@ _SESSION = "/ orders enter enter"
 _ROUTES = {
     "Grading": _SESSION,
     "Notes": f"{_SESSION} N",
-    "Criteria": f"{_SESSION} I",
-    "Findings": f"{_SESSION} f",
-    "Blind audit": f"{_SESSION} B",
-    "Calibration": f"{_SESSION} K",
-    "Settling": f"{_SESSION} K s",
-    "Judge workbench": f"{_SESSION} O",
+    "Criteria": f"{_SESSION} F",
+    "Fixes": f"{_SESSION} f",
+    "Audit": f"{_SESSION} B",
+    "Agreement": f"{_SESSION} J",
+    "Settling": f"{_SESSION} J S",
+    "Workbench": f"{_SESSION} O",
+    "Summary": f"{_SESSION} R",
     "Compare": f"{_SESSION} M",
-    "Arena": f"{_SESSION} P",
-    "Leaderboard": "L",
-    "New session": "n",
+    "Trends": f"{_SESSION} h",
+    "Voting": f"{_SESSION} v",
+    "New session": "ctrl+n",
     "Home": "/ orders enter",
 }
 """The keys that lead to each screen from Home. A word that names no key is typed."""
-_NAMED = {"enter", "escape", "down", "tab", "ctrl+s", "ctrl+u"}
+_NAMED = {"enter", "escape", "down", "tab", "ctrl+n", "ctrl+s", "ctrl+u"}
 _STATES = ("missed", "unreviewed", "tied", "overridden", "noted")
 _ANSWERS = {
     ("Grading", "own-score"): ["3 enter"],
@@ -82,19 +83,18 @@ _ANSWERS = {
     ("Criteria", "add-criterion"): ["Rhymes enter"],
     ("Criteria", "reword"): ["r enter"],
     ("Criteria", "void"): ["Unfair enter"],
-    ("Findings", "set-aside"): ["enter"],
-    ("Findings", "note"): ["Vague enter"],
-    ("Findings", "verb"): ["enter"],
-    ("Findings", "severity"): ["enter"],
-    ("Findings", "verify"): ["enter"],
-    ("Findings", "group"): ["j a x u g"],
-    ("Blind audit", "second-grader"): ["s"],
-    ("Blind audit", "prompt"): ["m escape"],
-    ("Blind audit", "note"): ["Vague enter"],
-    ("Blind audit", "target-width"): ["enter"],
-    ("Judge workbench", "edit"): ["draft enter ctrl+s"],
-    ("Judge workbench", "promote"): ["enter"],
-    ("Judge workbench", "save"): ["enter"],
+    ("Fixes", "set-aside"): ["enter"],
+    ("Fixes", "note"): ["Vague enter"],
+    ("Fixes", "verb"): ["enter"],
+    ("Fixes", "severity"): ["enter"],
+    ("Fixes", "verify"): ["enter"],
+    ("Fixes", "group"): ["j a x u g"],
+    ("Audit", "prompt"): ["m escape"],
+    ("Audit", "note"): ["Vague enter"],
+    ("Audit", "target-width"): ["enter"],
+    ("Workbench", "edit"): ["draft enter ctrl+s"],
+    ("Workbench", "promote"): ["enter"],
+    ("Workbench", "save"): ["enter"],
     ("Grading", "export-rows"): ["enter"],
     ("Home", "search"): ["enter"],
     ("Home", "run-again"): ["down enter"],
@@ -199,7 +199,8 @@ def _trials(screen: str) -> Iterator[tuple[str, str, str]]:
     """Each key's id, its key, and what is typed after it."""
     for binding in SCREENS[screen].BINDINGS:
         assert isinstance(binding, Binding)
-        if binding.id and binding.id != "quit":
+        # The tabs' keys are timed once each, on the way to their screens.
+        if binding.id and binding.id != "quit" and not binding.action.startswith("show("):
             for answer in _ANSWERS.get((screen, binding.id), [""]):
                 yield binding.id, binding.key.split(",")[0], answer
 
@@ -282,8 +283,8 @@ def _rows(timings: Sequence[Timing]) -> list[Row]:
 
 
 def measure() -> list[Row]:
-    # The overview opens only on a scored file, and its keys lead to the grading screen.
-    assert {*_ROUTES, "Scorecard overview"} == set(SCREENS), "every screen needs a route"
+    # A chat takes letters as text, and its other keys are those of voting.
+    assert {*_ROUTES, "Chat"} == set(SCREENS), "every screen needs a route"
     with TemporaryDirectory() as folder:
         return _rows(_timings(large_database(Path(folder)), list(_ROUTES)))
 

@@ -47,7 +47,7 @@ async def auditing(camera: Camera) -> None:
         await camera.pilot.press("m" if wanted == given else "x")
         await camera.pilot.pause()
     await camera.take("audit")
-    await camera.take("calibration", "escape", "escape", "K")
+    await camera.take("calibration", "J")
 
 
 TOURS = (

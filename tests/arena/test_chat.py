@@ -137,11 +137,11 @@ async def test_a_model_that_joins_later_answers_the_old_prompts_and_is_offered_f
         await ui.type("/new Two")
     assert (await asyncio.to_thread(cli, "resume", "-m", server.name("cat"))).code == 0
     async with open_app(home=True) as ui:
-        await ui.press("P")
+        await ui.press("enter", "v")
         assert "Charlie" in ui.text and "openai:" not in ui.text and "4 more" in ui.text
         await ui.press(key_for(ui, "Charlie"))
         assert "★ best · openai:cat" in ui.text and "3 more" in ui.text
-        await ui.press("L")
+        await ui.press("R")
         assert "openai:cat" in ui.text and "too close to call" in ui.text
     hows = [o["how"] for each in exported() for o in each["history"]["opinions"]]
     assert sorted(hows) == ["audit", "in-view"]

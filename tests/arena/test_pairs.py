@@ -139,7 +139,7 @@ async def test_graders_who_differ_on_a_vote_settle_it_with_a_reason(cli, bring, 
     found = cli("calibrate", "--json").json
     assert (found["people_on_votes"][0]["accuracy"], len(found["disagreements"])) == (0.9, 1)
     async with open_app() as app:
-        await app.press("K", "enter", "escape", "s")
+        await app.press("J", "enter", "escape", "S")
         short_is_first = app.text.index("Brief 0") < app.text.index("A wordy answer 0")
         await app.press("n")
         await app.type("Less is more")

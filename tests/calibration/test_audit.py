@@ -65,7 +65,7 @@ async def test_the_table_of_criteria_shows_a_corrected_rate_once_it_is_audited(l
     load([row(n, {"j": n % 9 > 0}, text="Is kind" if n % 2 else "Is short") for n in range(80)])
     cli("audit", "--seed", 1, "--headless")
     async with open_app(size=(80, 24)) as app:
-        await app.press("I")
+        await app.press("F")
         assert "True rate" not in app.text
         await app.press("B")
         await app.press(*"x" * 20, "escape")
@@ -119,7 +119,7 @@ async def test_the_audit_takes_a_note_and_a_doubt_and_ends_on_its_result(load, o
         await app.press("B", "n")
         await app.type("vague")
         assert "Note: vague" in app.text
-        await app.press("c", *"mx" * 6, "escape")
+        await app.press("U", *"mx" * 6, "escape")
         assert re.search(r"(?s)result.*from 12 labels.*1 draw with no label.*This judge", app.text)
         await app.press("escape")
         assert "blind audit" not in app.text
@@ -167,8 +167,8 @@ def test_only_a_disagreement_can_be_settled(tied, cli, criteria):
 
 async def test_disagreements_are_settled_on_screen(tied, open_app, calibration):
     async with open_app(size=(80, 24)) as app:
-        await app.press("K")
-        await app.press("s")
+        await app.press("J")
+        await app.press("S")
         assert re.search(r"(?s)settle 1 of 4.*first: MET.*second: NOT MET", app.text)
         await app.press("m", "m", "u", "escape")
         assert "tied on 3 more" in app.text
@@ -180,7 +180,7 @@ async def test_a_second_grader_sees_no_label_of_the_first(
     load(matrix(15, 0, 0, 15, labelled=False))
     drawn = answer_draws(12, lambda question: True)
     async with open_app(size=(80, 24)) as app:
-        await app.press("B", "s")
+        await app.press("B", "palette:second-grader")
         assert drawn[0]["response"] in app.text
         assert not re.search("first|%", app.text)
         await app.press(*"m" * 12)

@@ -98,7 +98,7 @@ def test_judging_again_moves_no_stratum_and_a_draw_repeats_until_marked(load, cl
 async def test_the_audit_screen_is_blind_and_narrows(load, open_app, calibration):
     load(matrix(40, 0, 0, 40, labelled=False))
     async with open_app(size=(80, 24)) as app:
-        await app.press("A", "B")
+        await app.press(">", "B")
         assert not re.search("judge|passed|score|✓|✗", app.text)
         await app.press(*"m" * 13, "u")
         assert "from 12 labels" in app.text
@@ -109,14 +109,14 @@ async def test_the_audit_screen_is_blind_and_narrows(load, open_app, calibration
 async def test_a_bulk_accept_is_not_agreement(load, open_app, calibration):
     load(matrix(6, 0, 0, 6, labelled=False))
     async with open_app() as app:
-        await app.press(*"A" * 11, "a")
+        await app.press(*">" * 11, "a")
         assert calibration()["panel"]["n"] == 1
 
 
 async def test_a_disagreement_is_one_key_from_its_answer(load, open_app):
     load(matrix(6, 0, 1, 6))
     async with open_app(size=(80, 24)) as app:
-        await app.press("K")
+        await app.press("J")
         await app.press("enter")
         assert "Answer 6" in app.text
 

@@ -168,7 +168,7 @@ async def test_a_second_graders_rating_is_settled_with_a_reason(cli, load, calib
     rate_draws(cli, 1, lambda _: 1)
     rate_draws(cli, 1, lambda _: 5, "--second", grader="second")
     async with open_app() as app:
-        await app.press("K", "s", "n")
+        await app.press("J", "S", "n")
         await app.type("It rambles")
         await app.press("7")
         assert "from 1 to 5" in app.text

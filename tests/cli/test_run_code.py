@@ -124,11 +124,11 @@ def answered(run_suite):
 
 async def test_the_key_asks_first_and_then_shows_the_traceback(answered, open_app):
     async with open_app() as app:
-        await app.press("X")
+        await app.press("palette:run-code")
         await app.sees("no network")
         assert "Yes, run it" in app.text
         await app.press("down", "enter")
         assert "NameError" not in app.text
-        await app.press("X", "enter")
+        await app.press("palette:run-code", "enter")
         await app.press("j")
         await app.sees("Traceback (most recent call last)")

@@ -274,7 +274,7 @@ async def test_the_app_asks_before_a_large_bill(
     await asyncio.to_thread(cli, "resume", "-j", server.name("j"))
     await asyncio.to_thread(cli, "criteria", "--add", CONFIRMS)
     async with open_app() as app:
-        await app.pilot.press("R")
+        await app.pilot.press("ctrl+r")
         while "Judging takes 9 calls" not in app.text:
             await asyncio.sleep(0.05)
         assert not server.requests

@@ -38,8 +38,8 @@ def round_trip(cli, elsewhere, tmp_path):
 
 async def test_a_graded_session_comes_back_whole_with_its_history(graded, open_app, round_trip):
     async with open_app() as app:
-        await app.press("x", "o", "u", "F")
-        await app.press("escape", "v")
+        await app.press("x", "o", "u", "palette:send-fix")
+        await app.press("escape", "delete")
         await app.type("Wrong key")
         await app.press("]", "r")
         await app.press("B", "m", "x")

@@ -94,10 +94,10 @@ async def test_the_screen_groups_misses_and_lists_them_on_request(system, open_a
         assert (home / "clipboard.md").read_text() == failures()[0]["prompt"]
         await app.press("x")
         assert "A verdict is on one answer" in app.text
-        await app.press("g", "j", "x", "w")
+        await app.press("g", "j", "x", "palette:set-aside")
         await app.type("won")
         assert failures()[0]["tests"] == ["order-0"]
-        await app.press("u", "u", "g", "v")
+        await app.press("u", "u", "g", "palette:verb")
         await app.type("rewrite")
     assert (failures()[0]["verb"], len(failures()[0]["tests"])) == ("REWRITE", 3)
 
@@ -105,7 +105,7 @@ async def test_the_screen_groups_misses_and_lists_them_on_request(system, open_a
 async def test_a_criterion_voided_in_many_tests_is_one_finding(system, open_app, failures):
     async with open_app() as app:
         for _ in range(2):
-            await app.press("v")
+            await app.press("delete")
             await app.type("Too strict")
             await app.press("right_square_bracket")
     listed = [(each["source"], each["tests"]) for each in failures()]

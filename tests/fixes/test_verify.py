@@ -287,7 +287,7 @@ async def test_a_stopped_verification_is_not_listed_and_the_next_one_clears_it(
 async def test_sending_a_fix_back_tries_the_changed_target(system, open_app, server):
     system.write_text(FIXED)
     async with open_app() as app:
-        await app.press("F")
+        await app.press("palette:send-fix")
         assert "Bye, Ada's." in app.text
     assert [message["content"] for message in server.requests[-2]["messages"]] == [
         FIXED,

@@ -85,13 +85,13 @@ def test_each_model_gets_its_lines_and_a_bad_name_stops_all_calls(cli, server):
 async def test_the_new_session_screen_sets_options_and_shows_what_works(open_app, server):
     server.respond = plain
     async with open_app(home=True, size=(80, 24)) as app:
-        await app.press("n", "j", "enter")
+        await app.press("ctrl+n", "j", "enter")
         await app.type(server.name("m"))
         await app.press("enter")
         await app.type("No judge")
-        await app.press("r")
+        await app.press("e")
         await app.type("high")
-        await app.press("r")
+        await app.press("e")
         await app.type("extra")
         await app.type("top_k: 4")
         assert "takes JSON" in app.text

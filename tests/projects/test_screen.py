@@ -32,7 +32,7 @@ def test_week_two_takes_two_commands_and_one_key(cli, week, logs, in_the_app):
 
     async def drive(app):
         assert "20 verdicts undecided" in app.text
-        await app.press("R")
+        await app.press("ctrl+r")
         (row,) = (line for line in app.text.splitlines() if "▶ Is polite" in line)
         assert "60% (39–78)" in row
         assert "worse" in row

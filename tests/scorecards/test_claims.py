@@ -43,7 +43,7 @@ async def test_scores_accepted_in_view_earn_no_trust(twelve, open_app, cli):
 
 async def test_ratings_accepted_in_bulk_are_no_labels(twelve, open_app, cli):
     async with open_app() as app:
-        await app.press("enter", "5", "A", "A")
+        await app.press("enter", "5", ">", ">")
     [figures] = cli("calibrate", "--json").json["scorecards"]
     assert (figures["dimension"], figures["n"], figures["changed"]) == ("complexity", 1, 1)
 

@@ -59,12 +59,12 @@ def unjudged_suite(suite, judge):
     assert run(["run", suite, "-m", judge("4")[1]]) == 0
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@pytest.mark.parametrize("size", [(80, 25), (200, 50)])
 async def test_the_overview_shows_distributions_and_flags(opened, scored, size):
     async with opened(size) as person:
-        await person.press("enter", "i")
+        await person.press("enter", "R")
         assert "3/3 scored" in person.text
-        await person.press("escape", "escape")
+        await person.press("enter", "escape")
         for text in ("3/3 scored", "6.3", "has-bug"):
             assert text in person.text
 
@@ -96,9 +96,9 @@ async def test_the_rows_in_view_are_exported(opened, scored, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     async with opened() as person:
         await person.press("slash", *"has-bug", "enter")
-        await person.press("D", "enter")
+        await person.press("palette:export-rows", "enter")
         [path] = tmp_path.glob("scored-*.jsonl")
-        await person.press("escape", "enter", "D", "enter")
+        await person.press("escape", "enter", "palette:export-rows", "enter")
         assert "Replace this file?" in person.text
         await person.press("enter")
     [row] = read_lines(path)
@@ -158,7 +158,7 @@ async def test_undo_goes_back_to_the_change(opened, scored):
 
 async def test_accepting_the_rest_spares_a_change_and_moves_on(opened, scored, exported):
     async with opened() as person:
-        await person.press("enter", "2", "A")
+        await person.press("enter", "2", ">")
         assert "Second task" in person.text
     card = exported()[0]["scorecard"]
     assert card["complexity"]["overall"] == 2
@@ -175,7 +175,7 @@ async def test_a_split_median_needs_a_typed_score(opened, split_panel):
 
 async def test_a_person_can_read_what_the_judge_was_sent(opened, scored):
     async with opened((120, 50)) as person:
-        await person.press("enter", "J")
+        await person.press("enter", "palette:raw-replies")
         for text in ("thinking_mode: slow", "[COT]", '"complexity"', "You score the assistant"):
             assert text in person.text
 
@@ -183,7 +183,7 @@ async def test_a_person_can_read_what_the_judge_was_sent(opened, scored):
 async def test_the_grading_screen_has_its_judges_score_one_answer(opened, judged_suite, exported):
     async with opened() as person:
         await person.press("C")
-        await person.press("i", "pagedown")
+        await person.press("R", "pagedown")
         assert "1/2 scored" in person.text
     assert [bool(result["scorecard"]) for result in exported()] == [True, False]
 
@@ -205,7 +205,7 @@ def scored_criteria(tmp_path, judge):
     assert run(["score", "-j", judge(reply(6))[1]]) == 0
 
 
-@pytest.mark.parametrize("then", [(), ("left_square_bracket", "A")])
+@pytest.mark.parametrize("then", [(), ("left_square_bracket", ">")])
 async def test_grading_criteria_passes_over_the_card(opened, scored_criteria, exported, then):
     async with opened() as person:
         browser = person.app.screen.browser
@@ -218,7 +218,7 @@ async def test_grading_criteria_passes_over_the_card(opened, scored_criteria, ex
 async def test_the_scored_file_is_not_saved_over(opened, scored, tmp_path):
     source = tmp_path / "rows.jsonl"
     async with opened() as person:
-        await person.press("enter", "D")
+        await person.press("enter", "palette:export-rows")
         person.app.screen.query_one("Input").value = str(source)
         await person.press("enter", "down", "enter")
         assert "a session uses" in " ".join(person.text.split())

@@ -38,7 +38,7 @@ def kill_once(folder, seed):
             terminal.wait_for("reviewed")
             end = time.perf_counter() + chance.uniform(0, 2)
             while time.perf_counter() < end:
-                terminal.send(chance.choice("mxaA"))
+                terminal.send(chance.choice("mxa>"))
                 terminal.read_for(chance.uniform(0, 0.06))
             terminal.process.kill()
             terminal.wait()

@@ -73,7 +73,7 @@ async def test_the_audit_shows_the_page_down_to_the_turn_that_it_asks_about(ten_
     async with open_app(size=SMALL) as app:
         await app.press("B")
         for _ in range(4):
-            turn = app.app.page._question()[1].answer.turn + 1
+            turn = app.app.page.question()[1].answer.turn + 1
             assert f"{turn}.1 ▾ Assistant" in page(app) and not app.underlined
             await app.press("end")
             assert f"Question {turn + 1}?" not in page(app)

@@ -103,7 +103,7 @@ async def test_it_opens_with_a_filter_and_escape_goes_straight_back(drinks, open
         await app.sees("[missed")
         assert await walk(app) == RUDE
         await app.press("escape")
-        assert "Start a session" in app.text
+        assert "Try models" in app.text
 
 
 async def test_the_list_at_80_columns_shows_prompts_and_marks_nothing(drinks, open_app, criteria):
@@ -147,7 +147,7 @@ async def test_a_tie_and_a_partial_average_are_named_in_words(drinks, open_app, 
     assert "1 tied and 0 not judged" in cli("open").out
     assert cli("sessions", "--json").json[0]["unjudged"] == 2
     async with open_app(size=(80, 24)) as app:
-        assert "2 tied · average 4–5/5 (1 not scored)" in app.text.splitlines()[0]
+        assert "2 tied · average 4–5/5 (1 not scored)" in app.text.splitlines()[1]
 
 
 async def test_side_by_side_moves_through_the_matrix(drinks, open_app):

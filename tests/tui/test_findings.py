@@ -31,11 +31,11 @@ async def test_the_verb_severity_and_text_are_changed_and_stored(
     append = "import sys; open(sys.argv[1], 'a').write('My own words')"
     monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", append]))
     async with open_app() as app:
-        await app.press("v", "enter")
+        await app.press("palette:verb", "enter")
         assert "A person chose" not in app.text
-        await app.press("v")
+        await app.press("palette:verb")
         await app.type("rewrite")
-        await app.press("s")
+        await app.press("palette:severity")
         await app.type("non-blocking")
         await app.press("e", "Y")
         assert "Your edit is copied as written" in app.text
@@ -48,7 +48,7 @@ async def test_the_verb_severity_and_text_are_changed_and_stored(
 
 async def test_a_finding_set_aside_leaves_a_note(graded, open_app, cli):
     async with open_app() as app:
-        await app.press("f", "w")
+        await app.press("f", "palette:set-aside")
         await app.type("won")
     assert cli("fixes", "--json").json[0]["suppressed"] == "Marked won't fix."
 
@@ -58,7 +58,7 @@ async def test_a_fix_sent_back_is_graded_and_leaves_the_score(graded, open_app, 
         verdicts(body, lambda _: True) if criteria_in(body) else "Thunder!"
     )
     async with open_app() as app:
-        await app.press("j", "F")
+        await app.press("j", "palette:send-fix")
         for shown in ("Rain taps", "Thunder!", "score 2", "score 5", "✗ ✓ Mentions thunder"):
             assert shown in app.text
         await app.press("escape", "b")

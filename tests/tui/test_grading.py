@@ -28,7 +28,7 @@ async def test_marks_cross_tests_and_turns_and_the_ends_do_not_wrap(graded, open
 
 async def test_undo_takes_back_one_key_press_and_returns_there(graded, open_app, criteria):
     async with open_app() as app:
-        await app.press("x", "A")
+        await app.press("x", ">")
         assert [c["humans"][0]["how"] for c in criteria()[:3]] == ["in-view", "bulk", "bulk"]
         await app.press("u")
         assert said(criteria) == [False, None, None, None, None]
@@ -43,7 +43,7 @@ def unjudged(run_suite):
 
 async def test_where_there_is_no_verdict_only_m_and_x_work(unjudged, open_app, criteria):
     async with open_app() as app:
-        await app.press("a", "o", "A")
+        await app.press("a", "o", ">")
         assert "no verdict" in app.app.page.message
         assert said(criteria) == [None] * 5
         await app.press("x")
@@ -146,7 +146,7 @@ async def test_voiding_rescores_every_model_and_yields_a_suite_fix(
 ):
     async with open_app() as app:
         assert "every model misses this" in app.text
-        await app.press("j", "v")
+        await app.press("j", "delete")
         await app.type("Thunder was never asked for")
         assert [result["score"] for result in exported()] == [5, 5, 5, 5]
         (fix,) = cli("fixes", "--json").json

@@ -38,12 +38,12 @@ async def test_a_session_that_another_process_deletes_is_left(graded, open_app, 
     async with open_app(watching=True) as app:
         cli("delete", cli("sessions", "--json").json[0]["id"], "--yes")
         await app.press("]", "x")
-        await app.sees("Start a session")
+        await app.sees("Try models")
 
 
 async def test_run_again_and_scores_over_time(graded, open_app, server, suite, exported):
     async with open_app(home=True) as app:
-        await app.press("enter", "j", "v", "enter", "escape", "r", "down", "enter")
+        await app.press("enter", "j", "delete", "enter", "escape", "r", "down", "enter")
         assert [len(result["turns"][0]["criteria"]) for result in exported()] == [2, 1]
 
         suite.write_text(SUITE.replace("about rain", "about snow"))

@@ -46,5 +46,5 @@ async def test_a_guessed_conversation_is_found_and_its_raw_record_shown(open_app
         await app.sees("rebuilt wrongly")
         await app.type("guessed")
         await app.sees("Guessed: The trace's own output")
-        await app.press("J")
+        await app.press("palette:raw-replies")
         await app.sees("span-odd")

@@ -135,10 +135,10 @@ async def test_keys_and_clicks_before_the_first_paint_wait_for_it(graded, open_a
 
 async def test_a_note_on_a_voided_criterions_finding_ends_nothing(graded, open_app):
     async with open_app() as app:
-        app.burst("v", "enter", "f", "n", *"the key is wrong", "enter")
+        app.burst("delete", "enter", "f", "n", *"the key is wrong", "enter")
         await app.settle()
         assert app.app.return_code is None
-        assert "findings" in app.text
+        assert "Findings" in app.text
 
 
 @pytest.fixture
@@ -178,14 +178,14 @@ async def test_moving_on_keeps_an_override(graded, open_app, criteria):
     async with open_app() as app:
         await app.press("o", "enter")
         assert app.app.page.verdict.criterion.text == "Mentions thunder"
-        await app.press("k", "A")
+        await app.press("k", ">")
     assert people(criteria)[:2] == [[(False, None)], [(False, None)]]
 
 
 async def test_moving_on_keeps_a_rejected_finding_rejected(review, open_app, cli):
     await asyncio.to_thread(review, THREE_ENGINES)
     async with open_app() as app:
-        await app.press("o", "enter")
+        await app.press("x", "k", "enter")
     assert [each["accepted"] for each in cli("fixes", "--json").json].count(False) == 1
 
 

@@ -61,7 +61,7 @@ async def test_notes_grouped_by_hand_become_a_judged_criterion(graded, open_app,
         await app.press("u", "[", "[", "G", "enter")
         await app.sees("marked 2 answers as missing it")
         await app.settle()
-        await app.press("I")
+        await app.press("F")
         assert app.text.index("Is free of this failure: Dullness") < app.text.index("thunder")
     assert notes("group") == [(None,), ("Dullness",), ("Dullness",)]
     assert rates()["Is free of this failure: Dullness"] == (0, 2, 0)
@@ -75,7 +75,7 @@ async def test_a_proposal_is_stored_only_as_far_as_it_is_accepted(graded, open_a
     server.respond = lambda body: json.dumps({"groups": groups})
     async with open_app() as app:
         await write_three_notes(app)
-        await app.press("N", "p", "enter")
+        await app.press("N", "l", "enter")
         await app.sees("3 notes marked ? are only proposed")
         assert "Is lively" in app.text
         assert notes("group") == [(None,)] * 3
@@ -90,7 +90,7 @@ async def test_a_proposal_is_stored_only_as_far_as_it_is_accepted(graded, open_a
 async def test_a_failed_proposal_moves_no_note(graded, open_app, server, notes, reply):
     server.respond = lambda body: reply
     async with open_app() as app:
-        await app.press("n", *"Hm", "enter", "N", "p", "enter")
+        await app.press("n", *"Hm", "enter", "N", "l", "enter")
         await app.sees("No note was moved")
     assert notes("text", "group") == [("Hm", None)]
 
@@ -98,7 +98,7 @@ async def test_a_failed_proposal_moves_no_note(graded, open_app, server, notes, 
 async def test_escape_gives_up_on_a_model_that_stalls(graded, open_app, server):
     server.respond = lambda body: stall()
     async with open_app() as app:
-        await app.press("n", *"Hm", "enter", "N", "p", "enter")
+        await app.press("n", *"Hm", "enter", "N", "l", "enter")
         await app.sees("Asking openai:j")
         await app.press("escape")
         await app.sees("Cancelled")
@@ -138,12 +138,12 @@ async def test_a_shared_criterion_is_amended_here_or_everywhere(run_suite, suite
         await app.sees("Reworded on 2 tests")
         await app.settle()
         assert ("Is brief" in rates(), rates()["Is thunderous"]) == (False, (0, 3, 0))
-        await app.press("u", "v", "enter")
+        await app.press("u", "delete", "enter")
         assert rates()["Is brief"] == (2, 0, 0)
-        await app.press("v", "v", "down", "enter")
+        await app.press("delete", "delete", "down", "enter")
         await app.sees("Voided on 2 tests")
         assert "Is brief" not in rates()
-        await app.press("v", "down", "enter")
+        await app.press("delete", "down", "enter")
         await app.sees("Restored on 2 tests")
     assert rates()["Is brief"] == (3, 0, 0)
 
@@ -151,12 +151,12 @@ async def test_a_shared_criterion_is_amended_here_or_everywhere(run_suite, suite
 async def test_enter_on_the_table_shows_the_misses(run_suite, open_app):
     await asyncio.to_thread(run_suite, models=("a", "b"))
     async with open_app(size=(80, 24)) as app:
-        await app.press("]", "I")
+        await app.press("]", "F")
         assert "0 passed, 1 missed" in app.text
         await app.press("enter")
         await app.sees("[missed, one criterion]")
         assert "Write a haiku" in app.text
-        await app.press("escape", "v", "enter")
+        await app.press("escape", "delete", "enter")
         await app.sees("4 criteria")
 
 
@@ -167,6 +167,6 @@ async def test_a_tried_prompt_keeps_the_system_prompt_and_goes_back_to_its_suite
     await asyncio.to_thread(run_suite)
     async with open_app() as app:
         await app.chat("T", "Hi")
-        await app.press("W", "enter")
+        await app.press("palette:add-to-suite", "enter")
     assert [m["content"] for m in server.requests[-1]["messages"]] == ["Be terse.", "Hi"]
     assert suite.read_text().endswith("  - id: try-1\n    name: Hi\n    prompt: Hi\n")

@@ -50,9 +50,9 @@ async def test_an_answer_is_rendered_with_its_quote_lit_and_form_shows_the_sourc
         assert "Add these up" in app.text and "The total" in app.text
         assert "<!-- pass this" in app.text
         assert app.underlined == "23,905.60 × 1/2"
-        await app.press("V")
+        await app.press("palette:source")
         assert "## The **total**" in app.text and r"23{,}905.60 \times" in app.underlined
-        await app.press("V", "j")
+        await app.press("palette:source", "j")
         assert "## The **total**" in app.text
         await app.press("k")
         assert "**" not in app.text
@@ -81,7 +81,7 @@ async def test_the_other_screens_render_and_have_the_same_keys(rich, open_app, o
     async with open_app(size=(120, 50)) as app:
         await app.press(*opening)
         before = "## The" in app.text
-        await app.press("V", "z")
+        await app.press("palette:source", "z")
         assert ("## The" in app.text) != before
         panes = app.app.page.query(AnswerPane)
         assert [pane.outer_size.width for pane in panes if pane.display] == [120]

@@ -11,8 +11,8 @@ async def test_an_override_and_its_undo_are_drawn(graded, open_app):
 
 async def test_voiding_and_restoring_are_drawn(graded, open_app):
     async with open_app() as app:
-        await app.press("v")
+        await app.press("delete")
         await app.type("Not asked for")
         assert "VOID" in app.text
-        await app.press("v")
+        await app.press("delete")
         assert "VOID" not in app.text

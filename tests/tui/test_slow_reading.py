@@ -59,10 +59,10 @@ async def test_judging_can_be_stopped_and_carried_on(graded, open_app, server, c
         app.burst("G", *"Feels fresh", "enter")
         await app.sees("Judging the answers")
         app.burst("s", "down", "enter")
-        await app.sees("Stopped. R carries on.")
+        await app.sees("Stopped. ctrl+r carries on.")
         await app.settle()
         assert not any(session.busy for session in app.app.project.opened.values())
         server.respond = model_and_judge
-        await app.press("R")
+        await app.press("ctrl+r")
     added = await asyncio.to_thread(criteria)
     assert [each["met"] for each in added if each["text"] == "Feels fresh"] == [True] * 3

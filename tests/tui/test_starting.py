@@ -2,17 +2,17 @@ from rubricate.core.errors import UserError
 from rubricate.tui.screens import pickers
 
 
-async def test_the_demo_is_one_key_from_home_and_is_listed_afterwards(open_app):
+async def test_the_demo_is_started_from_home_and_is_listed_afterwards(open_app):
     async with open_app(home=True, size=(80, 24)) as app:
-        await app.press("d")
+        await app.press("palette:demo")
         assert "model-written sample" in app.text
-        await app.press("escape")
+        await app.press("escape", "escape")
         assert "14/14 answered" in app.text
 
 
 async def test_a_session_starts_from_a_servers_list_and_is_remembered(open_app, server, suite):
     async with open_app(home=True, size=(80, 24)) as app:
-        await app.press("n", "enter")
+        await app.press("ctrl+n", "enter")
         await app.type(str(suite))
         await app.press("enter")
         await app.type("another")
@@ -24,7 +24,7 @@ async def test_a_session_starts_from_a_servers_list_and_is_remembered(open_app, 
         await app.sees("Every model answered.")
         await app.press("s")
         await app.sees("2/3 passed")
-        await app.press("escape", "n")
+        await app.press("escape", "ctrl+n")
         assert server.name("scripted") in app.text
 
 
@@ -39,7 +39,7 @@ async def test_nothing_downloads_unasked_and_a_failure_leads_to_the_next_choice(
 
     monkeypatch.setattr(pickers, "try_model", unreachable)
     async with open_app(home=True) as app:
-        await app.press("n", "s")
+        await app.press("ctrl+n", "s")
         await app.sees("Download local:qwen3-4b")
         assert tried == []
         await app.press("enter")

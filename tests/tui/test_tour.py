@@ -7,8 +7,6 @@ import pytest
 from rubricate.project.runs import finish
 from rubricate.runs.recording import recording
 
-KEY_NAMES = {"esc": "escape"}
-
 
 def start(app):
     app.open_session(app.project.start.demo(paced=False), finish)
@@ -21,38 +19,50 @@ async def suggestion(app):
     return " ".join(strip.text.strip() for strip in bar.render_lines(bar.outer_size.region))
 
 
-async def test_following_the_suggestions_walks_the_whole_loop(open_app, home, cli):
+async def follow(app, job):
+    """Choose a job, and press what the tour says until it is done."""
+    await app.sees("Which job")
+    await app.type(job)
     pressed = []
+    while "done:" not in (said := await suggestion(app)):
+        assert len(pressed) < 20, (pressed, said)
+        assert not said.endswith("…"), "it fits in its rows"
+        assert app.app.screen is not app.app.page or said[:40] in app.text
+        pressed.append(re.search(r"press (\S+)", said)[1])
+        await app.press(pressed[-1])
+    assert said.endswith("other tours.")
+    return " ".join(pressed)
+
+
+async def test_the_tour_of_an_apps_answers_ends_in_a_proved_fix(open_app, home):
     async with open_app(start, size=(80, 24)) as app:
-        while "done:" not in (said := await suggestion(app)):
-            assert len(pressed) < 30, (pressed, said)
-            assert not said.endswith("…"), "it fits in its rows"
-            assert app.app.screen is not app.app.page or said[:40] in app.text
-            key = re.search(r"press (\S+)", said)[1]
-            if typed := re.search('such as "(.*)"', said):
-                app.burst(*typed[1])
-            pressed.append(key)
-            if "or x if not" in said and not app.app.page._asked[1].met:
-                key = "x"  # agreeing with the judges keeps the misses that the tour goes on to fix
-            await app.press(KEY_NAMES.get(key, key))
-        assert "nothing of yours was tested" in said, app.text
-        assert said.endswith("`rubricate import`.")
+        assert re.fullmatch("G enter F( j)* f y V", await follow(app, "app"))
+        assert "nothing of yours was tested" in await suggestion(app)
         assert "✓ proved fixed" in app.text
-    assert pressed[:7] == ["j", "n", "down", "enter", "G", "enter", "B"]
-    assert (pressed.count("m") + pressed.count("x"), pressed[-3:]) == (10, ["f", "y", "V"])
     assert recording().criterion in (home / "clipboard.md").read_text()
-    notes = cli("notes", "--json").json
-    assert [(note["text"], note["criterion"]) for note in notes] == [("Result is last", None)]
+
+
+async def test_the_tour_of_models_ends_in_a_ranking(open_app):
+    async with open_app(start, size=(80, 24)) as app:
+        assert await follow(app, "models") == "v 1 1 1 1 1 R"
+        assert "From people's votes on 5 pairs" in app.text
+
+
+async def test_the_tour_of_a_judge_ends_in_its_agreement(open_app):
+    async with open_app(start, size=(80, 24)) as app:
+        assert await follow(app, "judge") == f"B {'m ' * 10}J"
+        assert "From 10 labels" in app.text
 
 
 async def test_the_tour_names_remapped_keys_and_leads_back_from_elsewhere(open_app, home):
     home.mkdir(exist_ok=True)
-    (home / "config.toml").write_text('[keys]\nnote = "semicolon"')
+    (home / "config.toml").write_text('[keys]\nadd-criterion = "semicolon"')
     async with open_app(start, size=(80, 24)) as app:
-        await app.press("right_square_bracket")
-        assert "press ; to note" in await suggestion(app)
-        await app.press("K")
-        assert "press esc to go back" in await suggestion(app)
+        await app.sees("Which job")
+        await app.type("app")
+        assert "press ; to name" in await suggestion(app)
+        await app.press("J")
+        assert "press A to go back" in await suggestion(app)
 
 
 @pytest.fixture
@@ -66,7 +76,7 @@ async def test_another_wording_is_left_to_the_person(demo, open_app, criteria):
         assert recording().criterion in app.text
         await app.type("Is cheerful")
         await app.sees("no recorded verdicts")
-        assert "Sample tour" not in app.text
+        assert "Tour:" not in app.text
     own = [each for each in criteria() if each["text"] == "Is cheerful"]
     assert len(own) == 16
     assert not any(each["judges"] for each in own)

@@ -11,7 +11,7 @@ async def test_a_typed_prompt_is_graded_followed_up_and_added_to_a_suite(
         await app.type("Exactly 3 lines")
         await app.sees("1/1 passed")
         await app.chat("plus", "Again")
-        await app.press("W")
+        await app.press("palette:add-to-suite")
         await app.type(str(suite))
     asked = [request for request in server.requests if request["model"] == "m"]
     (result,) = exported()

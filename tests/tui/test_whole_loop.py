@@ -41,7 +41,7 @@ async def test_from_three_notes_to_a_proved_fix(cli, open_app, server, home, tmp
         await app.type(server.name("judge"))
         await app.sees("marked 3 answers as missing it")
 
-        await app.press("I", "G")
+        await app.press("F", "G")
         await app.type(GREETS)
         await app.sees("100%")
         await app.settle()

@@ -29,7 +29,7 @@ async def test_an_own_score_outlasts_a_follow_up_until_it_is_cleared(graded, ope
 
 async def test_an_accept_in_bulk_gives_way_to_someone_who_looked(graded, open_app, cli, criteria):
     async with open_app() as app:
-        await app.press("A")
+        await app.press(">")
     cli("mark", criteria()[0]["id"], "not-met", "--grader", "second")
     assert (criteria()[0]["met"], criteria()[0]["decided_by"]) == (False, "human")
 
@@ -39,10 +39,10 @@ async def test_an_undone_amendment_is_credited_to_who_undid_it(
 ):
     async with open_app() as app:
         app.app.project.grader = "first"
-        await app.press("v")
+        await app.press("delete")
         await app.type("Wrong key")
         app.app.project.grader = "second"
-        await app.press("v", "u")
+        await app.press("delete", "u")
     authors = [amendment["author"] for amendment in exported()[0]["history"]["amendments"]]
     assert authors == ["first", "second", "second"]
     assert "is void" in cli("mark", criteria()[0]["id"], "met").err

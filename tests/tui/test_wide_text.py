@@ -23,7 +23,7 @@ def test_vowel_signs_leave_the_borders_in_line(cli, tmp_path):
         with Terminal(*tmux, "new-session", *RUBRICATE, "open", LC_ALL="C.UTF-8") as terminal:
             terminal.wait_for("THE-END")
             terminal.send("?")
-            terminal.wait_for("Does")
+            terminal.wait_for("keys that matter")
             terminal.forget()
             terminal.send("\x1b")  # which paints the whole screen, each row in one piece
             terminal.wait_for("THE-END")

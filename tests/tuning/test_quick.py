@@ -150,7 +150,7 @@ async def test_the_new_session_screen_has_a_switch(server, open_app, suite, crit
     server.respond = lambda body: one_token(0.8) if body.get("logprobs") else HAIKU
     remember_choices(suite=str(suite), models=server.name("m"), judges=server.name("j"))
     async with open_app(home=True) as app:
-        await app.press("n", *"kkkk", "enter", "s")
+        await app.press("ctrl+n", *"kkkk", "enter", "s")
         await app.sees("80% likely met")
         await app.settle()
     assert [c["judges"][0]["probability"] for c in criteria()] == [pytest.approx(0.8)] * 5

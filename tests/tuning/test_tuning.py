@@ -129,10 +129,10 @@ async def test_the_workbench_from_an_edit_to_a_promotion(judged, open_app, crite
         await app.sees("Better than")
         assert "▲ better" in app.text
         assert re.search(r"You: NOT MET.*Before: MET.*Now: NOT MET.*Answer \d", app.text, re.DOTALL)
-        await app.press("s")
+        await app.press("E")
         await app.type(str(tmp_path / "strict.judge.yaml"))
         await app.sees("Saved.")
-        await app.press("p", "enter")
+        await app.press("a", "enter")
         await app.sees("on the panel")
     assert "threes" in yaml.safe_load((tmp_path / "strict.judge.yaml").read_text())["instructions"]
     votes = [(j["name"], j["met"]) for c in await asyncio.to_thread(criteria) for j in c["judges"]]

@@ -92,7 +92,7 @@ def finding_marks(
     if finding.failure and finding.failure.misses > 1 and real is not KEEP:
         raise UserError(
             f"A verdict is on one answer, and this failure has {finding.failure.misses:,}. "
-            "g lists them one by one, and w sets them all aside."
+            "g lists them one by one, or ctrl+p sets them all aside."
         )
     if isinstance(subject, MissedCriterion) and isinstance(real, bool):
         value = real == subject.unwanted

@@ -202,7 +202,7 @@ def _lead(calibration: Calibration) -> list[Block]:
         ties = (
             f"The graders are tied on {counted(panel.tied, 'more label')}, left out until settled"
         )
-        how = "`s` on the calibration screen, or `rubricate mark ID VERDICT --settle`"
+        how = "`S` on the app's Judge tab, or `rubricate mark ID VERDICT --settle`"
         blocks.append(Paragraph(f"{ties}, which can flatter a judge. Use {how}.", "warn"))
     if note := wrong_verdicts_note(calibration.wrong):
         blocks.append(Paragraph(note))

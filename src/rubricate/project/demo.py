@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from rubricate.arena.ballots import rank
 from rubricate.core.suite import Criterion
 from rubricate.measure.queries import blind_labels
 from rubricate.project.session import Session
-from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.queries import places
 from rubricate.runs.recording import recording
 from rubricate.store import results
@@ -15,11 +15,11 @@ from rubricate.store import results
 class DemoProgress:
     criterion: str
     """The wording that the sample has verdicts and a fix for."""
-    has_note: bool
     has_criterion: bool
     misses: int
     labels: int
     """Given blind."""
+    votes: int
 
 
 def progress(session: Session) -> DemoProgress:
@@ -27,8 +27,8 @@ def progress(session: Session) -> DemoProgress:
     added = results.added_criteria(db, session.id)
     return DemoProgress(
         criterion=criterion.text,
-        has_note=bool(notes.of_session(db, session.id)),
         has_criterion=any(each.criterion.id == criterion.id for each in added),
         misses=sum(each.outcome == "missed" for each in places(db, session.id, criterion.id)),
         labels=len(blind_labels(db, session.id)),
+        votes=rank(db, [session.info]).votes,
     )

@@ -32,6 +32,10 @@ class Stopped(Exception):
     pass
 
 
+class UnnamedGrader(Exception):
+    """The file is an audit's sheet, and nobody has said who filled it in."""
+
+
 class Import:
     """An import that fails or is stopped stores nothing."""
 
@@ -46,10 +50,12 @@ class Import:
         sample: int | None = None,
         seed: int | None = None,
         grader: str | None = None,
+        asks: bool = False,
     ) -> None:
         """A stream must be seekable. Each of `columns` is FIELD=NAME.
 
-        `grader` is whoever filled the file in, if it is an audit's sheet.
+        `grader` is whoever filled the file in, if it is an audit's sheet. With none it is the
+        user's own, unless the caller `asks` them, and so wants UnnamedGrader.
         """
         self._project, self._db = project, project.db
         self._source = source
@@ -57,7 +63,7 @@ class Import:
         self._columns = columns
         self._skip_bad = skip_bad
         self._sample = sample
-        self._grader = grader
+        self._grader, self._asks = grader, asks
         self._seed = random.randrange(10**6) if seed is None else seed
         self._stopped = threading.Event()
         self.answers = 0
@@ -82,6 +88,8 @@ class Import:
         if (rows := self._audit_sheet()) is not None:
             from rubricate.project.sent_audit import receive
 
+            if self._asks and self._grader is None:
+                raise UnnamedGrader
             return receive(self._project, self._name, rows, self._grader)
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         repeats = Repeats(self._db, self._project.name)

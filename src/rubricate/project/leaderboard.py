@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING
 
 from rubricate.arena.ballots import rank
 from rubricate.arena.leaderboard import Leaderboard
-from rubricate.arena.report import ranking
-from rubricate.project.exports.markdown import as_markdown
 from rubricate.store import sessions
 
 if TYPE_CHECKING:
@@ -20,7 +18,3 @@ def leaderboard(project: "Project", prefixes: Sequence[str] = ()) -> Leaderboard
         return rank(db, [sessions.find(db, prefix) for prefix in prefixes])
     listed = (sessions.get(db, listing.id) for listing in project.listings())
     return rank(db, [each for each in listed if each and not each.settings.sample])
-
-
-def markdown_table(board: Leaderboard) -> str:
-    return "".join(map(as_markdown, ranking(board))).strip()

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MOST_DRAWS = 2_000
 
+_THEN_IMPORT = "When the sheet comes back, run `rubricate import SHEET --grader NAME`."
 _CANT_TELL = re.compile(r"(?:can\W?t|can ?not)\W+tell|unsure|not sure|don\W?t know|\?+", re.I)
 _PLAIN_ANSWERS = ("yes", "y", "no", "n", "true", "false")
 
@@ -41,7 +42,7 @@ def require_sendable(path: Path, count: int) -> None:
         raise UserError(f"{path} exists, and may hold a grader's work. Name another file.")
 
 
-def send(session: Session, claims: Sequence[str], path: Path) -> str:
+def send(session: Session, claims: Sequence[str], path: Path, then: str = _THEN_IMPORT) -> str:
     """Write the draws to a file, and say what to do with it."""
     if not claims:
         raise UserError("Nothing is left to draw, so no file was written.")
@@ -49,10 +50,7 @@ def send(session: Session, claims: Sequence[str], path: Path) -> str:
     db = session.db.reader
     questions = [question(db, graded.result, verdict, masking) for graded, verdict in asked]
     write_whole(path, [WRITERS[path.suffix.lower()](questions)])
-    return (
-        f"Wrote {counted(len(claims), 'draw')} to {path}. When the sheet comes back, run "
-        f"`rubricate import SHEET --grader NAME`. {masking.report()}"
-    ).strip()
+    return f"Wrote {counted(len(claims), 'draw')} to {path}. {then} {masking.report()}".strip()
 
 
 def receive(

@@ -36,13 +36,20 @@ def score_text(score: ScoreRange | None) -> str:
 
 
 def standing(kind: Kind, tallies: Iterable[Tally]) -> str:
-    """Give each model's headline figure, or nothing where there is none yet."""
-    tallies = list(tallies)
+    """Give the headline figure of these together, or nothing where there is none yet."""
+    tally = Tally.total(tallies)
     if kind is Kind.IMPORT:
-        shares = [percent_range(*t.clean_range) if t.clean_range else "–" for t in tallies]
-        return f"{' and '.join(shares)} with no miss" if set(shares) - {"–"} else ""
-    scores = " and ".join(score_text(each.score_range) for each in tallies)
-    return f"average {scores} of 5" if any(each.score_range for each in tallies) else ""
+        return f"{percent_range(*tally.clean_range)} with no miss" if tally.clean_range else ""
+    return f"average {score_text(tally.score_range)} of 5" if tally.score_range else ""
+
+
+def standings(listing: Listing) -> list[str]:
+    """Give each of several models' figures beside its name, once any has one."""
+    figures = {name: standing(listing.kind, [each]) for name, each in listing.by_model.items()}
+    if len(figures) < 2 or not any(figures.values()):
+        return []
+    labels = model_labels(listing.by_model, listing.hide_models)
+    return [f"{labels[name]}: {figure or 'no score'}" for name, figure in figures.items()]
 
 
 def started(listing: Listing) -> str:
@@ -61,8 +68,8 @@ def state(listing: Listing) -> str:
         return counted(tally.tests, "conversation")
     if listing.kind is Kind.REVIEW:
         return f"review · {tally.answered}/{tally.tests} replies"
-    headline = standing(listing.kind, listing.by_model.values())
-    return " · ".join(filter(None, [*tally.progress(), headline]))
+    headline = standings(listing) or [standing(listing.kind, [tally])]
+    return " · ".join(filter(None, [*tally.progress(), *headline]))
 
 
 def matches(listing: Listing, search: str) -> bool:

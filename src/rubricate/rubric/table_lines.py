@@ -64,7 +64,7 @@ def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> 
             spread([*name, *_bar(counts), _rate(counts, _RATE), (told, "muted")], [], width)
         )
     if criterion.counts.undecided:
-        told = "A range allows for the undecided answers either way. R judges them."
+        told = "A range allows for the undecided answers either way. ctrl+r judges them."
         lines += paragraph(told, "warn", width, "  ", most=2)
     if rest := shown[_MOST_IN_DETAIL:]:
         lines.append([(f"  and {len(rest)} more, which `rubricate criteria` lists", "muted")])

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import Binding, BindingType
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.sessions import Kind
 from rubricate.host.files import bundled
 from rubricate.project.project import Project
+from rubricate.tui.keymap import MERGED, check_keymap
 from rubricate.tui.page import Page, PageApp
 from rubricate.tui.palette import DARK, LIGHT
 from rubricate.tui.screens.home import HomeScreen
@@ -40,10 +40,7 @@ class Rubricate(PageApp):
         project.tell = self._tell_from_any_thread
         self._opening = opening
         self._tour: Tour | None = None
-        if project.config.keys:
-            from rubricate.tui.keymap import check_keymap
-
-            check_keymap(project.config.keys)
+        check_keymap(project.config.keys)
         self._choose_theme(project.config.theme or "dark")
 
     def _choose_theme(self, name: str) -> None:
@@ -56,8 +53,10 @@ class Rubricate(PageApp):
         self.theme = name
 
     async def on_mount(self) -> None:
-        if self.project.config.keys:
-            self.set_keymap(dict(self.project.config.keys))
+        if remapped := self.project.config.keys:
+            self.set_keymap(dict(remapped))
+        for name in MERGED.keys() & remapped.keys():
+            self.bind(remapped[name], f"do({MERGED[name]!r})", show=False)
         if self._opening:
             self._opening(self)
         else:
@@ -80,7 +79,10 @@ class Rubricate(PageApp):
 
         if not isinstance(page := self.screen, Page):
             return
-        options = [Option(b.action, b.tooltip, f"Key: {shown}") for shown, b in page.key_table()]
+        options = [
+            Option(binding.action, binding.tooltip, f"Key: {' '.join(keys)}" if keys else "")
+            for keys, binding in page.key_table().values()
+        ]
         options.append(Option("app.toggle_dark", "Switch between light and dark"))
         page.ask(Picker("Commands", options), lambda action: self.run_action(action, page))
 
@@ -99,17 +101,32 @@ class Rubricate(PageApp):
 
     def open_session(self, session: "Session", job: "Job | None" = None) -> None:
         from rubricate.runs.report import cautions
+        from rubricate.tui.places import first_screen
 
-        self.push_screen(_first_screen(session))
+        self.push_screen(first_screen(session))
         notes = cautions(session.info)
         if not (job or session.busy) and session.runs.is_unfinished():
-            notes.append("This session is unfinished. R carries on.")
+            notes.append("This session is unfinished. ctrl+r carries on.")
         if notes:
             self.tell(" ".join(notes))
         if job:
             session.start(job)
         if job and session.settings.sample:
-            self._start_tour(session)
+            from rubricate.tui.tour import Tour
+
+            self._tour = Tour(self, session)
+
+    async def show_view(self, view: str, session: "Session") -> None:
+        """Go back to the view if it is open, so that it keeps its place, or else open it."""
+        from rubricate.tui.places import screen_for
+        from rubricate.tui.session_page import SessionPage
+
+        for page in reversed(self.screen_stack):
+            if isinstance(page, SessionPage) and page.is_view(view, session):
+                while self.screen is not page:
+                    self.pop_screen()
+                return
+        self.push_screen(await screen_for(self, view, session))
 
     def open_trends(self, by: str | None = None) -> None:
         """Open on the named project's trends, or on Home while it has nothing to follow."""
@@ -130,97 +147,24 @@ class Rubricate(PageApp):
         session = self.project.session(graded.result.session_id)
         self.push_screen(GradingScreen(session, Selection(graded.result.id, answer.turn)))
 
-    def _start_tour(self, session: "Session") -> None:
-        from rubricate.tui.tour import Tour
-
-        self._tour = self._tour or Tour(self)
-        self._tour.begin(session)
-
     async def copy(self, text: str, what: str) -> None:
         await super().copy(text, what)
         if self._tour:
             self._tour.copied = text
 
-    @property
-    def _session(self) -> "Session":
-        from rubricate.tui.session_page import SessionPage
-
-        page = self.page
-        assert isinstance(page, SessionPage | HomeScreen), (
-            "only a session's screens have these keys"
-        )
-        return page.session
-
     def action_help(self) -> None:
-        from rubricate.tui.screens.reading import help_screen
+        from rubricate.tui.screens.reading import HelpScreen
 
         if page := self.page:
-            self.push_screen(help_screen(page))
+            self.push_screen(HelpScreen(page))
 
     def action_export(self) -> None:
         from rubricate.tui.screens.export import ask_where
+        from rubricate.tui.session_page import SessionPage
 
-        if page := self.page:
-            ask_where(page, self._session)
+        if isinstance(page := self.page, SessionPage | HomeScreen):
+            ask_where(page, page.session)
 
-    async def action_notes(self) -> None:
-        from rubricate.tui.screens.notes import NotesScreen
-
-        stored = await self.in_thread(self._session.notes.stored)
-        self.push_screen(NotesScreen(self._session, stored))
-
-    async def action_criteria(self) -> None:
-        from rubricate.tui.screens.criteria import CriteriaScreen
-
-        listed = await self.in_thread(self._session.criteria.rates)
-        self.push_screen(CriteriaScreen(self._session, listed))
-
-    async def action_vote(self) -> None:
-        from rubricate.tui.screens.arena import ArenaScreen
-
-        session = self._session
-        draws = await self.in_thread(session.arena.draws)
-        self.push_screen(ArenaScreen(session, await self.in_thread(draws, -1, 1), draws))
-
-    async def action_leaderboard(self) -> None:
-        from rubricate.project.leaderboard import leaderboard
-        from rubricate.tui.screens.leaderboard import LeaderboardScreen
-
-        is_sample = not isinstance(self.page, HomeScreen) and self._session.settings.sample
-        named = [self._session.id] if is_sample else []
-        self.push_screen(LeaderboardScreen(await self.in_thread(leaderboard, self.project, named)))
-
-    def action_workbench(self) -> None:
-        from rubricate.tui.screens.workbench import WorkbenchScreen
-
-        self._session.judges.require_tunable()
-        self.push_screen(WorkbenchScreen(self._session))
-
-    def action_calibration(self) -> None:
-        from rubricate.tui.screens.calibration import CalibrationScreen
-
-        self.push_screen(CalibrationScreen(self._session))
-
-    async def action_audit(self) -> None:
-        from rubricate.tui.screens.audit import AuditScreen
-
-        session = self._session
-        audit = await self.in_thread(session.audit.open)
-        self.push_screen(AuditScreen(session, audit))
-
-
-def _first_screen(session: "Session") -> Page:
-    """Import a screen only when it is opened, which keeps the start quick."""
-    match session.info.kind:
-        case Kind.SCORECARDS:
-            from rubricate.tui.screens.scorecard_overview import ScorecardOverview
-
-            return ScorecardOverview(session)
-        case Kind.REVIEW:
-            from rubricate.tui.screens.findings import FindingsScreen
-
-            return FindingsScreen(session)
-        case _:
-            from rubricate.tui.screens.grading import GradingScreen
-
-            return GradingScreen(session)
+    async def action_do(self, name: str) -> None:
+        if isinstance(page := self.screen, Page):
+            await page.do(name)

@@ -1,52 +1,33 @@
-"""Lists every full screen, so that config.toml's key ids can be checked against them all."""
+"""The key ids that config.toml may name, listed here so that checking them loads no screen."""
 
 from collections.abc import Mapping
 
-from textual.binding import Binding
-
 from rubricate.core.errors import UserError, near_miss
-from rubricate.tui.page import Page
-from rubricate.tui.screens.arena import ArenaScreen
-from rubricate.tui.screens.audit import AuditScreen
-from rubricate.tui.screens.calibration import CalibrationScreen
-from rubricate.tui.screens.chat import ChatScreen
-from rubricate.tui.screens.criteria import CriteriaScreen
-from rubricate.tui.screens.findings import FindingsScreen
-from rubricate.tui.screens.grading import GradingScreen
-from rubricate.tui.screens.home import HomeScreen
-from rubricate.tui.screens.leaderboard import LeaderboardScreen
-from rubricate.tui.screens.matrix import MatrixScreen
-from rubricate.tui.screens.new_session import NewSessionScreen
-from rubricate.tui.screens.notes import NotesScreen
-from rubricate.tui.screens.scorecard_overview import ScorecardOverview
-from rubricate.tui.screens.settle import SettleScreen
-from rubricate.tui.screens.trends import TrendsScreen
-from rubricate.tui.screens.workbench import WorkbenchScreen
 
-SCREENS: Mapping[str, type[Page]] = {
-    "Home": HomeScreen,
-    "New session": NewSessionScreen,
-    "Grading": GradingScreen,
-    "Notes": NotesScreen,
-    "Criteria": CriteriaScreen,
-    "Trends": TrendsScreen,
-    "Findings": FindingsScreen,
-    "Blind audit": AuditScreen,
-    "Calibration": CalibrationScreen,
-    "Judge workbench": WorkbenchScreen,
-    "Settling": SettleScreen,
-    "Compare": MatrixScreen,
-    "Scorecard overview": ScorecardOverview,
-    "Arena": ArenaScreen,
-    "Chat": ChatScreen,
-    "Leaderboard": LeaderboardScreen,
-}
+_IDS = """
+    accept accept-group accept-groups accept-rest add add-criterion add-to-suite answer-again
+    answers audit back base before-and-after calibration cant-tell choose-judge compare copy-all
+    copy-answer copy-code copy-fix copy-table criteria delete demo doubtful earlier edit export
+    export-rows findings first-step fold follow-up group help history images import last-step later
+    learn-rules list make-criterion met new-prompt new-session next next-group next-model next-step
+    next-test not-applicable not-met note notes open options override own-score page-down page-up
+    pane previous previous-group previous-model previous-step previous-test promote prompt propose
+    quick quit raw-replies reference rename resume reveal reword run-again run-code run-trial save
+    score-1 score-10 score-2 score-3 score-4 score-5 score-6 score-7 score-8 score-9 scorecard
+    search second-grader select send-audit send-fix set-aside settle severity side side-back source
+    start stop strike-out summary target-width thinking try-prompt undo ungroup verb verify void
+    vote vote-1 vote-2 vote-3 vote-4 vote-bad vote-tie whole-screen why workbench
+"""
+IDS = frozenset(_IDS.split())
+"""A test holds these equal to the ids that the screens declare."""
+
+MERGED = {"filter-flag": "search", "sort": "search", "sent": "raw-replies", "overview": "summary"}
+"""Ids whose job another action now does. Their keys do that, wherever they are free."""
 
 
 def check_keymap(keymap: Mapping[str, str]) -> None:
-    known = {b.id for s in SCREENS.values() for b in Binding.make_bindings(s.BINDINGS) if b.id}
     for name, keys in keymap.items():
-        if name not in known:
-            raise UserError(f"config.toml: keys.{name}: unknown id.{near_miss(name, known)}")
+        if name not in IDS and name not in MERGED:
+            raise UserError(f"config.toml: keys.{name}: unknown id.{near_miss(name, IDS)}")
         if not all(key.strip() for key in keys.split(",")):
             raise UserError(f"config.toml: keys.{name}: a key is empty.")

@@ -9,6 +9,9 @@ from textual.screen import Screen
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
+NO_KEY = "palette:"
+"""Textual wants a key for every binding, so one that has none gets a name that no key sends."""
+
 
 @dataclass(frozen=True, slots=True)
 class Key:
@@ -21,6 +24,7 @@ class Key:
     id: str
     """The name by which config.toml remaps it, on every screen that has it."""
     keys: str
+    """With none, the action is in the palette alone, until config.toml gives it a key."""
     meaning: str
     bar: str = ""
     """The word for it in the key bar, if it earns a place there."""
@@ -34,9 +38,9 @@ class Key:
         vars(handler).setdefault("bound_keys", []).insert(0, bound)
         return handler
 
-    def binding(self, heading: str) -> Binding:
-        plain = Binding(self.keys, self.action, self.bar, show=bool(self.bar), id=self.id)
-        return replace(plain, tooltip=self.meaning, group=Binding.Group(heading))
+    def binding(self) -> Binding:
+        keys, is_shown = self.keys or f"{NO_KEY}{self.id}", bool(self.bar)
+        return Binding(keys, self.action, self.bar, is_shown, id=self.id, tooltip=self.meaning)
 
 
 class KeyedScreen(Screen[None], inherit_bindings=False):
@@ -44,12 +48,10 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
 
     _own_bindings: ClassVar[list[Binding]]
 
-    def __init_subclass__(
-        cls, heading: str = "On this screen", shared_keys: Sequence[Key] = ()
-    ) -> None:
-        """Help lists the keys under `heading`. `shared_keys` are those handled elsewhere."""
+    def __init_subclass__(cls, shared_keys: Sequence[Key] = ()) -> None:
+        """`shared_keys` are those that the app or a base class handles."""
         own = [key for member in vars(cls).values() for key in getattr(member, "bound_keys", ())]
-        cls._own_bindings = [key.binding(heading) for key in (*own, *shared_keys)]
+        cls._own_bindings = [key.binding() for key in (*own, *shared_keys)]
         cls._own_bindings += Binding.make_bindings(vars(cls).get("BINDINGS", ()))
         by_id: dict[str, Binding] = {}
         for base in cls.__mro__:
@@ -68,27 +70,18 @@ NOTE = Key("note", "n", "Write a note", "note")
 NEXT_TEST = Key("next-test", "right_square_bracket", "Next test", "test", value=1)
 PREVIOUS_TEST = Key("previous-test", "left_square_bracket", "Previous test", value=-1)
 
-# These go in `shared_keys`. The app opens the screens, since those lead back to one another.
+# These go in `shared_keys`.
 HELP = Key("help", "question_mark", "Show the keys", "help", action="app.help")
 QUIT = Key("quit", "q", "Quit", action="app.quit")
 UNDO = Key("undo", "u", "Undo, and go back there", "undo", action="undo")
-RESUME = Key("resume", "R", "Finish what is missing or failed", action="resume")
+RESUME = Key("resume", "ctrl+r", "Finish what is missing or failed", action="resume")
 PANE = Key("pane", "tab", "Change pane", action="app.focus_next")
 EXPORT = Key("export", "E", "Export the session to a file", "export", action="app.export")
-NOTES = Key("notes", "N", "List the notes, and group them", "notes", action="app.notes")
-CRITERIA = Key("criteria", "I", "Table of criteria, worst first", "criteria", action="app.criteria")
-AUDIT = Key(
-    "audit",
-    "B",
-    "Blind audit: measure the judge and the true pass rate",
-    "audit",
-    action="app.audit",
-)
-CALIBRATION = Key(
-    "calibration", "K", "Calibration: how far to trust each judge", action="app.calibration"
-)
-VOTE = Key("vote", "P", "Vote on pairs of its answers, blind", action="app.vote")
-LEADERBOARD = Key(
-    "leaderboard", "L", "Rank the models by the votes", "leaderboard", action="app.leaderboard"
-)
-WORKBENCH = Key("workbench", "O", "Judge workbench: make a judge better", action="app.workbench")
+
+PLACES = {
+    "Answers": {"answers": "read", "vote": "vote", "try-prompt": "chat"},
+    "Failures": {"criteria": "criteria", "notes": "notes", "findings": "fixes"},
+    "Judge": {"calibration": "agreement", "audit": "audit", "workbench": "workbench"},
+    "Results": {"summary": "summary", "compare": "compare", "history": "trends"},
+}
+"""Each tab's views, as the id of the key that opens it and its name. The tab opens the first."""

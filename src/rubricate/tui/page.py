@@ -21,9 +21,9 @@ from rubricate.core.text import counted
 from rubricate.project.project import Project
 from rubricate.render.lines import Line, paragraph, spread
 from rubricate.tui import keys
-from rubricate.tui.keys import Key, KeyedScreen
+from rubricate.tui.keys import NO_KEY, Key, KeyedScreen
 from rubricate.tui.typing_ahead import InputQueue
-from rubricate.tui.widgets.base import Lines
+from rubricate.tui.widgets.base import Lines, Scroller
 from rubricate.tui.widgets.key_bar import KeyBar
 from rubricate.tui.widgets.rows import Rows
 
@@ -38,16 +38,15 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-ANYWHERE = "On any screen"
 UNNOTICED_SECONDS = 0.1
 """Work that takes longer says that it is going on."""
 _MESSAGE_SECONDS = 8
 _WAITING = "Waiting for another program to finish writing to the database…"
-_ONLY_LOOKING = ("move", "page(", "column(", "side", "back", "app.")
+_ONLY_LOOKING = ("move", "page(", "column(", "side", "back", "app.", "show(")
 """How the actions start that do nothing to the selected row."""
 
 
-class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
+class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
     app: "PageApp"
 
     def __init__(self) -> None:
@@ -135,15 +134,28 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
 
         self.app.inputs.askers.add(self.run_worker(ask, group="dialogs", exclusive=exclusive))
 
-    def key_table(self) -> list[tuple[str, Binding]]:
-        """List each action with its keys as they now are, remapped or not."""
-        grouped: dict[str, list[Binding]] = {}
-        for active in self.active_bindings.values():
-            if active.binding.id and active.binding.tooltip:
-                grouped.setdefault(active.binding.id, []).append(active.binding)
-        declared = dict.fromkeys(each.id or "" for each in Binding.make_bindings(self.BINDINGS))
-        bound = (grouped[name] for name in declared if name in grouped)
-        return [(" ".join(map(self.app.get_key_display, each)), each[0]) for each in bound]
+    def key_table(self) -> dict[str, tuple[list[str], Binding]]:
+        """Give each action by its id, with the names of its keys as they now are."""
+        declared = {b.id: b for b in self.BINDINGS if isinstance(b, Binding) and b.id}
+        remapped = self.app.project.config.keys
+        taken = {key for name in remapped if name in declared for key in remapped[name].split(",")}
+
+        def names(name: str, binding: Binding) -> list[str]:
+            free = (key for key in binding.key.split(",") if key not in taken)
+            bound = remapped[name].split(",") if name in remapped else free
+            real = (key.strip() for key in bound if not key.startswith(NO_KEY))
+            return [self.app.get_key_display(Binding(key, "")) for key in real]
+
+        return {name: (names(name, binding), binding) for name, binding in declared.items()}
+
+    def key_for(self, name: str) -> str:
+        """Name the key for an action, or else the palette's."""
+        return next(iter(self.key_table()[name][0]), "^p")
+
+    async def do(self, name: str) -> None:
+        """Run an action by its id, if this screen has it."""
+        if found := self.key_table().get(name):
+            await self.app.run_action(found[1].action, self)
 
     async def on_text_view_text_selected(self, event: "TextView.TextSelected") -> None:
         await self.app.attempt(self.app.copy(event.text, "Selection"))
@@ -151,12 +163,15 @@ class Page(KeyedScreen, heading=ANYWHERE, shared_keys=[keys.HELP, keys.QUIT]):
     @Key("next", "j,down", "Next", value=1)
     @Key("previous", "k,up", "Previous", value=-1)
     def action_move(self, step: int) -> Awaitable[None] | None:
-        raise NotImplementedError
+        for view in self.query(Scroller):
+            view.scroll_lines(step)
+        return None
 
     @Key("page-down", "pagedown", "Scroll down", value=1)
     @Key("page-up", "pageup", "Scroll up", value=-1)
     def action_page(self, step: int) -> None:
-        raise NotImplementedError
+        for view in self.query(Scroller):
+            view.scroll_pages(step)
 
     @Key("back", "escape", "Go back", "back")
     def action_back(self) -> None:
@@ -270,6 +285,9 @@ class PageApp(App[None]):
         await super().on_event(event)
 
     def open_session(self, session: "Session", job: "Job | None" = None) -> None:
+        raise NotImplementedError
+
+    async def show_view(self, view: str, session: "Session") -> None:
         raise NotImplementedError
 
     def open_chat(self, chat: "Chat") -> None:

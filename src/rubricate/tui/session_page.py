@@ -4,12 +4,16 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
+from textual.app import ComposeResult
+
 from rubricate.core.errors import UserError
 from rubricate.project.session import Session
 from rubricate.render.lines import Piece, paragraph
 from rubricate.runs.events import Changed, Event, Streamed
 from rubricate.runs.marks import Change
+from rubricate.tui.keys import Key
 from rubricate.tui.page import Page
+from rubricate.tui.widgets.key_bar import TabBar
 
 T = TypeVar("T")
 
@@ -18,6 +22,11 @@ _DELETED = "Another program has deleted the session that was open."
 
 
 class SessionPage(Page):
+    VIEW = "answers"
+    """The view that the tabs mark while this screen is open."""
+    IS_DETAIL = False
+    """Whether it was opened from that view, whose key then leads back there."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.project = session, session.project
@@ -25,6 +34,10 @@ class SessionPage(Page):
         self._stale = self._working = self._asked_again = False
         self._frame: asyncio.TimerHandle | None = None
         self._revision = self.project.revision()
+
+    def compose(self) -> ComposeResult:
+        yield TabBar(self.VIEW)
+        yield from super().compose()
 
     @property
     def busy_sign(self) -> Piece:
@@ -38,6 +51,9 @@ class SessionPage(Page):
     @property
     def can_undo(self) -> bool:
         return bool(self._undoable)
+
+    def is_view(self, view: str, session: Session) -> bool:
+        return view == self.VIEW and session is self.session and not self.IS_DETAIL
 
     def reload(self) -> None:
         """Read again what is on screen, and draw it."""
@@ -136,3 +152,17 @@ class SessionPage(Page):
 
     def action_resume(self) -> None:
         self.session.runs.carry_on()
+
+    @Key("answers", "A", "Answers: read and grade them", value="answers")
+    @Key("vote", "v", "Vote on pairs of answers, blind", value="vote")
+    @Key("criteria", "F", "Failures: the criteria, worst first", value="criteria")
+    @Key("notes", "N", "List the notes, and group them", value="notes")
+    @Key("findings", "f", "Show the fix prompts, to copy or verify", value="findings")
+    @Key("calibration", "J", "Judge: how far to trust it", value="calibration")
+    @Key("audit", "B", "Blind audit: measure the judge and the true pass rate", value="audit")
+    @Key("workbench", "O", "Workbench: make a judge better", value="workbench")
+    @Key("summary", "R", "Results: the scores, and the ranking by votes", value="summary")
+    @Key("compare", "M", "Compare the models, test by test", value="compare")
+    @Key("history", "h", "Follow the failures from session to session", value="history")
+    async def action_show(self, view: str) -> None:
+        await self.app.show_view(view, self.session)

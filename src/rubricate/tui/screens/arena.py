@@ -47,7 +47,7 @@ VOTES = (
 )
 
 
-class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
+class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(str(place + 1), f"vote({place})", show=False) for place in range(4, 9)
     ]
@@ -58,9 +58,11 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
         first: Round | None,
         beside: Beside,
         on_move: Callable[[int], None] | None = None,
+        view: str | None = None,
     ) -> None:
         """A list beneath follows by `on_move`, which is told each new place."""
         super().__init__(session)
+        self.VIEW, self.IS_DETAIL = view or "answers", view is None
         self.round, self._beside, self._on_move = first, beside, on_move
         self._panes = [AnswerPane(blind=True) for _ in range(_MOST_COLUMNS)]
         self._tabs, self._criteria = Lines(id="tabs"), Lines(id="aligned")
@@ -146,7 +148,7 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
         count = len(self._contenders)
         votes = {key.id: self.can_vote for key in VOTES}
         votes |= {f"vote-{n}": self.can_vote and n <= count for n in (3, 4)}
-        rest = {"side": count > 1, "next-test": True, "undo": self.can_undo, "leaderboard": True}
+        rest = {"side": count > 1, "next-test": True, "undo": self.can_undo}
         return votes | rest | dict.fromkeys(("next-step", "fold", "whole-screen"), False)
 
     def on_resize(self) -> None:
@@ -208,14 +210,6 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
         if self._on_move and shown:
             self._on_move(shown.place)
 
-    def action_move(self, step: int) -> None:
-        for pane in self._panes:
-            pane.scroll_lines(step)
-
-    def action_page(self, step: int) -> None:
-        for pane in self._panes:
-            pane.scroll_pages(step)
-
     def action_whole_screen(self) -> None:
         self.toggle_class("-whole")
         self._lay_out()
@@ -235,7 +229,7 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO, keys.LEADERBOARD]):
             said = "   ".join(title for title, _ in self._titles)
             following = await self.app.in_thread(self._beside, shown.place, 1)
             self.go(following or shown)
-            self.tell(f"Voted: {said}" if following else "That was the last pair.")
+            self.tell(f"Voted: {said}" if following else "That was the last. R ranks them.")
 
     for vote_key in reversed(VOTES):
         vote_key(action_vote)
@@ -275,5 +269,5 @@ def revision_screen(session: Session, result_id: str, turn: int) -> ArenaScreen:
 
 def before_and_after(session: Session, graded: Graded, answer: Answer) -> ArenaScreen:
     if not (shown := retried(graded, answer)):
-        raise UserError("This turn has only one answer. r answers again, and F sends a fix.")
+        raise UserError("This turn has only one answer. r answers again.")
     return ArenaScreen(session, shown, session.arena.next_retried)

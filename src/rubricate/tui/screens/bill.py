@@ -26,5 +26,6 @@ async def approve(app: PageApp, bill: Bill) -> int:
     answer: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
     app.push_screen(Picker("Start judging?", options, str(bill)), answer.set_result)
     if (count := int(await asyncio.shield(answer) or 0)) < bill.conversations:
-        app.tell(f"{f'Judging a random {count}' if count else 'Nothing is judged'}. R carries on.")
+        done = f"Judging a random {count}" if count else "Nothing is judged"
+        app.tell(f"{done}. ctrl+r carries on.")
     return count

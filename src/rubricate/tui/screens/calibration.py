@@ -1,18 +1,26 @@
 """The calibration, with each disagreement a key press from its answer."""
 
+import asyncio
+from functools import partial
+from pathlib import Path
+
 from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError
+from rubricate.core.files import typed_path
+from rubricate.core.ids import short
 from rubricate.grading.labels import Label
 from rubricate.measure.measure import Calibration
 from rubricate.measure.report import calibration_report, disagreement_rows
+from rubricate.project.sent_audit import require_sendable, send
 from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph
 from rubricate.render.lines import Line, cropped
-from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
+from rubricate.tui.screens.dialogs import NameDialog, Option, Picker
 from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.screens.importing import ask_for_path
 from rubricate.tui.screens.settle import SettleScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import ReportView
@@ -20,9 +28,19 @@ from rubricate.tui.widgets.browser import selection_of
 from rubricate.tui.widgets.rows import Rows, pointer
 
 _MOST_FOR_PEOPLE = 40
+_HOW = (
+    "To check the judge, press B and grade a few answers without seeing its verdicts. Or press E "
+    "to send them to an expert as a file, and i to import the sheet that comes back."
+)
+_BRING_BACK = "When the sheet comes back, press i here."
+_ENDINGS = """\
+The expert needs no Rubricate, and sees no verdict. The ending chooses the form:
+.html           a page for any browser, which saves a sheet to send back
+.xlsx or .csv   a sheet to fill in"""
 
 
-class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WORKBENCH]):
+class CalibrationScreen(SessionPage, ListPage):
+    VIEW = "calibration"
     OPENS_AT_FIRST_CLICK = True
 
     def __init__(self, session: Session) -> None:
@@ -39,13 +57,15 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
         yield self.rows
 
     def title_row(self, width: int) -> Line:
-        return titled(f"{self.session.title} · calibration", width, "pgdn scrolls · esc goes back")
+        return titled(self.session.title, width, "pgdn scrolls · esc goes back")
 
     def reload(self) -> None:
         self.in_background(lambda: self.session.audit.calibrate(), self._show)
 
     def _show(self, calibration: Calibration) -> None:
-        self._report.show(calibration_report(calibration, listed=0))
+        report = calibration_report(calibration, listed=0)
+        is_new = not calibration.panel.figures.n and self.session.info.has_criteria
+        self._report.show([Paragraph(_HOW, "warn"), *report] if is_new else report)
         self._disputed = calibration.disagreements
         self._cells = disagreement_rows(calibration, self._disputed)
         people = (row[1] for row in self._cells)
@@ -54,6 +74,8 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
         ids = [label.claim_id for label in self._disputed]
         self.rows.show(len(ids), self._draw, ids=ids)
         self.rows.set_titles(f"Disagreements ({len(self._disputed):,})")
+        is_open = any(label.is_open for label in self._disputed)
+        self.key_bar.offer({"open": bool(self._disputed), "settle": is_open})
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         panel, people, test, criterion = self._cells[index]
@@ -71,7 +93,7 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
             selection = selection_of(self.session.verdicts.result(label.result_id), label.claim_id)
             self.app.push_screen(GradingScreen(self.session, selection))
 
-    @Key("settle", "s", "Settle the graders' disagreements", "settle")
+    @Key("settle", "S", "Settle the graders' disagreements", "settle")
     def action_settle(self) -> None:
         claims = [label.claim_id for label in self._disputed if label.is_open]
         if not claims:
@@ -79,6 +101,31 @@ class CalibrationScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT, keys.WOR
         selected = self._disputed[self.rows.cursor].claim_id
         first = claims.index(selected) if selected in claims else 0
         self.app.push_screen(SettleScreen(self.session, claims, first))
+
+    @Key("send-audit", "E", "Send a blind audit to an expert, as a file", "send to an expert")
+    async def action_send_audit(self) -> None:
+        session = self.session
+        audit = await self.app.in_thread(session.audit.open)
+
+        def write(count: int, path: Path) -> str:
+            require_sendable(path, count)
+            return send(session, session.audit.draw(audit, count), path, _BRING_BACK)
+
+        async def save(count: int, name: str) -> None:
+            writing = asyncio.to_thread(write, count, typed_path(name).absolute())
+            self.tell(await self.app.saving(writing), lasting=True)
+
+        def ask_where(count: str) -> None:
+            dialog = NameDialog("Save the audit as", _ENDINGS, f"audit-{short(session.id)}.html")
+            self.ask(dialog, partial(save, int(count)))
+
+        options = [Option(str(count), f"{count} verdicts") for count in (20, 50, 100, 200)]
+        why = "They are drawn at random. More of them give a narrower interval."
+        self.ask(Picker("How many should the expert grade?", options, why, current="50"), ask_where)
+
+    @Key("import", "i", "Import the sheet that an expert sent back", "import their sheet")
+    def action_import(self) -> None:
+        ask_for_path(self, "Import the expert's sheet", "Choose it, or type its path.")
 
     def action_move(self, step: int) -> None:
         if self._disputed:

@@ -29,7 +29,7 @@ _COMMANDS = {
     "/reveal": ("reveal", "Show the names without voting"),
     "/thinking": ("thinking", "Show or fold the thinking"),
     "/grade": ("open", "Grade this answer: notes, criteria and fix prompts"),
-    "/leaderboard": ("app.leaderboard", "Rank the models"),
+    "/leaderboard": ("show('summary')", "Rank the models by your votes"),
 }
 _NO_SYSTEM = "none"
 
@@ -38,7 +38,7 @@ class ChatScreen(ArenaScreen):
     AUTO_FOCUS = "PromptLine"
 
     def __init__(self, chat: Chat) -> None:
-        super().__init__(chat.session, chat.round(), lambda place, step: None)
+        super().__init__(chat.session, chat.round(), lambda place, step: None, view="try-prompt")
         self._chat = chat
         self._images: list[Media] = []
         self._welcome = ReportView()
@@ -63,9 +63,8 @@ class ChatScreen(ArenaScreen):
             self._welcome.show(self._introduction())
         ask = "a follow-up" if self._chat.position is not None else "a prompt"
         ask += f" about {counted(len(self._images), 'image')}," if self._images else ""
-        self.line.placeholder = (
-            f"{'Vote, or type' if self.can_vote else 'Type'} {ask} or a /command"
-        )
+        lead = "Vote, or type" if self.can_vote else "Type"
+        self.line.placeholder = f"{lead} {ask} or a /command, such as /leaderboard"
 
     def _introduction(self) -> list[Block]:
         models = ", ".join(map(brief, self.session.settings.models))

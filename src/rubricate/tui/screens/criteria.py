@@ -28,7 +28,11 @@ from rubricate.tui.widgets.base import Painted
 from rubricate.tui.widgets.browser import selection_of
 from rubricate.tui.widgets.rows import RowsWithFooter, pointer
 
-_EMPTY = "No answer has a criterion yet. G adds one, and N makes them from your notes."
+_EMPTY = (
+    "No failure has a name yet. Press G and say what a good answer does: every answer is then "
+    "judged on it. Or write notes under Answers, and press N to make criteria of them."
+)
+_ON_A_CRITERION = ("open", "findings", "add-criterion", "audit", "reword", "void", "resume")
 
 
 class CriteriaTable(RowsWithFooter):
@@ -84,7 +88,8 @@ class CriteriaTable(RowsWithFooter):
         return [(table_lines.header(self._labels, width, self._audited), ""), *rows]
 
 
-class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, keys.EXPORT]):
+class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.EXPORT]):
+    VIEW = "criteria"
     rows: CriteriaTable
 
     def __init__(self, session: Session, listed: Sequence[CriterionRates]) -> None:
@@ -100,7 +105,7 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
 
     def title_row(self, width: int) -> Line:
         count = (counted(self.rows.count, "criterion", "criteria"), "muted")
-        title = [(self.session.title, "bold"), (" · criteria", "")]
+        title = [(self.session.title, "bold")]
         return spread(title, [self.busy_sign, count], width)
 
     def reload(self) -> None:
@@ -112,6 +117,8 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         self.rows.show_rates(listed, labels)
         self.rows.set_titles("Worst first", unanswered(total))
         self.top.redraw()
+        fitting = dict.fromkeys(_ON_A_CRITERION, bool(listed))
+        self.key_bar.offer(fitting | {"add-criterion": True, "undo": self.can_undo})
 
     @property
     def _criterion(self) -> CriterionRates:
@@ -130,6 +137,9 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
 
     @Key("findings", "f", "Show its fix prompt, to copy or verify", "fix prompt")
     async def action_findings(self) -> None:
+        if not (self.rows.selected and self.rows.selected.counts.missed):
+            await self.action_show("findings")
+            return
         seek = partial(self.session.criteria.first_miss, self._criterion.id)
         missed = await self.app.in_thread(seek)
         graded = self.session.verdicts.result(missed.result_id)
@@ -137,7 +147,7 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         found = dict(self.session.findings.of_turn(graded, at.turn))
         self.app.push_screen(FindingsScreen(self.session, found.get(at.row), missed.position))
 
-    @Key("add-criterion", "G", "Add a criterion to every test", "add")
+    @Key("add-criterion", "G", "Add a criterion to every test", "add a criterion")
     def action_add_criterion(self) -> None:
         ask_for_criterion(self, on_added=self.rows.follow)
 
@@ -153,7 +163,7 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
 
         self.ask(TextDialog("Reword it on every test", KEPT, criterion.text), reword)
 
-    @Key("void", "v", "Void it on every test", "void")
+    @Key("void", "delete", "Void it on every test", "void")
     def action_void(self) -> None:
         criterion = self._criterion
 
@@ -168,7 +178,7 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.NOTES, keys.UNDO, 
         audit = await self.app.in_thread(self.session.audit.open, criterion=self._criterion.id)
         self.app.push_screen(AuditScreen(self.session, audit))
 
-    @Key("resume", "R", "Judge what is undecided, choosing a judge if there is none", "judge")
+    @Key("resume", "ctrl+r", "Judge what is undecided, choosing a judge if there is none", "judge")
     async def action_judge_undecided(self) -> None:
         self.session.require_idle()
         await judge(self, "")

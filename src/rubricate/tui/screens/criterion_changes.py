@@ -31,7 +31,7 @@ def ask_for_criterion(
     async def add(given: PlacedText[Reach]) -> None:
         reach = given.place
         per = Per.TURN if reach.each_turn else Per.CONVERSATION
-        criterion = typed_criterion(given.text, given.weight, per)
+        criterion = typed_criterion(given.text, given.weight, per, given.when)
 
         async def added(is_new: bool) -> None:
             if on_added:

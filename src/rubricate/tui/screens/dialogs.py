@@ -14,6 +14,7 @@ from textual.widgets import Input
 
 from rubricate.core.text import one_line, visible
 from rubricate.render.lines import Line, cropped, paragraph
+from rubricate.tui.page import Page
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
 
@@ -153,3 +154,9 @@ class Picker(Dialog[str]):
 
     def action_move(self, step: int) -> None:
         self._rows.select(self._rows.cursor + step)
+
+
+def confirm(page: Page, question: str, why: str, yes: str, then: Callable[[], object]) -> None:
+    """Ask before something that is hard to take back. Enter alone says no."""
+    picker = Picker(question, [Option("", "No"), Option("yes", f"Yes, {yes}")], why)
+    page.ask(picker, lambda answer: then() if answer else None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from rubricate.core.files import typed_path
 from rubricate.project.session import Progress, Session
 from rubricate.tui.page import Page
-from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
+from rubricate.tui.screens.dialogs import TextDialog, confirm
 from rubricate.tui.screens.progress import with_progress
 
 _ENDINGS = """\
@@ -44,15 +44,9 @@ def ask_for_path(page: Page, dialog: TextDialog, write: Callable[[Path], Awaitab
     async def named(name: str) -> None:
         if not name:
             return
-        if not os.path.isfile(path := typed_path(name).absolute()):  # noqa: PTH113 (no raise)
+        if os.path.isfile(path := typed_path(name).absolute()):  # noqa: PTH113 (no raise)
+            confirm(page, "Replace this file?", str(path), "replace it", partial(write, path))
+        else:
             await write(path)
-            return
-
-        async def confirmed(answer: str) -> None:
-            if answer:
-                await write(path)
-
-        options = [Option("", "No, keep it"), Option("yes", "Yes, replace it")]
-        page.ask(Picker("Replace this file?", options, str(path)), confirmed)
 
     page.ask(dialog, named)

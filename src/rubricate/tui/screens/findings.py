@@ -23,7 +23,6 @@ from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.arena import revision_screen
 from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
-from rubricate.tui.screens.reading import ReportScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.finding_view import FindingView
 from rubricate.tui.widgets.rows import Divider, Rows
@@ -32,7 +31,9 @@ _Listing = tuple[list[Finding], str]
 if TYPE_CHECKING:
     from rubricate.runs.runner import Runner
 
+_ON_A_FINDING = ("copy-fix", "verify", "accept", "not-met", "edit", "note", "copy-all", "group")
 _READING = "Reading…"
+_NONE = "No findings. Each criterion that an answer misses gets a fix prompt here."
 
 
 def _is_same(one: Finding, other: Finding) -> bool:
@@ -43,9 +44,8 @@ def _is_same(one: Finding, other: Finding) -> bool:
     return not set(one.claims).isdisjoint(other.claims)
 
 
-class FindingsScreen(
-    SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.CALIBRATION, keys.EXPORT]
-):
+class FindingsScreen(SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.EXPORT]):
+    VIEW = "findings"
     AUTO_FOCUS = "#findings"
 
     def __init__(
@@ -77,7 +77,7 @@ class FindingsScreen(
         if self._verifying:
             progress = self._verifying[0].runs.status()
             state = [("◐ ", "accent"), (f"Verifying: {progress}. V stops", "bold")]
-        return spread([(self.session.title, "bold"), (" · findings", "")], state, width)
+        return spread([(self.session.title, "bold")], state, width)
 
     @property
     def finding(self) -> Finding:
@@ -127,13 +127,14 @@ class FindingsScreen(
         self._list.show(max(1, len(self._findings)), self._draw, index)
         self._selected = self._findings[self._list.cursor] if self._findings else None
         self._detail.show_finding(self._selected)
+        self.key_bar.offer(dict.fromkeys(_ON_A_FINDING, bool(self._findings)))
         one_by_one = not self._grouped and self.session.info.has_criteria
         self._list.set_titles("Misses, one by one" if one_by_one else "Findings")
         self._detail.set_titles(location(self._selected) if self._selected else "")
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if not self._findings:
-            empty = "None yet." if self.session.busy else "No findings. i shows the summary."
+            empty = "None yet." if self.session.busy else _NONE
             return paragraph(empty if self._readings else _READING, "muted", width)
         finding = self._findings[index]
         lines = finding_lines(finding, self._writer.decide(finding), width, selected)
@@ -150,9 +151,6 @@ class FindingsScreen(
             await self._read()  # more may lie beyond those that were read
         self._select(self._list.cursor + step)
 
-    def action_page(self, step: int) -> None:
-        self._detail.scroll_pages(step)
-
     async def _save(self, change: Awaitable[Change], *, move_on: bool = False) -> None:
         self.remember(await change, partial(setattr, self, "_selected", self._selected))
         if move_on:
@@ -167,11 +165,6 @@ class FindingsScreen(
         rejected = self.finding.real is False  # a key that moves on keeps a person's own word
         await (self.action_move(1) if rejected else self.action_mark(True))
 
-    @Key("override", "o", "Reject it, and stay")
-    async def action_override(self) -> None:
-        await self._save(self.session.findings.mark(self.finding, real=False))
-
-    @Key("met", "m", "Accept it, and move on", value=True)
     @Key("not-met", "x", "Reject it, and move on", "reject", value=False)
     async def action_mark(self, real: bool) -> None:
         await self._save(self.session.findings.mark(self.finding, real=real), move_on=True)
@@ -250,7 +243,7 @@ class FindingsScreen(
         first = f"The first {joined.count} fix prompts (`rubricate fixes --grouped` has all)"
         await self.app.copy(joined.text, "All the fix prompts" if joined.complete else first)
 
-    @Key("verb", "v", "Change the verb", "verb")
+    @Key("verb", "", "Change the verb")
     def action_verb(self) -> None:
         self._choose("verb", "Verb", Verb)
 
@@ -280,11 +273,11 @@ class FindingsScreen(
         if edited is not None:
             await self._edit(text=edited or None)
 
-    @Key("severity", "s", "Change the severity", "severity")
+    @Key("severity", "", "Change the severity")
     def action_severity(self) -> None:
         self._choose("severity", "Severity", Severity)
 
-    @Key("set-aside", "w", "Set it aside: won't fix, or already fixed")
+    @Key("set-aside", "", "Set it aside: won't fix, or already fixed")
     def action_set_aside(self) -> None:
         self._choose("closed", "Set aside as", Closed)
 
@@ -293,7 +286,7 @@ class FindingsScreen(
         self._grouped = not self._grouped
         await self._read()
 
-    @Key("send-fix", "F", "Send the prompt back to the model, or recheck a review's code")
+    @Key("send-fix", "", "Send the prompt back to the model, or recheck a review's code")
     def action_send_fix(self) -> None:
         if isinstance(self.session.findings, ReviewFindings):
             self.tell("Rechecking the working tree…")
@@ -301,8 +294,3 @@ class FindingsScreen(
             return
         turn = self.session.findings.send_fix(self.finding).turn
         self.app.push_screen(revision_screen(self.session, self.finding.claims[0].result_id, turn))
-
-    @Key("summary", "i", "Summary", "summary")
-    def action_summary(self) -> None:
-        report = ReportScreen(self.session, "Summary", lambda: self.session.runs.outcome())
-        self.app.push_screen(report)

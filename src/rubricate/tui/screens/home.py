@@ -12,7 +12,7 @@ from rubricate.core.ids import short
 from rubricate.core.sessions import Listing
 from rubricate.core.text import counted
 from rubricate.render import names
-from rubricate.render.lines import Line, cropped, spread
+from rubricate.render.lines import Line, cropped, paragraph, spread
 from rubricate.render.names import matches
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
@@ -23,15 +23,15 @@ if TYPE_CHECKING:
     from rubricate.project.session import Session
 
 _STARTS = (
-    ("new_session", "Start a session", "pick a suite, a model and a judge"),
-    ("try_prompt", "Chat", "ask several models at once, and vote for the best"),
-    ("demo", "Replay the sample", "a tour of the loop, with no model needed"),
-    ("import", "Import answers", "a sheet, chat logs or traces that you already have"),
+    ("try_prompt", "Try models", "ask several at once, vote, and see them ranked"),
+    ("import", "Look at my app's logs", "name what goes wrong, and get a fix prompt"),
+    ("check_judge", "Check a judge", "hold its verdicts against yours or an expert's"),
+    ("demo", "Take a tour", "each of these on a sample, with no model needed"),
 )
 _SESSION_KEYS = ("run-again", "history", "rename", "delete", "add", "export", "select")
 
 
-class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
+class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
     OPENS_AT_FIRST_CLICK = True
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
         yield self.rows
 
     def title_row(self, width: int) -> Line:
-        tagline = ("  grade language models by hand, with a judge's help", "muted")
+        tagline = ("  find out where language models go wrong", "muted")
         return spread([("Rubricate", "bold"), tagline], [], width)
 
     def on_mount(self) -> None:
@@ -93,32 +93,29 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
             {
                 "open": True,
                 "compare": bool(self._chosen),
-                "new-session": True,
                 "search": bool(self._all),
                 **dict.fromkeys(_SESSION_KEYS, on_session),
-                "demo": not on_session,
                 "back": bool(self.sought),
-                "import": not on_session,
             }
         )
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
         if index < len(_STARTS):
             _, label, note = _STARTS[index]
-            return [cropped([pointer(selected), (f"{label:<20}", "bold"), (note, "muted")], width)]
+            return [cropped([pointer(selected), (f"{label:<23}", "bold"), (note, "muted")], width)]
         listing = self._sessions[index - len(_STARTS)]
         session = self.app.project.opened.get(listing.id)
-        running = [("◐ running · ", "accent")] if session and session.busy else []
+        running = "◐ running · " if session and session.busy else ""
         tick = ("✓ " if listing.id in self._chosen else "", "accent bold")
-        name = [
-            pointer(selected),
-            tick,
-            (listing.title, "bold"),
-            (f"  {names.models(listing)}", ""),
-        ]
+        state = f"{running}{names.state(listing)}"
+        models = "" if names.standings(listing) else names.models(listing)
+        name = [pointer(selected), tick, (listing.title, "bold"), (f"  {models}", "")]
         when = [(f"{names.started(listing)}  {short(listing.id)}", "muted")]
-        state = [("  ", ""), *running, (names.state(listing), "muted")]
-        return [Divider(), spread(name, when, width), cropped(state, width)]
+        return [
+            Divider(),
+            spread(name, when, width),
+            *paragraph(state, "muted", width, "  ", most=3),
+        ]
 
     @property
     def listing(self) -> Listing:
@@ -138,26 +135,25 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
         self.rows.select(index)
         self._offer_keys()
 
-    @Key("open", "enter", "Open the session", "open")
+    @Key("open", "enter", "Open this", "open")
     async def action_open(self) -> None:
         if self.rows.cursor >= len(_STARTS):
             self.app.open_session(self.session)
         else:
             await self.app.run_action(_STARTS[self.rows.cursor][0], self)
 
-    @Key("resume", "R", "Finish what is missing or failed")
+    @Key("resume", "ctrl+r", "Finish what is missing or failed")
     def action_resume(self) -> None:
-
         self.app.open_session(session := self.session)
         session.runs.carry_on()
 
-    @Key("new-session", "n", "Start a session", "new")
+    @Key("new-session", "ctrl+n", "Run a test suite", "run a suite")
     def action_new_session(self) -> None:
         from rubricate.tui.screens.new_session import NewSessionScreen
 
         self.app.push_screen(NewSessionScreen())
 
-    @Key("demo", "d", "Replay the sample session", "demo")
+    @Key("demo", "", "Take a tour of the sample session")
     async def action_demo(self) -> None:
         from rubricate.project.runs import finish
 
@@ -169,6 +165,22 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
         from rubricate.tui.screens.importing import ask_for_path
 
         ask_for_path(self)
+
+    def action_check_judge(self) -> None:
+        from rubricate.tui.screens.dialogs import Option, Picker
+
+        async def chosen(value: str) -> None:
+            if value in self.key_table():
+                await self.do(value)
+            else:
+                await self.app.show_view("calibration", self.app.project.session(value))
+
+        options = [
+            *(Option(s.id, s.title, names.started(s)) for s in self._all if s.judges),
+            Option("import", "Answers in a file…", "with your own labels, if you have them"),
+            Option("new-session", "A new run of a suite…", "with a model and a judge"),
+        ]
+        self.ask(Picker("Check a judge on which answers?", options), chosen)
 
     @Key("try-prompt", "T", "Chat with one model or several", "chat")
     def action_try_prompt(self) -> None:
@@ -246,11 +258,7 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
 
     @Key("history", "h", "Follow the failures over its project, or its suite's runs", "trends")
     async def action_history(self) -> None:
-        from rubricate.tui.screens.trends import TrendsScreen
-
-        project = self.app.project
-        runs = await self.app.in_thread(project.trends.beside, self.session.info)
-        self.app.push_screen(TrendsScreen(project.open(runs[-1])))
+        await self.app.show_view("history", self.session)
 
     @Key("rename", "e", "Rename it", "rename")
     def action_rename(self) -> None:
@@ -264,15 +272,9 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
 
         self.ask(TextDialog("Rename the session", value=session.title), store)
 
-    @Key("export", "E", "Export the session to a file", "export")
-    def action_export(self) -> None:
-        from rubricate.tui.screens.export import ask_where
-
-        ask_where(self, self.session)
-
     @Key("delete", "D,delete", "Save an export of it, and delete it", "delete")
     def action_delete(self) -> None:
-        from rubricate.tui.screens.dialogs import Option, Picker
+        from rubricate.tui.screens.dialogs import confirm
         from rubricate.tui.screens.progress import with_progress
 
         session, listing = self.session, self.listing
@@ -283,13 +285,9 @@ class HomeScreen(ListPage, shared_keys=[keys.VOTE, keys.LEADERBOARD]):
             self.reload(self.rows.cursor)
             self.tell(f"Deleted. To bring it back: {way_back}", lasting=True)
 
-        async def confirmed(answer: str) -> None:
-            if answer:
-                await with_progress(self, "Saving an export, then deleting", work, deleted)
-
-        options = [Option("", "No, keep it"), Option("yes", "Yes, delete it")]
         explanation = (
             f"{session.title} ({short(session.id)})\n{names.state(listing)}\n"
             "An export is saved first, so you can bring it back."
         )
-        self.ask(Picker("Delete this session?", options, explanation), confirmed)
+        delete = partial(with_progress, self, "Saving an export, then deleting", work, deleted)
+        confirm(self, "Delete this session?", explanation, "delete it", delete)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rubricate.core.files import typed_path
 from rubricate.core.text import counted
-from rubricate.project.importing import Import, Imported, Stopped, UnknownColumns
+from rubricate.project.importing import Import, Imported, Stopped, UnknownColumns, UnnamedGrader
 from rubricate.tui.page import Page
-from rubricate.tui.screens.dialogs import Option, Picker
+from rubricate.tui.screens.dialogs import NameDialog, Option, Picker
 from rubricate.tui.screens.progress import ProgressDialog
 
 _ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval")
@@ -17,10 +17,11 @@ _WHAT_IS_READ = (
     "A table of prompts and responses, a chat log, a trace, another tool's results or an export. "
     "Choose one, or type the path of a file or a folder."
 )
+_WHOSE = "Its labels are stored under this name. Clear it if they are your own."
 
 
-def ask_for_path(page: Page) -> None:
-    picker = Picker("Import answers", _nearby(), _WHAT_IS_READ, typed=_typed)
+def ask_for_path(page: Page, title: str = "Import answers", what: str = _WHAT_IS_READ) -> None:
+    picker = Picker(title, _nearby(), what, typed=_typed)
     page.ask(picker, lambda path: _start(page, path, []))
 
 
@@ -37,23 +38,31 @@ def _typed(text: str) -> Option | None:
     return Option(text, text, "this file") if os.path.isfile(path) else None  # noqa: PTH113
 
 
-def _start(page: Page, path: str, columns: list[str]) -> None:
-    page.begin(partial(_import, page, path, columns))
+def _start(page: Page, path: str, columns: list[str], grader: str | None = None) -> None:
+    page.begin(partial(_import, page, path, columns, grader))
 
 
-async def _import(page: Page, path: str, columns: list[str]) -> None:
+async def _import(page: Page, path: str, columns: list[str], grader: str | None) -> None:
+    app = page.app
+    running = Import(app.project, typed_path(path), path, columns, grader=grader, asks=True)
     try:
-        session, notes = await _run(page, Import(page.app.project, typed_path(path), path, columns))
+        session, notes = await _run(page, running)
     except Stopped:
-        page.app.tell("The import was stopped, and nothing was stored.")
+        app.tell("The import was stopped, and nothing was stored.")
+    except UnnamedGrader:
+        dialog = NameDialog("Who filled in this sheet?", _WHOSE, "expert")
+        page.ask(dialog, lambda name: _start(page, path, columns, name or app.project.grader))
     except UnknownColumns as unknown:
         field, options = unknown.field, [Option(name, name) for name in unknown.columns]
         picker = Picker(f"Which column holds the {field}?", options, unknown.finding)
         page.ask(picker, lambda column: _start(page, path, [*columns, f"{field}={column}"]))
     else:
-        page.app.open_session(session)
+        if grader:
+            await app.show_view("calibration", session)
+        else:
+            app.open_session(session)
         if notes:
-            page.app.tell(" ".join(notes))
+            app.tell(" ".join(notes))
 
 
 async def _run(page: Page, running: Import) -> Imported:

@@ -9,7 +9,6 @@ from rubricate.core.errors import UserError
 from rubricate.grading.statistics import percent_range
 from rubricate.measure.comparison import Comparison, Difference
 from rubricate.measure.comparison_report import (
-    comparison_report,
     conclusion,
     grounds,
     runs_cell,
@@ -22,7 +21,7 @@ from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
 from rubricate.tui.screens.arena import ArenaScreen
 from rubricate.tui.screens.audit import AuditScreen
-from rubricate.tui.screens.reading import ReportScreen
+from rubricate.tui.screens.results import ResultsScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
@@ -31,6 +30,8 @@ _TITLES, _CELL = 26, 24
 
 
 class MatrixScreen(SessionPage, ListPage):
+    VIEW = "compare"
+
     def __init__(self, sessions: Sequence[Session]) -> None:
         super().__init__(sessions[0])
         self._sessions = sessions
@@ -59,7 +60,7 @@ class MatrixScreen(SessionPage, ListPage):
             comparison = self.session.audit.compare(*(each.info for each in self._sessions[1:]))
         notes = [(note, "muted") for note in scope_notes(comparison)]
         if len(comparison.columns) < 2:
-            alone = "Only one model is here. `rubricate resume -m MODEL` adds another."
+            alone = "Only one model is here. On Home, + adds another."
             return comparison, [(alone, "bold"), *notes]
         difference = comparison.difference(self._base, self._other(comparison))
         return comparison, [*_verdict(difference), *notes]
@@ -93,8 +94,8 @@ class MatrixScreen(SessionPage, ListPage):
             raise UserError("This test has only one answer here.")
         self.app.push_screen(ArenaScreen(self.session, pairing, self._beside, self.rows.select))
 
-    @Key("next-model", "right,l,right_curly_bracket", "Next model", "next model", value=1)
-    @Key("previous-model", "left,h,left_curly_bracket", "Previous model", value=-1)
+    @Key("next-model", "right,right_curly_bracket", "Next model", "next model", value=1)
+    @Key("previous-model", "left,left_curly_bracket", "Previous model", value=-1)
     def action_column(self, step: int) -> None:
         if self._comparison.columns:
             self._column += step
@@ -128,7 +129,7 @@ class MatrixScreen(SessionPage, ListPage):
         same = self._column == self._base
         return (self._base + 1 if same else self._column) % len(comparison.columns)
 
-    @Key("base", "b", "Measure changes from this model", "make it the base")
+    @Key("base", "space", "Measure changes from this model", "make it the base")
     def action_base(self) -> None:
         self._base = self._column
         self.action_column(0)
@@ -161,15 +162,15 @@ class MatrixScreen(SessionPage, ListPage):
         further = range(index + step, len(self._comparison.rows) if step > 0 else -1, step)
         return next(filter(None, map(self._pairing, further)), None)
 
-    @Key("summary", "i", "Categories, speed, cost, and what changed", "summary")
-    async def action_summary(self) -> None:
-        if self._comparison.columns:
-            report = await self.app.in_thread(comparison_report, self._comparison)
-            self.app.push_screen(ReportScreen(self.session, "Comparison", lambda: report))
+    async def action_show(self, view: str) -> None:
+        if view == "summary" and (others := self._sessions[1:]):
+            self.app.push_screen(ResultsScreen(self.session, others))
+        else:
+            await super().action_show(view)
 
 
 def _verdict(difference: Difference) -> list[Piece]:
     said = [(conclusion(difference), "bold"), grounds(difference, "a blind audit (B)")]
     if difference.systems:
-        said.append(("The system prompts differ: i shows how, and what moved.", "muted"))
+        said.append(("The system prompts differ: R shows how, and what moved.", "muted"))
     return [piece for piece in said if piece]

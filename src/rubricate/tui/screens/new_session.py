@@ -100,6 +100,8 @@ class NewSessionScreen(ListPage):
     def _values(self, field: str) -> list[Line]:
         if field in self._names:
             lines = [[(name, "accent"), _about(name, field)] for name in self._names[field]]
+            if field == "models" and not self._suite:
+                lines.append([("⏎ chooses one, + adds another to vote on, and s starts", "muted")])
             return lines or [[("none", "accent"), ("  you grade by hand", "muted")]]
         if field in self._switches:
             state = "yes" if self._switches[field] else "no "
@@ -122,7 +124,7 @@ class NewSessionScreen(ListPage):
         if self._field in self._names:
             self.begin(partial(self._choose, add=True), exclusive=True)
 
-    @Key("options", "r", "Set a model's reasoning, or extra fields to send", "reasoning")
+    @Key("options", "e", "Set a model's reasoning, or extra fields to send", "reasoning")
     def action_options(self) -> None:
         self.begin(self._choose_options, exclusive=True)
 
@@ -150,7 +152,8 @@ class NewSessionScreen(ListPage):
                 self._switches["quick"] = all(
                     map(judges_better_quickly, self._names[field] or [""])
                 )
-        self.rows.select(len(_FIELDS) - 1 if field == "judges" else self.rows.cursor + (not add))
+        stays = add or (field == "models" and not self._suite)  # a chat wants several
+        self.rows.select(len(_FIELDS) - 1 if field == "judges" else self.rows.cursor + (not stays))
 
     async def _choose_options(self) -> None:
         fields = [self._field] if self._field in self._names else list(self._names)

@@ -36,7 +36,8 @@ from rubricate.tui.widgets.note_list import NO_NOTES, Item, NoteList
 _ANOTHER_MODEL = ""
 
 
-class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA]):
+class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
+    VIEW = "notes"
     rows: NoteList
 
     def __init__(self, session: Session, stored: Sequence[Note]) -> None:
@@ -54,7 +55,7 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
     def title_row(self, width: int) -> Line:
         groups = len({note.group.name for note in self._stored if note.group})
         state = f"{counted(len(self._stored), 'note')} · {counted(groups, 'group')}"
-        title = [(self.session.title, "bold"), (" · notes", "")]
+        title = [(self.session.title, "bold")]
         return spread(title, [self.busy_sign, (state, "muted")], width)
 
     def reload(self) -> None:
@@ -221,7 +222,7 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
 
     # A model's proposal
 
-    @Key("propose", "p", "Have a model propose groups", "propose groups")
+    @Key("propose", "l", "Have a model propose groups", "propose groups")
     def action_propose(self) -> None:
         if all(note.group for note in self._stored):
             raise UserError("Every note is in a group already." if self._stored else NO_NOTES)
@@ -255,14 +256,14 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
     async def action_accept_group(self) -> None:
         await self._accept(self._group()[1])
 
-    @Key("accept-groups", "A", "Accept every proposed group", "accept all")
+    @Key("accept-groups", "greater_than_sign", "Accept every proposed group", "accept all")
     async def action_accept_groups(self) -> None:
         await self._accept(self.rows.notes)
 
     async def _accept(self, among: Sequence[Note]) -> None:
         proposal = self.rows.proposal
         if not (accepted := [note for note in among if note.id in proposal]):
-            raise UserError("Nothing is proposed here. p asks a model for groups.")
+            raise UserError("Nothing is proposed here. l asks a model for groups.")
         onward = self.rows.next_after(accepted, (n for n in self.rows.notes if n.id in proposal))
         await self._save(self.session.notes.store_groups(accepted), onward)
 
@@ -274,7 +275,7 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.CRITERIA])
         group, held = self._group()
 
         async def make(given: PlacedText[None]) -> None:
-            criterion = typed_criterion(given.text, given.weight)
+            criterion = typed_criterion(given.text, given.weight, when=given.when)
 
             async def made(outcome: CreatedCriterion) -> None:
                 added = "Added the criterion" if outcome.is_new else "The criterion was there"

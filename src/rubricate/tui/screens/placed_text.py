@@ -32,6 +32,7 @@ class PlacedText(Generic[P]):
     text: str
     place: P
     weight: float
+    when: str | None
 
 
 class PlacedTextDialog(Dialog[PlacedText[P]]):
@@ -47,6 +48,7 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
         *,
         weighted: bool = False,
     ) -> None:
+        """A criterion is `weighted`, and may also say when it applies."""
         super().__init__(title, explanation)
         self._places, self.weighted = places, weighted
         self._field = text_field(places[0].text)
@@ -54,6 +56,8 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
         self._weight = text_field(
             placeholder="Weight: 1. Make it negative if MET is the bad outcome"
         )
+        self._when = text_field(placeholder="When: always. Or a situation, outside which it is N/A")
+        self._when.styles.margin = (0, 0, 1, 0)
         self._problem = Lines()
         self._rows = Rows()
         self._rows.can_focus = False
@@ -66,7 +70,7 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
 
     def compose(self) -> ComposeResult:
         several = len(self._places) > 1
-        keys = {"↑↓ where": several, "tab weight": self.weighted, "enter save": True}
+        keys = {"↑↓ where": several, "tab weight, when": self.weighted, "enter save": True}
         with self.frame(" · ".join(hint for hint, offered in keys.items() if offered)):
             yield from self.explanation()
             yield self._field
@@ -74,6 +78,7 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
                 yield self._rows
             if self.weighted:
                 yield self._weight
+                yield self._when
                 yield self._problem
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:
@@ -107,4 +112,5 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
             self._problem.refresh(layout=True)
             self._weight.focus()
             return
-        self.dismiss(PlacedText(self._field.value.strip(), self.chosen.value, weight))
+        text, when = self._field.value.strip(), self._when.value.strip() or None
+        self.dismiss(PlacedText(text, self.chosen.value, weight, when))

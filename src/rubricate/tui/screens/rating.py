@@ -14,7 +14,7 @@ from rubricate.tui.screens.viewing import ViewingPage
 _VOTES = dict(enumerate(Preference, 1))
 
 
-class RatingPage(ViewingPage, heading="Rate"):
+class RatingPage(ViewingPage):
     def criterion_asked(self) -> Criterion:
         raise NotImplementedError
 

@@ -1,63 +1,33 @@
-"""Screens that are only read: help, summaries and raw text."""
+"""Screens that are only read: help and raw text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from rubricate.project.session import Session
-from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table
+from rubricate.render.blocks import Block, Cell, Paragraph, Table
 from rubricate.render.lines import Line
 from rubricate.render.sections import Section
-from rubricate.tui.page import ANYWHERE, Page, titled
-from rubricate.tui.session_page import SessionPage
+from rubricate.tui.page import Page, titled
 from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.text_view import TextView
 
+_MOST_KEYS = 12
 _SIGNS = (
-    "◐ in progress   ! failed   ? needs a verdict   ✗ has a miss   · not reviewed   ✓ reviewed   "
-    "✎ has a note"
+    "Beside a test:  ◐ in progress  ! failed  ? needs a verdict  ✗ has a miss  · not reviewed  "
+    "✓ reviewed  ✎ has a note"
 )
 
 
-class ScrollingPage(Page):
-    """Scrolls one view."""
-
-    caption: str
-    view: TextView | ReportView
+class ReadingScreen(Page):
+    def __init__(self, caption: str, view: TextView | ReportView) -> None:
+        super().__init__()
+        self.caption, self.view = caption, view
 
     def body(self) -> ComposeResult:
         yield self.view
 
     def title_row(self, width: int) -> Line:
         return titled(self.caption, width)
-
-    def action_move(self, step: int) -> None:
-        self.view.scroll_lines(step)
-
-    def action_page(self, step: int) -> None:
-        self.view.scroll_pages(step)
-
-
-class ReadingScreen(ScrollingPage):
-    def __init__(self, caption: str, view: TextView | ReportView) -> None:
-        super().__init__()
-        self.caption, self.view = caption, view
-
-
-class ReportScreen(SessionPage, ScrollingPage):
-    """A report that follows its session."""
-
-    view: ReportView
-
-    def __init__(
-        self, session: Session, caption: str, report: Callable[[], Sequence[Block]]
-    ) -> None:
-        super().__init__(session)
-        self.caption, self.view, self._report = caption, ReportView(), report
-        self.view.show([Paragraph("Working it out…", "muted")])
-
-    def reload(self) -> None:
-        self.in_background(self._report, self.view.show)
 
 
 def text_screen(title: str, sections: Sequence[Section]) -> ReadingScreen:
@@ -66,23 +36,22 @@ def text_screen(title: str, sections: Sequence[Section]) -> ReadingScreen:
     return ReadingScreen(title, view)
 
 
-def help_screen(page: Page) -> ReadingScreen:
-    tasks: dict[str, list[list[Cell]]] = {}
-    for shown, binding in page.key_table():
-        rows = tasks.setdefault(binding.group.description if binding.group else "", [])
-        rows.append([(shown, "accent bold"), binding.tooltip, (binding.id or "", "muted")])
-    tasks[ANYWHERE].append([("^p", "accent bold"), "Find a command by its name", ""])
-    listed: list[list[Cell]] = []
-    for title, rows in tasks.items():
-        listed += [["", "", ""]] if listed else []
-        listed += [["", (title, "bold"), ""], *rows]
-    blocks: list[Block] = [
-        Table(["Key", "Does", "Id"], listed),
-        Heading("Signs beside a test"),
-        Paragraph(_SIGNS),
-        Heading("Changing a key"),
-        Paragraph('Give its id under [keys] in config.toml, as in: accept = "g,enter"'),
-    ]
-    view = ReportView()
-    view.show(blocks)
-    return ReadingScreen("Keys", view)
+class HelpScreen(ReadingScreen):
+    """The keys that matter on the screen beneath, as things stand there."""
+
+    def __init__(self, page: Page) -> None:
+        table = page.key_table()
+        offered = [name for name in page.key_bar.offered() if name != "back"]
+        rows: list[list[Cell]] = [
+            [(" ".join(table[name][0]) or "^p", "accent bold"), table[name][1].tooltip]
+            for name in offered[:_MOST_KEYS]
+        ]
+        down, up, back, leave = map(page.key_for, ("next", "previous", "back", "quit"))
+        rest = (
+            f"{down} and {up} move, {back} goes back, and {leave} quits. "
+            f"ctrl+p finds any of the {len(table)} actions by its name."
+        )
+        blocks: list[Block] = [Table(["", ""], rows), Paragraph(rest, "bold")]
+        blocks += [Paragraph(_SIGNS, "muted")] if "list" in table else []
+        super().__init__("The keys that matter here", view := ReportView())
+        view.show(blocks)

@@ -16,7 +16,6 @@ from rubricate.rubric.search.filters import AnswerFilter, State
 from rubricate.trends import report
 from rubricate.trends.points import Slice
 from rubricate.trends.trend import Trend, Trends
-from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage
 from rubricate.tui.screens.criterion_changes import judge
@@ -88,9 +87,10 @@ class TrendList(RowsWithFooter):
         return [heading, *as_lines([Table(["", *header], rows)], width), [], *notices]
 
 
-class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
-    """Its session is the newest, which is the one that R judges and B audits."""
+class TrendsScreen(SessionPage, ListPage):
+    """Its session is the newest, which is the one that the other tabs show."""
 
+    VIEW = "history"
     rows: TrendList
 
     def __init__(self, session: Session, by: str | None = None) -> None:
@@ -146,14 +146,14 @@ class TrendsScreen(SessionPage, ListPage, shared_keys=[keys.AUDIT]):
         )
         self.app.push_screen(GradingScreen(self.project.session(chosen.session_id), only=only))
 
-    @Key("earlier", "h,left", "The point before", "earlier", value=-1)
-    @Key("later", "l,right", "The point after", "later", value=1)
+    @Key("earlier", "left", "The point before", "earlier", value=-1)
+    @Key("later", "right", "The point after", "later", value=1)
     def action_column(self, step: int) -> None:
         if step > 0 or self.rows.at:
             self.rows.back = max(0, self.rows.back - step)
         self.rows.redraw()
 
-    @Key("resume", "R", "Judge what the newest session lacks", "judge")
+    @Key("resume", "ctrl+r", "Judge what the newest session lacks", "judge")
     async def action_resume_or_choose(self) -> None:
         if self.session.settings.judges or self.session.settings.live_models:
             self.session.runs.carry_on()

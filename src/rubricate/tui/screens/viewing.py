@@ -7,7 +7,7 @@ from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.step_view import StepView
 
 
-class ViewingPage(SessionPage, heading="Read"):
+class ViewingPage(SessionPage):
     def _pane(self) -> StepView:
         """Of two side by side, the one that is being graded."""
         return self.focused if isinstance(self.focused, StepView) else self.query(StepView).first()
@@ -31,7 +31,7 @@ class ViewingPage(SessionPage, heading="Read"):
             raise UserError("This conversation has no images.")
         self.app.push_screen(ImageDialog(images))
 
-    @Key("source", "V", "Show the source, or render it")
+    @Key("source", "", "Show the source, or render it")
     def action_source(self) -> None:
         is_shown = not self._pane().shows_source
         for pane in self.query(StepView):
@@ -46,8 +46,8 @@ class ViewingPage(SessionPage, heading="Read"):
         end = f"That is the {'last' if by > 0 else 'first'} step."
         self.tell(end if pane.has_steps else "This answer is one text, with no steps.")
 
-    @Key("start", "home", "Go to the first message", value=False)
-    @Key("end", "end", "Go to the last message", value=True)
+    @Key("first-step", "home", "Go to the first message", value=False)
+    @Key("last-step", "end", "Go to the last message", value=True)
     def action_edge(self, is_end: bool) -> None:
         for pane in self.query(StepView):
             pane.jump_to_end() if is_end else pane.jump_to(0)

@@ -61,6 +61,8 @@ class InstructionsDialog(Dialog[str]):
 
 
 class WorkbenchScreen(SessionPage, ListPage):
+    VIEW = "workbench"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._judge = next(iter(session.judges.bench()), "")
@@ -88,7 +90,7 @@ class WorkbenchScreen(SessionPage, ListPage):
         if self._judge:
             self.in_background(lambda: self.session.judges.measure(self._judge), self._show)
         else:
-            self._say([Paragraph("This session has no judge. c chooses one to try.")])
+            self._say([Paragraph("This session has no judge. + chooses one to try.")])
 
     def _say(self, said: list[Paragraph]) -> None:
         self._head.show(lambda width: as_lines(said, width))
@@ -157,7 +159,7 @@ class WorkbenchScreen(SessionPage, ListPage):
 
     def _require_judge(self) -> str:
         if not self._judge:
-            raise UserError("Choose a judge first, with c.")
+            raise UserError("Choose a judge first, with +.")
         return self._judge
 
     async def _draft(self) -> str | None:
@@ -197,7 +199,7 @@ class WorkbenchScreen(SessionPage, ListPage):
 
         self.begin(learn)
 
-    @Key("promote", "p", "Give it a vote, in place of another judge or beside them", "promote")
+    @Key("promote", "a", "Give it a vote, in place of another judge or beside them", "promote")
     def action_promote(self) -> None:
         name, panel = self._require_judge(), self.session.judges.panel()
         if name in panel:
@@ -209,7 +211,7 @@ class WorkbenchScreen(SessionPage, ListPage):
         picker = Picker("Promote", [*options, Option("", "Add it to the panel")], why, current=base)
         self.ask(picker, lambda replaced: self.session.judges.promote(name, replaced or None))
 
-    @Key("save", "s", "Save it as a file, to use anywhere", "save")
+    @Key("save", "E", "Save it as a file, to use anywhere", "save")
     def action_save(self) -> None:
         name = self._require_judge()
 
@@ -221,7 +223,7 @@ class WorkbenchScreen(SessionPage, ListPage):
         stem = name if name.replace("-", "").isalnum() else "my"
         self.ask(TextDialog("Save the judge", "It holds no key.", f"{stem}.judge.yaml"), save)
 
-    @Key("choose-judge", "c", "Choose a judge to work on", "judge")
+    @Key("choose-judge", "plus", "Choose a judge to work on", "judge")
     def action_choose_judge(self) -> None:
         async def choose() -> None:
             options = [Option(name, brief(name)) for name in self.session.judges.bench()]
@@ -234,7 +236,7 @@ class WorkbenchScreen(SessionPage, ListPage):
 
         self.begin(choose)
 
-    @Key("quick", "Q", "Switch between full and quick judging", "quick")
+    @Key("quick", "", "Switch between full and quick judging")
     def action_quick(self) -> None:
         async def switch() -> None:
             if draft := await self._draft():

@@ -215,7 +215,9 @@ class Browser(Horizontal):
             self.answer.show_stream(result, stream, go_there=stream.turn <= answer.turn)
             notes.append("◐ streaming")
         else:
-            waiting = "Waiting its turn…" if self._session.busy else "Not answered yet. R resumes."
+            waiting = (
+                "Waiting its turn…" if self._session.busy else "Not answered yet. ctrl+r resumes."
+            )
             self.answer.show_answer(result, last, waiting)
             if speed := answer.usage.tokens_per_second:
                 notes.append(f"{speed:,.0f} tok/s")

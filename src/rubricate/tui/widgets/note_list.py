@@ -11,7 +11,7 @@ from rubricate.rubric.notes.proposal import Proposal
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
 
 Item = Grouped | Note
-NO_NOTES = "No notes yet. On an answer or a step, n writes one."
+NO_NOTES = "No notes yet. Under Answers, n writes down what is wrong with an answer or a step."
 
 
 class NoteList(Rows):

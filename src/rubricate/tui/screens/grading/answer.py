@@ -19,7 +19,7 @@ _EXPLANATION = (
 )
 
 
-class AnswerKeys(BrowsingPage, heading="This answer"):
+class AnswerKeys(BrowsingPage):
     @Key("copy-answer", "c", "Copy the raw answer")
     async def action_copy_answer(self) -> None:
         if not (answer := self.browser.turn_in_hand.answer).text:
@@ -27,7 +27,7 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         which = f" of turn {answer.turn + 1}" if len(self.graded.turns) > 1 else ""
         await self.app.copy(answer.text, f"Answer{which}")
 
-    @Key("run-code", "X", "Run the code in the answers, in a sandbox")
+    @Key("run-code", "", "Run the code in the answers, in a sandbox")
     def action_run_code(self) -> None:
         graded = self.graded
         require_code_to_run(graded)
@@ -41,7 +41,7 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
         explanation = _EXPLANATION.format(seconds=self.project.config.code_timeout)
         self.ask(Picker("Run the code in this session's answers?", options, explanation), answered)
 
-    @Key("raw-replies", "J", "Show the judges' raw replies, and an imported trace's raw record")
+    @Key("raw-replies", "", "Show the judges' raw replies, and an imported trace's raw record")
     async def action_raw_replies(self) -> None:
         result_id, answer = self.graded.result.id, self.browser.turn.answer
         sections = []
@@ -73,3 +73,13 @@ class AnswerKeys(BrowsingPage, heading="This answer"):
     def action_before_and_after(self) -> None:
         answer = self.browser.turn_in_hand.answer
         self.app.push_screen(before_and_after(self.session, self.graded, answer))
+
+    @Key("reveal", "H", "Reveal the models' names, if they are hidden")
+    async def action_reveal(self) -> None:
+        await self.session.change_settings(hide_models=False)
+        self.browser.answer.clear()
+        self.reload()
+
+    @Key("why", "w", "Ask a quick judge for its reason")
+    def action_why(self) -> None:
+        self.session.judges.explain(*self.gradable())

@@ -9,12 +9,12 @@ from rubricate.project.suites import add_to_suite
 from rubricate.runs.start import own_suite_file
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
-from rubricate.tui.screens.dialogs import Option, Picker, TextDialog
+from rubricate.tui.screens.dialogs import TextDialog, confirm
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 
 
-class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME]):
-    @Key("answer-again", "r", "Answer again, later turns too")
+class AskingKeys(BrowsingPage, shared_keys=[keys.RESUME]):
+    @Key("answer-again", "r", "Answer again, later turns too", "again")
     def action_answer_again(self) -> None:
         self.session.runs.answer_again(self.graded.result.id, self.browser.turn_in_hand.answer.turn)
 
@@ -26,21 +26,19 @@ class AskingKeys(BrowsingPage, heading="Ask the model", shared_keys=[keys.RESUME
             return
 
         # It asks, because the key may have been meant for a stream that has just ended.
-        def confirmed(answer: str) -> None:
-            if answer:
-                session.stop_jobs()
-                self.tell("Stopped. R carries on.")
+        def stop() -> None:
+            session.stop_jobs()
+            self.tell("Stopped. ctrl+r carries on.")
 
-        options = [Option("", "No, carry on"), Option("yes", "Yes, stop")]
-        explanation = "Answers and verdicts that have arrived are kept."
-        self.ask(Picker("Stop all that is running?", options, explanation), confirmed)
+        kept = "Answers and verdicts that have arrived are kept."
+        confirm(self, "Stop all that is running?", kept, "stop", stop)
 
     @Key("try-prompt", "T", "Chat with this session's models", value=False)
-    @Key("follow-up", "plus", "Chat on from this answer", value=True)
+    @Key("follow-up", "plus", "Chat on from this answer", "follow up", value=True)
     def action_chat(self, follows: bool) -> None:
         self.app.open_chat(Chat.like(self.session, self.graded, follows=follows))
 
-    @Key("add-to-suite", "W", "Write this test to a suite file")
+    @Key("add-to-suite", "", "Write this test to a suite file")
     def action_add_to_suite(self) -> None:
         async def write(name: str) -> None:
             if name:

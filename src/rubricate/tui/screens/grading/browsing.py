@@ -23,7 +23,7 @@ _DOUBTS_BETWEEN_COUNTS = 10
 """Counting the wrong verdicts that are left reads the whole session."""
 
 
-class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]):
+class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
     AUTO_FOCUS = "CriteriaPane"
 
     def __init__(
@@ -83,18 +83,19 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             "override": decided,
             "met": unmarked,
             "not-met": unmarked,
-            "next-step": self.browser.answer.has_steps,
-            "fold": self.browser.answer.has_steps,
-            "next-test": self.browser.tests.count > 1,
-            "next-model": len(self.browser.tallies) > 1,
-            "search": True,
-            "list": not self.browser.tests.display or not self.browser.shows_criteria,
-            "reference": bool(self.browser.turn.turn.reference),
             "copy-fix": verdict is not None and verdict.missed,
             "note": answered,
             "add-criterion": answered and verdict is None,
-            "notes": answered,
-            "criteria": verdict is not None and not verdict.is_on_card,
+            "next-step": self.browser.answer.has_steps,
+            "next-test": self.browser.tests.count > 1,
+            "next-model": len(self.browser.tallies) > 1,
+            "reference": bool(self.browser.turn.turn.reference),
+            "fold": self.browser.answer.has_steps,
+            "search": True,
+            "list": not self.browser.tests.display or not self.browser.shows_criteria,
+            "answer-again": bool(self.session.settings.live_models),
+            "follow-up": answered and bool(self.session.settings.live_models),
+            "accept-rest": decided,
             "whole-screen": answered,
             "own-score": answered and verdict is None,
             "doubtful": verdict is not None and not verdict.is_on_card,
@@ -209,4 +210,4 @@ class BrowsingPage(ViewingPage, heading="Find your way", shared_keys=[keys.PANE]
             last = (
                 "match" if self.browser.tests.filter else "criterion" if self.verdict else "answer"
             )
-            self.tell(f"That was the last {last}. i shows the summary.")
+            self.tell(f"That was the last {last}. R shows the results.")

@@ -5,7 +5,6 @@ from functools import partial
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.runs.marks import criterion_ref
-from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.criterion_changes import KEPT, amend_everywhere, ask_for_criterion
 from rubricate.tui.screens.dialogs import Option, Picker
@@ -13,7 +12,7 @@ from rubricate.tui.screens.grading.browsing import BrowsingPage
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
 
 
-class CriterionKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[keys.CRITERIA]):
+class CriterionKeys(BrowsingPage):
     @Key("add-criterion", "G", "Add a criterion, and judge it", "add a criterion")
     def action_add_criterion(self) -> None:
         ask_for_criterion(self, self.graded.result)
@@ -30,7 +29,7 @@ class CriterionKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[key
         here = TextPlace(False, "Only on this test", text)
         return [here, TextPlace(True, "On every test that has it", text)] if shared else [here]
 
-    @Key("void", "v", "Void the criterion for every model, or restore it")
+    @Key("void", "delete", "Void the criterion for every model, or restore it")
     async def action_void(self) -> None:
         _, verdict = selected = self._amendable()
         if verdict.void:

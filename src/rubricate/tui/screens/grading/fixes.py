@@ -8,7 +8,7 @@ from rubricate.tui.screens.findings import FindingsScreen
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 
 
-class FixKeys(BrowsingPage, heading="Fix"):
+class FixKeys(BrowsingPage):
     def _findings(self) -> list[tuple[int, Finding]]:
         """The turn's findings, each with its row on the screen."""
         browser = self.browser
@@ -40,7 +40,7 @@ class FixKeys(BrowsingPage, heading="Fix"):
         position = self.graded.result.position
         self.app.push_screen(FindingsScreen(self.session, next(later, None), position))
 
-    @Key("send-fix", "F", "Send the fix prompt back to the model, and grade its reply")
+    @Key("send-fix", "", "Send the fix prompt back to the model, and grade its reply")
     def action_send_fix(self) -> None:
         turn = self.session.findings.send_fix(self._selected()).turn
         self.app.push_screen(revision_screen(self.session, self.graded.result.id, turn))

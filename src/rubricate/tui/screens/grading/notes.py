@@ -5,7 +5,6 @@ from functools import partial
 
 from rubricate.core.records import Answer
 from rubricate.runs.marks import Change
-from rubricate.tui import keys
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.grading.browsing import BrowsingPage
 from rubricate.tui.screens.placed_text import PlacedTextDialog, TextPlace
@@ -13,7 +12,7 @@ from rubricate.tui.screens.placed_text import PlacedTextDialog, TextPlace
 Write = Callable[[str], Awaitable[Change]]
 
 
-class NoteKeys(BrowsingPage, heading="Notes and criteria", shared_keys=[keys.NOTES]):
+class NoteKeys(BrowsingPage):
     @Key("note", "n", "Write a note on the criterion, step or answer", "note")
     def action_note(self) -> None:
         browser, session, graded = self.browser, self.session, self.graded

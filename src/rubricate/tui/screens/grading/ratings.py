@@ -16,7 +16,7 @@ from rubricate.tui.screens.rating import RatingPage
 from rubricate.tui.widgets.browser import Selection
 
 
-class RatingKeys(BrowsingPage, RatingPage, heading="Rate"):
+class RatingKeys(BrowsingPage, RatingPage):
     @Key("scorecard", "C", "Go to the 1–10 scorecard, and ask the judges that have given none")
     def action_scorecard(self) -> None:
         self.begin(self._score)
@@ -45,7 +45,7 @@ class RatingKeys(BrowsingPage, RatingPage, heading="Rate"):
         mark = self.session.verdicts.mark(graded, verdict, rating)
         await self.save(mark, move_on=not verdict.is_on_card)
 
-    @Key("export-rows", "D", "Save the conversations in view, with their scorecards")
+    @Key("export-rows", "", "Save the conversations in view, with their scorecards")
     def action_export_rows(self) -> None:
         matches, session = self.browser.tests.matches, self.session
         ids = [each for found in matches.results.values() for each in found] if matches else None

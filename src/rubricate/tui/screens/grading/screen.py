@@ -13,7 +13,6 @@ from rubricate.tui.screens.grading.criteria import CriterionKeys
 from rubricate.tui.screens.grading.fixes import FixKeys
 from rubricate.tui.screens.grading.notes import NoteKeys
 from rubricate.tui.screens.grading.ratings import RatingKeys
-from rubricate.tui.screens.grading.results import ResultKeys
 from rubricate.tui.screens.grading.search import SearchKeys
 from rubricate.tui.widgets.browser import LAST
 
@@ -25,10 +24,8 @@ class GradingScreen(
     FixKeys,
     AnswerKeys,
     AskingKeys,
-    ResultKeys,
     SearchKeys,
-    heading="Grade",
-    shared_keys=[keys.UNDO],
+    shared_keys=[keys.UNDO, keys.EXPORT],
 ):
     @keys.ACCEPT
     async def action_accept(self) -> None:
@@ -63,7 +60,7 @@ class GradingScreen(
     async def action_not_applicable(self) -> None:
         await self.save(self.session.verdicts.mark(*self.gradable(), NA), move_on=True)
 
-    @Key("accept-rest", "A", "Accept the rest of this answer")
+    @Key("accept-rest", "greater_than_sign", "Accept the rest of this answer", "accept the rest")
     async def action_accept_rest(self) -> None:
         selected = self.gradable()
         claims = [verdict.claim for verdict in self.browser.rows]

@@ -112,7 +112,7 @@ class FilterPicker(Picker):
         return [self._column(*pair) for pair in found[:_MOST_LISTED]]
 
 
-class SearchKeys(BrowsingPage, heading="Find your way"):
+class SearchKeys(BrowsingPage):
     @Key("search", "slash", "Filter the tests, or search the answer if it has the focus", "filter")
     async def action_search(self) -> None:
         if self.browser.answer.has_focus:

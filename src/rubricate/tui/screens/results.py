@@ -1,0 +1,81 @@
+"""What a session has come to: the ranking by votes, the scores, and how the models differ."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+
+from rubricate.arena.report import leaderboard_report
+from rubricate.measure.comparison_report import changes_report, comparison_report, margin
+from rubricate.project.exports.markdown import as_markdown
+from rubricate.project.leaderboard import leaderboard
+from rubricate.project.session import Session
+from rubricate.render.blocks import Block, Heading, Paragraph
+from rubricate.render.lines import Line
+from rubricate.rubric.search.filters import EXAMPLE
+from rubricate.tui import keys
+from rubricate.tui.keys import Key
+from rubricate.tui.page import titled
+from rubricate.tui.screens.dialogs import TextDialog
+from rubricate.tui.screens.grading import GradingScreen
+from rubricate.tui.session_page import SessionPage
+from rubricate.tui.widgets.base import ReportView
+
+_READ = Key("open", "enter", "Read and grade the answers", "read", action="show('answers')")
+
+
+class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
+    VIEW = "summary"
+
+    def __init__(self, session: Session, others: Sequence[Session] = ()) -> None:
+        """With `others`, it compares the sessions."""
+        super().__init__(session)
+        self._others, self._view = others, ReportView()
+        self._view.show([Paragraph("Working it out…", "muted")])
+
+    def body(self) -> ComposeResult:
+        yield self._view
+
+    def title_row(self, width: int) -> Line:
+        return titled(self.session.title, width)
+
+    def reload(self) -> None:
+        self.in_background(self._report, self._view.show)
+
+    def _report(self) -> list[Block]:
+        session = self.session
+        if self._others:
+            return comparison_report(session.audit.compare(*(s.info for s in self._others)))
+        blocks, tallies = session.runs.outcome(), session.tallies().values()
+        is_graded = any(tally.criteria or tally.scored for tally in tallies)
+        if session.info.has_criteria and not is_graded:
+            hint = "Nothing is graded yet. Under Failures, G adds a criterion to grade on."
+            blocks = [Paragraph(hint, "warn"), *blocks]
+        if len(tallies) < 2 or not session.info.has_criteria:
+            return blocks
+        if is_graded:
+            compared = session.audit.compare()
+            blocks += [Heading("Between the models"), *margin(compared), *changes_report(compared)]
+        return [*self._votes(), *blocks]
+
+    def _votes(self) -> list[Block]:
+        board = leaderboard(self.project, [self.session.id])
+        if not board.groups:
+            return [Paragraph("To rank the models by your own votes, press v.", "muted")]
+        if self.session.settings.sample:
+            return [Heading("Ranked by votes"), *leaderboard_report(board)]
+        board = leaderboard(self.project)
+        return [Heading("Ranked by the votes in every session"), *leaderboard_report(board)]
+
+    @Key("search", "slash", "Open the answers that pass a filter", "filter")
+    def action_search(self) -> None:
+        async def narrow(text: str) -> None:
+            only = await self.app.in_thread(self.session.search.read, text)
+            await self.app.in_thread(self.session.search.find, only)  # stay here if none passes
+            self.app.push_screen(GradingScreen(self.session, only=only or None))
+
+        self.ask(TextDialog("Filter", f"Every term must hold, as in: {EXAMPLE}"), narrow)
+
+    @Key("copy-table", "c", "Copy these results, as Markdown", "copy")
+    async def action_copy_table(self) -> None:
+        blocks = await self.app.in_thread(self._report)
+        await self.app.copy("".join(map(as_markdown, blocks)).strip(), "Results")

@@ -1,0 +1,103 @@
+"""The four tabs, the help, and the jobs that Home offers."""
+
+import csv
+
+import pytest
+
+from rubricate.tui.widgets.key_bar import TabBar
+
+TABS = "A Answers  F Failures  J Judge  R Results"
+
+
+def marked(app):
+    """Give the tab and the view that are drawn in reverse."""
+    row = app.app.screen._compositor.render_strips()[0]
+    return " ".join("".join(s.text for s in row if s.style and s.style.reverse).split())
+
+
+async def test_every_view_is_one_key_from_every_other_and_answers_keep_their_place(
+    graded, open_app
+):
+    async with open_app(size=(80, 24)) as app:
+        await app.press("]")
+        answers = app.text
+        for key, wanted in {
+            "R": "R Results summary",
+            "N": "F Failures N notes",
+            "O": "J Judge O workbench",
+            "h": "R Results h trends",
+            "F": "F Failures criteria",
+            "B": "J Judge B audit",
+            "f": "F Failures f fixes",
+            "M": "R Results M compare",
+            "J": "J Judge agreement",
+        }.items():
+            await app.press(key)
+            assert (TABS in app.text, marked(app)) == (True, wanted)
+        await app.press("A")
+        assert app.text == answers
+
+
+async def test_a_click_opens_a_tab_or_a_view(graded, open_app):
+    async with open_app() as app:
+        for word, wanted in (("Failures", "criteria"), ("notes", "N notes")):
+            await app.pilot.click(TabBar, offset=(app.text.index(word), 0))
+            await app.settle()
+            assert marked(app) == f"F Failures {wanted}"
+
+
+@pytest.mark.parametrize(
+    ("key", "next_step"),
+    [("F", "Press G"), ("N", "n writes"), ("J", "press B"), ("R", "G adds a criterion")],
+)
+async def test_an_empty_place_says_what_to_do(cli, tmp_path, open_app, key, next_step):
+    (tmp_path / "log.csv").write_text("prompt,response\nHello,Hi\n")
+    cli("import", tmp_path / "log.csv")
+    async with open_app(size=(200, 24)) as app:
+        await app.press(key)
+        assert next_step in app.text
+
+
+async def test_help_fits_a_small_screen_and_names_only_keys_of_use(graded, open_app):
+    async with open_app(size=(80, 24)) as app:
+        await app.press("question_mark")
+        assert all(text in app.text for text in ("Accept the machine's", "ctrl+p", "has a note"))
+        assert "Next model" not in app.text
+
+
+async def test_the_key_of_a_merged_action_does_its_job_unless_it_is_taken(graded, open_app, home):
+    (home / "config.toml").write_text('[keys]\noverview = "f5"\nsent = "f6"\nsort = "n"')
+    async with open_app() as app:
+        await app.press("f6")
+        assert "The judges' raw replies" in app.text
+        await app.press("escape", "n")
+        assert "On the whole answer" in app.text
+        await app.press("escape", "f5")
+        assert marked(app) == "R Results summary"
+
+
+async def test_a_criterion_can_say_when_it_applies(graded, open_app, criteria):
+    async with open_app() as app:
+        app.burst("G", *"Apologises", "tab", "tab", *"the user complains", "enter")
+        await app.settle()
+    assert {c["when"] for c in criteria() if c["text"] == "Apologises"} == {"the user complains"}
+
+
+async def test_an_audit_goes_to_an_expert_and_comes_back(graded, open_app, tmp_path, criteria):
+    sheet = tmp_path / "audit.csv"
+    async with open_app(home=True, size=(200, 40)) as app:
+        await app.press("k", "k", "enter", "enter", "E", "enter")
+        await app.type(str(sheet))
+        assert "Wrote " in app.text
+        rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+        with sheet.open("w", newline="") as file:
+            writer = csv.DictWriter(file, rows[0])
+            writer.writeheader()
+            writer.writerows(row | {"verdict": "yes"} for row in rows)
+        await app.press("i")
+        await app.type(str(sheet))
+        await app.sees("Who filled in")
+        await app.type("Dr Ng")
+        await app.sees(f"Stored {len(rows)} blind labels by Dr Ng")
+        assert marked(app) == "J Judge agreement"
+        await app.sees("Disagreements")
