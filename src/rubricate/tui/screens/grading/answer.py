@@ -45,7 +45,7 @@ class AnswerKeys(BrowsingPage):
     async def action_raw_replies(self) -> None:
         result_id, answer = self.graded.result.id, self.browser.turn.answer
         sections = []
-        rated = self.verdict is not None and self.verdict.is_rating
+        rated = self.verdict is not None and self.verdict.is_on_card
         purpose = Purpose.SCORECARD if rated else Purpose.CRITERIA
         calls = self.session.verdicts.judge_calls(result_id, answer, purpose)
         records = await self.app.in_thread(partial(self.session.search.raw_records, result_id))
