@@ -185,11 +185,14 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
 
     def show_stream(self) -> None:
         """Draw one answer in each frame, in turn, so that no key waits for four to be painted."""
-        if self._behind:
+        if self._behind and self.may_draw_stream():
             del self._behind[place := next(iter(self._behind))]
             self._show(place)
         if self._behind:
             self._hear(Streamed(next(iter(self._behind.values()))))
+
+    def may_draw_stream(self) -> bool:
+        return True
 
     def _show(self, place: int) -> None:
         pane, (graded, answer) = self._panes[place - self._in_view.start], self._contenders[place]

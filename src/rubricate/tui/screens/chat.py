@@ -1,6 +1,7 @@
 """The arena, with a line in which to type prompts."""
 
 import re
+import time
 
 from textual.app import ComposeResult
 
@@ -32,6 +33,7 @@ _COMMANDS = {
     "/leaderboard": ("show('summary')", "Rank the models by your votes"),
 }
 _NO_SYSTEM = "none"
+_PAUSE_SECONDS, _SLOW_FRAME_SECONDS = 0.3, 1.0
 
 
 class ChatScreen(ArenaScreen):
@@ -40,6 +42,7 @@ class ChatScreen(ArenaScreen):
     def __init__(self, chat: Chat) -> None:
         super().__init__(chat.session, chat.round(), lambda place, step: None, view="try-prompt")
         self._chat = chat
+        self._typed_at = self._drawn_at = 0.0
         self._images: list[Media] = []
         self._welcome = ReportView()
         self._welcome.can_focus = False
@@ -77,6 +80,17 @@ class ChatScreen(ArenaScreen):
     def fitting_keys(self) -> dict[str, bool]:
         fitting = super().fitting_keys()
         return fitting | {"open": False, "new-prompt": self._chat.position is not None}
+
+    def on_input_changed(self) -> None:
+        self._typed_at = time.monotonic() if self.line.value else 0.0
+
+    def may_draw_stream(self) -> bool:
+        """While the person types, the answers are drawn seldom, so that keys need not wait."""
+        now = time.monotonic()
+        if now < min(self._typed_at + _PAUSE_SECONDS, self._drawn_at + _SLOW_FRAME_SECONDS):
+            return False
+        self._drawn_at = now
+        return True
 
     async def on_input_submitted(self) -> None:
         await self.app.attempt(self._submit(self.line.text.strip()))
