@@ -24,8 +24,9 @@ def hub(serve, monkeypatch, tmp_path):
     return server
 
 
-def test_each_choice_leads_to_the_next():
-    assert [next_choice(choice.name) for choice in CHOICES] == [*CHOICES[1:], None]
+def test_each_choice_leads_to_a_smaller_one():
+    following = [next_choice(choice.name) for choice in CHOICES]
+    assert [each and each.size for each in following] == ["1.1 GB", "1.9 GB", "270 MB", None]
     assert next_choice("local:owner/repo") is None
 
 
@@ -61,7 +62,7 @@ async def test_a_bad_file_fails_without_writing_to_the_terminal(ask, tmp_path, c
 @needs_extra
 async def test_a_model_that_cannot_be_fetched_leads_to_the_next(ask, hub):
     hub.listing = Status(403)
-    with pytest.raises(CallFailed, match=f"403.*Try {CHOICES[1].name}") as raised:
+    with pytest.raises(CallFailed, match=r"403 for HuggingFaceTB.*Try local:qwen2\.5") as raised:
         await ask(Config().model(CHOICES[0].name))
     assert raised.value.lasting
 

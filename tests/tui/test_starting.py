@@ -40,9 +40,9 @@ async def test_nothing_downloads_unasked_and_a_failure_leads_to_the_next_choice(
     monkeypatch.setattr(pickers, "try_model", unreachable)
     async with open_app(home=True) as app:
         await app.press("ctrl+n", "s")
-        await app.sees("Download local:qwen3-4b")
+        await app.sees("Download local:smollm3")
         assert tried == []
         await app.press("enter")
         await app.sees("Download local:qwen2.5-1.5b")
         await app.press("escape")
-        assert tried == ["local:qwen3-4b"]
+        assert tried == ["local:smollm3"]

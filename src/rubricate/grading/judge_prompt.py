@@ -197,7 +197,10 @@ def _run_report(output: str) -> str:
     )
 
 
-def quick_question(verdict: Verdict) -> str:
+def quick_question(verdict: Verdict, *, short: bool = False) -> str:
+    """`short` saves 15 tokens that no server can cache, for a model that is known to do without."""
+    if short and not (verdict.spans_turns or verdict.check):
+        return f"Criterion: {verdict.criterion.text}"
     question = _QUICK_WHOLE if verdict.spans_turns else _QUICK_QUESTION
     return f"{criteria_list([verdict], quick=True)}\n{question}"
 

@@ -12,7 +12,7 @@ from rubricate.llm.failures import CallFailed
 from rubricate.llm.local.catalog import CHOICES as CHOICES
 from rubricate.llm.local.catalog import find_choice as find_choice
 from rubricate.llm.local.catalog import is_downloaded
-from rubricate.llm.local.catalog import judges_better_quickly as judges_better_quickly
+from rubricate.llm.local.catalog import judges_quickly as judges_quickly
 from rubricate.llm.local.catalog import next_choice as next_choice
 from rubricate.runs.events import Downloading, Event, Notice
 from rubricate.runs.runner import import_client

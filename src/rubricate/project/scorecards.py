@@ -17,7 +17,7 @@ from rubricate.runs.panel import with_judges
 from rubricate.runs.runner import Job
 from rubricate.store import results
 
-NO_SCORER = "Name a judge with -j, such as -j local:smollm2."
+NO_SCORER = "Name a judge with -j, such as -j local:smollm3."
 
 
 class Scorecards(Part):

@@ -10,6 +10,7 @@ from rubricate.core.judges import JudgeSetup
 from rubricate.core.models import Model
 from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.core.suite import Suite
+from rubricate.llm.local.catalog import judges_quickly
 from rubricate.project.session import Session
 from rubricate.runs import start
 from rubricate.runs.candidates import candidates_for
@@ -100,8 +101,10 @@ class Starting:
         return self._project.config.model(model_names(self._project, [name])[0])
 
 
-def with_quick_judges(settings: Settings) -> Settings:
-    """A judge from a file stays as its file has it."""
+def with_judging(settings: Settings, *, quick: bool) -> Settings:
+    """Apply the switch for quick judging. A judge from a file stays as its file has it."""
     models = (name for name in settings.judges if not name.lower().endswith(JUDGE_FILE_ENDING))
-    quick = {name: JudgeSetup(model=name, settings={"judging": "quick"}) for name in models}
-    return replace(settings, setups=settings.setups | quick)
+    judging = {"judging": "quick" if quick else "full"}
+    switched = (name for name in models if quick != judges_quickly(name))
+    setups = {name: JudgeSetup(model=name, settings=judging) for name in switched}
+    return replace(settings, setups=settings.setups | setups)

@@ -21,6 +21,7 @@ from rubricate.grading.judge_reply import ParsedVerdict, ratings_schema, read_re
 from rubricate.grading.loose_json import UnreadableReply
 from rubricate.grading.probability import USUAL_THRESHOLD
 from rubricate.grading.verdicts import Verdict
+from rubricate.llm.local.catalog import judges_quickly
 from rubricate.masking.results import masked_result, secrets_of
 from rubricate.masking.secrets import Secrets
 from rubricate.runs.judge_call import Asked, Judge, ask, ask_yes_or_no
@@ -129,6 +130,7 @@ async def _quickly(
     reply: JudgeReply,
 ) -> bool:
     """Ask for one token on each criterion in turn, so that the server reads the answer once."""
+    short = judges_quickly(f"{judge.model.provider}:{judge.model.model}")
 
     async def put(question: str) -> Asked[float]:
         message = f"{text}\n{question}"
@@ -150,7 +152,7 @@ async def _quickly(
                 reply.verdicts[number] = ParsedVerdict(NA)
                 continue
         if probability is None:
-            if (asked := await put(quick_question(verdict))).value is None:
+            if (asked := await put(quick_question(verdict, short=short))).value is None:
                 return asked.too_long
             probability = asked.value
         reply.verdicts[number] = ParsedVerdict(

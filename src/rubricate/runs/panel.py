@@ -11,6 +11,7 @@ from rubricate.core.templates import render
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.judge_prompt import Lesson, system_prompt, usual_instructions
 from rubricate.host.config import Config
+from rubricate.llm.local.catalog import judges_quickly
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judge_call import Judge, record_judge, version_of
 from rubricate.runs.runner import Runner
@@ -84,7 +85,8 @@ def with_second_opinion(config: Config, settings: Settings, typed: str | None) -
 
 
 def setup_of(settings: Settings, name: str) -> JudgeSetup:
-    return settings.setups.get(name, JudgeSetup(model=name))
+    judging = {"judging": "quick"} if judges_quickly(name) else {}
+    return settings.setups.get(name, JudgeSetup(model=name, settings=judging))
 
 
 def instructions_of(

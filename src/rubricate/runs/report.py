@@ -25,6 +25,7 @@ _UNDER_TOP = (
 )
 _LEAST_TITLE = 10
 _FAILURES_SHOWN, _MOST_GROUPS = 10, 12
+_CHANCE_KAPPA = 0.2
 
 
 def cautions(session: SessionInfo) -> list[str]:
@@ -41,11 +42,11 @@ def doubt_about_judge(name: str) -> str | None:
     """No built-in model has met the standard of trust, so none is offered as if it had."""
     if (choice := find_choice(name)) is None:
         return None
-    return (
-        "too small to trust as a judge"
-        if choice.too_small_to_judge
-        else "offered untested as a judge"
-    )
+    if choice.kappa is None:
+        return "not measured as a judge"
+    if choice.kappa < _CHANCE_KAPPA:
+        return "too small to trust as a judge"
+    return f"measured only as a quick judge of short answers ({choice.agreement})"
 
 
 def coverage(tally: Tally) -> str:

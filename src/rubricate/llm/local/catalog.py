@@ -15,36 +15,43 @@ _REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
 @dataclass(frozen=True, slots=True)
 class BuiltInModel:
     name: str
-    size: str
+    megabytes: int
     note: str
-    too_small_to_judge: bool
-    repository: str
+    repositories: tuple[str, ...]
+    """Each is tried only if the one before it is refused."""
     quant: str | None = None
+    kappa: float | None = None
+    """Its agreement with people as a quick judge, from `benchmarks/built_in.py`."""
+    judges_quickly: bool = False
+    """It judges quickly unless told otherwise, with the short prompt that it was measured on."""
+
+    @property
+    def size(self) -> str:
+        return f"{self.megabytes} MB" if self.megabytes < 1000 else f"{self.megabytes / 1000} GB"
+
+    @property
+    def agreement(self) -> str:
+        return "not measured" if self.kappa is None else f"κ {self.kappa:.2f}"
 
 
 CHOICES = (
     BuiltInModel(
-        "local:qwen3-4b", "2.5 GB", "the largest; untested", False, "Qwen/Qwen3-4B-GGUF", "Q4_K_M"
-    ),
-    BuiltInModel(
-        "local:qwen2.5-1.5b",
-        "1.1 GB",
-        "faster; untested",
-        True,
-        "Qwen/Qwen2.5-1.5B-Instruct-GGUF",
+        "local:smollm3",
+        1900,
+        "recommended",
+        ("ggml-org/SmolLM3-3B-GGUF", "HuggingFaceTB/SmolLM3-3B"),
         "Q4_K_M",
+        kappa=0.70,
+        judges_quickly=True,
+    ),
+    BuiltInModel("local:qwen3-4b", 2500, "the largest", ("Qwen/Qwen3-4B-GGUF",), "Q4_K_M"),
+    BuiltInModel(
+        "local:qwen2.5-1.5b", 1100, "faster", ("Qwen/Qwen2.5-1.5B-Instruct-GGUF",), "Q4_K_M"
     ),
     BuiltInModel(
-        "local:smollm2",
-        "270 MB",
-        "a quick trial, too small to trust as a judge",
-        True,
-        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        "local:smollm2", 270, "only for a trial", ("HuggingFaceTB/SmolLM2-135M-Instruct",), kappa=0
     ),
 )
-
-_BETTER_QUICK = ("local:huggingfacetb/smollm2-1.7b-instruct",)
-"""Measured to agree with people more as quick judges than in full. See docs/judges.md."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,7 @@ class ModelFile:
     """A GGUF file and, unless it is the user's own, where to get it."""
 
     path: Path
-    repository: str | None = None
+    repositories: tuple[str, ...] = ()
     quant: str | None = None
 
 
@@ -61,14 +68,18 @@ def find_choice(name: str) -> BuiltInModel | None:
     return next((choice for choice in CHOICES if choice.name == base), None)
 
 
-def judges_better_quickly(name: str) -> bool:
-    return name.lower() in _BETTER_QUICK
+def judges_quickly(name: str) -> bool:
+    """A model that is told to think can't, since its first token would be no verdict."""
+    choice, options = find_choice(name), split_options(name.lower())[1]
+    thinks = any(each.startswith("reasoning=") and each != "reasoning=off" for each in options)
+    return choice is not None and choice.judges_quickly and not thinks
 
 
 def next_choice(name: str) -> BuiltInModel | None:
     """The next smaller model on the list."""
-    choice = find_choice(name)
-    return next(iter(CHOICES[CHOICES.index(choice) + 1 :]), None) if choice else None
+    if (choice := find_choice(name)) is None:
+        return None
+    return next((other for other in CHOICES if other.megabytes < choice.megabytes), None)
 
 
 def is_downloaded(name: str, models_dir: Path) -> bool:
@@ -81,11 +92,11 @@ def is_downloaded(name: str, models_dir: Path) -> bool:
 def locate(name: str, models_dir: Path) -> ModelFile:
     reference = name.removeprefix("local:")
     if choice := find_choice(f"local:{reference}"):
-        return _downloadable(choice.repository, choice.quant, models_dir)
+        return _downloadable(choice.repositories, choice.quant, models_dir)
     if reference.endswith(".gguf"):
         return ModelFile(typed_path(reference).absolute())
     if found := _REPOSITORY.fullmatch(reference):
-        return _downloadable(found[1], found[2], models_dir)
+        return _downloadable((found[1],), found[2], models_dir)
     names = [choice.name for choice in CHOICES]
     raise CallFailed(
         f"'{name}' is not a built-in model. Use {', '.join(names)}, local:OWNER/REPOSITORY or "
@@ -94,6 +105,6 @@ def locate(name: str, models_dir: Path) -> ModelFile:
     )
 
 
-def _downloadable(repository: str, quant: str | None, models_dir: Path) -> ModelFile:
-    stem = "--".join(filter(None, (*repository.split("/"), quant))).lower()
-    return ModelFile(models_dir.absolute() / f"{stem}.gguf", repository, quant)
+def _downloadable(repositories: tuple[str, ...], quant: str | None, models_dir: Path) -> ModelFile:
+    stem = "--".join(filter(None, (*repositories[0].split("/"), quant))).lower()
+    return ModelFile(models_dir.absolute() / f"{stem}.gguf", repositories, quant)

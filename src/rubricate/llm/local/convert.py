@@ -1,34 +1,63 @@
-"""Writing a GGUF file for a SmolLM2 model, whose smallest size is published without one."""
+"""Writing a GGUF file from the published weights of a SmolLM model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
+from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
-from safetensors import deserialize
 
-WEIGHTS_FILE = "model.safetensors"
+from rubricate.llm.local.quantise import can_write, quantise, tensor_type
+
 SETTINGS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
-
-_SMOLLM_VOCABULARY = 49152
-_QUANT = gguf.GGMLQuantizationType.Q8_0
+TEMPLATE_FILE = "chat_template.jinja"
 
 
-def can_convert(config: Mapping[str, Any]) -> bool:
-    """Other Llama models split their text differently, and would convert into nonsense."""
-    return config.get("model_type") == "llama" and config.get("vocab_size") == _SMOLLM_VOCABULARY
+@dataclass(frozen=True, slots=True)
+class _Family:
+    architecture: gguf.MODEL_ARCH
+    pre_tokenizer: str
+    quants: tuple[str, ...]
 
 
-def convert(folder: Path) -> Path:
+_FAMILIES = {
+    ("llama", 49152): _Family(gguf.MODEL_ARCH.LLAMA, "smollm", ("Q8_0",)),
+    ("smollm3", 128256): _Family(gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe", ("Q4_K_M", "Q8_0")),
+}
+"""The keys are a model's type and vocabulary size. Other models split their text differently."""
+
+
+def quants_for(config: Mapping[str, Any]) -> tuple[str, ...]:
+    """List the quantisations that this model converts to, with the usual one first."""
+    family = _FAMILIES.get((config.get("model_type", ""), config.get("vocab_size", 0)))
+    return tuple(filter(can_write, family.quants)) if family else ()
+
+
+def convert(folder: Path, quant: str, on_progress: Callable[[], object]) -> Path:
+    """Convert the model in `folder`, and call `on_progress` after each tensor."""
     config = json.loads((folder / "config.json").read_bytes())
+    family = _FAMILIES[config["model_type"], config["vocab_size"]]
     target = folder / "converted.gguf"
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quant}"])
     _add_sizes(writer, config)
-    _add_tokenizer(writer, folder)
-    _add_weights(writer, folder, config)
+    _add_tokenizer(writer, folder, family)
+    layers = config["num_hidden_layers"]
+    names = gguf.get_tensor_name_map(family.architecture, layers)
+    for shard in sorted(folder.glob("*.safetensors")):
+        for source_name, tensor in SafetensorsLocal(shard).tensors.items():
+            name = f"{names[source_name.removesuffix('.weight')]}.weight"
+            weights = _read(name, tensor, config)
+            if weights.ndim == 1:
+                writer.add_tensor(name, weights)
+            else:
+                kind = tensor_type(quant, name, layers)
+                writer.add_tensor(name, quantise(weights, kind), raw_dtype=kind)
+            on_progress()
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -37,7 +66,6 @@ def convert(folder: Path) -> Path:
 
 
 def _add_sizes(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -48,36 +76,32 @@ def _add_sizes(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, family: _Family) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    ids = tokenizer["model"]["vocab"]
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    types = {
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"]
+        else gguf.TokenType.USER_DEFINED
+        for token in added
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.pre_tokenizer)
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
-def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: Mapping[str, Any]) -> None:
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    tensors = deserialize((folder / WEIGHTS_FILE).read_bytes())  # type: ignore[no-untyped-call]
-    for source_name, tensor in sorted(tensors):
-        stored = np.frombuffer(tensor["data"], np.uint8)
-        weights = gguf.dequantize(stored, gguf.GGMLQuantizationType[tensor["dtype"]])
-        weights = weights.reshape(tensor["shape"])
-        if source_name.endswith("q_proj.weight"):
-            weights = _interleaved(weights, config["num_attention_heads"])
-        elif source_name.endswith("k_proj.weight"):
-            weights = _interleaved(weights, config["num_key_value_heads"])
-        name = f"{names[source_name.removesuffix('.weight')]}.weight"
-        if weights.ndim == 1:
-            writer.add_tensor(name, weights)
-        else:
-            writer.add_tensor(name, gguf.quantize(weights, _QUANT), raw_dtype=_QUANT)
+def _read(name: str, tensor: LocalTensor, config: Mapping[str, Any]) -> NDArray[Any]:
+    stored = np.asarray(tensor.mmap_bytes()).reshape(*tensor.shape[:-1], -1)
+    weights = gguf.dequantize(stored, gguf.GGMLQuantizationType[tensor.dtype])
+    if name.endswith("attn_q.weight"):
+        return _interleaved(weights, config["num_attention_heads"])
+    if name.endswith("attn_k.weight"):
+        return _interleaved(weights, config["num_key_value_heads"])
+    return weights
 
 
 def _interleaved(weights: NDArray[Any], heads: int) -> NDArray[Any]:

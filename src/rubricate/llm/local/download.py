@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Sequence
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,25 @@ from huggingface_hub import hf_hub_download, list_repo_files
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm import tqdm  # type: ignore[import-untyped]
 
-from rubricate.llm.local.convert import SETTINGS_FILES, WEIGHTS_FILE, can_convert, convert
+from rubricate.llm.local.convert import SETTINGS_FILES, TEMPLATE_FILE, convert, quants_for
 
 _PREFERRED_QUANTS = ("Q4_K_M", "Q8_0")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
+_WEIGHTS = re.compile(r"model(-\d{5}-of-\d{5})?\.safetensors")
+_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
 class DownloadFailed(Exception):
     """Why the model could not be had."""
 
 
-def download(repository: str, quant: str | None, target: Path, report: Callable[..., None]) -> None:
-    """`target` appears whole or not at all. `report` gets `done` and `total`, in bytes."""
+def download(
+    repositories: Sequence[str], quant: str | None, target: Path, report: Callable[..., None]
+) -> None:
+    """Fetch from the first repository that is not refused. `target` appears whole or not at all.
+
+    `report` gets `done` and `total` in bytes, or a `notice`, or nothing as a sign of life.
+    """
     staging = target.with_suffix(".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -33,12 +41,9 @@ def download(repository: str, quant: str | None, target: Path, report: Callable[
                 return
             shutil.rmtree(staging, ignore_errors=True)
             try:
-                _fetch(repository, quant, staging, report).replace(target)
+                _fetch_first(repositories, quant, staging, report).replace(target)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
-    except HfHubHTTPError as error:
-        status = error.response.status_code
-        raise DownloadFailed(f"Hugging Face answered {status} for {repository}") from error
     except Exception as error:  # the hub's client lets several libraries' errors through
         raise DownloadFailed(str(error) or type(error).__name__) from error
 
@@ -57,6 +62,22 @@ def choose_file(files: Sequence[str], quant: str | None) -> str:
     raise DownloadFailed(f"end its name with one of :{', :'.join(endings)}")
 
 
+def _fetch_first(
+    repositories: Sequence[str], quant: str | None, folder: Path, report: Callable[..., None]
+) -> Path:
+    repository, *others = repositories
+    try:
+        return _fetch(repository, quant, folder, report)
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        problem = f"Hugging Face answered {status} for {repository}"
+        # A passing fault is no reason to fetch weights that are three times the size.
+        if not others or status not in _REFUSALS:
+            raise DownloadFailed(problem) from error
+    report(notice=f"comes as a larger download from {others[0]}, since {problem}")
+    return _fetch_first(others, quant, folder, report)
+
+
 def _fetch(repository: str, quant: str | None, folder: Path, report: Callable[..., None]) -> Path:
     def get(name: str, progress: Callable[..., None] = lambda **news: None) -> Path:
         path = hf_hub_download(repository, name, local_dir=folder, tqdm_class=_bar(progress))
@@ -65,13 +86,19 @@ def _fetch(repository: str, quant: str | None, folder: Path, report: Callable[..
     files = list_repo_files(repository)
     if ggufs := [name for name in files if name.endswith(".gguf")]:
         return get(choose_file(ggufs, quant), report)
-    has_parts = {WEIGHTS_FILE, *SETTINGS_FILES} <= set(files)
-    if not (has_parts and can_convert(json.loads(get("config.json").read_bytes()))):
+    weights = list(filter(_WEIGHTS.fullmatch, files))
+    has_parts = weights and set(SETTINGS_FILES) <= set(files)
+    if not (has_parts and (quants := quants_for(json.loads(get("config.json").read_bytes())))):
         raise DownloadFailed(f"{repository} has no GGUF file. Name a repository that has")
-    for name in SETTINGS_FILES:
+    wanted = quant.upper() if quant else quants[0]
+    if wanted not in quants:
+        raise DownloadFailed(f"{repository} converts only to :{', :'.join(quants)}")
+    for name in {*SETTINGS_FILES, TEMPLATE_FILE}.intersection(files):
         get(name)
-    get(WEIGHTS_FILE, report)
-    return convert(folder)
+    for name in weights:
+        get(name, report)
+    report(notice=f"is being converted to {wanted}, once. A large model takes a few minutes")
+    return convert(folder, wanted, report)
 
 
 def _bar(report: Callable[..., None]) -> Any:

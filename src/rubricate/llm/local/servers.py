@@ -17,7 +17,7 @@ from rubricate.llm.local.catalog import CHOICES, ModelFile, find_choice, locate,
 
 DEFAULT_CONTEXT = 8192
 _MOST_LOADED = 2  # a model and its judge
-_PACKAGES = ("xllamacpp", "huggingface_hub", "gguf", "safetensors")
+_PACKAGES = ("xllamacpp", "huggingface_hub", "gguf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class LocalServers:
         key = secrets.token_urlsafe()
         orders = {
             "path": str(file.path),
-            "repository": file.repository,
+            "repositories": file.repositories,
             "quant": file.quant,
             "context": context,
             "key": key,
@@ -108,6 +108,8 @@ class LocalServers:
                     return f"{address}/v1"
                 case {"done": int(done), "total": total}:
                     self._on_download(name, done, total)
+                case {"notice": str(notice)}:
+                    self._notify(f"{name} {notice}.")
                 case {"problem": str(problem)}:
                     raise _unavailable(name, problem)
         await child.wait()

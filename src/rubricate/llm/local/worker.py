@@ -23,12 +23,12 @@ def main() -> None:
     report = partial(_report, _claim_standard_output())
     path = Path(orders["path"])
     if not path.is_file():
-        if orders["repository"] is None:
+        if not orders["repositories"]:
             return report(problem="is not a file")
         from rubricate.llm.local.download import DownloadFailed, download
 
         try:
-            download(orders["repository"], orders["quant"], path, report)
+            download(orders["repositories"], orders["quant"], path, report)
         except DownloadFailed as error:
             return report(problem=f"could not be fetched: {one_line(str(error))}")
     try:

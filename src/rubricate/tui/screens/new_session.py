@@ -12,15 +12,14 @@ from rubricate.project.models import (
     CHOICES,
     examine,
     find_choice,
-    judges_better_quickly,
+    judges_quickly,
     needs_download,
 )
 from rubricate.project.runs import finish
 from rubricate.project.session import Session
-from rubricate.project.starting import with_quick_judges
+from rubricate.project.starting import with_judging
 from rubricate.render.diagnoses import summary_lines
 from rubricate.render.lines import Line, Piece, cropped
-from rubricate.runs.report import doubt_about_judge
 from rubricate.runs.start import open_suite
 from rubricate.tui.keys import Key
 from rubricate.tui.page import ListPage, titled
@@ -66,11 +65,16 @@ class NewSessionScreen(ListPage):
         if chat:  # a judge would vote on every prompt, so it is there only when asked for
             self._names["judges"] = []
         self._switches = {field: last.get(field) == "yes" for field in _SWITCHES}
+        if "quick" not in last:
+            self._suit_judges()
         self._found: dict[str, list[Diagnosis]] = {}
         """What the last connection test showed of each model."""
         self.rows = Rows()
         self.rows.show(len(_FIELDS), self._draw, len(_FIELDS) - 1 if "models" in last else chat)
         self.rows.set_titles("What to grade")
+
+    def _suit_judges(self) -> None:
+        self._switches["quick"] = all(map(judges_quickly, self._names["judges"] or [""]))
 
     def body(self) -> ComposeResult:
         yield self.rows
@@ -149,9 +153,7 @@ class NewSessionScreen(ListPage):
                 list(dict.fromkeys([*names, picked] if add else [picked])) if picked else []
             )
             if field == "judges":
-                self._switches["quick"] = all(
-                    map(judges_better_quickly, self._names[field] or [""])
-                )
+                self._suit_judges()
         stays = add or (field == "models" and not self._suite)  # a chat wants several
         self.rows.select(len(_FIELDS) - 1 if field == "judges" else self.rows.cursor + (not stays))
 
@@ -217,8 +219,7 @@ class NewSessionScreen(ListPage):
             one_at_a_time=self._switches["one_at_a_time"],
             hide_models=self._switches["hide_models"],
         )
-        if self._switches["quick"]:
-            settings = with_quick_judges(settings)
+        settings = with_judging(settings, quick=self._switches["quick"])
         if suite is None:
             chat = project.start.chat(settings)
             remember_choices(models="\n".join(settings.models))
@@ -246,5 +247,5 @@ def _about(name: str, field: str) -> Piece:
         return "", ""
     state = f"{choice.size} download" if needs_download(name) else "downloaded"
     if field == "judges":
-        return f"  {doubt_about_judge(name)} · {state}", "warn"
+        return f"  {choice.agreement} · {state}", "muted" if choice.kappa else "warn"
     return f"  {state}", "muted"

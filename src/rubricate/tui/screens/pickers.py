@@ -50,7 +50,8 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
     options = [Option(NOBODY, "No judge", "grade by hand")] if judge else []
     for choice in CHOICES:
         state = f"{choice.size} download" if needs_download(choice.name) else "downloaded"
-        options.append(Option(choice.name, choice.name, f"{state} · {choice.note}"))
+        about = [choice.agreement] if judge else []
+        options.append(Option(choice.name, choice.name, " · ".join([*about, state, choice.note])))
     options += [Option(name, name, "from config.toml") for name in app.project.config.aliases]
     files = sorted(Path.cwd().glob(f"*{JUDGE_FILE_ENDING}")) if judge else []
     options += [Option(str(path), path.name, "a saved judge") for path in files]
@@ -70,6 +71,8 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
             return None
 
     title, explanation = "Judge" if judge else "Model", "Choose one, or type PROVIDER:MODEL."
+    if judge:
+        explanation += " κ is agreement with people on short answers: 0 is chance, 1 is perfect."
     picked = await app.push_screen_wait(
         Picker(title, options, explanation, current=current, typed=typed)
     )
