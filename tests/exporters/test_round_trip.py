@@ -201,3 +201,12 @@ def test_other_tools_results_come_in_and_go_round(cli, shared, exported, round_t
     assert cli("import", shared / "data/formats" / name).code == 0
     assert len(exported()) == results
     round_trip()
+
+
+def test_a_backup_holds_the_rows_that_were_imported_and_an_export_does_not(load, cli, home):
+    session = load(matrix(2, 0, 0, 1)).out.strip()
+    rows = cli("export", "--format", "rows").out
+    assert "raw" not in cli("export").json["results"][0]
+    cli("delete", session, "--yes")
+    cli("import", *(home / "rubricate.db.deleted").glob("*.json"))
+    assert cli("export", "--format", "rows").out == rows

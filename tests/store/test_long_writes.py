@@ -9,7 +9,7 @@ import pytest
 from rubricate.core import rows
 from rubricate.project.importing import Import
 from rubricate.project.project import Project
-from rubricate.store import adding, turns, writes
+from rubricate.store import adding, results, turns, writes
 from tests.support.labelled import matrix, row, write
 
 
@@ -21,7 +21,9 @@ def short_turns(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_plain_results(monkeypatch):
     """A new criterion has every result graded again, as it does where none is plain."""
-    monkeypatch.setattr(adding, "_PLAIN", "SELECT ?4 WHERE 0")
+    monkeypatch.setattr(
+        adding, "count_as_unjudged", lambda db, session_id, _: [*results.ids(db, session_id)]
+    )
 
 
 def can_write(home):

@@ -117,7 +117,7 @@ class History(Part):
             try:
                 saved.parent.mkdir(parents=True, exist_ok=True)
                 self._session.reread(sessions.find(self._db, self._session.id))
-                self.export(saved, progress=progress)
+                self.export(saved, progress=progress, is_backup=True)
                 with saved.open("r+b") as file:
                     os.fsync(file.fileno())
             except OSError as error:
@@ -146,6 +146,7 @@ class History(Part):
         bom: bool = False,
         confirmed: bool = False,
         where: str | None = None,
+        is_backup: bool = False,
     ) -> str:
         """Write the export, and say how many secrets were masked in it, if any were.
 
@@ -161,7 +162,9 @@ class History(Part):
             if path:
                 require_not_a_source(db, path) if confirmed else require_replaceable(db, path, form)
             writer = prompt_writer(self._project, masking, to_share=True)
-            report = SessionReport(db, self._info, writer, fail_under, path, progress, masking)
+            report = SessionReport(
+                db, self._info, writer, fail_under, path, progress, masking, is_backup
+            )
             if where is not None:
                 report = FilteredReport(**vars(report), only=self._matching(where))
             pieces = chain(["\ufeff"] if bom else [], EXPORTERS[form](report))

@@ -179,8 +179,10 @@ class Review:
         edit = edit_of(self.opinions(members, EditClaim))
         reports = [member.report for member in members]
         target = self.session.settings.review
+        # A review from an earlier release keeps the ids that it printed.
+        own_id, is_older = members[0].address.id, self.session.settings.upgraded_at
         return Finding(
-            id=f"{self.session.id}-{short(members[0].address.id)}",
+            id=own_id if is_older else f"{self.session.id}-{short(own_id)}",
             claims=tuple(member.address for member in members),
             title=one_line(lead.report.title, 120),
             subject=_defect(self.session, lead, members),

@@ -70,6 +70,8 @@ class ExportedResult:
     model: str
     repeat: int
     history: History
+    raw: str | None = None
+    """In a backup, the JSON of the records that it was imported from."""
     turns: tuple[_Turn, ...] = ()
     images: tuple[str, ...] = ()
     """In base64."""

@@ -42,9 +42,10 @@ def export_json(report: SessionReport) -> Iterator[str]:
         new = {i.digest: i for i in images.of_result(graded.result) if i.digest not in written}
         written.update(new)
         pictures = [encoded(i) for each in new.values() if (i := images.with_bytes(db, each)).data]
-        yield separator + to_json(
-            ({"images": pictures} if pictures else {}) | _with_history(graded, calls)
-        )
+        raw = results.raw_records(db, graded.result.id) if report.is_backup else []
+        bulky = {"images": pictures, "raw": raw and json.dumps(raw)}
+        given = {name: held for name, held in bulky.items() if held}
+        yield separator + to_json(given | _with_history(graded, calls))
         separator = ",\n"
     used = [results.judge_version(db, version) for version in sorted(versions)]
     yield "\n],"

@@ -1,10 +1,12 @@
 """Stores a JSON export. Its records are merged as a union, so twice is the same as once."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -187,6 +189,8 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
         incoming.logged_at,
         incoming.guesses,
     )
+    if incoming.raw:
+        writes.add_raw_record(db, result.id, convert(list[Any], json.loads(incoming.raw)))
     answers = sorted(history.answers, key=lambda answer: (answer.turn, answer.revises is not None))
     merged = writes.append(db, result, [*answers, *history.opinions, *history.calls])
     stored = {answer.id for answer in merged.result.answers}

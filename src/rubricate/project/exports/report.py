@@ -52,6 +52,8 @@ class SessionReport:
     progress: Progress = unwatched
     masking: Masking = field(default_factory=Masking)
     """It masks all that this class gives, but for `each_result`."""
+    is_backup: bool = False
+    """Only a backup holds the raw records of an import, since a proxy's log may hold keys."""
 
     @cached_property
     def secrets(self) -> Secrets:
