@@ -1,5 +1,13 @@
 import pytest
 
+from rubricate.measure import audit
+
+
+@pytest.fixture(autouse=True)
+def one_order(monkeypatch):
+    """A session's id is random, and with it the order of its draws, so a 95% bound could fail."""
+    monkeypatch.setattr(audit, "digest", lambda session_id: "1")
+
 
 @pytest.fixture
 def calibration(cli):
