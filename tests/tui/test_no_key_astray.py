@@ -124,7 +124,7 @@ async def test_typing_ahead_crosses_dialogs_and_screens(graded, open_app, criter
 async def test_keys_and_clicks_before_the_first_paint_wait_for_it(graded, open_app, criteria):
     def opening(app):
         for event in (MouseDown, MouseUp):
-            app.post_message(event(None, 60, 0, 0, 0, 1, False, False, False))
+            app.post_message(event(None, 60, 1, 0, 0, 1, False, False, False))
         app.simulate_key("x")
         app.open_session(app.project.session())
 

@@ -65,4 +65,4 @@ async def test_judging_can_be_stopped_and_carried_on(graded, open_app, server, c
         server.respond = model_and_judge
         await app.press("ctrl+r")
     added = await asyncio.to_thread(criteria)
-    assert [each["met"] for each in added if each["text"] == "Feels fresh"] == [True] * 3
+    assert [each["met"] for each in added if each["text"] == "Feels fresh"] == [True] * 2

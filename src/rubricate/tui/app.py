@@ -56,7 +56,7 @@ class Rubricate(PageApp):
         if remapped := self.project.config.keys:
             self.set_keymap(dict(remapped))
         for name in MERGED.keys() & remapped.keys():
-            self.bind(remapped[name], f"do({MERGED[name]!r})", show=False)
+            self.bind(remapped[name], f"screen.do({MERGED[name]!r})", show=False)
         if self._opening:
             self._opening(self)
         else:
@@ -164,7 +164,3 @@ class Rubricate(PageApp):
 
         if isinstance(page := self.page, SessionPage | HomeScreen):
             ask_where(page, page.session)
-
-    async def action_do(self, name: str) -> None:
-        if isinstance(page := self.screen, Page):
-            await page.do(name)

@@ -62,11 +62,8 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
 
 
 # Each screen that has one of these decorates its own handler with it.
-ACCEPT = Key("accept", "a,enter", "Accept the machine's verdict, and move on", "accept")
-OVERRIDE = Key("override", "o", "Override it with the opposite, and stay", "override")
 MET = Key("met", "m", "Mark MET, and move on", "MET", value=True)
 NOT_MET = Key("not-met", "x", "Mark NOT MET, and move on", "NOT MET", value=False)
-NOTE = Key("note", "n", "Write a note", "note")
 NEXT_TEST = Key("next-test", "right_square_bracket", "Next test", "test", value=1)
 PREVIOUS_TEST = Key("previous-test", "left_square_bracket", "Previous test", value=-1)
 

@@ -152,7 +152,7 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
         """Name the key for an action, or else the palette's."""
         return next(iter(self.key_table()[name][0]), "^p")
 
-    async def do(self, name: str) -> None:
+    async def action_do(self, name: str) -> None:
         """Run an action by its id, if this screen has it."""
         if found := self.key_table().get(name):
             await self.app.run_action(found[1].action, self)
@@ -186,6 +186,9 @@ class ListPage(Page):
 
     rows: Rows
     OPENS_AT_FIRST_CLICK = False
+
+    def body(self) -> ComposeResult:
+        yield self.rows
 
     def select_row(self, index: int) -> None:
         self.rows.select(index)

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from rubricate.core.errors import UserError
 from rubricate.project.session import Session
-from rubricate.render.lines import Piece, paragraph
+from rubricate.render.lines import Line, Piece, paragraph, spread
 from rubricate.runs.events import Changed, Event, Streamed
 from rubricate.runs.marks import Change
 from rubricate.tui.keys import Key
@@ -51,6 +51,12 @@ class SessionPage(Page):
     @property
     def can_undo(self) -> bool:
         return bool(self._undoable)
+
+    def title_row(self, width: int) -> Line:
+        return self.title_beside("", width)
+
+    def title_beside(self, state: str, width: int) -> Line:
+        return spread([(self.session.title, "bold")], [self.busy_sign, (state, "muted")], width)
 
     def is_view(self, view: str, session: Session) -> bool:
         return view == self.VIEW and session is self.session and not self.IS_DETAIL

@@ -17,7 +17,7 @@ from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph
 from rubricate.render.lines import Line, cropped
 from rubricate.tui.keys import Key
-from rubricate.tui.page import ListPage, titled
+from rubricate.tui.page import ListPage
 from rubricate.tui.screens.dialogs import NameDialog, Option, Picker
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.screens.importing import ask_for_path
@@ -55,9 +55,6 @@ class CalibrationScreen(SessionPage, ListPage):
     def body(self) -> ComposeResult:
         yield self._report
         yield self.rows
-
-    def title_row(self, width: int) -> Line:
-        return titled(self.session.title, width, "pgdn scrolls · esc goes back")
 
     def reload(self) -> None:
         self.in_background(lambda: self.session.audit.calibrate(), self._show)

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from textual.app import ComposeResult
-
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
 from rubricate.grading.rates import CriterionRates
 from rubricate.project.session import Session
-from rubricate.render.lines import Line, spread
+from rubricate.render.lines import Line
 from rubricate.rubric import table_lines
 from rubricate.rubric.report import unanswered
 from rubricate.rubric.search.filters import AnswerFilter, State
@@ -97,16 +95,11 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.EXPORT]
         self.rows = CriteriaTable()
         self._first = listed
 
-    def body(self) -> ComposeResult:
-        yield self.rows
-
     def on_mount(self) -> None:
         self._show(self._first)
 
     def title_row(self, width: int) -> Line:
-        count = (counted(self.rows.count, "criterion", "criteria"), "muted")
-        title = [(self.session.title, "bold")]
-        return spread(title, [self.busy_sign, count], width)
+        return self.title_beside(counted(self.rows.count, "criterion", "criteria"), width)
 
     def reload(self) -> None:
         self.in_background(self.session.criteria.rates, self._show)

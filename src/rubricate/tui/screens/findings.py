@@ -169,7 +169,7 @@ class FindingsScreen(SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.EXPO
     async def action_mark(self, real: bool) -> None:
         await self._save(self.session.findings.mark(self.finding, real=real), move_on=True)
 
-    @keys.NOTE
+    @Key("note", "n", "Write a note", "note")
     def action_note(self) -> None:
         finding = self.finding
         dialog = TextDialog("Note", finding.title, self.session.findings.own_note(finding))

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Listing
@@ -42,9 +40,6 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
         self._sessions: list[Listing] = []
         self._shown_state: object = None
         self._chosen: list[str] = []
-
-    def body(self) -> ComposeResult:
-        yield self.rows
 
     def title_row(self, width: int) -> Line:
         tagline = ("  find out where language models go wrong", "muted")
@@ -171,7 +166,7 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
 
         async def chosen(value: str) -> None:
             if value in self.key_table():
-                await self.do(value)
+                await self.action_do(value)
             else:
                 await self.app.show_view("calibration", self.app.project.session(value))
 

@@ -3,8 +3,6 @@
 import asyncio
 from functools import partial
 
-from textual.app import ComposeResult
-
 from rubricate.core.models import Diagnosis
 from rubricate.core.sessions import Settings
 from rubricate.host.files import recall_choices, remember_choices
@@ -75,9 +73,6 @@ class NewSessionScreen(ListPage):
 
     def _suit_judges(self) -> None:
         self._switches["quick"] = all(map(judges_quickly, self._names["judges"] or [""]))
-
-    def body(self) -> ComposeResult:
-        yield self.rows
 
     def title_row(self, width: int) -> Line:
         return titled("New session", width)

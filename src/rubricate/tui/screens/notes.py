@@ -5,14 +5,12 @@ from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from textual.app import ComposeResult
-
 from rubricate.core.claims import Group
 from rubricate.core.errors import UserError
 from rubricate.core.text import counted
 from rubricate.grading.notes import Note
 from rubricate.project.session import Session
-from rubricate.render.lines import Line, spread
+from rubricate.render.lines import Line
 from rubricate.rubric.adding import require_criteria, typed_criterion
 from rubricate.rubric.notes.changes import CreatedCriterion
 from rubricate.rubric.notes.groups import grouped, tidy_name, wording_for
@@ -45,9 +43,6 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
         self.rows = NoteList()
         self._stored = stored
 
-    def body(self) -> ComposeResult:
-        yield self.rows
-
     def on_mount(self) -> None:
         self._show(self._stored)
         self.action_move(1)
@@ -55,8 +50,7 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
     def title_row(self, width: int) -> Line:
         groups = len({note.group.name for note in self._stored if note.group})
         state = f"{counted(len(self._stored), 'note')} · {counted(groups, 'group')}"
-        title = [(self.session.title, "bold")]
-        return spread(title, [self.busy_sign, (state, "muted")], width)
+        return self.title_beside(state, width)
 
     def reload(self) -> None:
         self.in_background(self.session.notes.stored, self._show)
@@ -97,12 +91,6 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
 
     def select_row(self, index: int) -> None:
         self.rows.select(index)
-        self._moved()
-
-    @Key("next-group", "right_square_bracket", "Next group", value=1)
-    @Key("previous-group", "left_square_bracket", "Previous group", value=-1)
-    def action_move_group(self, step: int) -> None:
-        self.rows.step_group(step)
         self._moved()
 
     @Key("select", "space", "Select several notes to group", "select")

@@ -12,10 +12,9 @@ from rubricate.tui.widgets.base import ReportView
 from rubricate.tui.widgets.text_view import TextView
 
 _MOST_KEYS = 12
-_SIGNS = (
-    "Beside a test:  ◐ in progress  ! failed  ? needs a verdict  ✗ has a miss  · not reviewed  "
-    "✓ reviewed  ✎ has a note"
-)
+_SIGNS = """\
+Beside a test:  ◐ in progress  ! failed  ? needs a verdict  ✗ has a miss
+· not reviewed  ✓ reviewed  ✎ has a note"""
 
 
 class ReadingScreen(Page):
@@ -49,7 +48,7 @@ class HelpScreen(ReadingScreen):
         down, up, back, leave = map(page.key_for, ("next", "previous", "back", "quit"))
         rest = (
             f"{down} and {up} move, {back} goes back, and {leave} quits. "
-            f"ctrl+p finds any of the {len(table)} actions by its name."
+            f"ctrl+p finds any other action by its name."
         )
         blocks: list[Block] = [Table(["", ""], rows), Paragraph(rest, "bold")]
         blocks += [Paragraph(_SIGNS, "muted")] if "list" in table else []

@@ -10,16 +10,15 @@ from rubricate.project.exports.markdown import as_markdown
 from rubricate.project.leaderboard import leaderboard
 from rubricate.project.session import Session
 from rubricate.render.blocks import Block, Heading, Paragraph
-from rubricate.render.lines import Line
 from rubricate.rubric.search.filters import EXAMPLE
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
-from rubricate.tui.page import titled
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.grading import GradingScreen
 from rubricate.tui.session_page import SessionPage
 from rubricate.tui.widgets.base import ReportView
 
+_AUDIT = "a blind audit (B)"
 _READ = Key("open", "enter", "Read and grade the answers", "read", action="show('answers')")
 
 
@@ -34,9 +33,6 @@ class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
 
     def body(self) -> ComposeResult:
         yield self._view
-
-    def title_row(self, width: int) -> Line:
-        return titled(self.session.title, width)
 
     def reload(self) -> None:
         self.in_background(self._report, self._view.show)
@@ -54,13 +50,19 @@ class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
             return blocks
         if is_graded:
             compared = session.audit.compare()
-            blocks += [Heading("Between the models"), *margin(compared), *changes_report(compared)]
-        return [*self._votes(), *blocks]
+            blocks += [
+                Heading("Between the models"),
+                *margin(compared, _AUDIT),
+                *changes_report(compared),
+            ]
+        if votes := self._votes():
+            return [*votes, Heading("Scores"), *blocks]
+        return [*blocks, Paragraph("To rank the models by your own votes, press v.", "muted")]
 
     def _votes(self) -> list[Block]:
         board = leaderboard(self.project, [self.session.id])
         if not board.groups:
-            return [Paragraph("To rank the models by your own votes, press v.", "muted")]
+            return []
         if self.session.settings.sample:
             return [Heading("Ranked by votes"), *leaderboard_report(board)]
         board = leaderboard(self.project)

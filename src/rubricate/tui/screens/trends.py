@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from textual.app import ComposeResult
-
 from rubricate.core.projects import WEEK
 from rubricate.core.text import counted
 from rubricate.grading.statistics import percent_range
@@ -96,9 +94,6 @@ class TrendsScreen(SessionPage, ListPage):
     def __init__(self, session: Session, by: str | None = None) -> None:
         super().__init__(session)
         self.rows, self._by = TrendList(), by
-
-    def body(self) -> ComposeResult:
-        yield self.rows
 
     def title_row(self, width: int) -> Line:
         name = self.session.info.project or self.session.title

@@ -148,11 +148,6 @@ class Browser(Horizontal):
         """By the rows as they are drawn."""
         self.go(replace(self.selection, claim=rows[row].claim if (rows := self.rows) else None))
 
-    def go_to_newest(self, position: int) -> None:
-        """Go to a test's last turn, which has just been asked."""
-        self.go(Selection(self.tests.line_at(position).result_id, LAST))
-        self.answer.jump_to_end()
-
     def _enter(self, result_id: str, step: int | None = None) -> None:
         """Open a result, or with `step` walk into it from one end. A filter's match wins."""
         self._load(result_id)

@@ -17,7 +17,7 @@ Entry = tuple[str, Line]
 class HasKeys(Protocol):
     def key_table(self) -> dict[str, tuple[list[str], Binding]]: ...
 
-    async def do(self, name: str) -> None: ...
+    async def action_do(self, name: str) -> None: ...
 
 
 class Bar(Canvas):
@@ -38,7 +38,7 @@ class Bar(Canvas):
         end = 0
         for name, line in self._entries:
             if event.x < (end := end + length(line)):
-                self.app.call_later(self.page.do, name)  # in turn with the keys
+                self.app.call_later(self.page.action_do, name)  # in turn with the keys
                 return
 
 

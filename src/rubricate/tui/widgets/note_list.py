@@ -75,10 +75,6 @@ class NoteList(Rows):
         onward = (*self.items[self.cursor :], *reversed(self.items[: self.cursor]))
         return next((n for n in onward if isinstance(n, Note) and n.id in left), leaving[0])
 
-    def step_group(self, step: int) -> None:
-        ahead = range(self.cursor + step, len(self.items) if step > 0 else -1, step)
-        self.select(next((i for i in ahead if isinstance(self.items[i], Grouped)), self.cursor))
-
     def tick(self) -> None:
         if (item := self.item) is not None:
             ids = {note.id for note in item.notes} if isinstance(item, Grouped) else {item.id}

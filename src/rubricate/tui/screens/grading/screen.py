@@ -10,7 +10,6 @@ from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.grading.answer import AnswerKeys
 from rubricate.tui.screens.grading.asking import AskingKeys
 from rubricate.tui.screens.grading.criteria import CriterionKeys
-from rubricate.tui.screens.grading.fixes import FixKeys
 from rubricate.tui.screens.grading.notes import NoteKeys
 from rubricate.tui.screens.grading.ratings import RatingKeys
 from rubricate.tui.screens.grading.search import SearchKeys
@@ -21,13 +20,12 @@ class GradingScreen(
     RatingKeys,
     NoteKeys,
     CriterionKeys,
-    FixKeys,
     AnswerKeys,
     AskingKeys,
     SearchKeys,
     shared_keys=[keys.UNDO, keys.EXPORT],
 ):
-    @keys.ACCEPT
+    @Key("accept", "a,enter", "Accept the machine's verdict, and move on", "accept")
     async def action_accept(self) -> None:
         verdict = self.verdict
         if self.browser.has_class("-listing") and not self.browser.shows_criteria:
@@ -41,7 +39,7 @@ class GradingScreen(
         else:
             await self.save(self.session.verdicts.accept(*self.gradable()), move_on=True)
 
-    @keys.OVERRIDE
+    @Key("override", "o", "Override it with the opposite, and stay", "override")
     async def action_override(self) -> None:
         *_, verdict = selected = self.gradable()
         if not verdict.criterion.scale:
