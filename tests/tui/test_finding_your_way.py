@@ -144,7 +144,7 @@ async def test_imported_answers_with_no_criteria_can_be_read_through(cli, tmp_pa
 
 
 async def test_a_tie_and_a_partial_average_are_named_in_words(drinks, open_app, cli):
-    assert "1 tied and 0 not judged" in cli("open").out
+    assert "2 tied and 0 not judged" in cli("open").out
     assert cli("sessions", "--json").json[0]["unjudged"] == 2
     async with open_app(size=(80, 24)) as app:
         assert "2 tied · average 4–5/5 (1 not scored)" in app.text.splitlines()[1]

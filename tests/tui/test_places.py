@@ -1,10 +1,14 @@
 """The four tabs, the help, and the jobs that Home offers."""
 
+import asyncio
 import csv
 
 import pytest
 
+from rubricate.core.sessions import Settings
+from rubricate.tui.keys import PLACES
 from rubricate.tui.widgets.key_bar import TabBar
+from tests.support.repository import THREE_ENGINES
 
 TABS = "A Answers  F Failures  J Judge  R Results"
 
@@ -36,6 +40,31 @@ async def test_every_view_is_one_key_from_every_other_and_answers_keep_their_pla
             assert (TABS in app.text, marked(app)) == (True, wanted)
         await app.press("A")
         assert app.text == answers
+
+
+async def visit_every_view(app):
+    for view in (view for views in PLACES.values() for view in views):
+        await app.app.page.action_do(view)
+        await app.settle()
+        assert app.app.return_code is None
+        assert "Failures" in app.text
+
+
+async def test_a_review_has_the_tabs(review, open_app):
+    await asyncio.to_thread(review, THREE_ENGINES)
+    async with open_app() as app:
+        await app.press("A")
+        assert "A review has no answers" in app.text
+        await visit_every_view(app)
+
+
+async def test_a_chat_with_no_prompt_yet_has_the_tabs(open_app, server):
+    def chat(app):
+        app.open_chat(app.project.start.chat(Settings(models=(server.name("m"),))))
+
+    async with open_app(chat) as app:
+        assert "Answers  Failures  Judge  Results" in app.text, "a letter would be typed"
+        await visit_every_view(app)
 
 
 async def test_a_click_opens_a_tab_or_a_view(graded, open_app):
@@ -88,7 +117,7 @@ async def test_an_audit_goes_to_an_expert_and_comes_back(graded, open_app, tmp_p
     async with open_app(home=True, size=(200, 40)) as app:
         await app.press("k", "k", "enter", "enter", "E", "enter")
         await app.type(str(sheet))
-        assert "Wrote " in app.text
+        await app.sees("Wrote ")
         rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
         with sheet.open("w", newline="") as file:
             writer = csv.DictWriter(file, rows[0])

@@ -16,7 +16,7 @@ async def screen_for(app: PageApp, view: str, session: Session) -> Page:
     match view:
         case "answers" if session.settings.review:
             raise UserError("A review has no answers to grade. Its findings are under Failures.")
-        case "answers" if not session.verdicts.count_tests():
+        case _ if not session.verdicts.count_tests():
             raise UserError("No answer is stored yet.")
         case "vote":
             from rubricate.tui.screens.arena import ArenaScreen

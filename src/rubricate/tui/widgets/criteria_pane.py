@@ -55,9 +55,9 @@ class CriteriaPane(RowsWithFooter):
             row, roomy = rows[index], self.size.height >= _ROOMY
             joined = row.is_on_card and not row.criterion.text.istitle()
             above: list[Line] = [Divider()] if roomy and index > 0 and not joined else []
-            if rows[0].answer.turn < len(graded.turns) - 1 and (
-                not index or _part(rows[index - 1]) != _part(row)
-            ):
+            starts_part = not index or _part(rows[index - 1]) != _part(row)
+            has_room = self.size.height > 2  # in a zoom's strip, a heading would hide the wording
+            if starts_part and has_room and rows[0].answer.turn < len(graded.turns) - 1:
                 above.append(Divider(cropped([(_part(row), "muted bold")], width)))
             common = options.missed_by_all if row.answer is turn.answer else frozenset()
             shown = replace(options, roomy=roomy, missed_by_all=common)
