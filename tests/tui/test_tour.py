@@ -51,7 +51,7 @@ async def test_the_tour_of_models_ends_in_a_ranking(open_app):
 async def test_the_tour_of_a_judge_ends_in_its_agreement(open_app):
     async with open_app(start, size=(80, 24)) as app:
         assert await follow(app, "judge") == f"B {'m ' * 10}J"
-        assert "From 10 labels" in app.text
+        assert re.search(r"the panel +10 ", app.text)
 
 
 async def test_the_tour_names_remapped_keys_and_leads_back_from_elsewhere(open_app, home):
