@@ -13,7 +13,23 @@ from tempfile import TemporaryDirectory
 from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 from screenshots import scenes
-from screenshots.camera import Camera
+from screenshots.camera import Camera, font_files
+
+
+async def recording(camera: Camera) -> None:
+    await camera.pilot.resize_terminal(104, 26)
+    read = "Read each answer beside the judge's verdicts"
+    await camera.film(read, seconds=2)
+    await camera.film(read, "j", seconds=1)
+    await camera.film(read, "j", seconds=1.5)
+    await camera.film("Name a failure in your own words", "G")
+    await camera.film("See how often each failure happens", "enter", "F")
+    await camera.film("Copy a fix prompt for your coding agent", "f")
+    await camera.film("Check the judge, by grading a few answers blind", "B")
+    await camera.film("Vote between models", "v", seconds=2)
+    await camera.film("Vote between models", "1", seconds=1.5)
+    await camera.film("See them ranked", *"212", "R")
+    camera.save_film("tour")
 
 
 async def grading(camera: Camera) -> None:
@@ -51,6 +67,7 @@ async def auditing(camera: Camera) -> None:
 
 
 TOURS = (
+    (scenes.sample, recording),
     (scenes.sample, grading),
     (scenes.sample, reading),
     (scenes.review, review),
@@ -69,6 +86,7 @@ async def _walk(tour: Callable[[Camera], Awaitable[None]], folder: Path, size: t
 
 
 def main(folder: str = str(Path(__file__).parent), size: str = "132x30") -> None:
+    font_files()
     for scene, tour in TOURS:
         with TemporaryDirectory() as home:
             os.environ["RUBRICATE_HOME"] = home
