@@ -27,7 +27,7 @@ from textual.screen import Screen
 from benchmarks.large_session import JUDGES, MODELS, TESTS, large_database, store_large_session
 from benchmarks.report import Row, show
 from benchmarks.rig import write_suite
-from docs.make_keys import SCREENS
+from docs.make_reference import SCREENS
 from rubricate.cli.main import tune_interpreter
 from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate

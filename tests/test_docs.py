@@ -1,7 +1,6 @@
 """The manual against the program."""
 
 import re
-import runpy
 import shlex
 import tomllib
 from pathlib import Path
@@ -9,14 +8,13 @@ from pathlib import Path
 import click
 import pytest
 
-from rubricate.cli.catalog import COMMANDS
+from docs import make_reference
 from rubricate.cli.main import cli
 from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-SHARED_OPTIONS = {"--db", "--grader", "--headless", "--project"}
 
 
 def fenced(language):
@@ -50,16 +48,9 @@ def test_every_command_in_the_docs_parses(line):
             assert value in parameter.type.choices
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_command_table_has_every_option_and_no_other(name):
-    (synopsis,) = re.findall(rf"^\| `{name}\b(.*?)` \|", PAGES[ROOT / "docs/commands.md"], re.M)
-    options = [p.opts[0] for p in command(name).params if isinstance(p, click.Option)]
-    assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", synopsis)) == set(options) - SHARED_OPTIONS
-
-
-def test_the_keys_page_is_current():
-    written = runpy.run_path(str(ROOT / "docs/make_keys.py"))["page"]()
-    assert PAGES[ROOT / "docs/keys.md"] == written, "Run python docs/make_keys.py"
+def test_the_tables_of_commands_and_keys_are_current():
+    written = dict(make_reference.pages())
+    assert written == {path: PAGES[path] for path in written}, "Run python docs/make_reference.py"
 
 
 @pytest.mark.parametrize("example", fenced("toml"))

@@ -8,7 +8,7 @@ import pytest
 from textual.actions import parse
 from textual.binding import Binding
 
-from docs.make_keys import SCREENS
+from docs.make_reference import SCREENS
 from rubricate.tui.app import Rubricate
 from rubricate.tui.keymap import IDS, check_keymap
 
