@@ -93,8 +93,9 @@ def store_import(
 
         write_in_turns(db, imported, store)
         session = replace(session, settings=replace(session.settings, repeat=max(repeats)))
+        sums = tallies.sums(db, session.id)
         with db.transaction():
-            tallies.add_up(db, session.id)
+            tallies.put_sums(db, sums)
             sessions.save_settings(db, session)
             sessions.add_source_files(db, session.id, files)
     return session

@@ -10,6 +10,8 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.store import criteria, results, tallies, verdicts
 from rubricate.store.connection import Connection
 
+_MOST_AT_ONCE = 25_000
+"""A session with more results is graded again in turns, or others' verdicts would wait too long."""
 _PLAIN = """
     SELECT results.id FROM tests JOIN results USING (session_id, position)
     JOIN result_tallies AS counts ON counts.result_id = results.id
@@ -41,6 +43,8 @@ def count_as_unjudged(db: Connection, session_id: str, added: AddedCriterion) ->
     )
     is_ordinary = not (criterion.optional or criterion.scale) and criterion.per is not Per.PAIR
     if not (is_new and is_ordinary) or added.turn is not None or len(positions) < 2:
+        return reached
+    if tallies.total(db, session_id).tests > _MOST_AT_ONCE:
         return reached
     criteria.register(db, session_id, criterion)
     on_last_turn = criterion.per is Per.CONVERSATION

@@ -17,6 +17,7 @@ from rubricate.store.database import Database, SessionBusyError, lock_session
 from rubricate.store.turns import write_in_turns
 
 _PAGE = 50
+_BEING_DELETED = 2
 _LISTED = "SELECT value FROM json_each(?2)"
 _OF_SESSION = "IN (SELECT session_id FROM results WHERE id = {})"
 _APPENDED = {
@@ -40,9 +41,9 @@ def new_session(database: Database, session: SessionInfo, source: str = "") -> I
             sessions.add(db, session, source, hidden=True)
         try:
             yield db
+            takers = labels.takers_in(db, session.id) + labels.takers_from(db, session.id)
             with db.transaction():
                 db.rows("UPDATE sessions SET hidden = 0 WHERE id = ?", session.id)
-                takers = labels.takers_in(db, session.id) + labels.takers_from(db, session.id)
                 writes.refresh_soon(db, takers)
         except BaseException:
             with suppress(StoreError):  # with a full disk, the next process clears it
@@ -86,7 +87,7 @@ def may_have_grown(db: Connection, session_id: str, since: Bookmark) -> bool:
 
 def hide(db: Connection, session_id: str) -> None:
     """Delete a session as far as anyone can tell. `clear_if_hidden` then removes its rows."""
-    db.rows("UPDATE sessions SET hidden = 2 WHERE id = ?", session_id)
+    db.rows("UPDATE sessions SET hidden = ? WHERE id = ?", _BEING_DELETED, session_id)
 
 
 def recover(database: Database) -> None:
@@ -104,9 +105,10 @@ def recover(database: Database) -> None:
 
 def clear_if_hidden(db: Connection, session_id: str) -> None:
     """Remove a hidden session's rows. The caller holds the session's lock."""
-    if not db.value("SELECT hidden FROM sessions WHERE id = ?", session_id):
+    if not (hidden := db.value("SELECT hidden FROM sessions WHERE id = ?", session_id)):
         return
-    write_in_turns(db, labels.takers_from(db, session_id), partial(writes.keep_found_labels, db))
+    takers = labels.takers_from(db, session_id) if hidden == _BEING_DELETED else []
+    write_in_turns(db, takers, partial(writes.keep_found_labels, db))
     db.rows("PRAGMA foreign_keys = OFF")  # or each deleted row would cost a scan of a table
     try:
         write_in_turns(db, _deletions(db, session_id), lambda deletion: db.rows(*deletion))

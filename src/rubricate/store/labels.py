@@ -29,11 +29,11 @@ CREATE INDEX labels_by_fingerprint ON labels (fingerprint);
 _MEETING = """
     JOIN sessions AS giver ON giver.id = labels.session_id
     JOIN sessions AS taker ON taker.id = results.session_id
-    WHERE giver.id != taker.id AND giver.hidden != 1
+    WHERE giver.id != taker.id
     AND NOT json_extract(giver.settings, '$.sample')
     AND NOT json_extract(taker.settings, '$.sample')
 """
-"""A session that is still being stored gives no labels, and the demo neither gives nor takes."""
+"""The demo neither gives labels nor takes them."""
 
 
 def found(db: Connection, graded: Graded) -> list[Opinion[Any]]:
@@ -44,7 +44,7 @@ def found(db: Connection, graded: Graded) -> list[Opinion[Any]]:
         "JOIN opinions ON opinions.id = opinion_id "
         f"JOIN results ON results.id = answers.result_id {_MEETING} AND answers.result_id = ? "
         "AND opinions.created_at > ifnull(json_extract(taker.settings, '$.upgraded_at'), '') "
-        "ORDER BY opinions.created_at",
+        "AND giver.hidden != 1 ORDER BY opinions.created_at",  # not while it is being stored
         graded.result.id,
     )
     latest: dict[str, dict[tuple[str, str], Sequence[Any]]] = {}

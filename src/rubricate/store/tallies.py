@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from operator import sub
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from rubricate.core.sessions import Tally
 from rubricate.store.connection import Connection, DerivedTable
@@ -61,18 +61,24 @@ def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None
         "WHERE result_id IN (SELECT value FROM json_each(?))",
         json.dumps(result_ids),
     )
-    add_up(db, session_id)
+    put_sums(db, sums(db, session_id))
 
 
-def add_up(db: Connection, session_id: str) -> None:
-    """Work out a session's sums afresh from its results' counts."""
-    db.rows(
-        "INSERT INTO tallies SELECT session_id, model, ifnull(category, ''), "
-        f"ifnull(difficulty, ''), {_SUMS} FROM tests JOIN results USING (session_id, position) "
+def sums(db: Connection, session_id: str) -> list[Any]:
+    """Add up a session's results, as rows of `tallies`. It takes a moment, and needs no lock."""
+    return db.rows(
+        f"SELECT session_id, model, ifnull(category, ''), ifnull(difficulty, ''), {_SUMS} "
+        "FROM tests JOIN results USING (session_id, position) "
         "JOIN result_tallies ON result_id = results.id WHERE session_id = ? "
-        f"GROUP BY 2, 3, 4 ORDER BY min(results.rowid) ON CONFLICT DO {_REPLACE}",
+        "GROUP BY 2, 3, 4 ORDER BY min(results.rowid)",
         session_id,
     )
+
+
+def put_sums(db: Connection, rows: list[Any]) -> None:
+    for row in rows:
+        places = ", ".join("?" * len(row))
+        db.rows(f"INSERT INTO tallies VALUES ({places}) ON CONFLICT DO {_REPLACE}", *row)
 
 
 def _add(db: Connection, graded: "Graded") -> None:

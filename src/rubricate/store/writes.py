@@ -123,7 +123,7 @@ def add_result(
 
 
 def add_whole(db: Connection, graded: Graded) -> None:
-    """Store a new result whole, without reading it back. `tallies.add_up` must follow the last."""
+    """Store a new result whole, without reading it back. `tallies.put_sums` must follow."""
     result = graded.result
     _insert_result(db, result)
     known_as = fingerprints(result, result.answers)
