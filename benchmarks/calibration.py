@@ -1,6 +1,12 @@
 """Replay labelled data through the audit and triage: python benchmarks/calibration.py FILE
 
 People's strict majority is the truth, and a criterion without one is left out.
+
+Each figure is from 1,000 seeded audits. Coverage is how often the 95% interval holds the truth, and
+width is a share of Wilson's interval on as many plain random labels. The estimate of wrong verdicts
+left is taken, in half of the replays, after a tenth of the verdicts were reviewed through triage.
+The manual's figures are for nq301 (1,490 short answers, good judges) and ttcw (504 criteria on
+stories, judges near chance), which are not in this repository.
 """
 
 import random

@@ -1,4 +1,8 @@
-"""Checks and evidence lookup take time in proportion to the answer, up to 1 MB."""
+"""Checks and evidence lookup take time in proportion to the answer, up to 1 MB.
+
+It reports the check or quote, and the shape of answer, whose time grows fastest. Linear growth
+gives 1, and quadratic growth 10.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,9 @@
-"""How often a comparison names the wrong winner, and how often its intervals hold the truth."""
+"""How often a comparison names the wrong winner, and how often its intervals hold the truth.
+
+It simulates 1,000 sessions of two models on 300 tests, with 100 audit labels each. The judge passes
+60% of the worse model's misses and fails 15% of the better one's passes, so alone it always names
+the wrong winner. Coverage on a few tests that score 0 or 5 is worked out exactly.
+"""
 
 import random
 from collections.abc import Iterator

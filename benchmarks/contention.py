@@ -1,4 +1,8 @@
-"""Verdicts that are keyed in the app while another process imports 100,000 rows."""
+"""Verdicts that are keyed in the app while another process imports 100,000 rows.
+
+It fails unless every verdict is on the answer that was in view, and another connection can read it
+within a second of its key.
+"""
 
 import asyncio
 import json

@@ -1,4 +1,9 @@
-"""Runs with no screen, against a scripted server on loopback."""
+"""Runs with no screen, against a scripted server on loopback.
+
+A test is a 100-chunk answer and one judge call on three criteria, and eight run at a time. CPU is
+the whole process's, with its start and a new database, and is the median of three rounds. The
+programs in `peers/` make the same calls.
+"""
 
 import os
 import sys

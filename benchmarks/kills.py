@@ -1,4 +1,8 @@
-"""SIGKILL at seeded moments of a run, and of each command that writes. The tests run a few."""
+"""SIGKILL at seeded moments of a run, and of each command that writes. The tests run a few.
+
+After each kill the database must pass its integrity check, and the work must finish with nothing
+lost and nothing stored twice.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path

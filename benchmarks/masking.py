@@ -1,4 +1,7 @@
-"""The CPU time that masking secrets adds to a run, and to judging an agent's traces."""
+"""The CPU time that masking secrets adds to a run, and to judging an agent's traces.
+
+It has 300 answers of 1.5 kB and 300 traces of 8 kB. One text in ten holds a secret.
+"""
 
 import json
 import random

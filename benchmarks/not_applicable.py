@@ -1,4 +1,8 @@
-"""Replays of the blind audit on a criterion that seldom applies."""
+"""Replays of the blind audit on a criterion that seldom applies.
+
+Each figure is from 1,000 audits of 1,000 conversations. In the main case the criterion applies to
+15% of them and is missed in 30% of those, and the judge calls a tenth of the misses N/A.
+"""
 
 import random
 from collections.abc import Iterator

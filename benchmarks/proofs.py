@@ -1,4 +1,8 @@
-"""How often `verify` is right. Coin tosses stand in for the answers, under its own rules."""
+"""How often `verify` is right. Coin tosses stand in for the answers, under its own rules.
+
+Each case has 1,000 seeded trials on each of 1, 5 and 20 tests, and the manual gives the worst of
+those. Only sessions that show the failure count.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

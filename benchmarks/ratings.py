@@ -1,6 +1,9 @@
 """Replay rated data through the audit: python benchmarks/ratings.py FILE
 
 People's median is the truth. Each judge in the file is tried alone, as are a random and a lazy one.
+
+Each figure is from 1,000 seeded audits. Width is a share of Student's interval on the same labels
+alone. The manual's figure is for HANNA, whose 1,056 stories are rated from 1 to 5.
 """
 
 import random

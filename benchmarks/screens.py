@@ -1,4 +1,8 @@
-"""The real app on a pseudo-terminal, timed from a key or a start to the bytes that it paints."""
+"""The real app on a pseudo-terminal, timed from a key or a start to the bytes that it paints.
+
+Key to paint is the 95th percentile, with 8 answers streaming and both apps at the same frame rate.
+A start is the median of seven, with bytecode compiled first, as an install does.
+"""
 
 import os
 import random

@@ -1,4 +1,8 @@
-"""How often a project's conclusions are right. Coin tosses stand in for the verdicts."""
+"""How often a project's conclusions are right. Coin tosses stand in for the verdicts.
+
+It simulates ten criteria and 200 conversations a week, for 500 to 2,000 weeks a figure. A good
+judge finds 90% of misses and wrongly fails 2% of passes, and a noisy one fails 10%.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator

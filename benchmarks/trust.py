@@ -1,4 +1,9 @@
-"""How often judges of known quality are called trustworthy."""
+"""How often judges of known quality are called trustworthy.
+
+Each judge gets 2,000 simulated audits, with independent labels of which 30% are misses. The result
+is read at 100, 200 and 400 labels, and also by someone who looks after every label and stops on
+seeing the word.
+"""
 
 import random
 from collections.abc import Iterator

@@ -1,6 +1,9 @@
 """How often the leaderboard's intervals hold, on public votes and with voters who guess.
 
 It reads labelled/pandalm-pairs.jsonl from the folder that RUBRICATE_SHARED names.
+
+PandaLM's 945 pairs are replayed 300 times, with a random part of people's votes. An interval holds
+if it has the rating from all their votes, and its width is a share of the width without the judge.
 """
 
 import json

@@ -7,5 +7,5 @@ PUBLISHED = Path(__file__).parents[2] / "docs" / "suite.schema.json"
 
 
 def test_the_published_schema_is_current():
-    """docs/suites.md has the command that writes it again."""
+    """To write it again, save `json.dumps(json_schema(), indent=2)` as that file."""
     assert json.loads(PUBLISHED.read_text(encoding="utf-8")) == json_schema()

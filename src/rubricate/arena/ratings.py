@@ -1,4 +1,7 @@
-"""Bradley-Terry ratings on Arena's scale, with 95% intervals."""
+"""Bradley-Terry ratings on Arena's scale, with 95% intervals.
+
+The intervals allow for votes on one prompt being alike.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence

@@ -2,6 +2,9 @@
 
 Whoever drives an `Experiment` makes the runs that each of its `rounds` asks for, and appends them
 to their cases. The benchmark drives it with coin tosses, and `verify` with real answers.
+
+Fisher's test is stratified by turn. Stored runs were chosen because they showed the failure, so one
+of their failures is left out of it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Statistics for ratings: a judge's agreement with people, and the mean that people would give."""
+"""Statistics for ratings: a judge's agreement with people, and the mean that people would give.
+
+That mean is the labels' own, moved by regression for how far the judge's mean on the drawn answers
+is from its mean on all. Its interval is Student's, widened for rare ratings that no draw met.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

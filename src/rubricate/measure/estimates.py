@@ -5,6 +5,9 @@ of their sum come from its first three moments, so the cost does not grow with t
 
 A rate is out of the criteria that apply. Where their number is uncertain too, the moments are those
 of the ratio's linear approximation.
+
+Each end of the interval allows for half a miss, or half a pass, among the draws that the judges
+called N/A.
 """
 
 from bisect import bisect_left

@@ -1,4 +1,13 @@
-"""The blind audit's strata, and the order in which it draws from them."""
+"""The blind audit's strata, and the order in which it draws from them.
+
+A stratum is the criteria of one model and verdict that were decided in the same way. Those likelier
+to hold errors are drawn faster. The strata and the order are stored, so they are the same in every
+copy of a session, and later answers get strata of their own.
+
+Every model's answer to a drawn criterion is asked, since a hard test is hard for them all. In
+simulations with 100 labels, that showed the right winner in 66% of audits, against 54% with answers
+drawn apart.
+"""
 
 import random
 from collections import Counter, defaultdict

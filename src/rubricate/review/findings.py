@@ -1,4 +1,8 @@
-"""Findings from a review: the engines' reports, merged, with every opinion on them."""
+"""Findings from a review: the engines' reports, merged, with every opinion on them.
+
+Two reports are one finding if they are within 3 lines in a file, and name the same class of defect
+or say much the same. An engine is asked about those that are near but worded differently.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,8 @@
-"""Decides whether a rate has changed, a failure is back, and a judge's record still holds."""
+"""Decides whether a rate has changed, a failure is back, and a judge's record still holds.
+
+Where both points are corrected, the labels are tested as well as the judge's verdicts, and the two
+tests share the allowance for false alarms.
+"""
 
 from collections.abc import Sequence
 from math import exp, lgamma

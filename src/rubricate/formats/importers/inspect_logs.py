@@ -1,4 +1,8 @@
-"""Inspect's logs, as JSON or as `.eval` archives."""
+"""Inspect's logs, as JSON or as `.eval` archives.
+
+A test is a sample, and a criterion is a scorer or one of its named values. `N`, for no answer, is a
+miss. A partial score, or a scorer with any value outside 0 to 1, gives no verdict.
+"""
 
 import json
 import re

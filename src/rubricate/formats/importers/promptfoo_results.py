@@ -1,4 +1,9 @@
-"""promptfoo's results, from `promptfoo eval -o` or `promptfoo export`."""
+"""promptfoo's results, from `promptfoo eval -o` or `promptfoo export`.
+
+A test is a set of variables, each rival prompt is a candidate, and an assertion is a criterion. A
+script or a transform counts only if an answer failed it. A grader's failure or a weight of 0 gives
+no verdict.
+"""
 
 import re
 from collections import Counter, defaultdict

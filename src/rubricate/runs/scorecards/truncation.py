@@ -1,4 +1,9 @@
-"""Fitting a conversation into a number of characters, with every gap marked and counted."""
+"""Fitting a conversation into a number of characters, with every gap marked and counted.
+
+The system prompt, the first and last requests, and the last thinking and answer are kept first.
+Other turns fill any room that is left, newest first. A long text keeps its start, its end and three
+evenly spaced fragments.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
