@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from rubricate.arena import queries
+from rubricate.arena.draws import waiting_pairs
 from rubricate.arena.leaderboard import Ballot, Leaderboard, leaderboard
 from rubricate.core.claims import Preference
 from rubricate.core.opinions import How, Picks
@@ -22,7 +23,8 @@ def rank(db: Connection, chosen: Sequence[SessionInfo]) -> Leaderboard:
     for session_id, labels in names.items():
         for model, tally in tallies.by_model(db, session_id).items():
             counts[labels[model]].append(tally)
-    ballots = [_ballot(pair, names) for pair in voted]
+    waiting = {key for session_id in names for key in waiting_pairs(db, session_id, voted)}
+    ballots = [_ballot(pair, names, is_waiting=pair.id in waiting) for pair in voted]
     return leaderboard(ballots, {label: Tally.total(each) for label, each in counts.items()})
 
 
@@ -41,7 +43,9 @@ def real_names(db: Connection, session: SessionInfo) -> dict[str, str]:
     }
 
 
-def _ballot(pair: queries.VotedPair, names: Mapping[str, Mapping[str, str]]) -> Ballot:
+def _ballot(
+    pair: queries.VotedPair, names: Mapping[str, Mapping[str, str]], *, is_waiting: bool
+) -> Ballot:
     """The models are put in order of name, so that all of two models' ballots are alike."""
     first, second = (names[each.session_id][each.model] for each in (pair.first, pair.second))
     is_swapped = first > second
@@ -57,7 +61,8 @@ def _ballot(pair: queries.VotedPair, names: Mapping[str, Mapping[str, str]]) -> 
         prompt=pair.prompt,
         first=min(first, second),
         second=max(first, second),
-        people=share(vote) if vote else None,
+        people=share(vote) if vote and not is_waiting else None,
+        is_waiting=is_waiting,
         judges={each.author: share(each.value) for each in judges if each.value},
         pool=pair.first.session_id if pair.is_offered and is_by_chance else None,
         first_is_longer=(pair.extra_length > 0) != is_swapped if pair.extra_length else None,

@@ -26,6 +26,8 @@ class Ballot:
     second: str
     people: float | None = None
     """Their majority."""
+    is_waiting: bool = False
+    """People's vote is left out, until a draw that was skipped before it is answered."""
     judges: Mapping[str, float]
     pool: Hashable = None
     """The pairs from which this one could be drawn, or was. None if it was picked by hand."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from rubricate.core.claims import Preference
+from rubricate.core.claims import PairClaim, Preference, claim_id
 from rubricate.core.opinions import Opinion, typed_fields
 from rubricate.store.connection import Connection
 
@@ -34,6 +34,20 @@ class VotedPair(NamedTuple):
     is_offered: bool
     """It is one of the session's `pairs`."""
     opinions: list[Opinion[Preference]]
+
+    @property
+    def id(self) -> str:
+        return pair_id(self.first, self.second)
+
+
+def pair_id(first: Entry, second: Entry) -> str:
+    return claim_id(first.answer_id, PairClaim(second.answer_id))
+
+
+def handed_out(db: Connection, session_id: str) -> list[str]:
+    """List the pairs that an audit has handed to a first grader, in the order of drawing."""
+    sql = "SELECT claim_id FROM second_draws WHERE session_id = ? AND grader = '' ORDER BY rowid"
+    return db.column(sql, session_id)
 
 
 def voted_pairs(db: Connection, session_ids: Collection[str]) -> Iterator[VotedPair]:

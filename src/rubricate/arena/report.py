@@ -18,12 +18,14 @@ _HEADER = ("", "Model", "Rating", "95% interval", "Votes", "Tokens/s", "$/answer
 
 def ranking(board: Leaderboard) -> list[Block]:
     """Give the table, and all that it must be read with."""
+    waiting = sum(ballot.is_waiting for ballot in board.ballots)
+    skipped = f"{counted(waiting, 'vote')} will count once the audit's skipped draws are answered."
     if not board.groups:
-        return [Paragraph(NO_VOTES)]
+        return [Paragraph(skipped if waiting else NO_VOTES)]
     blocks: list[Block] = []
     for group in board.groups:
         blocks.append(Table(_HEADER, [_row(*placed) for placed in enumerate(group, 1)]))
-    notes = [_basis(board)]
+    notes = [_basis(board), skipped] if waiting else [_basis(board)]
     if any(each.is_close_to_next for group in board.groups for each in group):
         notes.append(f"{_CLOSE} marks a model that is too close to call against the next.")
     if len(board.groups) > 1:

@@ -70,6 +70,11 @@ def marks_for(
     return marks
 
 
+def chance(pair: tuple[Entry, Entry]) -> str:
+    """Give a pair its place in the random order that the app and the audit both draw in."""
+    return digest(pair[0].answer_id, pair[1].answer_id)
+
+
 class PairQueue:
     """A session's pairs on which a grader has not voted.
 
@@ -92,7 +97,7 @@ class PairQueue:
             if (first, second) not in done:
                 self._left[tuple(sorted((first.model, second.model)))].append((first, second))
         for waiting in self._left.values():
-            waiting.sort(key=lambda pair: digest(pair[0].answer_id, pair[1].answer_id))
+            waiting.sort(key=chance)
 
     def __len__(self) -> int:
         return sum(map(len, self._left.values()))

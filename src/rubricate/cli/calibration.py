@@ -9,6 +9,7 @@ from rubricate.cli import common
 from rubricate.cli.common import show_app
 from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
+from rubricate.core.records import Answer, Result
 from rubricate.grading.values import choices
 from rubricate.measure.comparison_report import comparison_json, comparison_report
 from rubricate.measure.report import calibration_report, gate
@@ -70,6 +71,8 @@ def audit_command(
         require_sendable(output, draw)
     session = common.session(session_id)
     audit = session.audit.open(seed, criterion)
+    if audit.is_of_votes and not draw:
+        raise UserError("Votes are handed out with --draw N. In the app, v asks for them.")
 
     def opening(app: "Rubricate") -> None:
         from rubricate.tui.screens.audit import AuditScreen
@@ -94,19 +97,27 @@ def audit_command(
     common.show_blocks(result)
 
 
+def _answer(result: Result, answer: Answer) -> dict[str, Any]:
+    return {
+        "messages": [
+            {"role": message.role, "content": message.text, "steps": message.steps}
+            for message in result.conversation(answer.turn)
+        ],
+        "response": answer.text,
+        "steps": answer.steps,
+    }
+
+
 def _question(session: Session, claim: str) -> dict[str, Any]:
-    graded, verdict = session.audit.question(claim)
-    turn = graded.result.test.turns[verdict.answer.turn]
+    (result, verdict), *rivals = session.audit.sides(*session.audit.question(claim))
+    turn = result.test.turns[verdict.answer.turn]
+    second = next((_answer(rival, vote.answer) for rival, vote in rivals), None)
     return {
         "id": claim,
         "prompt": turn.prompt,
-        "messages": [
-            {"role": message.role, "content": message.text, "steps": message.steps}
-            for message in graded.result.conversation(verdict.answer.turn)
-        ],
         "reference": turn.reference,
-        "response": verdict.answer.text,
-        "steps": verdict.answer.steps,
+        **_answer(result, verdict.answer),
+        "second": second,
         "choices": choices(verdict.criterion),
         "criterion": verdict.criterion.text,
         "per": verdict.criterion.per,

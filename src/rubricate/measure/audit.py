@@ -12,7 +12,7 @@ from rubricate.core.text import one_line
 from rubricate.grading.opinions import blind_words
 from rubricate.grading.rates import CriterionRates
 from rubricate.grading.statistics import Interval
-from rubricate.grading.verdicts import Verdict
+from rubricate.grading.verdicts import BETTER, Verdict
 from rubricate.measure import queries
 from rubricate.measure.means import Mean, rated_populations
 from rubricate.measure.population import PassRate, Population, WrongVerdicts
@@ -34,8 +34,9 @@ class Audit:
         self.population = Population(queries.members(db, session.id, criterion_id))
         self.scales = rated_populations(queries.rated_members(db, session.id, criterion_id))
         self.texts = queries.criterion_texts(db, session.id) if self.scales or criterion_id else {}
-        self.criterion = self.texts[criterion_id] if criterion_id else None
+        self.criterion = self.texts.get(criterion_id, BETTER.text) if criterion_id else None
         """The wording of the criterion that it is aimed at."""
+        self.is_of_votes = criterion_id == BETTER.id
         self._parts = [self.population, *self.scales.values()]
 
     def labels(self, db: Connection) -> dict[str, Ruling | None]:
@@ -102,6 +103,8 @@ def _find_criterion(db: Connection, session: SessionInfo, named: str) -> str:
         or [key for key, text in folded.items() if wanted == text]
         or [key for key, text in folded.items() if wanted and wanted in text]
     )
+    if not found and wanted and (wanted in BETTER.text.casefold() or named == BETTER.id):
+        return BETTER.id
     if not found:
         hint = near_miss(named, texts.values())
         raise UserError(f"No criterion of an answer here reads '{one_line(named, 80)}'.{hint}")

@@ -190,7 +190,9 @@ def issue(db: Connection, claims: Collection[str]) -> None:
 
 
 def is_issued(db: Connection, claim_id: str) -> bool:
-    return bool(db.value("SELECT issued FROM draws WHERE claim_id = ?", claim_id))
+    """A pair has no row in `draws`, so it is issued to the grader with no name."""
+    issued = db.value("SELECT issued FROM draws WHERE claim_id = ?", claim_id)
+    return bool(issued) or is_issued_to(db, claim_id, "")
 
 
 def was_handed_out(db: Connection, claim_id: str) -> bool:

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from rubricate.arena.draws import upcoming_pairs
+from rubricate.arena.voting import down_to
 from rubricate.core.claims import PairClaim
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
+from rubricate.core.records import Result
 from rubricate.core.sessions import SessionInfo
 from rubricate.grading.graded import Graded
 from rubricate.grading.values import require_allowed
@@ -53,17 +56,27 @@ class Auditing(Part):
         graded, answer = results.rival(self._db, verdict.claim)
         return graded, graded.vote(answer, verdict.answer.id)
 
+    def sides(self, graded: Graded, verdict: Verdict) -> list[tuple[Result, Verdict]]:
+        """Give the answer that a draw asks about or, for a vote, both."""
+        if not (rival := self.rival(verdict)):
+            return [(graded.result, verdict)]
+        return [(down_to(each.result, on.answer.id), on) for each, on in ((graded, verdict), rival)]
+
     def draw(self, audit: Audit, count: int, *, second: bool = False) -> list[str]:
         """Hand out the next claims, so that the first answer to each counts as blind.
 
-        A second grader is handed the draws that others have answered.
+        A second grader is handed the draws that others have answered. Pairs follow the criteria.
         """
         grader = self._project.grader
         claims = audit.upcoming(self._db, count, grader if second else None)
+        if are_pairs := audit.is_of_votes or not (claims or audit.criterion):
+            claims = upcoming_pairs(
+                self._db, audit.session_id, grader if second else None, unjudged=audit.is_of_votes
+            )[:count]
 
         def issue(db: Connection) -> None:
-            if second:
-                queries.issue_to(db, audit.session_id, claims, grader)
+            if second or are_pairs:
+                queries.issue_to(db, audit.session_id, claims, grader if second else "")
             else:
                 queries.issue(db, claims)
 
@@ -106,7 +119,9 @@ class Auditing(Part):
             (means,) = audit.means(self._db).values()
             blocks += mean_status(means[None])
         if not audit.upcoming(self._db, 1, self._project.grader if second else None):
-            blocks.append(Paragraph("Nothing is left to draw.", "muted"))
+            pairs = upcoming_pairs(self._db, audit.session_id, None, unjudged=False)
+            left = "Only pairs are left: `audit --draw N`." if pairs else "Nothing is left to draw."
+            blocks.append(Paragraph(left, "muted"))
         if audit.criterion:
             return blocks
         if len(names) > 1 and audit.population.members:

@@ -53,7 +53,7 @@ class ById:
         if plain == "clear" and not settle:
             return self.marks(claim_id, None, note)
         session, graded, address = self._locate(claim_id)
-        asked = _IS_REAL if session.settings.review else _gradable(graded, address).criterion
+        asked = _IS_REAL if session.settings.review else self._gradable(graded, address).criterion
         value = read_value(asked, word)
         return (
             [self._settle(claim_id, value, note)] if settle else self.marks(claim_id, value, note)
@@ -67,7 +67,7 @@ class ById:
             if value is NA:
                 raise UserError(_ONLY_CRITERIA)
             return finding_marks(session.findings.at(graded, address), real=value, note=kept)
-        verdict = _gradable(graded, address, value, clearing=value is None)
+        verdict = self._gradable(graded, address, value, clearing=value is None)
         if verdict.answer not in graded.result.current_answers() and value is not None:
             raise UserError(
                 f"'{short(address.id)}' is on an attempt that no longer scores. "
@@ -78,7 +78,7 @@ class ById:
 
     def _cant_tell(self, claim_id: str, note: str | None) -> Mark:
         _, graded, address = self._locate(claim_id)
-        if not self._is_drawn(verdict := _gradable(graded, address)):
+        if not self._is_drawn(verdict := self._gradable(graded, address)):
             raise UserError(
                 "cant-tell answers a draw of `audit --draw`, and this id is no open draw."
             )
@@ -88,7 +88,7 @@ class ById:
 
     def _settle(self, claim_id: str, met: Ruling, note: str | None) -> Mark:
         _, graded, address = self._locate(claim_id)
-        require_disagreement(verdict := _gradable(graded, address, met))
+        require_disagreement(verdict := self._gradable(graded, address, met))
         return mark_on(
             graded, verdict, value=met, how=How.SETTLED, note=KEEP if note is None else note
         )
@@ -106,14 +106,19 @@ class ById:
     def _is_drawn(self, verdict: Verdict) -> bool:
         return answers_a_draw(self._project.db.reader, verdict, self._project.grader)
 
-
-def _gradable(
-    graded: Graded, address: ClaimAddress, value: Ruling | None = None, *, clearing: bool = False
-) -> Verdict:
-    verdict = graded.find(address.answer_id, address.claim)
-    if verdict is None or (isinstance(verdict.claim, PairClaim) and not verdict.opinions):
-        raise UserError(f"No criterion has the id '{short(address.id)}'.")
-    require_gradable(verdict, clearing=clearing)
-    if value is NA and not isinstance(verdict.claim, CriterionClaim):
-        raise UserError(_ONLY_CRITERIA)
-    return verdict
+    def _gradable(
+        self,
+        graded: Graded,
+        address: ClaimAddress,
+        value: Ruling | None = None,
+        *,
+        clearing: bool = False,
+    ) -> Verdict:
+        verdict = graded.find(address.answer_id, address.claim)
+        is_new_pair = verdict and isinstance(verdict.claim, PairClaim) and not verdict.opinions
+        if verdict is None or (is_new_pair and not self._is_drawn(verdict)):
+            raise UserError(f"No criterion has the id '{short(address.id)}'.")
+        require_gradable(verdict, clearing=clearing)
+        if value is NA and not isinstance(verdict.claim, CriterionClaim):
+            raise UserError(_ONLY_CRITERIA)
+        return verdict

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rubricate.arena.ballots import rank
+from rubricate.core.claims import PairClaim
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.opinions import How
@@ -12,7 +14,7 @@ from rubricate.core.text import counted, one_line
 from rubricate.formats.audit_sheet import SheetRow
 from rubricate.formats.importers.verdicts import verdict_in
 from rubricate.grading.opinions import blind_words
-from rubricate.grading.values import read_value
+from rubricate.grading.values import allows, read_value
 from rubricate.grading.verdicts import Verdict
 from rubricate.host.writing import write_whole
 from rubricate.measure import queries
@@ -48,7 +50,7 @@ def send(session: Session, claims: Sequence[str], path: Path, then: str = _THEN_
         raise UserError("Nothing is left to draw, so no file was written.")
     masking, asked = session.project.masking(), map(session.audit.question, claims)
     db = session.db.reader
-    questions = [question(db, graded.result, verdict, masking) for graded, verdict in asked]
+    questions = [question(db, session.audit.sides(*each), masking) for each in asked]
     write_whole(path, [WRITERS[path.suffix.lower()](questions)])
     return f"Wrote {counted(len(claims), 'draw')} to {path}. {then} {masking.report()}".strip()
 
@@ -79,12 +81,17 @@ def receive(
     said = [f"Stored {counted(labels, 'blind label')} by {author}."]
     if repeated := len(marks) - len(new):
         said.append(f"{counted(repeated, 'row')} had been imported before.")
-    if waiting := Audit(db.reader, session.info).pass_rates(db.reader)[None].waiting:
+    if are_votes := isinstance(mark.claim, PairClaim):
+        waiting = sum(ballot.is_waiting for ballot in rank(db.reader, [session.info]).ballots)
+    else:
+        waiting = Audit(db.reader, session.info).pass_rates(db.reader)[None].waiting
+    if waiting:
         said.append(
             f"{counted(waiting, 'label')} will count once the skipped draws are answered, since "
             "skipping would bias the estimate. `rubricate audit --draw N -o FILE` asks those first."
         )
-    return session, [*said, f"`rubricate calibrate {short(session.id)}` gives the result."]
+    command = "leaderboard" if are_votes else "calibrate"
+    return session, [*said, f"`rubricate {command} {short(session.id)}` gives the result."]
 
 
 def _mark(project: "Project", row: SheetRow) -> tuple[Mark, Verdict]:
@@ -106,7 +113,7 @@ def _value(verdict: Verdict, typed: str) -> Any:
         return None
     # Where MET is the bad outcome, a word such as "pass" could mean either.
     is_plain = not verdict.bad_outcome or typed.lower() in _PLAIN_ANSWERS
-    if not criterion.scale and is_plain and (met := verdict_in(typed)) is not None:
+    if allows(criterion, True) and is_plain and (met := verdict_in(typed)) is not None:
         return met
     return read_value(criterion, typed)
 

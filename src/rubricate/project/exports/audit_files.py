@@ -7,6 +7,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message, Text
@@ -28,6 +29,7 @@ from rubricate.store.connection import Connection
 _LONGEST_CELL = 16_000
 """Excel's limit is 32,767 units of UTF-16, and a character may take two."""
 _KEYS = {"met": "m", "not met": "x", "n/a": "a", CANT_TELL: "c"}
+_KEYS |= {"first": "1", "second": "2", "tie": "=", "both bad": "0"}
 _WIDTHS = (6, 90, 40, 14, 30)
 
 
@@ -36,20 +38,23 @@ class Question:
     """One draw, with nothing of its verdicts or of who answered."""
 
     id: str
-    messages: Sequence[tuple[str, Message]]
-    """Each with the name of its speaker."""
+    sides: Sequence[Sequence[tuple[str, Message]]]
+    """The messages of one answer or of two, each with the name of its speaker."""
     criterion: str
     words: Sequence[str]
     """The answers that it takes."""
 
     @property
     def conversation(self) -> str:
-        said = (f"{who}: {transcript(each, whole=True)}" for who, each in self.messages)
-        return visible(clipped("\n\n".join(said), _LONGEST_CELL))
+        room, texts = _LONGEST_CELL // len(self.sides), []
+        for side in self.sides:
+            said = (f"{who}: {transcript(each, whole=True)}" for who, each in side)
+            texts.append(clipped("\n\n".join(said), room))
+        return visible("\n\n".join(texts))
 
     @property
     def steps(self) -> Iterator[ShownStep]:
-        for who, message in self.messages:
+        for who, message in chain(*self.sides):
             for step in (shown_step(message.role, part) for part in message.steps):
                 yield replace(step, label=who) if step.kind == message.role else step
 
@@ -58,27 +63,31 @@ class Question:
         return [{"word": word, "key": _KEYS.get(word, word)} for word in self.words]
 
 
-def question(db: Connection, result: Result, verdict: Verdict, masking: Masking) -> Question:
-    answer, secrets = verdict.answer, secrets_of(masking, result)
-    said = [*result.conversation(answer.turn), Message("assistant", answer.parts)]
-    said = [images.filled(db, each) for each in said]
-    messages = [(each.role.title(), _unsigned(secrets.masked(each), result)) for each in said]
-    if answer.status is Status.CUT_OFF:
-        messages.append(("Note", Message.of("user", "The answer was cut off here.")))
-    if reference := result.test.turns[answer.turn].reference:
-        messages.append(("Reference answer", Message.of("user", secrets.mask(reference))))
-    words = [word.replace("not-met", "not met") for word in choices(verdict.criterion)]
-    wording = visible(secrets.mask(_wording(verdict.criterion, answer.turn)))
-    return Question(verdict.id, messages, wording, [*words, CANT_TELL])
+def question(db: Connection, asked: Sequence[tuple[Result, Verdict]], masking: Masking) -> Question:
+    """Ask about one answer, or about two, whose shared opening is shown once."""
+    results, (result, verdict) = [each for each, _ in asked], asked[0]
+    turn, secrets = verdict.answer.turn, secrets_of(masking, *results)
+    speakers = ["First answer", "Second answer"] if len(asked) > 1 else ["Assistant"]
+    sides: list[list[tuple[str, Message]]] = []
+    for speaker, (each, on) in zip(speakers, asked, strict=True):
+        said = [*each.conversation(on.answer.turn), Message("assistant", on.answer.parts)]
+        if sides and said[:-1] == [*result.conversation(turn)]:
+            said = said[-1:]
+        said = [_unsigned(secrets.masked(images.filled(db, one)), results) for one in said]
+        sides.append([*((one.role.title(), one) for one in said[:-1]), (speaker, said[-1])])
+        if on.answer.status is Status.CUT_OFF:
+            sides[-1].append(("Note", Message.of("user", "The answer was cut off here.")))
+    if reference := result.test.turns[turn].reference:
+        sides[-1].append(("Reference answer", Message.of("user", secrets.mask(reference))))
+    words = [word.replace("-", " ") for word in choices(verdict.criterion)]
+    wording = visible(secrets.mask(_wording(verdict.criterion, turn)))
+    return Question(verdict.id, sides, wording, [*words, CANT_TELL])
 
 
-def _unsigned(message: Message, result: Result) -> Message:
+def _unsigned(message: Message, results: Sequence[Result]) -> Message:
     """Hide a name such as gpt-4o where the text gives it. A plain word may be meant."""
-    names = {
-        result.model,
-        result.candidate.model,
-        *(a.usage.served_by or "" for a in result.answers),
-    }
+    names = {name for each in results for name in (each.model, each.candidate.model)}
+    names |= {answer.usage.served_by or "" for each in results for answer in each.answers}
     names |= {name.partition(":")[2].partition("@")[0] for name in names}
     telling = sorted((name for name in names if not name.isalpha() and len(name) > 3), reverse=True)
     if not telling:
@@ -92,6 +101,8 @@ def _unsigned(message: Message, result: Result) -> Message:
 
 
 def _wording(criterion: Criterion, turn: int) -> str:
+    if criterion.per is Per.PAIR:
+        return "Which answer is better?\nSay first, second, tie or both bad."
     lines = [criterion.text]
     if turn and criterion.per is Per.TURN:
         lines.append("This is about the last answer alone.")
