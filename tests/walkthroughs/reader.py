@@ -1,5 +1,6 @@
 """Someone who follows a walkthrough: saves its files, runs its commands and presses its keys."""
 
+import csv
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support.terminal import Terminal
-from tests.walkthroughs.stand_ins import MODELS, shop, truth
+from tests.walkthroughs.stand_ins import MODELS, shop, truth, warmth
 
 DOCS = Path(__file__).parents[2] / "docs"
 WALKTHROUGHS = {
@@ -19,7 +20,9 @@ WALKTHROUGHS = {
 
 _BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?```(\w+)\n(.*?)^```", re.S | re.M)
 _KEYS = {"↑": "\x1b[A", "ctrl+u": "\x15"}
-_FINDING_ID = re.compile(r"\b[0-9a-f]{8}-g[0-9a-f]{7}\b")
+_FINDING_ID = re.compile(r"\b([0-9a-f]{8})-g[0-9a-f]{7}\b")
+_OPENINGS = {"rubricate open": "No criteria yet", "rubricate chat": "Your prompt goes to"}
+"""The commands that a table of keys follows, and what each shows first."""
 
 
 def _squeezed(text):
@@ -34,7 +37,6 @@ class Reader:
         self.folder = folder
         self.server = server
         self.variables = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-        self.finding_id = ""
         server.respond = shop
 
     def follow(self):
@@ -49,17 +51,25 @@ class Reader:
                     assert _squeezed(line) in _squeezed(printed), f"{line}\nis not in\n{printed}"
 
     def _with_own_id(self, text):
-        return _FINDING_ID.sub(self.finding_id, text)
+        """Puts the ids from the copied fix prompt in place of the page's."""
+        example = _FINDING_ID.search(self.page)
+        if not example or example[1] not in text:
+            return text
+        copied = Path(os.environ["RUBRICATE_HOME"], "clipboard.md")
+        own = _FINDING_ID.search(copied.read_text("utf-8"))
+        return text.replace(example[0], own[0]).replace(example[1], own[1])
 
     def _enter(self, line):
         if named := re.fullmatch(r"export (\w+)=\S+", line):
             self.variables[named[1]] = self.server.name(MODELS[named[1]])
             return ""
-        if line == "rubricate open":
-            self._press_keys(line)
+        if opening := _OPENINGS.get(" ".join(line.split()[:2])):
+            self._press_keys(line, opening)
             return ""
         if line == "rubricate audit":
             self._label()
+        if line.endswith("-o audit.html"):
+            self._rate_as_the_expert(line)
         ran = self._run(self._with_own_id(line), code=int(line.endswith("# exits 1")))
         return ran.stdout + ran.stderr
 
@@ -84,11 +94,19 @@ class Reader:
         )
         self._run("rubricate mark -", stdin="".join(labels))
 
-    def _press_keys(self, line):
+    def _rate_as_the_expert(self, line):
+        """Fills in the sheet that the page saves. The same command writes it, blank, as CSV."""
+        self._run(line.replace("audit.html", "blank.csv"))
+        with (self.folder / "blank.csv").open(encoding="utf-8-sig", newline="") as blank:
+            rows = [row | {"verdict": warmth(row["conversation"])} for row in csv.DictReader(blank)]
+        with (self.folder / "audit.csv").open("w", encoding="utf-8", newline="") as filled:
+            csv.writer(filled).writerows([rows[0], *(row.values() for row in rows)])
+
+    def _press_keys(self, line, opening):
         """Goes down the page's table of keys, on a real terminal."""
         table = self.page.split("| Press | Type | What happens | You see |\n")[1].split("\n\n")[0]
         with Terminal("sh", "-c", f"exec {line}", size=(120, 40), **self.variables) as terminal:
-            terminal.wait_for("No criteria yet")
+            terminal.wait_for(opening)
             for row in table.splitlines()[1:]:
                 keys, typed, _, seen = (re.findall("`(.*?)`", c) for c in row.split("|")[1:-1])
                 terminal.forget()
@@ -99,5 +117,3 @@ class Reader:
                 for text in seen:
                     terminal.wait_for(text, 60)
             assert terminal.wait() == 0
-        copied = Path(os.environ["RUBRICATE_HOME"], "clipboard.md").read_text("utf-8")
-        self.finding_id = _FINDING_ID.search(copied)[0]

@@ -38,14 +38,22 @@ def truth(criterion, answer):
     return True
 
 
+def warmth(answer):
+    """A careful reader's rating, from 1 to 5."""
+    return 1 if DISMISSIVE.search(answer) else 2 if BRUSQUE.search(answer) else 4
+
+
 def judge(body):
-    """It likes confidence, and takes a vague promise for a next step until it is given a rule."""
+    """It likes confidence, rates too high, and takes a vague promise for a next step until told."""
     asked = body["messages"][-1]["content"]
     if "general rules" in asked:
         return json.dumps({"rules": [{"cases": [1, 2], "rule": RULE}]})
-    if not (framed := re.search(r"<answer-\w+>(.*)</answer-", asked, re.S)):
+    if not (turns := re.findall(r"<(?:answer|assistant)-\w+>(.*?)</", asked, re.S)):
         return "Ready."
-    answer = framed[1].strip()
+    answer = turns[-1].strip()
+    if "How warm" in asked:
+        rated = {"evidence": answer, "reason": "It seems so.", "verdict": warmth(answer) + 1}
+        return json.dumps({"verdicts": {"1": rated}})
 
     def met(criterion):
         if "was asked" in criterion:
