@@ -268,3 +268,9 @@ async def test_a_scored_file_is_audited_by_digit(scored, open_app, calibration):
         assert "Rate it 1–10" in app.text
         await app.press("minus", "m", "0", "4")
     assert sorted(cell[1] for each in calibration()["scales"] for cell in each["grid"]) == [4, 10]
+
+
+def test_junit_tells_a_rated_test_from_one_that_is_not_judged(load, cli):
+    load([rated(0, {"j": 3}), rated(1, {})])
+    messages = re.findall('<skipped message="(.*?)"', cli("export", "--format", "junit").out)
+    assert messages == ["It has only ratings, which neither pass nor fail.", "It is not judged."]

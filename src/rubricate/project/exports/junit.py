@@ -54,6 +54,8 @@ def _outcome(tally: Tally, least: float | None) -> _Outcome:
     """A test passes at `least` or above. Without one, it passes if nothing is missed."""
     if tally.failed:
         return _Outcome("error", "The answer failed.")
+    if tally.score is None and tally.scaled > tally.not_applicable and tally.clean:
+        return _Outcome("skipped", "It has only ratings, which neither pass nor fail.")
     if tally.score is None and tally.not_applicable and tally.clean:
         return _Outcome("skipped", "No criterion applies.")
     if tally.score is None and _fails_anyway(tally, least):
