@@ -63,6 +63,11 @@ async def test_a_fix_sent_back_is_graded_and_leaves_the_score(graded, open_app, 
             assert shown in app.text
         await app.press("escape", "b")
         assert "After the fix prompt" in app.text
+        await app.press("o")
+        await app.type("thunder")
+        assert "✗ ✗ Mentions thunder" in app.text
+        await app.press("u")
+        assert "✗ ✓ Mentions thunder" in app.text
     *_, before, request = server.requests[-2]["messages"]
     assert (before["content"], "APPLY-FIX" in request["content"]) == (HAIKU, True)
     assert (exported()[0]["score"], exported()[0]["turns"][0]["response"]) == (2, HAIKU)

@@ -22,6 +22,7 @@ from rubricate.core.claims import Preference
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading.graded import Graded
+from rubricate.grading.verdicts import Verdict
 from rubricate.project.session import Session
 from rubricate.render.lines import Line, cropped, spread
 from rubricate.runs.events import Streamed
@@ -29,6 +30,7 @@ from rubricate.runs.hiding import anonymous, anonymous_answer
 from rubricate.runs.stream import Stream
 from rubricate.tui import keys
 from rubricate.tui.keys import Key
+from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.viewing import ViewingPage
 from rubricate.tui.widgets.answer_pane import AnswerPane
 from rubricate.tui.widgets.base import Lines
@@ -149,6 +151,7 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         votes = {key.id: self.can_vote for key in VOTES}
         votes |= {f"vote-{n}": self.can_vote and n <= count for n in (3, 4)}
         rest = {"side": count > 1, "next-test": True, "undo": self.can_undo}
+        rest["override"] = bool(self._overridable())
         return votes | rest | dict.fromkeys(("next-step", "fold", "whole-screen"), False)
 
     def on_resize(self) -> None:
@@ -255,6 +258,33 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
     def action_reveal(self) -> None:
         self._seen.add(self._answers)
         self.reload()
+
+    @Key("override", "o", "Override it with the opposite, and stay", "override")
+    def action_override(self) -> None:
+        if not (listed := self._overridable()):
+            raise UserError("No verdict is shown here.")
+
+        async def override(chosen: str) -> None:
+            change = await self.session.verdicts.override(*listed[int(chosen)][1:])
+            self.remember(change, partial(self.go, self.round))
+            self.reload()
+
+        options = [
+            Option(str(n), v.criterion.text, title) for n, (title, _, v) in enumerate(listed)
+        ]
+        self.ask(Picker("Override which verdict?", options), override)
+
+    def _overridable(self) -> list[tuple[str, Graded, Verdict]]:
+        """The last answer's verdicts come first, since a reply to a fix prompt is the last."""
+        sides = (
+            [*zip(self._titles, self._contenders, strict=True)] if self._criteria.display else []
+        )
+        return [
+            (title, graded, verdict)
+            for (title, _), (graded, answer) in reversed(sides)
+            for verdict in graded.attempt(answer).live
+            if verdict.acceptable and not verdict.is_rating
+        ]
 
     @Key("open", "enter", "Grade this answer, or write a note on it", "grade")
     def action_open(self) -> None:
