@@ -1,5 +1,6 @@
 """Has a judge vote on pairs of answers. It sees each pair in both orders."""
 
+import random
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -10,12 +11,12 @@ from rubricate.arena.voting import down_to
 from rubricate.core.claims import PairClaim, Preference
 from rubricate.core.errors import UserError
 from rubricate.core.images import in_prompts
-from rubricate.core.opinions import Picks
+from rubricate.core.opinions import Opinion, Picks
 from rubricate.core.records import JudgeCall, Purpose, Result
-from rubricate.core.text import counted
 from rubricate.grading.judge_prompt import LEAST_ROOM
 from rubricate.grading.opinions import standing_judges
 from rubricate.masking.results import masked_result, secrets_of
+from rubricate.runs.bill import MOST_READ, Call, bill_for
 from rubricate.runs.events import Notice
 from rubricate.runs.judge_call import Judge, ask, record_judge, report_failure
 from rubricate.runs.panel import pair_judge
@@ -26,12 +27,28 @@ from rubricate.store import results
 async def judge_pairs(runner: Runner, names: Sequence[str]) -> None:
     """Ask about the pairs that people have voted on first, as those measure the judge."""
     db, session_id = runner.db.reader, runner.session.id
-    voted = [(pair.first, pair.second) for pair in queries.voted_pairs(db, [session_id])]
+    voted = {
+        (each.first, each.second): each.opinions for each in queries.voted_pairs(db, [session_id])
+    }
     if not (pairs := dict.fromkeys([*voted, *queries.pairs(db, session_id)])):
         raise UserError("No test here has answers from two models, so there is no pair to judge.")
-    calls = counted(2 * len(pairs) * len(names), "call")
-    runner.emit(Notice(f"Judging {counted(len(pairs), 'pair')} takes up to {calls}."))
+    work: list[Call] = []
+    for judge in (pair_judge(runner.handle, name) for name in names):
+        due = [pair for pair in pairs if not _has_voted(judge, voted.get(pair, ()))]
+        read = random.Random(0).sample(due, min(len(due), MOST_READ))
+        for pair in read:
+            sides = [
+                down_to(results.get(db, each.result_id).result, each.answer_id) for each in pair
+            ]
+            sent = judge.version.instructions + pair_message(sides, judge.room(LEAST_ROOM))
+            work.append(Call(judge, 2 * len(due) / len(read), len(sent)))
+    if work:
+        runner.emit(Notice(str(bill_for(work, len(pairs)))))
     await vote_on(runner, names, pairs)
+
+
+def _has_voted(judge: Judge, opinions: Sequence[Opinion[Preference]]) -> bool:
+    return any(o.version == judge.version.id and o.value for o in standing_judges(opinions))
 
 
 async def vote_on(
@@ -45,10 +62,8 @@ async def vote_on(
 
 async def _vote(runner: Runner, judge: Judge, first: Entry, second: Entry) -> None:
     graded, claim = results.get(runner.db.reader, first.result_id), PairClaim(second.answer_id)
-    given = standing_judges(graded.opinions.on(first.answer_id, claim))
-    if runner.has_given_up(judge.model) or any(
-        o.version == judge.version.id and o.value for o in given
-    ):
+    given = graded.opinions.on(first.answer_id, claim)
+    if runner.has_given_up(judge.model) or _has_voted(judge, given):
         return
     both = (graded.result, results.get(runner.db.reader, second.result_id).result)
     secrets = secrets_of(runner.masking, *both)

@@ -60,8 +60,9 @@ def voted_pairs(db: Connection, session_ids: Collection[str]) -> Iterator[VotedP
     chosen = "IN (SELECT value FROM json_each(?1))"
     where, listed = f"WHERE kind = 'pair' AND ra.session_id {chosen}", json.dumps([*session_ids])
     for row in db.named_rows(
-        "SELECT opinions.id, answer_id, claim, source, author, how, value, detail, supersedes, "
-        f"opinions.created_at {voted} {where} ORDER BY opinions.created_at, opinions.rowid",
+        "SELECT opinions.id, answer_id, claim, source, author, version, how, value, detail, "
+        f"supersedes, opinions.created_at {voted} {where} "
+        "ORDER BY opinions.created_at, opinions.rowid",
         listed,
     ):
         row |= {name: json.loads(row[name] or "null") for name in ("value", "detail")}

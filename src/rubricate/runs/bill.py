@@ -4,7 +4,8 @@ import asyncio
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby, product
+from typing import NamedTuple
 
 from rubricate.core.messages import HasParts, step_text
 from rubricate.core.records import Status
@@ -24,13 +25,21 @@ MOST_CALLS, MOST_DOLLARS = 500, 1.0
 """Above either, the app asks first."""
 TRIAL_SIZE = 50
 
-_READ = 100
+MOST_READ = 100
 """Of more results than this, a random sample is read and the figures are scaled up."""
 _CHARACTERS_PER_TOKEN = 3.5
 _FRAME = 60
 """The characters of the tags around a message or a step."""
 _UNWRITTEN_ANSWER = 1_500
 _REPLY_TOKENS, _VERDICT_TOKENS = 30, 70
+
+
+class Call(NamedTuple):
+    judge: Judge
+    weight: float
+    """How many calls it stands for."""
+    characters: int
+    reply_tokens: int = _VERDICT_TOKENS
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,24 +88,31 @@ def estimate(session: SessionHandle, panel: Panel, queue: Sequence[str]) -> Bill
     # The two kinds are sampled apart, so that the last few of a large session are not overlooked.
     for kind in (True, False):
         ids = [result_id for result_id in queue if (result_id in undecided) is kind]
-        read = random.Random(0).sample(ids, min(len(ids), _READ))
+        read = random.Random(0).sample(ids, min(len(ids), MOST_READ))
         weighed += [(len(ids) / len(read), results.get(db, result_id)) for result_id in read]
-    calls, tokens, costs, weights = 0.0, 0.0, [], {}
-    for judge in panel.judges:
-        count = sent = written = 0.0
-        for weight, graded in weighed:
-            for characters, reply in _calls(session, panel, judge, graded):
-                count += weight
-                sent += weight * characters / _CHARACTERS_PER_TOKEN
-                written += weight * reply
-                weights[graded.result.id] = weight
-        if count:
-            # A price may rise with the length of a call, so the average call is priced.
-            each = price_of(judge.model, round(sent / count), round(written / count))
-            costs.append(None if each is None else each * count)
+    work: list[Call] = []
+    weights = {}
+    for judge, (weight, graded) in product(panel.judges, weighed):
+        for characters, reply in _calls(session, panel, judge, graded):
+            work.append(Call(judge, weight, characters, reply))
+            weights[graded.result.id] = weight
+    return bill_for(work, round(sum(weights.values())))
+
+
+def bill_for(work: Sequence[Call], conversations: int) -> Bill:
+    """Add up the calls, which are listed judge by judge."""
+    calls, tokens, costs = 0.0, 0.0, []
+    for judge, run in groupby(work, lambda call: call.judge):
+        own = list(run)
+        count = sum(call.weight for call in own)
+        sent = sum(call.weight * call.characters for call in own) / _CHARACTERS_PER_TOKEN
+        written = sum(call.weight * call.reply_tokens for call in own)
+        # A price may rise with the length of a call, so the average call is priced.
+        each = price_of(judge.model, round(sent / count), round(written / count))
+        costs.append(None if each is None else each * count)
         calls, tokens = calls + count, tokens + sent + written
     known = [cost for cost in costs if cost is not None]
-    cost, conversations = sum(known) if known else None, round(sum(weights.values()))
+    cost = sum(known) if known else None
     return Bill(round(calls), round(tokens), cost, known == costs, conversations)
 
 
