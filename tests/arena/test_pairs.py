@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import closing
 
 import pytest
@@ -164,3 +165,26 @@ async def test_blind_votes_on_drawn_pairs_are_tightened_by_a_judge(cli, bring):
     found = board(cli)
     assert (found["basis"], found["models"][0]["votes"]) == ("corrected", 25)
     assert found["models"][0]["rating"] == pytest.approx(1056, abs=3)  # 66 wins in 100
+
+
+def test_the_bill_counts_the_pairs_that_are_due(cli, bring, server):
+    bring(*(pair(n, response_a="word " * 700) for n in range(6)))
+    server.respond = lambda body: '{"better": "A"}'
+    ran = cli("judge", "-j", server.name("j"), "--pairs")
+    (tokens,) = re.findall(r"takes 12 calls and about ([\d,]+) tokens", ran.err)
+    sent = sum(len(each["content"]) for body in server.requests for each in body["messages"])
+    assert int(tokens.replace(",", "")) == pytest.approx(sent / 3.5, rel=0.15)
+    assert "Judging takes" not in cli("judge", "-j", server.name("j"), "--pairs").err
+
+
+async def test_home_leads_to_the_leaderboard_and_one_key_copies_it(bring, open_app, home):
+    bring(pair(1, winner="a", judges={"oracle": "a"}))
+    bring(pair(2, winner="a", model_b="other"))
+    bring(pair(3))
+    async with open_app(home=True) as ui:
+        await ui.press("R")
+        assert "every session" in ui.text and "oracle" in ui.text
+        await ui.press("c")
+    table, note = (home / "clipboard.md").read_text().split("\n\n")
+    assert len(table.splitlines()) == 5 and "| long |" in table.replace("*", "")
+    assert note.startswith("From people's votes on 2 pairs")

@@ -89,6 +89,7 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
                 "open": True,
                 "compare": bool(self._chosen),
                 "search": bool(self._all),
+                "summary": any(len(each.by_model) > 1 for each in self._all),
                 **dict.fromkeys(_SESSION_KEYS, on_session),
                 "back": bool(self.sought),
             }
@@ -254,6 +255,14 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
     @Key("history", "h", "Follow the failures over its project, or its suite's runs", "trends")
     async def action_history(self) -> None:
         await self.app.show_view("history", self.session)
+
+    @Key("summary", "R", "Results: the scores, and the ranking by votes", "ranking")
+    async def action_leaderboard(self) -> None:
+        from rubricate.project.leaderboard import newest_ranked
+
+        await self.app.show_view(
+            "summary", await self.app.in_thread(newest_ranked, self.app.project)
+        )
 
     @Key("rename", "e", "Rename it", "rename")
     def action_rename(self) -> None:

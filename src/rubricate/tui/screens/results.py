@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from rubricate.arena.report import leaderboard_report
+from rubricate.arena.leaderboard import Leaderboard
+from rubricate.arena.report import leaderboard_report, ranking
 from rubricate.measure.comparison_report import changes_report, comparison_report, margin
 from rubricate.project.exports.markdown import as_markdown
 from rubricate.project.leaderboard import leaderboard
@@ -55,18 +56,19 @@ class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
                 *margin(compared, _AUDIT),
                 *changes_report(compared),
             ]
-        if votes := self._votes():
+        if board := self._board():
+            where = "votes" if session.settings.sample else "the votes in every session"
+            votes = [Heading(f"Ranked by {where}"), *leaderboard_report(board)]
             return [*votes, Heading("Scores"), *blocks]
-        return [*blocks, Paragraph("To rank the models by your own votes, press v.", "muted")]
+        hint = "To rank the models by your own votes, press v. R on Home ranks all that have votes."
+        return [*blocks, Paragraph(hint, "muted")]
 
-    def _votes(self) -> list[Block]:
-        board = leaderboard(self.project, [self.session.id])
-        if not board.groups:
-            return []
-        if self.session.settings.sample:
-            return [Heading("Ranked by votes"), *leaderboard_report(board)]
-        board = leaderboard(self.project)
-        return [Heading("Ranked by the votes in every session"), *leaderboard_report(board)]
+    def _board(self) -> Leaderboard | None:
+        """Give the leaderboard of every session, if this one has a part in it."""
+        own = leaderboard(self.project, [self.session.id])
+        if self._others or not own.groups:
+            return None
+        return own if self.session.settings.sample else leaderboard(self.project)
 
     @Key("search", "slash", "Open the answers that pass a filter", "filter")
     def action_search(self) -> None:
@@ -77,7 +79,9 @@ class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
 
         self.ask(TextDialog("Filter", f"Every term must hold, as in: {EXAMPLE}"), narrow)
 
-    @Key("copy-table", "c", "Copy these results, as Markdown", "copy")
+    @Key("copy-table", "c", "Copy the ranking or else the results, as Markdown", "copy")
     async def action_copy_table(self) -> None:
-        blocks = await self.app.in_thread(self._report)
-        await self.app.copy("".join(map(as_markdown, blocks)).strip(), "Results")
+        board = await self.app.in_thread(self._board)
+        blocks = ranking(board) if board else await self.app.in_thread(self._report)
+        text = "".join(map(as_markdown, blocks)).strip()
+        await self.app.copy(text, "Leaderboard" if board else "Results")
