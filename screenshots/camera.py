@@ -54,7 +54,7 @@ class Camera:
         """Press the keys, and add the screen to the recording with a caption above it."""
         png = await self._picture(caption, keys)
         frame = Image.open(io.BytesIO(png)).convert("RGB")
-        self._frames.append(frame.quantize(128, Image.Quantize.FASTOCTREE))
+        self._frames.append(frame.quantize(64, Image.Quantize.FASTOCTREE))
         self._milliseconds.append(round(seconds * 1000))
 
     def save_film(self, name: str) -> None:

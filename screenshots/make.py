@@ -20,23 +20,24 @@ async def recording(camera: Camera) -> None:
     await camera.pilot.resize_terminal(104, 26)
     read = "Read each answer beside the judge's verdicts"
     await camera.film(read, seconds=2)
-    await camera.film(read, "j", seconds=1)
     await camera.film(read, "j", seconds=1.5)
+    overrule = "Overrule a verdict that is wrong"
+    await camera.film(overrule, "j", "j", seconds=2)
+    await camera.film(overrule, "o", seconds=2)
     await camera.film("Name a failure in your own words", "G")
     await camera.film("See how often each failure happens", "enter", "F")
     await camera.film("Copy a fix prompt for your coding agent", "f")
     await camera.film("Check the judge, by grading a few answers blind", "B")
-    await camera.film("Vote between models", "v", seconds=2)
-    await camera.film("Vote between models", "1", seconds=1.5)
-    await camera.film("See them ranked", *"212", "R")
+    await camera.film("Vote between models", "v")
+    await camera.film("See them ranked", *"1212", "R")
     camera.save_film("tour")
 
 
 async def grading(camera: Camera) -> None:
-    await camera.take("grading", *"}aaaaaaa")
+    await camera.press(*"}aaaaaaa")
     await camera.take("fix-prompt", "f")
     await camera.take("compare", "escape", "M")
-    await camera.take("side-by-side", "enter")
+    await camera.take("side-by-side", "j", "j", "enter")
     await camera.press("escape", "escape")
     camera.app.action_toggle_dark()
     await camera.take("grading-80x24-light", "]", "j", size=(80, 24))
