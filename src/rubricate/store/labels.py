@@ -58,7 +58,7 @@ def found(db: Connection, graded: Graded) -> list[Opinion[Any]]:
             source=Source.PERSON,
             author=author,
             how=How.CARRIED,
-            value=loads(value),
+            value=verdict.claim.read_value(loads(value)),
             reason=reason,
             detail=Carried(origin, How(how)),
             created_at=created_at,
