@@ -11,22 +11,23 @@ from rubricate.core.sessions import SessionInfo
 from rubricate.fixes.misses import misses, wrong_keys
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.fixes.queries import with_findings
+from rubricate.fixes.setups import remembered
 from rubricate.fixes.target import find_target
 from rubricate.grading.finding import Finding, MissedCriterion, WrongKey
 from rubricate.grading.graded import Graded
-from rubricate.host.files import default_database
+from rubricate.host.files import config_file, default_database
 from rubricate.masking.results import secrets_of
 from rubricate.masking.secrets import Masking, Secrets
 from rubricate.runs.marks import KEEP, Keep, Mark
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results
+from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
 
 
 def prompt_writer(
     workspace: Workspace, masking: Masking | None = None, *, to_share: bool = False
 ) -> PromptWriter:
-    """Prompts that are shared, as in an export, don't name the database on this machine."""
+    """Prompts that are shared, as in an export, name none of Rubricate's files on this machine."""
     config, database = workspace.config, workspace.db.path.absolute()
     masking = masking or workspace.masking()
 
@@ -35,12 +36,18 @@ def prompt_writer(
         ids = dict.fromkeys(claim.result_id for each in quoted for claim in each.claims)
         return secrets_of(masking, *(results.get(workspace.db.reader, each).result for each in ids))
 
+    def remembers_model(miss: MissedCriterion) -> bool:
+        db = workspace.db.reader
+        return not to_share and bool(remembered(db, sessions.find(db, miss.session)).model)
+
     return PromptWriter(
         config.agents,
         config.templates.get("fix"),
         find_target=partial(find_target, config),
         find_secrets=find_secrets,
+        remembers_model=remembers_model,
         database=None if to_share or database == default_database().absolute() else database,
+        config_file=None if to_share else config_file(),
     )
 
 

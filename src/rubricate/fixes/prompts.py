@@ -82,14 +82,21 @@ class PromptWriter:
         *,
         find_target: Callable[[MissedCriterion], Target] = lambda _: Target(Place.UNKNOWN),
         find_secrets: Callable[[Finding], Secrets] = lambda _: Masking().secrets(),
+        remembers_model: Callable[[MissedCriterion], bool] = lambda _: False,
         database: Path | None = None,
+        config_file: Path | None = None,
     ) -> None:
-        """`database` is named in commands, if it is not the usual one."""
+        """`database` is named in commands, if it is not the usual one.
+
+        `remembers_model` says whether `verify` knows who answers in place of an imported log.
+        """
         self._agents = agent_names(agents)
         self._template = template
         self._find_target = find_target
         self._find_secrets = find_secrets
+        self._remembers_model = remembers_model
         self._database = database
+        self._config_file = config_file
 
     def decide(self, finding: Finding) -> Decision:
         return decide(finding, self._agents)
@@ -132,6 +139,8 @@ class PromptWriter:
             failure=finding.failure,
             target=target,
             command=self._command(finding, target),
+            needs_model=bool(target) and self._needs_model(finding),
+            config_file=self._config_file,
             advice=finding.advice,
             verb=decision.verb,
             breaking=decision.breaking,
@@ -185,6 +194,13 @@ class PromptWriter:
             elif target and target.place is Place.NEW_FILE and target.name:
                 words += ["--system", target.name]
         return self._shell(*words)
+
+    def _needs_model(self, finding: Finding) -> bool:
+        """Say whether the command would be refused without -m."""
+        miss = finding.subject
+        if not isinstance(miss, MissedCriterion) or miss.setup.model:
+            return False
+        return not self._remembers_model(miss)
 
     def _shell(self, *words: str) -> str:
         return shlex.join([*words, "--db", str(self._database)] if self._database else words)

@@ -29,7 +29,7 @@ from rubricate.core.providers import (
     server_of,
 )
 from rubricate.core.text import one_line
-from rubricate.host.files import home
+from rubricate.host.files import config_file
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -116,7 +116,7 @@ class Config:
 
 
 def load_config() -> Config:
-    path = home() / "config.toml"
+    path = config_file()
     try:
         text = decode(path.read_bytes(), str(path))
     except (FileNotFoundError, NotADirectoryError):

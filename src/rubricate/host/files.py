@@ -23,6 +23,10 @@ def home() -> Path:
     return typed_path(chosen) if chosen else user_data_path("rubricate", appauthor=False)
 
 
+def config_file() -> Path:
+    return home() / "config.toml"
+
+
 def default_database() -> Path:
     return home() / "rubricate.db"
 
