@@ -76,9 +76,10 @@ def sums(db: Connection, session_id: str) -> list[Any]:
 
 
 def put_sums(db: Connection, rows: list[Any]) -> None:
+    """Each row is made anew, so that the models and the groups are listed in this order."""
     for row in rows:
         places = ", ".join("?" * len(row))
-        db.rows(f"INSERT INTO tallies VALUES ({places}) ON CONFLICT DO {_REPLACE}", *row)
+        db.rows(f"INSERT OR REPLACE INTO tallies VALUES ({places})", *row)
 
 
 def _add(db: Connection, graded: "Graded") -> None:
