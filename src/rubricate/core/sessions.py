@@ -167,7 +167,9 @@ class Tally(NamedTuple):
     clean: int = 0
     """Results that are answered to the end and fully judged, with no miss."""
     scaled: int = 0
-    """Those of `criteria` that are rated, and so can't be missed."""
+    """Those of `criteria` that have a scale, and so can't be missed."""
+    rated: int = 0
+    """Those of `scaled` that have their rating."""
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":

@@ -63,9 +63,10 @@ def missed(db: Connection, session_id: str) -> list[MissRow]:
 
 
 def criteria(db: Connection, session_id: str) -> list[CriterionRow]:
-    """Those that pass in the most tests come first."""
+    """Those that pass in the most tests come first. A test counts only where one applies."""
     rows = db.rows(
-        "SELECT criterion_id, system_file, wording, bad_outcome, count(DISTINCT position), "
+        "SELECT criterion_id, system_file, wording, bad_outcome, "
+        "count(DISTINCT iif(outcome IS 'not_applicable', NULL, position)), "
         "count(DISTINCT iif(outcome = 'passed', position, NULL)) AS passing "
         f"FROM {_VERDICTS} WHERE results.session_id = ? GROUP BY criterion_id, system_file "
         "ORDER BY passing DESC, min(position), min(place)",

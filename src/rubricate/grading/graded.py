@@ -151,6 +151,7 @@ class Graded:
         waits = [u.first_token_seconds for u in usages if u.first_token_seconds is not None]
         failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
         possible, missed = self.possible_scores(), sum(v.missed for v in verdicts)
+        scaled = [verdict for turn in self.turns for verdict in turn.live if verdict.is_rating]
         return Tally(
             tests=1,
             turns=len(answers),
@@ -181,7 +182,8 @@ class Graded:
             first_token_sum=sum(waits),
             not_applicable=sum(v.not_applicable for v in verdicts),
             faulty=int(missed > 0),
-            scaled=sum(verdict.is_rating for turn in self.turns for verdict in turn.live),
+            scaled=len(scaled),
+            rated=sum(not (v.undecided or v.not_applicable) for v in scaled),
             clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in verdicts)),
         )
 

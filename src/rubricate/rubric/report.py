@@ -79,8 +79,8 @@ def _cells(counts: Outcomes) -> list[Cell]:
         ""
         if counts.rate is None
         else Bar(counts.rate, counts.bounds if counts.undecided else None),
-        f"{counts.passed:,}",
-        (f"{counts.missed:,}", "miss" if counts.missed else ""),
+        "" if counts.rated else f"{counts.passed:,}",
+        "" if counts.rated else (f"{counts.missed:,}", "miss" if counts.missed else ""),
         (f"{counts.undecided:,}", "warn" if counts.undecided else ""),
         f"{counts.not_applicable:,}" if counts.not_applicable else "",
     ]

@@ -51,12 +51,13 @@ def doubt_about_judge(name: str) -> str | None:
 
 def coverage(tally: Tally) -> str:
     """Say what is cut off, undecided or unreviewed."""
-    not_applicable = f"{tally.not_applicable:,} N/A, " if tally.not_applicable else ""
+    counts = {"rated": tally.rated, "N/A": tally.not_applicable}
+    neither = "".join(f"{count:,} {label}, " for label, count in counts.items() if count)
     return (
         f"{tally.answered:,} of {counted(tally.tests, 'test')} answered, {tally.failed:,} failed, "
         f"{counted(tally.cut_off, 'answer')} cut off. Of "
         f"{counted(tally.criteria, 'criterion', 'criteria')}, {tally.passed:,} passed, "
-        f"{tally.missed:,} missed, {not_applicable}{tally.tied:,} tied and "
+        f"{tally.missed:,} missed, {neither}{tally.tied:,} tied and "
         f"{tally.unjudged - tally.tied:,} not judged. A person has reviewed {tally.reviewed:,}."
     )
 
@@ -105,6 +106,13 @@ def _aside(session: SessionInfo, tally: Tally) -> str:
     return (session.band(score.low) or "") if score and score.low == score.high else ""
 
 
+def _passed(tally: Tally) -> str:
+    """A rating and an N/A are neither a pass nor a miss, so they are in neither number."""
+    if tally.scaled and tally.scaled == tally.criteria:
+        return ""
+    return f"{tally.passed:,}/{tally.criteria - tally.not_applicable - tally.rated:,}"
+
+
 def scores_table(session: SessionInfo, by_model: Mapping[str, Tally]) -> Table:
     labels = model_labels(by_model, session.settings.hide_models)
     is_logs = session.kind is Kind.IMPORT
@@ -114,7 +122,7 @@ def scores_table(session: SessionInfo, by_model: Mapping[str, Tally]) -> Table:
             _figure(session, tally),
             _aside(session, tally),
             f"{tally.tests:,}",
-            f"{tally.passed:,}/{tally.criteria - tally.not_applicable:,}",
+            _passed(tally),
             (", ".join(tally.gaps()) if tally.criteria else "", "warn"),
         ]
         for model, tally in by_model.items()

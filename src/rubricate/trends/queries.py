@@ -20,7 +20,10 @@ _SURE = "(exact OR looked)"
 
 
 def slices(db: Connection, session: SessionInfo, label_of: Mapping[str, str]) -> list[Slice]:
-    """Count the verdicts on the results that are given, by label and criterion."""
+    """Count the verdicts on the results that are given, by label and criterion.
+
+    A rating can't be missed, so a criterion with a scale has no trend.
+    """
     rows = db.rows(
         "WITH per_test AS (SELECT given.value AS label, criterion_id, wording, position, "
         "  min(place) AS place, min(ifnull(logged_at, ?2)) AS since, "
@@ -32,7 +35,7 @@ def slices(db: Connection, session: SessionInfo, label_of: Mapping[str, str]) ->
         f" sum({_SURE} AND outcome = 'missed') AS sure_missed "
         "  FROM json_each(?1) AS given CROSS JOIN results ON results.id = given.key "
         "  CROSS JOIN verdicts ON result_id = results.id "
-        "  WHERE outcome NOT NULL AND place >= 0 GROUP BY 1, 2, position) "
+        "  WHERE outcome NOT NULL AND place >= 0 AND low IS NULL GROUP BY 1, 2, position) "
         "SELECT label, criterion_id, wording, min(since), group_concat(DISTINCT voters), "
         "sum(passed), sum(missed), sum(undecided), sum(machine_passed), sum(machine_missed), "
         "sum(sure), sum(sure_missed), sum(missed * missed), sum(missed * (passed + missed)), "

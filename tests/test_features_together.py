@@ -1,0 +1,81 @@
+"""Where features meet: N/A and ratings in other sessions, in counts, in trends and in prompts."""
+
+import pytest
+
+from tests.support.labelled import row, write
+
+RATED = """\
+criteria: [Mentions rain, Mentions thunder, {text: Warmth, scale: [1, 5]}]
+tests: [{id: a, prompt: One}, {id: b, prompt: Two}]
+"""
+
+
+@pytest.fixture
+def run_rated(cli, run_suite, criteria, tmp_path):
+    """Runs a suite with no judge. In each test a person passes one, fails one and rates one."""
+
+    def start(*options):
+        (path := tmp_path / "rated.yaml").write_text(RATED)
+        run_suite(*options, path=path, judges=())
+        marks = zip(criteria(), ["met", "not-met", "4"] * 2, strict=True)
+        assert cli("mark", "-", stdin="".join(f"{c['id']} {v}\n" for c, v in marks)).code == 0
+
+    return start
+
+
+def test_an_n_a_found_in_another_session_is_no_pass(run_suite, cli, criteria, tmp_path):
+    run_suite()
+    cli("mark", criteria()[1]["id"], "n/a")
+    run_suite()
+    assert (criteria()[1]["met"], criteria()[1]["not_applicable"]) == (None, True)
+    rates = cli("criteria", "--json").json
+    (thunder,) = (each for each in rates if each["text"] == "Mentions thunder")
+    assert (thunder["passed"], thunder["missed"], thunder["not_applicable"]) == (0, 0, 1)
+    cli("export", "-o", path := tmp_path / "later.json")
+    assert cli("import", path, "--db", tmp_path / "elsewhere.db").code == 0
+    assert cli("criteria", "--json", "--db", tmp_path / "elsewhere.db").json == rates
+
+
+def test_a_rating_is_not_among_the_criteria_to_pass(run_rated, cli):
+    run_rated()
+    report = cli("export", "--format", "markdown").out
+    assert "| 2/4 |" in report
+    assert "Of 6 criteria, 2 passed, 2 missed, 2 rated, 0 tied" in report
+    (line,) = (each for each in cli("criteria").out.splitlines() if "Warmth" in each)
+    assert line.split() == ["Warmth", "mean", "4.0", "0"]
+
+
+def test_a_rating_has_no_trend_of_misses(run_rated, cli, criteria):
+    run_rated("--project", "bot")
+    cli("mark", criteria()[2]["id"], "n/a")
+    followed = cli("project", "bot", "--json").json["criteria"]
+    assert [each["text"] for each in followed] == ["Mentions thunder", "Mentions rain"]
+
+
+def test_a_failure_is_out_of_the_tests_that_it_applies_to(load, cli, criteria):
+    load([row(number, {"j": number > 0}) for number in range(3)])
+    cli("mark", criteria()[2]["id"], "n/a")
+    (failure,) = cli("fixes", "--grouped", "--json").json
+    assert (failure["tests"], failure["out_of"]) == (["q0"], 2)
+
+
+def test_imported_pairs_list_their_models_in_the_files_order(cli, tmp_path):
+    pair = {"prompt": "Hi", "response_a": "Hey", "response_b": "Hello", "winner": "a"}
+    path = write(tmp_path / "pairs.jsonl", [pair | {"model_a": "x", "model_b": "y"}])
+    for _ in range(12):  # a vote is kept with whichever answer has the lower random id
+        cli("import", path)
+    assert {tuple(each["models"]) for each in cli("sessions", "--json").json} == {("x", "y")}
+
+
+def test_a_prompt_asks_for_a_model_only_while_verify_needs_one(load, cli, server, home):
+    load([row(n, {"j": False}, text=text) for n, text in enumerate(["Is right", "Is kind"])])
+    session = cli("export").json["session"]["id"]
+    first, second = cli("fixes", "--grouped", "--json").json
+    assert "`verify` needs `-m`" in second["prompt"]
+    assert str(home / "config.toml") in second["prompt"]
+    assert str(home) not in cli("export", "--format", "html").out
+    assert cli("verify", first["id"]).code == 2
+    assert cli("verify", first["id"], "-m", server.name("m"), "--repeat", 1).code == 1
+    _, second = cli("fixes", session, "--grouped", "--json").json
+    assert "needs `-m`" not in second["prompt"]
+    assert cli("verify", second["id"], "--repeat", 1).code == 1
