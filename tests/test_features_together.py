@@ -1,4 +1,4 @@
-"""Where features meet: N/A and ratings in other sessions, in counts, in trends and in prompts."""
+"""Where features meet: N/A, ratings, votes and sent audits, across sessions and databases."""
 
 import pytest
 
@@ -79,3 +79,27 @@ def test_a_prompt_asks_for_a_model_only_while_verify_needs_one(load, cli, server
     _, second = cli("fixes", session, "--grouped", "--json").json
     assert "needs `-m`" not in second["prompt"]
     assert cli("verify", second["id"], "--repeat", 1).code == 1
+
+
+@pytest.fixture
+def filled_sheet(load, cli, tmp_path):
+    load([row(number, {"j": True}) for number in range(6)])
+    cli("audit", "--draw", 3, "-o", path := tmp_path / "sheet.csv")
+    path.write_bytes(path.read_bytes().replace(b"Is right,,", b"Is right,no,"))
+    return path
+
+
+def test_a_sheet_that_was_out_comes_back_to_a_restored_session(filled_sheet, cli, home):
+    cli("delete", cli("export").json["session"]["id"], "--yes")
+    (backup,) = home.rglob("labelled-*.json")
+    cli("import", backup)
+    assert "Stored 3 blind labels" in cli("import", filled_sheet, "--grader", "ana").err
+
+
+def test_a_sheet_follows_its_session_to_another_database(filled_sheet, cli, tmp_path):
+    cli("export", "-o", path := tmp_path / "session.json")
+    elsewhere = "--db", tmp_path / "elsewhere.db"
+    cli("import", path, *elsewhere)
+    assert "run the same `audit --draw` here" in cli("import", filled_sheet, *elsewhere).err
+    cli("audit", "--draw", 3, *elsewhere)
+    assert "Stored 3 blind labels" in cli("import", filled_sheet, *elsewhere).err

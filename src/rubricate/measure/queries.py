@@ -46,6 +46,15 @@ class AuditRecord:
     draws: list[DrawRecord]
 
 
+@dataclass(frozen=True, slots=True)
+class HandedOut:
+    """The draws whose answers count as blind. A backup keeps them, since a sheet may be out."""
+
+    draws: list[str]
+    by_name: list[tuple[str, str]]
+    """Each is a claim's id, and the grader that it went to."""
+
+
 def _strata(db: Connection, session_id: str) -> list[Stratum]:
     text = db.value("SELECT strata FROM audits WHERE session_id = ?", session_id)
     return load(list[Stratum], text or "[]")
@@ -209,6 +218,19 @@ def issue_to(db: Connection, session_id: str, claims: Collection[str], grader: s
 def is_issued_to(db: Connection, claim_id: str, grader: str) -> bool:
     sql = "SELECT 1 FROM second_draws WHERE claim_id = ? AND grader = ?"
     return bool(db.value(sql, claim_id, grader))
+
+
+def handed_out(db: Connection, session_id: str) -> HandedOut:
+    return HandedOut(
+        db.column("SELECT claim_id FROM draws WHERE session_id = ? AND issued", session_id),
+        db.rows("SELECT claim_id, grader FROM second_draws WHERE session_id = ?", session_id),
+    )
+
+
+def hand_out_again(db: Connection, session_id: str, handed: HandedOut) -> None:
+    issue(db, handed.draws)
+    for claim, grader in handed.by_name:
+        issue_to(db, session_id, [claim], grader)
 
 
 def exported(db: Connection, session_id: str) -> AuditRecord | None:

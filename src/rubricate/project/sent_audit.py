@@ -101,7 +101,10 @@ def _mark(project: "Project", row: SheetRow) -> tuple[Mark, Verdict]:
     if verdict is None:
         raise UserError("Its criterion has been reworded since the audit was sent.")
     if not queries.was_handed_out(db, verdict.id):
-        raise UserError("It is not a draw that `audit --draw` handed out from this database.")
+        raise UserError(
+            "It is not a draw that `audit --draw` handed out from this database. If the session "
+            "came here as an export, run the same `audit --draw` here first."
+        )
     require_gradable(verdict)
     value = _value(verdict, row.verdict) if row.verdict else KEEP
     return mark_on(graded, verdict, value=value, how=How.AUDIT, note=row.note or KEEP), verdict

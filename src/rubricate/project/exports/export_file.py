@@ -25,7 +25,7 @@ from rubricate.core.records import (
 from rubricate.core.rows import RowTooLarge, export_members
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
-from rubricate.measure.queries import AuditRecord
+from rubricate.measure.queries import AuditRecord, HandedOut
 
 ID = re.compile(r"[0-9a-f]{8,64}")
 
@@ -96,6 +96,7 @@ class Head:
     added_criteria: list[AddedCriterion] = field(default_factory=list)
     audit: AuditRecord | None = None
     project: SharedProject | None = None
+    handed_out: HandedOut | None = None
 
 
 @dataclass(frozen=True)

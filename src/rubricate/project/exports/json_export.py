@@ -57,6 +57,8 @@ def export_json(report: SessionReport) -> Iterator[str]:
         yield f'\n"project": {to_json(project)},'
     if isinstance(report, FilteredReport):
         yield f'\n"where": {to_json(str(report.only.filter))},'
+    if report.is_backup:
+        yield f'\n"handed_out": {to_json(queries.handed_out(db, session.id))},'
     yield f'\n"audit": {to_json(queries.exported(db, session.id))},'
     yield f'\n"judge_versions": {to_json(used)}}}\n'
 

@@ -104,6 +104,9 @@ class _Merge:
         source = str(self._export.head["session"].get("source") or "")
         with new_session(database, session, source) as db:
             self._store(db, session, head, lambda incoming: incoming)
+            if is_backup and head.handed_out:
+                with db.transaction():
+                    queries.hand_out_again(db, session.id, head.handed_out)
             self.place = ("results",)
             # Whatever would fail when the session is next shown fails now, and undoes the import.
             report = SessionReport(db, session, PromptWriter({}))
