@@ -135,7 +135,7 @@ def switching(home: Path) -> list[Row]:
 def starting(small: Path, large: Path) -> list[Row]:
     bare, first, few, many = _medians(
         lambda: _started(BARE, "First frame", small),
-        lambda: _started(RUBRICATE, "reviewed", small),
+        lambda: _started(RUBRICATE, "large", small),
         lambda: _started((*RUBRICATE, "open"), "Point 0.", small),
         lambda: _started((*RUBRICATE, "open"), "Point 0.", large),
     )
@@ -162,7 +162,7 @@ def idling(home: Path) -> list[Row]:
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     with Terminal(*RUBRICATE, "open", RUBRICATE_HOME=home) as app:
-        app.wait_for("reviewed")
+        app.wait_for("Point 0.")
         app.read_for(3)
         before = cpu_seconds()
         app.read_for(10)

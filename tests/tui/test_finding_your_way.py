@@ -108,7 +108,7 @@ async def test_it_opens_with_a_filter_and_escape_goes_straight_back(drinks, open
 
 async def test_the_list_at_80_columns_shows_prompts_and_marks_nothing(drinks, open_app, criteria):
     async with open_app(size=(80, 24)) as app:
-        await app.sees("L list")  # offered only after the first paint, once the width is known
+        await app.sees("test 1/3")  # the list is hidden only after the first paint
         await app.press("L", "j", "m")
         assert "Grind some coffee" in app.text
         await app.press("enter")
