@@ -10,6 +10,10 @@ tests: [{id: a, prompt: One}, {id: b, prompt: Two}]
 """
 
 
+def markdown(cli):
+    return cli("export", "--format", "markdown").out
+
+
 @pytest.fixture
 def run_rated(cli, run_suite, criteria, tmp_path):
     """Runs a suite with no judge. In each test a person passes one, fails one and rates one."""
@@ -38,7 +42,7 @@ def test_an_n_a_found_in_another_session_is_no_pass(run_suite, cli, criteria, tm
 
 def test_a_rating_is_not_among_the_criteria_to_pass(run_rated, cli):
     run_rated()
-    report = cli("export", "--format", "markdown").out
+    report = markdown(cli)
     assert "| 2/4 |" in report
     assert "Of 6 criteria, 2 passed, 2 missed, 2 rated, 0 tied" in report
     (line,) = (each for each in cli("criteria").out.splitlines() if "Warmth" in each)
@@ -103,3 +107,20 @@ def test_a_sheet_follows_its_session_to_another_database(filled_sheet, cli, tmp_
     assert "run the same `audit --draw` here" in cli("import", filled_sheet, *elsewhere).err
     cli("audit", "--draw", 3, *elsewhere)
     assert "Stored 3 blind labels" in cli("import", filled_sheet, *elsewhere).err
+
+
+def test_rating_answers_is_no_check_of_the_judges_passes(run_suite, cli, criteria, tmp_path):
+    (path := tmp_path / "rated.yaml").write_text(RATED.replace("Mentions thunder, ", ""))
+    run_suite(path=path)  # the judge passes the rain, and gives no rating
+    assert "The answers pass 100% of criteria, by the judge" in markdown(cli)
+    for each in criteria()[1::2]:
+        cli("mark", each["id"], "4", "--grader", "ana")
+    assert "The answers pass 100% of criteria, by the judge" in markdown(cli)
+    assert "Checked by: ana: reviewed 2 of 4" in markdown(cli)
+
+
+def test_a_report_of_ratings_alone_says_why_it_has_no_pass_rate(load, cli, criteria):
+    load([{"prompt": "Hi", "response": "Hello"}])
+    cli("criteria", "--add", "Warmth", "--scale", "1-5")
+    cli("mark", criteria()[0]["id"], "4")
+    assert "No pass rate: each verdict is a rating or N/A" in markdown(cli)

@@ -109,7 +109,7 @@ def notices(trends: Trends) -> list[Paragraph]:
         return [Paragraph("There is no session with answers yet.", "muted")]
     said = [Paragraph(text, "warn") for text in _unfinished(trends.sessions[-1:])]
     if not trends.criteria:
-        said.append(Paragraph("No answer has a criterion yet.", "muted"))
+        said.append(Paragraph("No answer has a criterion that can be missed yet.", "muted"))
     if any(session.summary.judges for session in trends.sessions):
         said.append(_on_the_judge(trends))
     return said

@@ -30,10 +30,13 @@ class ReportDecision:
     """How sure it is."""
 
 
-def on_one_model(calibration: Calibration) -> ReportDecision:
+def on_one_model(db: Connection, calibration: Calibration) -> ReportDecision:
     session, total = calibration.session, Tally.total(calibration.tallies.values())
-    outcomes = Outcomes(total.passed, total.missed, total.unjudged)
+    undecided, unreviewed = queries.unsure(db, session.id)
+    outcomes = Outcomes(total.passed, total.missed, undecided)
     if not outcomes.decided:
+        if total.rated or total.not_applicable:
+            return ReportDecision("No pass rate: each verdict is a rating or N/A", [])
         lacks = "verdict" if total.criteria else "criterion"
         return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
     counts = f"{total.passed:,} of {counted(outcomes.decided, 'verdict')} pass."
@@ -47,12 +50,12 @@ def on_one_model(calibration: Calibration) -> ReportDecision:
         said = [Paragraph(sure), Paragraph(f"Uncorrected, {counts}", "muted")]
     else:
         passing, said = f"The answers pass {rate_text(outcomes)} of criteria", [Paragraph(counts)]
-        if total.unjudged:
-            left_out = counted(total.unjudged, "criterion", "criteria")
+        if undecided:
+            left_out = counted(undecided, "criterion", "criteria")
             said.append(Paragraph(f"The range allows for {left_out} with no verdict.", "warn"))
         if not calibration.judges:
             said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
-        elif total.reviewed < outcomes.decided:
+        elif unreviewed:
             passing += ", by the judge"
             why = rate.reason if rate and rate.audited else "there has been no blind audit"
             said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))

@@ -34,6 +34,18 @@ def results_by_test(db: Connection, session_id: str) -> Iterator[tuple[str, list
             yield title, [TalliedResult(row[2], row[3], Tally(*row[4:])) for row in own]
 
 
+def unsure(db: Connection, session_id: str) -> tuple[int, int]:
+    """Count what a pass rate lacks: verdicts, and a person's word on those that it has."""
+    ((undecided, unreviewed),) = db.rows(
+        "SELECT count(*) FILTER (WHERE outcome = 'undecided'), "
+        "count(*) FILTER (WHERE outcome IN ('passed', 'missed') AND person IS NULL) "
+        "FROM results CROSS JOIN verdicts ON result_id = results.id "
+        "WHERE results.session_id = ? AND place >= 0 AND low IS NULL",
+        session_id,
+    )
+    return undecided, unreviewed
+
+
 def authors(db: Connection, session_id: str, source: Source) -> list[str]:
     """Who holds a verdict in the session. One that was undone or cleared does not count."""
     return db.column(
@@ -41,7 +53,8 @@ def authors(db: Connection, session_id: str, source: Source) -> list[str]:
         "CROSS JOIN answers ON result_id = results.id "
         "CROSS JOIN opinions ON answer_id = answers.id "
         "WHERE session_id = ?1 AND source = ?2) "
-        "SELECT DISTINCT author FROM given WHERE value IN ('true', 'false') "
+        "SELECT DISTINCT author FROM given "
+        "WHERE (value IN ('true', 'false') OR kind = 'criterion' AND value NOT NULL) "
         "AND id NOT IN (SELECT supersedes FROM given WHERE supersedes IS NOT NULL) ORDER BY author",
         *(session_id, source),
     )

@@ -92,7 +92,9 @@ class SessionReport:
         if self._comparison and len(self._comparison.columns) > 1:
             grounds = margin(self._comparison, "a blind audit")
             return opening.ReportDecision(decision(self._comparison), grounds)
-        return opening.on_one_model(self._calibration) if self.session.has_criteria else None
+        if not self.session.has_criteria:
+            return None
+        return opening.on_one_model(self.db, self._calibration)
 
     @cached_property
     def lead(self) -> Table:
