@@ -34,7 +34,8 @@ def test_the_table_has_a_row_for_each_criterion_and_candidate(run_suite, cli, se
         ("Mentions rain", server.name("a"), 2, 0, 1),
     ]
     for arguments in (["criteria"], ["export", "--format=markdown"], ["export", "--format=html"]):
-        shown = cli(*arguments).out.partition("Criteria, worst first")[2]
+        heading = "Criteria that fail most" if "export" in arguments else "Criteria, worst first"
+        shown = cli(*arguments).out.partition(heading)[2]
         assert 0 < shown.index("Mentions thunder") < shown.index("Mentions rain")
 
 
