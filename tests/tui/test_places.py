@@ -77,7 +77,7 @@ async def test_a_click_opens_a_tab_or_a_view(graded, open_app):
 
 @pytest.mark.parametrize(
     ("key", "next_step"),
-    [("F", "Press G"), ("N", "n writes"), ("J", "press B"), ("R", "G adds a criterion")],
+    [("F", "Press G"), ("N", "n writes"), ("J", "G adds one"), ("R", "G adds a criterion")],
 )
 async def test_an_empty_place_says_what_to_do(cli, tmp_path, open_app, key, next_step):
     (tmp_path / "log.csv").write_text("prompt,response\nHello,Hi\n")
@@ -115,9 +115,11 @@ async def test_a_criterion_can_say_when_it_applies(graded, open_app, criteria):
 async def test_an_audit_goes_to_an_expert_and_comes_back(graded, open_app, tmp_path, criteria):
     sheet = tmp_path / "audit.csv"
     async with open_app(home=True, size=(200, 40)) as app:
-        await app.press("k", "k", "enter", "enter", "E", "enter")
+        await app.press("k", "k", "enter", "enter")
+        await app.sees("press B")
+        await app.press("E", "enter")
         await app.type(str(sheet))
-        await app.sees("Wrote ")
+        await app.sees("There are no more to draw.")
         rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
         with sheet.open("w", newline="") as file:
             writer = csv.DictWriter(file, rows[0])
@@ -130,3 +132,30 @@ async def test_an_audit_goes_to_an_expert_and_comes_back(graded, open_app, tmp_p
         await app.sees(f"Stored {len(rows)} blind labels by Dr Ng")
         assert marked(app) == "J Judge agreement"
         await app.sees("Disagreements")
+        assert "rubricate calibrate" not in app.text
+        await app.pilot.resize_terminal(80, 24)
+        await app.press("j")
+        assert all(text in app.text for text in ("True rate", "pgdn scrolls"))
+
+
+async def test_an_audit_with_nothing_to_draw_is_refused_before_any_question(
+    cli, tmp_path, open_app
+):
+    (tmp_path / "log.csv").write_text("prompt,response\nHello,Hi\n")
+    cli("import", tmp_path / "log.csv")
+    async with open_app(size=(200, 24)) as app:
+        await app.press("J", "E")
+        await app.sees("No judge's verdict is left to check")
+        assert "How many" not in app.text
+
+
+async def test_adding_a_model_offers_the_next_that_is_not_chosen(open_app, home, server):
+    aliases = (f'[models.{name}]\nmodel = "{server.name(name)}"' for name in ("ant", "bee", "cow"))
+    (home / "config.toml").write_text("\n".join(aliases))
+    async with open_app(home=True) as app:
+        await app.press("enter", "enter", *"ant")
+        assert "from config.toml" in app.text and "as typed" not in app.text
+        await app.press("enter", "plus")
+        assert "▶ bee" in app.text
+        await app.press("enter", "plus")
+        assert "▶ cow" in app.text and app.text.count("from config.toml") == 1

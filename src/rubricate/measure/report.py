@@ -145,11 +145,12 @@ def calibration_report(calibration: Calibration, *, listed: int = 5) -> list[Blo
     """`listed` is how many of the disagreements to list."""
     blocks: list[Block] = []
     if calibration.has_verdicts:
-        said, rates = [*_lead(calibration), *_notes(calibration)], _pass_rates(calibration)
+        rates = _pass_rates(calibration)
         if _records(calibration):
-            blocks += [_ranking(calibration), *said, *rates, *_agreement(calibration)]
+            blocks += [_ranking(calibration), *_lead(calibration, rates), *_notes(calibration)]
+            blocks += _agreement(calibration)
         else:
-            blocks += [*rates, *said]
+            blocks += [*rates, *_lead(calibration), *_notes(calibration)]
     blocks += [*_people(calibration), *_scales(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
@@ -194,19 +195,22 @@ def _source(calibration: Calibration) -> list[Block]:
     return [Paragraph(f"{source} Ranges are 95% intervals.", "muted")]
 
 
-def _lead(calibration: Calibration) -> list[Block]:
+def _lead(calibration: Calibration, rates: Sequence[Block] = ()) -> list[Block]:
+    """Put the verdict, warnings and `rates` before the fine print, for a small screen's sake."""
     panel = calibration.panel
-    blocks: list[Block] = [Paragraph(headline(calibration), "bold"), *trust(calibration)]
-    blocks += _source(calibration)
+    verdict, *fine_print = trust(calibration)
+    blocks: list[Block] = [Paragraph(headline(calibration), "bold"), verdict]
     if panel.tied:
         ties = (
             f"The graders are tied on {counted(panel.tied, 'more label')}, left out until settled"
         )
         how = "`S` on the app's Judge tab, or `rubricate mark ID VERDICT --settle`"
         blocks.append(Paragraph(f"{ties}, which can flatter a judge. Use {how}.", "warn"))
+    blocks += [Paragraph(caution, "warn") for caution in cautions(calibration.session)]
+    blocks += [*rates, *fine_print, *_source(calibration)]
     if note := wrong_verdicts_note(calibration.wrong):
         blocks.append(Paragraph(note))
-    return blocks + [Paragraph(caution, "warn") for caution in cautions(calibration.session)]
+    return blocks
 
 
 def _pass_rates(calibration: Calibration) -> list[Block]:

@@ -62,6 +62,13 @@ class Auditing(Part):
             return [(graded.result, verdict)]
         return [(down_to(each.result, on.answer.id), on) for each, on in ((graded, verdict), rival)]
 
+    def can_draw(self, audit: Audit) -> bool:
+        """Say whether a verdict or a judged pair is left for a first grader."""
+        return bool(
+            audit.upcoming(self._db, 1)
+            or upcoming_pairs(self._db, audit.session_id, None, unjudged=audit.is_of_votes)
+        )
+
     def draw(self, audit: Audit, count: int, *, second: bool = False) -> list[str]:
         """Hand out the next claims, so that the first answer to each counts as blind.
 

@@ -90,7 +90,7 @@ class Import:
 
             if self._asks and self._grader is None:
                 raise UnnamedGrader
-            return receive(self._project, self._name, rows, self._grader)
+            return receive(self._project, self._name, rows, self._grader, in_app=self._asks)
         reading = Reading(self._source, self._name, chosen, self._check_stopped)
         repeats = Repeats(self._db, self._project.name)
         results = self._counted(repeats.left_out_of(reading.results(skip_bad=self._skip_bad)))

@@ -56,7 +56,12 @@ def send(session: Session, claims: Sequence[str], path: Path, then: str = _THEN_
 
 
 def receive(
-    project: "Project", name: str, rows: Sequence[SheetRow], grader: str | None
+    project: "Project",
+    name: str,
+    rows: Sequence[SheetRow],
+    grader: str | None,
+    *,
+    in_app: bool = False,
 ) -> tuple[Session, list[str]]:
     """Store a sheet's blind labels, all or none. Without a `grader`, they are the user's own."""
     grader = (grader or "").strip() or None
@@ -90,6 +95,8 @@ def receive(
             f"{counted(waiting, 'label')} will count once the skipped draws are answered, since "
             "skipping would bias the estimate. `rubricate audit --draw N -o FILE` asks those first."
         )
+    if in_app and not are_votes:  # The app goes on to show the result.
+        return session, said
     command = "leaderboard" if are_votes else "calibrate"
     return session, [*said, f"`rubricate {command} {short(session.id)}` gives the result."]
 

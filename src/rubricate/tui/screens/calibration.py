@@ -32,6 +32,8 @@ _HOW = (
     "To check the judge, press B and grade a few answers without seeing its verdicts. Or press E "
     "to send them to an expert as a file, and i to import the sheet that comes back."
 )
+_NO_JUDGE = "No judge has graded a criterion here. Under Failures, G adds one and picks a judge."
+_NO_DRAWS = "No judge's verdict is left to check. Under Failures, G adds a criterion to judge."
 _BRING_BACK = "When the sheet comes back, press i here."
 _ENDINGS = """\
 The expert needs no Rubricate, and sees no verdict. The ending chooses the form:
@@ -62,12 +64,16 @@ class CalibrationScreen(SessionPage, ListPage):
     def _show(self, calibration: Calibration) -> None:
         report = calibration_report(calibration, listed=0)
         is_new = not calibration.panel.figures.n and self.session.info.has_criteria
-        self._report.show([Paragraph(_HOW, "warn"), *report] if is_new else report)
+        next_step = _HOW if calibration.judges or calibration.scales else _NO_JUDGE
+        self._report.show([Paragraph(next_step, "warn"), *report] if is_new else report)
         self._disputed = calibration.disagreements
         self._cells = disagreement_rows(calibration, self._disputed)
         people = (row[1] for row in self._cells)
         self._people_width = min(_MOST_FOR_PEOPLE, max(map(len, people), default=0))
         self.rows.display = bool(self._disputed)
+        # The arrows move in the disagreements, so the report says how it scrolls.
+        scrolls = f"{self.key_for('page-down')} scrolls"
+        self._report.border_subtitle = scrolls if self._disputed else ""
         ids = [label.claim_id for label in self._disputed]
         self.rows.show(len(ids), self._draw, ids=ids)
         self.rows.set_titles(f"Disagreements ({len(self._disputed):,})")
@@ -103,10 +109,14 @@ class CalibrationScreen(SessionPage, ListPage):
     async def action_send_audit(self) -> None:
         session = self.session
         audit = await self.app.in_thread(session.audit.open)
+        if not await self.app.in_thread(session.audit.can_draw, audit):
+            raise UserError(_NO_DRAWS)
 
         def write(count: int, path: Path) -> str:
             require_sendable(path, count)
-            return send(session, session.audit.draw(audit, count), path, _BRING_BACK)
+            claims = session.audit.draw(audit, count)
+            fewer = "There are no more to draw. " if len(claims) < count else ""
+            return send(session, claims, path, fewer + _BRING_BACK)
 
         async def save(count: int, name: str) -> None:
             writing = asyncio.to_thread(write, count, typed_path(name).absolute())

@@ -137,7 +137,10 @@ class Picker(Dialog[str]):
         matches = [o for o in self._options if all(word in o.label.casefold() for word in words)]
         matches.sort(key=lambda option: text.casefold() not in option.label.casefold())
         own = self._typed(text) if self._typed and text else None
-        return [own, *(o for o in matches if o.value != own.value)] if own else matches
+        if own is None:
+            return matches
+        listed = next((o for o in matches if o.value == own.value), own)
+        return [listed, *(o for o in matches if o.value != own.value)]
 
     def on_input_changed(self, event: Input.Changed) -> None:
         shown = self.narrowed(event.value.strip())

@@ -140,7 +140,10 @@ class NewSessionScreen(ListPage):
         else:
             names = self._names[field]
             picked = await choose_model(
-                self.app, next(iter(names), NOBODY), judge=field == "judges"
+                self.app,
+                next(iter(names), NOBODY),
+                judge=field == "judges",
+                besides=names if add else (),
             )
             if picked is None:
                 return

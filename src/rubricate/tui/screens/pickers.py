@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from rubricate.core.errors import UserError
@@ -45,8 +47,13 @@ async def choose_suite(app: PageApp, current: str) -> str | None:
     return await app.push_screen_wait(picker)
 
 
-async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str | None:
-    """A model's name, NOBODY for no judge, or None if the person thought better of it."""
+async def choose_model(
+    app: PageApp, current: str | None, *, judge: bool, besides: Sequence[str] = ()
+) -> str | None:
+    """Give a model's name, NOBODY for no judge, or None if the person thought better of it.
+
+    The models in `besides` are chosen already, so the list leaves them out and starts after them.
+    """
     options = [Option(NOBODY, "No judge", "grade by hand")] if judge else []
     for choice in CHOICES:
         state = f"{choice.size} download" if needs_download(choice.name) else "downloaded"
@@ -63,6 +70,10 @@ async def choose_model(app: PageApp, current: str | None, *, judge: bool) -> str
     options.append(Option(_SERVER, "Another server…", "any that speaks chat completions"))
     agents = (f"cmd:{name}" for name in COMMAND_PRESETS if name != "agy")  # it can't be confined
     options += [Option(name, name, "a coding agent") for name in agents]
+    if besides:
+        following = (b.value for a, b in pairwise(options) if a.value in besides)
+        current = next((value for value in following if value not in besides), None)
+        options = [option for option in options if option.value not in besides]
 
     def typed(text: str) -> Option | None:
         try:
