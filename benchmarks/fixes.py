@@ -83,7 +83,7 @@ def _accept_all(criteria: int) -> float:
     with _session(1, criteria) as session:
         graded = session.verdicts.result(session.verdicts.test_lines(0, 0)[0].result_id)
         began = time.process_time()
-        asyncio.run(session.verdicts.accept_rest(graded, graded.turns[0]))
+        asyncio.run(session.verdicts.accept_rest(graded, graded.turns[0].criteria[0]))
         return time.process_time() - began
 
 

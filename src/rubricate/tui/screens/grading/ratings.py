@@ -51,7 +51,7 @@ class RatingKeys(BrowsingPage, RatingPage):
         ids = [each for found in matches.results.values() for each in found] if matches else None
 
         async def write(path: Path) -> None:
-            await asyncio.to_thread(session.scorecards.export_rows, path, ids)
+            await self.app.saving(asyncio.to_thread(session.scorecards.export_rows, path, ids))
             self.tell(f"Saved to {path}")
 
         suffix = ".json" if (session.settings.path or "").endswith(".json") else ".jsonl"
