@@ -88,6 +88,7 @@ async def _walk(tour: Callable[[Camera], Awaitable[None]], folder: Path, size: t
 
 def main(folder: str = str(Path(__file__).parent), size: str = "132x30") -> None:
     font_files()
+    Path(folder).mkdir(parents=True, exist_ok=True)
     for scene, tour in TOURS:
         with TemporaryDirectory() as home:
             os.environ["RUBRICATE_HOME"] = home

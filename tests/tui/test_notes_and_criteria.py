@@ -58,7 +58,7 @@ async def test_notes_grouped_by_hand_become_a_judged_criterion(graded, open_app,
         await app.press("g")
         await app.type("dul")
         assert notes("group") == [("Dullness",)] * 3
-        await app.press("u", "[", "[", "G", "enter")
+        await app.press("u", *"kkkkk", "G", "enter")
         await app.sees("marked 2 answers as missing it")
         await app.settle()
         await app.press("F")
@@ -79,7 +79,7 @@ async def test_a_proposal_is_stored_only_as_far_as_it_is_accepted(graded, open_a
         await app.sees("3 notes marked ? are only proposed")
         assert "Is lively" in app.text
         assert notes("group") == [(None,)] * 3
-        await app.press("j", "x", "[", "e")
+        await app.press("j", "x", "e")
         await app.type("Lifeless")
         await app.press("G")
         assert "Is lively" in app.text

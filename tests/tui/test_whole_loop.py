@@ -33,7 +33,7 @@ async def test_from_three_notes_to_a_proved_fix(cli, open_app, server, home, tmp
         for note in ("No signature", "Who is this from?", "Ends without our name"):
             await app.press("n", *note, "enter", "]")
 
-        await app.press("N", "[", "g")
+        await app.press("N", "k", "g")
         await app.type("Unsigned")
         await app.press("G")
         await app.type(SIGNS)

@@ -153,9 +153,14 @@ class Runs(Part):
         for criterion in queries.rates(self._db, self._info.id):
             for model, counts in criterion.by_model.items():
                 bounds, rate = counts.bounds, least.get(criterion.id)
-                if model in dropped or not (rate and bounds):
+                if model in dropped or not rate:
                     continue
-                if counts.undecided or bounds[0] < rate:
+                if bounds is None:
+                    reasons.append(
+                        f"“{one_line(criterion.text, 80)}” applies to no answer of "
+                        f"{labels[model]}, so its min_rate can't be checked."
+                    )
+                elif counts.undecided or bounds[0] < rate:
                     undecided = f", with {counts.undecided:,} undecided" if counts.undecided else ""
                     reasons.append(
                         f"{labels[model]} passes “{one_line(criterion.text, 80)}” in "
