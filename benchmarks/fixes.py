@@ -124,7 +124,7 @@ def long_answer() -> list[Row]:
                 app.forget()
                 pressed = time.perf_counter()
                 app.send("j")
-                times.append(app.wait_for(f"does not: Makes point 0.{number}.") - pressed)
+                times.append(app.wait_for(f"Not met: Makes point 0.{number}.") - pressed)
             measure = f"A key on the list of {name} with a 1 MB answer, over 0.1 s"
             rows.append(Row(measure, median(times) / 0.1, 1, f"{max(times):.3f} s at most"))
     return rows

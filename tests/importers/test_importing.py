@@ -185,3 +185,19 @@ def test_a_conversations_time_and_guesses_come_back_from_an_export(import_bytes,
     cli("import", tmp_path / "export.json", "--db", other := tmp_path / "other.db")
     [result] = cli("export", "--db", other).json["results"]
     assert (result["logged_at"], len(result["guesses"])) == ("2026-03-01T10:00:00+00:00", 1)
+
+
+def test_a_rows_criterion_keeps_its_per_and_when(load, exported):
+    said = zip(("user", "assistant") * 2, ("Hi", "Hello", "Refund?", "Done"), strict=True)
+    written = {"text": "Asks first", "per": "conversation", "when": "It refunds"}
+    messages = [{"role": role, "content": text} for role, text in said]
+    load([{"messages": messages, "criteria": [written | {"judges": {"j": False}}]}])
+    [criterion] = exported()[0]["turns"][-1]["criteria"]
+    assert {name: criterion[name] for name in written} == written
+    assert criterion["met"] is False
+
+
+def test_repeats_are_numbered_across_batches(load, exported, monkeypatch):
+    monkeypatch.setattr(importing, "_BATCH", 5)
+    load([row(1, {"j": True})] * 5)
+    assert [result["repeat"] for result in exported()] == [1, 2, 3, 4, 5]

@@ -39,3 +39,14 @@ def test_unjudged_work_does_not_pass_a_min_rate(run_suite, gated):
 def test_a_percentage_is_refused_as_a_min_rate(run_suite, gated):
     ran = run_suite(path=gated(90))
     assert (ran.code, "min_rate" in ran.err) == (2, True)
+
+
+def test_a_criterion_that_applies_to_no_answer_does_not_pass(run_suite, server, tmp_path):
+    criterion = {"text": "Asks first", "when": "It refunds", "min_rate": 0.5}
+    suite = {"tests": [{"prompt": "Hello", "criteria": [criterion]}]}
+    (path := tmp_path / "never.yaml").write_text(yaml.safe_dump(suite))
+    server.respond = lambda body: (
+        verdicts(body).replace('"MET"', '"N/A"') if criteria_in(body) else "An answer."
+    )
+    ran = run_suite(path=path)
+    assert (ran.code, "applies to no answer" in ran.err) == (1, True)

@@ -115,3 +115,14 @@ def test_adding_a_criterion_counts_as_grading_again_would(per, two_runs, cli, se
         counted = derived()
         database.write_now(writes.rebuild)
         assert counted == derived()
+
+
+def test_a_migration_renews_the_fingerprints_of_later_turns(load, home):
+    said = zip(("user", "assistant") * 2, ("Hi", "Hello", "Bye", "Goodbye"), strict=True)
+    load([{"messages": [{"role": role, "content": text} for role, text in said]}])
+    listing = "SELECT fingerprint FROM answers ORDER BY turn"
+    with closing(Database(home / "rubricate.db", derived_tables)) as database:
+        first, second = database.reader.column(listing)
+        database.write_now(lambda db: db.rows("UPDATE answers SET fingerprint = 'old' WHERE turn"))
+        database.write_now(writes.rebuild)
+        assert database.reader.column(listing) == [first, second]

@@ -1,6 +1,6 @@
 import threading
 
-from rubricate.store import turns, writes
+from rubricate.store import writes
 from tests.support.reading import lines
 
 
@@ -19,7 +19,6 @@ async def test_home_imports_a_sheet_and_asks_for_unusual_columns(open_app, tmp_p
 
 async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
     (sheet := tmp_path / "long.csv").write_text("prompt,response\n" + "Hi,Ho\n" * 3)
-    monkeypatch.setattr(turns, "_MOST_READ_AHEAD", 1)
     go_on = threading.Event()
     add_whole = writes.add_whole
     monkeypatch.setattr(writes, "add_whole", lambda *given: go_on.wait(30) and add_whole(*given))
@@ -27,7 +26,7 @@ async def test_escape_stops_an_import(open_app, tmp_path, cli, monkeypatch):
         await app.press("i")
         await app.sees("type the path")
         app.burst(*str(sheet), "enter")
-        await app.sees("1 answer so far")
+        await app.sees("3 answers so far")
         await app.give_up()
         go_on.set()
         await app.sees("nothing was stored")

@@ -17,7 +17,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.files import open_file
 from rubricate.core.sessions import Settings
 from rubricate.host.files import standard_input
-from rubricate.project.history import EXPORTERS
+from rubricate.project.exports import FORMATS
 from rubricate.project.project import Project
 from rubricate.project.session import Session
 from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
@@ -87,7 +87,7 @@ def _rereadable(file: str) -> Iterator[Path | BinaryIO]:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(list(EXPORTERS)),
+    type=click.Choice(FORMATS),
     help="The default goes by the ending of -o, and is otherwise json.",
 )
 @click.option(

@@ -97,8 +97,8 @@ def step_text(step: Step) -> str:
 
 
 def text_parts(text: str, thinking: str = "") -> tuple[Part, ...]:
-    parts = (Thinking(thinking), Text(text))
-    return tuple(part for part in parts if part.content)
+    said = (Text(text),) if text else ()
+    return (Thinking(thinking), *said) if thinking else said
 
 
 class HasParts:
@@ -126,6 +126,8 @@ class HasParts:
 
     @property
     def is_plain(self) -> bool:
+        if len(self.parts) == 1 and isinstance(only := self.parts[0], Text):
+            return bool(only.content)
         return self.parts == text_parts(self.text, self.thinking)
 
     def quote(self, excerpt: Excerpt) -> str:

@@ -322,9 +322,13 @@ def _problem_with(value: Any) -> str | None:
         return value.problem if isinstance(value, _Unparsed) else "is not a JSON object"
     level: list[Any] = [value]
     for _ in range(MAX_DEPTH):
-        inner = [*chain.from_iterable(v.values() if type(v) is dict else v for v in level)]
-        if any(type(v) is float and not math.isfinite(v) for v in inner):
-            return _NOT_FINITE
-        if not (level := [v for v in inner if type(v) in (dict, list)]):
+        inner = []
+        for holder in level:
+            for held in holder.values() if type(holder) is dict else holder:
+                if type(held) is dict or type(held) is list:
+                    inner.append(held)
+                elif type(held) is float and not math.isfinite(held):
+                    return _NOT_FINITE
+        if not (level := inner):
             return None
     return _TOO_DEEP

@@ -37,6 +37,8 @@ def majority(votes: Iterable[V | None]) -> V | None:
 def consensus(values: Iterable[Any]) -> Any:
     """Give the strict majority, or for ratings their median, as an int where it is whole."""
     given = list(values)
+    if len(given) < 2:
+        return given[0] if given else None
     ratings = [value for value in given if type(value) is int]
     if (agreed := majority(given)) is not None or not ratings:
         return agreed
@@ -60,6 +62,8 @@ def last_words(opinions: Sequence[Opinion[V]]) -> list[Opinion[V]]:
 
 def standing_people(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:
     """Each person's last word. `supersedes` outranks the clock, since machines differ."""
+    if Source.PERSON not in [opinion.source for opinion in opinions]:
+        return ()
     return tuple({o.author: o for o in last_words(opinions)}.values())
 
 
@@ -147,6 +151,8 @@ def standing_judges(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:
 
 def panels_verdict(judges: Sequence[Opinion[Any]]) -> Any:
     """A second opinion decides, and otherwise the consensus."""
+    if len(judges) == 1:
+        return judges[0].value
     second = consensus(judge.value for judge in judges if judge.how is How.ESCALATED)
     return consensus(judge.value for judge in judges) if second is None else second
 

@@ -78,6 +78,8 @@ def score_turn(
         return None
     misses = [verdict for verdict in criteria if verdict.missed]
     lacking = {verdict.quality for verdict in overall if verdict.met is False}
+    if not misses and not lacking:
+        return TurnScore(points_for(share), ())
     caps = (
         (Quality.SOUND in lacking, Cap(1, "a critical error", Quality.SOUND)),
         (any(v.criterion.critical for v in misses), Cap(1, "a critical criterion is missed")),

@@ -80,16 +80,8 @@ class Verdict:
     """Its values are true, false or `NA`, numbers on a scale, or a pair's `Preference`."""
 
     __slots__ = (
-        "amendment",
-        "answer",
-        "check",
-        "claim",
-        "criterion",
-        "judges",
-        "opinions",
-        "panel",
-        "people",
-        "person",
+        *("answer", "claim", "criterion", "opinions", "amendment", "void", "is_rating"),
+        *("check", "judges", "people", "checked", "panel", "person", "machine", "value", "met"),
     )
 
     def __init__(
@@ -116,11 +108,16 @@ class Verdict:
         else:
             self.panel = panels_verdict(self.judges)
             self.person = peoples_verdict(self.people) if self.people else None
-
-    @property
-    def is_rating(self) -> bool:
+        # With a `when`, the check decides only once the judges find that the criterion applies.
+        is_waiting = bool(criterion.when) and self.panel in (None, NA)
+        self.checked = self.check.value if self.check and not is_waiting else None
+        self.machine: Any = self.panel if self.checked is None else self.checked
+        self.value: Any = self.machine if self.person is None else self.person
+        self.void = amendment is not None and amendment.void
+        self.is_rating = criterion.scale is not None or isinstance(claim, RatingClaim)
         """It describes the answer, and so counts in no score, pass rate or finding."""
-        return self.criterion.scale is not None or self.is_on_card
+        self.met: bool | None = None if self.value is NA or self.is_rating else self.value
+        """A rating and N/A have none, and so are never a pass or a miss."""
 
     @property
     def is_on_card(self) -> bool:
@@ -134,10 +131,6 @@ class Verdict:
     def quality(self) -> Quality | None:
         """None for a criterion."""
         return self.claim.quality if isinstance(self.claim, OverallClaim) else None
-
-    @property
-    def void(self) -> bool:
-        return self.amendment is not None and self.amendment.void
 
     @property
     def reworded(self) -> bool:
@@ -159,27 +152,6 @@ class Verdict:
         criterion = self.criterion
         is_one_turn = criterion.per is Per.CONVERSATION and not self.spans_turns
         return criterion.version_per(Per.TURN) if is_one_turn else criterion.version
-
-    @property
-    def checked(self) -> bool | None:
-        """With a `when`, the check decides only once the judges find that the criterion applies."""
-        if self.check is None or (self.criterion.when and self.panel in (None, NA)):
-            return None
-        return self.check.value
-
-    @property
-    def machine(self) -> Any:
-        return self.panel if self.checked is None else self.checked
-
-    @property
-    def value(self) -> Any:
-        return self.machine if self.person is None else self.person
-
-    @property
-    def met(self) -> bool | None:
-        """A rating and N/A have none, and so are never a pass or a miss."""
-        value = self.value
-        return None if value is NA or self.is_rating else value
 
     @property
     def not_applicable(self) -> bool:

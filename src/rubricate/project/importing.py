@@ -73,7 +73,6 @@ class Import:
         """Block until it is stored, or raise Stopped if another thread calls `stop` in time."""
         from rubricate.formats.importers.columns import column_choices
         from rubricate.formats.importers.formats import Reading
-        from rubricate.project.exports.merging import merge
         from rubricate.runs.importing import Repeats, store_import
 
         chosen = column_choices(self._columns)
@@ -81,6 +80,8 @@ class Import:
             if export and self._sample:
                 raise UserError("An export comes back whole, so it takes no --sample.")
             if export:
+                from rubricate.project.exports.merging import merge
+
                 is_backup = self._is_backup()
                 info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
                 info = self._project.memory.welcome_export(info, export.project())

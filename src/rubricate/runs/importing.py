@@ -1,4 +1,4 @@
-"""Storing answers and verdicts from elsewhere as a session, one result at a time."""
+"""Storing answers and verdicts from elsewhere as a session."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -21,11 +21,16 @@ from rubricate.grading.reuse import fingerprints
 from rubricate.runs.answers import checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
 from rubricate.store import projects, sessions, tallies, writes
+from rubricate.store.connection import Connection
 from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
 from rubricate.store.placing import Placer
 from rubricate.store.repeats import finder, occasion
 from rubricate.store.turns import write_in_turns
+
+_BATCH = 200
+"""About how many answers and verdicts are written together. A long text counts as several."""
+_LONG_TEXT = 2_000
 
 
 def store_import(
@@ -33,72 +38,113 @@ def store_import(
     title: str,
     imported: Iterable[ImportedResult],
     files: Iterable[Path] = (),
-    on_result: Callable[[], None] = lambda: None,
+    check_stopped: Callable[[], None] = lambda: None,
 ) -> SessionInfo:
-    """Store the results as a new session. If `on_result` raises, nothing is stored."""
+    """Store the results as a new session. If `check_stopped` raises, nothing is stored."""
     session = SessionInfo(kind=Kind.IMPORT, title=title)
-    groups, repeats = GroupSpellings(), {1}
-    paired: dict[str, tuple[str, str]] = {}
     with new_session(database, session) as db:
-        placer = Placer(db, session.id)
-
-        @cache
-        def stored_candidate(model: str, prompt: str | None) -> Candidate:
-            candidate = under_prompt(Candidate.of(model), prompt)
-            sessions.add_candidate(db, session.id, candidate)
-            return candidate
-
-        def store(each: ImportedResult) -> None:
-            on_result()
-            if not each.other:
-                store_result(each)
-                return
-            (first, result_id), (second, other_result) = map(stored_once, (each, each.other))
-            if first != second:
-                votes = [_vote(session.id, first, second, vote) for vote in each.votes]
-                holder = result_id if first < second else other_result
-                writes.append_opinions(db, [(holder, vote) for vote in votes])
-
-        def stored_once(each: ImportedResult) -> tuple[str, str]:
-            """Give the ids of a pair's answer and its result. One answer may be in many pairs."""
-            said = (dump(answer.parts) for answer in each.answers)
-            key = digest(dump(replace(each.test, columns={})), each.model, *said)
-            if key not in paired:
-                paired[key] = each.answers[-1].id, store_result(each)
-            return paired[key]
-
-        def store_result(each: ImportedResult) -> str:
-            candidate = stored_candidate(each.model, each.prompt)
-            position, test, repeat = placer.place(groups.settled(each.test), candidate.name)
-            answers = _chained(each.answers)
-            labels = (_opinion(session.id, answers[label.turn], label) for label in each.labels)
-            notes = (_note(answers[-1], author, text) for author, text in each.notes)
-            result = Result(
-                id=writes.result_id_of(session.id, position, candidate.name, repeat),
-                session_id=session.id,
-                position=position,
-                test=test.asked_with(candidate.rival),
-                candidate=candidate,
-                repeat=repeat,
-                logged_at=each.logged_at,
-                guesses=tuple(each.guesses),
-                answers=answers,
-                opinions=(*labels, *notes),
-            )
-            writes.add_whole(db, _checked(result))
-            if raw := each.raw or (each.row and [each.row.fields]):
-                writes.add_raw_record(db, result.id, raw)
-            repeats.add(repeat)
-            return result.id
-
-        write_in_turns(db, imported, store)
-        session = replace(session, settings=replace(session.settings, repeat=max(repeats)))
+        writer = _Writer(db, session.id, check_stopped)
+        write_in_turns(db, _batches(imported), writer.write)
+        session = replace(session, settings=replace(session.settings, repeat=writer.repeats))
         sums = tallies.sums(db, session.id)
         with db.transaction():
             tallies.put_sums(db, sums)
             sessions.save_settings(db, session)
             sessions.add_source_files(db, session.id, files)
     return session
+
+
+def _batches(imported: Iterable[ImportedResult]) -> Iterator[list[ImportedResult]]:
+    """Group results so that no group holds the write lock for long."""
+    batch, size = [], 0
+    for each in imported:
+        batch.append(each)
+        for side in filter(None, (each, each.other)):
+            size += len(side.labels) + len(side.votes)
+            for turn, answer in zip(side.test.turns, side.answers, strict=False):
+                length = len(turn.prompt) + len(answer.text)
+                size += len(answer.parts) + len(turn.criteria) * (1 + length // _LONG_TEXT)
+                size += length // _LONG_TEXT + 1
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+class _Writer:
+    def __init__(self, db: Connection, session_id: str, check_stopped: Callable[[], None]) -> None:
+        self._db, self._session_id, self._check_stopped = db, session_id, check_stopped
+        self._placer, self._groups = Placer(db, session_id), GroupSpellings()
+        self._candidates: dict[tuple[str, str | None], Candidate] = {}
+        self._paired: dict[str, tuple[str, str]] = {}
+        self._placed: list[tuple[Result, ImportedResult]] = []
+        self.repeats = 1
+        """The most answers that one model has given to one test."""
+
+    def write(self, batch: Sequence[ImportedResult]) -> None:
+        db, votes = self._db, []
+        self._placed = []
+        for each in batch:
+            if each.other:
+                votes.append(self._place_pair(each, each.other))
+            else:
+                self._place(each)
+        writes.add_whole(db, [_checked(result) for result, _ in self._placed])
+        raw = {
+            result.id: records
+            for result, each in self._placed
+            if (records := each.raw or (each.row and [each.row.fields]))
+        }
+        writes.add_raw_records(db, raw)
+        for on_pair in votes:
+            writes.append_opinions(db, on_pair)
+        self._check_stopped()
+
+    def _place_pair(
+        self, each: ImportedResult, other: ImportedResult
+    ) -> list[tuple[str, Opinion[Preference]]]:
+        """Give the pair's votes, each with the id of the result that holds it."""
+        (first, result_id), (second, other_result) = map(self._place_once, (each, other))
+        holder = result_id if first < second else other_result
+        votes = each.votes if first != second else ()
+        return [(holder, _vote(self._session_id, first, second, vote)) for vote in votes]
+
+    def _place_once(self, each: ImportedResult) -> tuple[str, str]:
+        """Give the ids of a pair's answer and its result. One answer may be in many pairs."""
+        said = (dump(answer.parts) for answer in each.answers)
+        key = digest(dump(replace(each.test, columns={})), each.model, *said)
+        if key not in self._paired:
+            self._paired[key] = each.answers[-1].id, self._place(each).id
+        return self._paired[key]
+
+    def _place(self, each: ImportedResult) -> Result:
+        session_id, candidate = self._session_id, self._candidate(each.model, each.prompt)
+        position, test, repeat = self._placer.place(self._groups.settled(each.test), candidate.name)
+        answers = _chained(each.answers)
+        labels = (_opinion(session_id, answers[label.turn], label) for label in each.labels)
+        notes = (_note(answers[-1], author, text) for author, text in each.notes)
+        result = Result(
+            id=writes.result_id_of(session_id, position, candidate.name, repeat),
+            session_id=session_id,
+            position=position,
+            test=test.asked_with(candidate.rival),
+            candidate=candidate,
+            repeat=repeat,
+            logged_at=each.logged_at,
+            guesses=tuple(each.guesses),
+            answers=answers,
+            opinions=(*labels, *notes),
+        )
+        writes.add_place(self._db, result)
+        self._placed.append((result, each))
+        self.repeats = max(self.repeats, repeat)
+        return result
+
+    def _candidate(self, model: str, prompt: str | None) -> Candidate:
+        if (model, prompt) not in self._candidates:
+            candidate = self._candidates[model, prompt] = under_prompt(Candidate.of(model), prompt)
+            sessions.add_candidate(self._db, self._session_id, candidate)
+        return self._candidates[model, prompt]
 
 
 class Repeats:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -57,8 +57,8 @@ class DerivedTable:
     schema: str
     update: Callable[["Connection", "Graded"], None]
     """Rewrites what comes from one result, in the transaction that changed the result."""
-    add: Callable[["Connection", "Graded"], None] | None = None
-    """Does the same for a result that has no rows yet, where that can be done faster."""
+    add: Callable[["Connection", Sequence["Graded"]], None] | None = None
+    """Does the same for results that have no rows yet, where that can be done faster."""
 
 
 DerivedTables = Callable[[], Sequence[DerivedTable]]
@@ -102,6 +102,20 @@ class Connection(sqlite3.Connection):
         """Whether a row was written. By default, one that is already there stays as it is."""
         sql = _insertion(table, tuple(columns), on_conflict)
         return self._run(sql, tuple(columns.values()))[1].rowcount > 0
+
+    def insert_all(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+        """Insert rows that have the same columns in the same order, except any already there."""
+        if not rows:
+            return
+        sql = _insertion(table, tuple(rows[0]), "NOTHING")
+        try:
+            with self._in_use:
+                self.executemany(sql, [tuple(row.values()) for row in rows])
+        except UnicodeEncodeError:
+            for row in rows:
+                self.insert(table, **row)
+        except sqlite3.Error as error:
+            raise explained(error, self.path) from error
 
     def script(self, sql: str) -> None:
         """Run statements one at a time, because `executescript` would commit the transaction."""

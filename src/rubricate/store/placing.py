@@ -38,7 +38,7 @@ class Placer:
             if joined == stored:
                 return position, stored, repeat
             if len(joined.columns) <= _MOST_JOINED * len(test.columns):
-                writes.extend_test(db, self._session_id, position, joined)
+                writes.put_test(db, self._session_id, position, joined)
                 return position, joined, repeat
             db.rows("UPDATE placed SET position = ? WHERE test = ?", self._count, key)
         position, self._count = self._count, self._count + 1

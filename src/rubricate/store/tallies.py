@@ -1,7 +1,7 @@
 """A session's counts, by model and by group. They cost the same however large it is."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import sub
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -82,8 +82,9 @@ def put_sums(db: Connection, rows: list[Any]) -> None:
         db.rows(f"INSERT OR REPLACE INTO tallies VALUES ({places})", *row)
 
 
-def _add(db: Connection, graded: "Graded") -> None:
-    db.rows(_INSERT, graded.result.id, *graded.tally())
+def _add(db: Connection, batch: Sequence["Graded"]) -> None:
+    rows = [{"result_id": graded.result.id, **graded.tally()._asdict()} for graded in batch]
+    db.insert_all("result_tallies", rows)
 
 
 def _update(db: Connection, graded: "Graded") -> None:
@@ -103,7 +104,6 @@ def _update(db: Connection, graded: "Graded") -> None:
     )
 
 
-_INSERT = f"INSERT INTO result_tallies VALUES (?{', ?' * len(Tally._fields)})"
 _REPLACE = "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in Tally._fields)
 _ADD = "UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in Tally._fields)
 _COUNTS = ", ".join(

@@ -1,5 +1,6 @@
 """The table of current verdicts, which lists and rates are queried from."""
 
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from rubricate.core.codec import dump
@@ -15,21 +16,24 @@ from rubricate.store.connection import Connection, DerivedTable
 def _update(db: Connection, graded: Graded) -> None:
     if graded.result.answers:
         db.rows("DELETE FROM verdicts WHERE result_id = ?", graded.result.id)
-        _add(db, graded)
+        _add(db, [graded])
 
 
-def _add(db: Connection, graded: Graded) -> None:
+def _add(db: Connection, batch: Sequence[Graded]) -> None:
+    db.insert_all("verdicts", [row for graded in batch for row in _rows(graded)])
+
+
+def _rows(graded: Graded) -> Iterator[dict[str, object]]:
     result = graded.result
-    on_card = graded.card.overall if graded.card else []
+    on_card = card.overall if (card := graded.card) else []
     for place, verdict in enumerate((*on_card, *graded.verdicts()), -len(on_card)):
-        db.insert(
-            "verdicts",
-            result_id=result.id,
-            place=place,
-            claim_id=verdict.id,
-            session_id=result.session_id,
+        yield {
+            "result_id": result.id,
+            "place": place,
+            "claim_id": verdict.id,
+            "session_id": result.session_id,
             **_columns(verdict, result.test.turns[verdict.answer.turn]),
-        )
+        }
 
 
 def append_alike(db: Connection, session_id: str, result_ids: list[str], verdict: Verdict) -> None:

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -117,24 +117,13 @@ def add_result(
         added=results.added_criteria(db, session_id, (position, test.category)),
     )
     sessions.add_candidate(db, session_id, candidate)
-    if _insert_result(db, result):
+    if add_place(db, result):
         _derive(db, grade(result))
     return result
 
 
-def add_whole(db: Connection, graded: Graded) -> None:
-    """Store a new result whole, without reading it back. `tallies.put_sums` must follow."""
-    result = graded.result
-    _insert_result(db, result)
-    known_as = fingerprints(result, result.answers)
-    for answer in result.answers:
-        _add_answer(db, result, answer, known_as[answer.id])
-    for opinion in result.opinions:
-        _add_opinion(db, opinion)
-    _derive(db, graded, is_new=True)
-
-
-def _insert_result(db: Connection, result: Result) -> bool:
+def add_place(db: Connection, result: Result) -> bool:
+    """Store only which test, model and repeat a result is, and say whether it is new."""
     return db.insert(
         "results",
         id=result.id,
@@ -147,10 +136,39 @@ def _insert_result(db: Connection, result: Result) -> bool:
     )
 
 
-def add_raw_record(db: Connection, result_id: str, records: Sequence[Any]) -> None:
-    """Keep what a result was rebuilt from. It repeats itself, so it packs well."""
-    packed = zlib.compress(json.dumps(records).encode(), level=1)
-    db.insert("raw_records", result_id=result_id, packed=packed)
+def add_whole(db: Connection, batch: Sequence[Graded]) -> None:
+    """Fill new results' places without reading them back. `tallies.put_sums` must follow.
+
+    It writes one table at a time, which is much faster than one result at a time.
+    """
+    new = [graded.result for graded in batch]
+    db.insert_all("answers", [row for each in new for row in _answer_rows(each, each.answers)])
+    db.insert_all("opinions", [_opinion_row(each) for result in new for each in result.opinions])
+    for result in new:
+        _keep_images(db, result.session_id, result.answers)
+    batch = [_registered(db, graded) for graded in batch]
+    for table in _derived_tables(db):
+        if table.add:
+            table.add(db, batch)
+        else:
+            for graded in batch:
+                table.update(db, graded)
+    for graded in batch:
+        labels.update(db, graded)
+
+
+def add_raw_records(db: Connection, by_result: Mapping[str, Sequence[Any]]) -> None:
+    """Keep what each result was rebuilt from. It repeats itself, so it packs well."""
+    rows = [{"result_id": key, "packed": _packed(records)} for key, records in by_result.items()]
+    db.insert_all("raw_records", rows)
+
+
+def _packed(records: Sequence[Any]) -> bytes:
+    text = json.dumps(records).encode()
+    # A window no larger than the text packs it as well, and takes less time to set up.
+    window = min(max(len(text).bit_length(), 9), zlib.MAX_WBITS)
+    packer = zlib.compressobj(level=1, wbits=window, memLevel=window - 7)
+    return packer.compress(text) + packer.flush()
 
 
 def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str:
@@ -162,48 +180,51 @@ def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     added = list(records)
     new_answers = [record for record in added if isinstance(record, Answer)]
     result = replace(result, answers=(*result.answers, *new_answers))
-    known_as = fingerprints(result, new_answers) if new_answers else {}
+    if new_answers:
+        db.insert_all("answers", _answer_rows(result, new_answers))
+        _keep_images(db, result.session_id, new_answers)
     for record in added:
-        if isinstance(record, Answer):
-            _add_answer(db, result, record, known_as[record.id])
-        elif isinstance(record, Opinion):
-            _add_opinion(db, record)
-        else:
+        if isinstance(record, Opinion):
+            db.insert("opinions", **_opinion_row(record))
+        elif not isinstance(record, Answer):
             db.insert("calls", **plain(record) | {"usage": dump(record.usage)})
     return refresh(db, result.id)
 
 
 def append_opinions(db: Connection, opinions: Sequence[tuple[str, Opinion[Any]]]) -> None:
     """Add opinions, each of which comes with its result's id."""
-    for _, opinion in opinions:
-        _add_opinion(db, opinion)
+    db.insert_all("opinions", [_opinion_row(opinion) for _, opinion in opinions])
     refresh_soon(db, list(dict.fromkeys(result_id for result_id, _ in opinions)))
 
 
-def _add_answer(db: Connection, result: Result, answer: Answer, fingerprint: str | None) -> None:
-    columns = plain(answer) | {
-        "usage": dump(answer.usage),
-        "parts": None if answer.is_plain else dump(answer.parts),
-    }
-    db.insert(
-        "answers",
-        **columns,
-        result_id=result.id,
-        fingerprint=fingerprint,
-        text=answer.text,
-        thinking=answer.thinking,
-    )
-    if columns["parts"]:
-        images.keep(db, result.session_id, kept(answer.parts))
+def _answer_rows(result: Result, answers: Sequence[Answer]) -> list[dict[str, Any]]:
+    known_as = fingerprints(result, answers)
+    return [
+        plain(answer)
+        | {
+            "usage": dump(answer.usage),
+            "parts": None if answer.is_plain else dump(answer.parts),
+            "result_id": result.id,
+            "fingerprint": known_as[answer.id],
+            "text": answer.text,
+            "thinking": answer.thinking,
+        }
+        for answer in answers
+    ]
 
 
-def _add_opinion(db: Connection, opinion: Opinion[Any]) -> None:
-    columns = plain(opinion) | {
+def _keep_images(db: Connection, session_id: str, answers: Sequence[Answer]) -> None:
+    for answer in answers:
+        images.keep(db, session_id, kept(answer.parts))
+
+
+def _opinion_row(opinion: Opinion[Any]) -> dict[str, Any]:
+    return plain(opinion) | {
         "claim": str(opinion.claim),
         "value": None if opinion.value is None else dump(opinion.value),
         "detail": None if opinion.detail is None else dump(opinion.detail),
+        "kind": opinion.claim.kind,
     }
-    db.insert("opinions", **columns, kind=opinion.claim.kind)
 
 
 def add_judge(db: Connection, judge: JudgeVersion) -> None:
@@ -287,15 +308,21 @@ def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:
         refresh(db, result_id)
 
 
-def _derive(db: Connection, graded: Graded, *, is_new: bool = False) -> Graded:
-    result = graded.result
-    if criteria.register_all(db, graded):
-        graded = grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))
+def _derive(db: Connection, graded: Graded) -> Graded:
+    graded = _registered(db, graded)
     for table in _derived_tables(db):
-        ((is_new and table.add) or table.update)(db, graded)
-    if labels.update(db, graded) and not is_new:
-        refresh_soon(db, labels.twins(db, result.id))
+        table.update(db, graded)
+    if labels.update(db, graded):
+        refresh_soon(db, labels.twins(db, graded.result.id))
     return graded
+
+
+def _registered(db: Connection, graded: Graded) -> Graded:
+    """Register a result's criteria, and grade it again if that gave any of them another id."""
+    if not criteria.register_all(db, graded):
+        return graded
+    result = graded.result
+    return grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))
 
 
 def _derived_tables(db: Connection) -> list[DerivedTable]:

@@ -106,5 +106,5 @@ TABLE = DerivedTable(
     );
     """,
     _forget,
-    add=lambda db, graded: None,
+    add=lambda db, batch: None,
 )

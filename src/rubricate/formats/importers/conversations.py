@@ -240,12 +240,19 @@ def graded(
     reference: str | None = None,
 ) -> ImportedResult:
     """Put criteria on the last turn, since a conversation can only be judged whole at its end."""
-    *earlier, last = result.test.turns
-    test = replace(
-        result.test, turns=(*earlier, replace(last, criteria=tuple(criteria), reference=reference))
-    )
-    labels = [replace(verdict, turn=len(earlier)) for verdict in verdicts]
-    return replace(result, test=test, labels=labels)
+    test = replace(result.test, turns=with_criteria(result.test.turns, criteria, reference))
+    return replace(result, test=test, labels=on_last_turn(test, verdicts))
+
+
+def with_criteria(
+    turns: Sequence[Turn], criteria: Sequence[Criterion], reference: str | None
+) -> tuple[Turn, ...]:
+    return *turns[:-1], replace(turns[-1], criteria=tuple(criteria), reference=reference)
+
+
+def on_last_turn(test: Test, verdicts: Iterable[ImportedVerdict]) -> list[ImportedVerdict]:
+    last = len(test.turns) - 1
+    return [each if each.turn == last else replace(each, turn=last) for each in verdicts]
 
 
 def as_columns(fields: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

@@ -149,7 +149,8 @@ def as_steps(message: Message) -> tuple[Part, ...]:
 
 def answer_parts(content: Any) -> tuple[Part, ...]:
     """An answer that is only text or blocks, with any thinking in it split off."""
-    return _assistant_parts({}, content)
+    is_cited = isinstance(content, list) and any(mapping(b).get("citations") for b in content)
+    return tuple(_with_tags_read(_content_parts(content), is_cited=is_cited))
 
 
 def plain_text(content: Any) -> str:
@@ -289,8 +290,7 @@ def _assistant_parts(turn: dict[str, Any], content: Any) -> tuple[Part, ...]:
         name = plain_text(turn["recipient"]).removeprefix("functions.")
         return (ToolCall(name, plain_text(content)),)
     extra = mapping(turn.get("additional_kwargs"))
-    is_cited = isinstance(content, list) and any(mapping(b).get("citations") for b in content)
-    parts = list(_with_tags_read(_content_parts(content), is_cited=is_cited))
+    parts = list(answer_parts(content))
     if audio := mapping(turn.get("audio") or extra.get("audio")):
         spoken = [Text(plain_text(audio["transcript"]))] if audio.get("transcript") else []
         parts += [*([] if content else spoken), media_in(audio | {"type": "audio"})]

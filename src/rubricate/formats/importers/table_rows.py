@@ -11,7 +11,12 @@ from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
-from rubricate.formats.importers.conversations import LoggedChat, as_columns, graded
+from rubricate.formats.importers.conversations import (
+    LoggedChat,
+    as_columns,
+    on_last_turn,
+    with_criteria,
+)
 from rubricate.formats.importers.exchanges import (
     is_reply,
     only_text,
@@ -91,15 +96,17 @@ class RowReader:
                 chat.tools = tools
                 del cells[field]
         chat.columns = as_columns({"sheet": self.sheet} | cells)
-        result = graded(chat.result(), found.criteria, found.verdicts, reference)
+        result = chat.result()
         test = replace(
             result.test,
             id=own_id or self._default_id(row, result, is_chat=bool(turns)),
             name=name or (None if self.is_labelled else result.test.name),
             category=category,
             difficulty=difficulty,
+            turns=with_criteria(result.test.turns, found.criteria, reference),
         )
-        return replace(result, test=test, row=row, notes=notes)
+        labels = on_last_turn(test, found.verdicts)
+        return replace(result, test=test, labels=labels, row=row, notes=notes)
 
     def read_graders(self, rows: list[FileRow]) -> ImportedResult:
         """Read the rows in which several people graded one answer."""
@@ -129,8 +136,10 @@ class RowReader:
         return [outcome_of(reply) for reply in replies[-1:] if len(reply) > 2 or responses] + usage
 
     def _take(self, cells: Cells, field: str) -> Any:
-        name = next((name for name in self.names[field] if name in cells), None)
-        return None if name is None else cells.pop(name)
+        for name in self.names[field]:
+            if name in cells:
+                return cells.pop(name)
+        return None
 
     def _chat(self, cells: Cells) -> list[Message]:
         for name in self.names["messages"]:

@@ -1,8 +1,9 @@
 """The verdicts in a table: which columns hold them, whose they are, and what they are about."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Annotated, Any
@@ -10,9 +11,10 @@ from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationError, ValidationInfo
 
+from rubricate.core.codec import dump
 from rubricate.core.errors import near_miss
 from rubricate.core.opinions import Source
-from rubricate.core.suite import Criterion, Scale
+from rubricate.core.suite import Criterion, Per, Scale
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.contract import UNNAMED, ImportedVerdict
 from rubricate.formats.importers.messages import NotAConversation, plain_text
@@ -246,22 +248,20 @@ class RowVerdicts:
 
     def add_written(self, item: Any) -> None:
         """Add a criterion that the row spells out, perhaps with `humans` and `judges`."""
-        spec = self._validated(item)
-        for name in spec.model_extra or ():
+        index = len(self.criteria)
+        try:
+            criterion, said, unknown = _written(dump(item))
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            place = ".".join(map(str, ("criteria", index, *error["loc"])))
+            cause = "it is blank" if error["type"] == "string_pattern_mismatch" else error["msg"]
+            cause = cause.removeprefix("Value error, ").rstrip(".")
+            raise NotAConversation(one_line(f"has a fault in {place}: {cause}")) from None
+        for name in unknown:
             hint = near_miss(name, _LabelledCriterion.model_fields).strip().rstrip("?")
             self.left_out.add(f"a criterion's '{name}'", hint)
-        self.verdicts += _own_verdicts(spec, len(self.criteria))
-        self.criteria.append(
-            Criterion(
-                text=spec.text,
-                weight=spec.weight,
-                critical=spec.critical,
-                optional=bool(spec.optional),
-                constraint=spec.constraint,
-                check=spec.check,
-                scale=spec.as_scale(),
-            )
-        )
+        self.verdicts += (ImportedVerdict(0, index, *each) for each in said)
+        self.criteria.append(criterion)
 
     def add_column(self, column: VerdictColumn, cell: Any, grader: str, written: int) -> bool:
         """Whether the cell is used up. `written` counts the criteria that the row spelt out."""
@@ -323,29 +323,33 @@ class RowVerdicts:
     def _is_miss(self, verdict: ImportedVerdict) -> bool:
         return verdict.met is (self.criteria[verdict.criterion].weight < 0)
 
-    def _validated(self, item: Any) -> _LabelledCriterion:
-        fields = item if isinstance(item, Mapping) else {"text": item}
-        renamed = {"criterion": "text", "points": "weight"}
-        fields = {renamed.get(name.lower(), name.lower()): fields[name] for name in fields}
-        if "weight" in fields:
-            # Null is an error, since the default could have the wrong sign.
-            fields["weight"] = (
-                "" if fields["weight"] is None else with_decimal_point(fields["weight"])
-            )
-        if isinstance(fields.get("text"), str):
-            fields["text"] = storable(fields["text"])
-        try:
-            return _LabelledCriterion.model_validate(fields)
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-        place = ".".join(map(str, ("criteria", len(self.criteria), *error["loc"])))
-        cause = "it is blank" if error["type"] == "string_pattern_mismatch" else error["msg"]
-        cause = cause.removeprefix("Value error, ").rstrip(".")
-        raise NotAConversation(one_line(f"has a fault in {place}: {cause}"))
 
-
-def _own_verdicts(spec: _LabelledCriterion, index: int) -> Iterator[ImportedVerdict]:
-    for source, said in ((Source.PERSON, spec.humans), (Source.JUDGE, spec.judges)):
-        for author, met in (said or {}).items():
-            if met is not None:
-                yield ImportedVerdict(0, index, source, author, met)
+@lru_cache(maxsize=1024)
+def _written(item_json: str) -> tuple[Criterion, list[tuple[Source, str, int]], list[str]]:
+    """Give a criterion, its verdicts and its unknown fields. Most rows repeat an earlier row's."""
+    item = json.loads(item_json)
+    fields = item if isinstance(item, Mapping) else {"text": item}
+    renamed = {"criterion": "text", "points": "weight"}
+    fields = {renamed.get(name.lower(), name.lower()): fields[name] for name in fields}
+    if "weight" in fields:
+        # Null is an error, since the default could have the wrong sign.
+        fields["weight"] = "" if fields["weight"] is None else with_decimal_point(fields["weight"])
+    spec = _LabelledCriterion.model_validate(fields)
+    criterion = Criterion(
+        text=spec.text,
+        weight=spec.weight,
+        critical=spec.critical,
+        optional=bool(spec.optional),
+        constraint=spec.constraint,
+        check=spec.check,
+        per=Per(spec.per),
+        when=spec.when and spec.when.strip(),
+        scale=spec.as_scale(),
+    )
+    said = [
+        (source, author, met)
+        for source, by_author in ((Source.PERSON, spec.humans), (Source.JUDGE, spec.judges))
+        for author, met in (by_author or {}).items()
+        if met is not None
+    ]
+    return criterion, said, list(spec.model_extra or ())

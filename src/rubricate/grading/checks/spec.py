@@ -53,7 +53,7 @@ Percentage = Annotated[str, Field(pattern=r"^\d{1,3}(\.\d{1,9})? ?%$")]
 class Range(BaseModel):
     """Both ends are included."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     min: NonNegativeInt | None = None
     max: NonNegativeInt | None = None

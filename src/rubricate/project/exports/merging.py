@@ -193,7 +193,7 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
         incoming.guesses,
     )
     if incoming.raw:
-        writes.add_raw_record(db, result.id, convert(list[Any], json.loads(incoming.raw)))
+        writes.add_raw_records(db, {result.id: convert(list[Any], json.loads(incoming.raw))})
     answers = sorted(history.answers, key=lambda answer: (answer.turn, answer.revises is not None))
     merged = writes.append(db, result, [*answers, *history.opinions, *history.calls])
     stored = {answer.id for answer in merged.result.answers}
