@@ -31,6 +31,7 @@ from docs.make_reference import SCREENS
 from rubricate.cli.main import tune_interpreter
 from rubricate.project.project import Project
 from rubricate.tui.app import Rubricate
+from rubricate.tui.collecting import only_when_idle
 from rubricate.tui.screens.progress import ProgressDialog
 from tests.support.scripts import model_and_judge
 from tests.support.server import ScriptedServer
@@ -265,6 +266,7 @@ def _timings(stored: Path, screens: Sequence[str], *, listing: bool = False) -> 
         variables = {"RUBRICATE_HOME": str(home), "VISUAL": "true", "EDITOR": "true"}
         stack.enter_context(mock.patch.dict(os.environ, variables))
         stack.enter_context(mock.patch("rubricate.host.clipboard.copy", return_value="Copied."))
+        stack.enter_context(only_when_idle())
         app = Rubricate(stack.enter_context(closing(Project())))
         return asyncio.run(_press_all(app, screens, listing=listing))
 

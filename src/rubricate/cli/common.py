@@ -143,8 +143,10 @@ def show_blocks(blocks: Sequence["Block"]) -> None:
 
 def show_app(project: Project, opening: "Opening | None" = None) -> None:
     from rubricate.tui.app import Rubricate
+    from rubricate.tui.collecting import only_when_idle
 
     app = Rubricate(project, opening)
-    app.run()
+    with only_when_idle():
+        app.run()
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)

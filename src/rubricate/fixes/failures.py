@@ -1,7 +1,7 @@
 """Groups a session's misses by criterion, so that each failure is one finding."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -53,22 +53,24 @@ class Failures:
         for key in queries.wrong_keys(db, session.id):
             keys[key.change].append(key)
         self._wrong_keys = list(keys.values())
-        self._makers: list[Callable[[], Finding | None]] = [
-            *(partial(self.failure, claim) for claim in self._misses),
-            *(partial(self._wrong_key, rows) for rows in self._wrong_keys),
-        ]
+        self._claims = list(self._misses)
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return len(self._claims) + len(self._wrong_keys)
 
     def __iter__(self) -> Iterator[Finding]:
-        return filter(None, (make() for make in self._makers))
+        return filter(None, map(self._at, range(len(self))))
 
     def near(self, finding: Finding | None, reach: int) -> list[Finding]:
         """Up to `reach` on each side of the one that a finding is, or is part of."""
         index = self._index(finding) if finding else 0
-        makers = self._makers[max(0, index - reach) : index + reach + 1]
-        return list(filter(None, (make() for make in makers)))
+        places = range(len(self))[max(0, index - reach) : index + reach + 1]
+        return list(filter(None, map(self._at, places)))
+
+    def _at(self, index: int) -> Finding | None:
+        if index < len(self._claims):
+            return self.failure(self._claims[index])
+        return self._wrong_key(self._wrong_keys[index - len(self._claims)])
 
     def open_misses(self, claim: FailureClaim) -> list[MissRow]:
         """Those that nobody has set aside."""

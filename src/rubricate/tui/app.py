@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
@@ -24,6 +25,16 @@ if TYPE_CHECKING:
     from rubricate.tui.tour import Tour
 
 Opening = Callable[["Rubricate"], object]
+_FIRST_FRAME_SECONDS = 0.2
+
+
+def _preload() -> None:
+    """Load the code that opening a session needs, while the person reads the home screen."""
+    for module in ("project.runs", "runs.report", "tui.screens.grading"):
+        import_module(f"rubricate.{module}")
+    from rubricate.render.markdown import render_markdown
+
+    render_markdown("```python\npass\n```")  # the parser and the lexers load on first use
 
 
 class Rubricate(PageApp):
@@ -61,6 +72,9 @@ class Rubricate(PageApp):
             self._opening(self)
         else:
             self.push_screen(HomeScreen())
+
+    def on_ready(self) -> None:
+        self.set_timer(_FIRST_FRAME_SECONDS, lambda: self.run_worker(_preload, thread=True))
 
     async def on_unmount(self) -> None:
         await asyncio.gather(*(session.aclose() for session in self.project.opened.values()))

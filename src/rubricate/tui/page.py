@@ -21,6 +21,7 @@ from rubricate.core.text import counted
 from rubricate.project.project import Project
 from rubricate.render.lines import Line, paragraph, spread
 from rubricate.tui import keys
+from rubricate.tui.collecting import IdleCollector
 from rubricate.tui.keys import NO_KEY, Key, KeyedScreen
 from rubricate.tui.typing_ahead import InputQueue
 from rubricate.tui.widgets.base import Lines, Scroller
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-UNNOTICED_SECONDS = 0.1
+UNNOTICED_SECONDS = 0.06
 """Work that takes longer says that it is going on."""
 _MESSAGE_SECONDS = 8
 _WAITING = "Waiting for another program to finish writing to the database…"
@@ -226,6 +227,10 @@ class PageApp(App[None]):
         """Whether a key's work is taking long, and the screen says so."""
         project.listener = self.relay
         self.inputs = InputQueue(self, self._take_input)
+        self._collector = IdleCollector()
+
+    def on_ready(self) -> None:
+        self.set_interval(2, self._collector.collect_if_idle)
 
     def post_message(self, message: Message) -> bool:
         """While a key's work goes on the app takes no message, so Escape is caught on its way."""
@@ -283,6 +288,7 @@ class PageApp(App[None]):
             await super().on_event(event)
 
     async def _take_input(self, event: events.Event) -> None:
+        self._collector.last_input = time.monotonic()
         if isinstance(event, events.Key) and (page := self.page):
             page.hush()
         await super().on_event(event)
