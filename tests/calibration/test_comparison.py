@@ -237,3 +237,46 @@ def test_a_pair_of_models_names_few_tests_and_no_criterion_that_moved_on_one(loa
 
 def test_a_change_that_rounds_to_nothing_has_no_minus_sign():
     assert points_range(Interval(-0.001, -0.004, 0.1)) == "+0 points (+0 to +10)"
+
+
+def test_a_judges_ruling_on_whole_answers_makes_no_winner(run_suite, server, suite, cli, criteria):
+    tests = "".join(f"  - {{id: t{n}, prompt: Task {n}}}\n" for n in range(12))
+    suite.write_text(f"criteria: [Is right]\ntests:\n{tests}")
+
+    def respond(body):
+        disliked = "From plain" in str(body)
+        return (
+            verdicts(body, critical_error=disliked)
+            if criteria_in(body)
+            else f"From {body['model']}"
+        )
+
+    server.respond = respond
+    run_suite(models=["flatterer", "plain"])
+    cli("mark", "-", stdin="".join(f"{each['id']} met\n" for each in criteria()))
+    (difference,) = cli("compare", "--json").json["differences"]
+    assert (difference["winner"], difference["rests_on"]) == ("openai:flatterer", "judge")
+    assert "is better" not in (said := cli("compare").out)
+    assert "rest on 12 rulings by the judge" in said
+
+
+@pytest.mark.parametrize(
+    ("later", "shared"), [("is kind.", 2), ("{text: Is kind, when: The user is upset}", 1)]
+)
+def test_criteria_are_shared_by_what_they_ask(run_suite, suite, cli, later, shared):
+    for written in ("Is kind", later):
+        suite.write_text(f"criteria: [Is right, {written}]\ntests: [{{prompt: One}}]")
+        run_suite()
+    compared = cli("compare", *(each["id"] for each in cli("sessions", "--json").json), "--json")
+    assert len(compared.json["differences"][0]["criteria"]) == shared
+    assert ("Only shared criteria" in str(compared.json["notes"])) == (shared == 1)
+
+
+def test_an_added_criterion_with_another_situation_is_not_shared(run_suite, suite, cli):
+    suite.write_text("criteria: [Is right]\ntests: [{prompt: One}]")
+    for when in ("The user is upset", "The user is new"):
+        run_suite()
+        assert cli("criteria", "--add", "Is kind", "--when", when).code == 0
+        assert cli("resume").code == 0
+    compared = cli("compare", *(each["id"] for each in cli("sessions", "--json").json), "--json")
+    assert [each["text"] for each in compared.json["differences"][0]["criteria"]] == ["Is right"]

@@ -12,6 +12,7 @@ from rubricate.core.records import Amendment, Result
 from rubricate.core.sessions import ScoreRange, SessionInfo
 from rubricate.core.suite import Criterion, Test
 from rubricate.grading.graded import Graded, grade
+from rubricate.grading.opinions import considered
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
@@ -29,6 +30,7 @@ def compare(db: Connection, chosen: Sequence[SessionInfo]) -> Comparison:
     wordings: dict[str, str] = {}
     suites = [dict(queries.tests(db, session.id)) for session in chosen]
     cells: list[tuple[int, dict[int, ComparedRuns]]] = []
+    versions: list[dict[str, str]] = []
     for index, (session, tests) in enumerate(zip(chosen, suites, strict=True)):
         audit = Audit(db, session)
         labels |= audit.population.fair(audit.labels(db))
@@ -39,10 +41,12 @@ def compare(db: Connection, chosen: Sequence[SessionInfo]) -> Comparison:
         for column in _columns(db, session, chosen):
             columns.append(column)
             cells.append((index, _runs(db, session, column.model, tests, criteria)))
+            versions.append(queries.criterion_versions(db, session.id))
     rows = []
     for places in _line_up(suites):
         row = [runs[places[index]] if index in places else ComparedRuns() for index, runs in cells]
-        rows.append(_row(db, [suites[index][place] for index, place in places.items()], row))
+        paired = [suites[index][place] for index, place in places.items()]
+        rows.append(_row(db, paired, row, versions))
     return Comparison(columns, rows, labels, wordings)
 
 
@@ -70,13 +74,12 @@ def _whole(test: Test) -> Hashable:
 
 
 def _criteria(test: Test) -> Hashable:
-    return tuple(tuple(map(_scored_as, turn.criteria)) for turn in test.turns)
+    return tuple(tuple((c.version, _scored_as(c)) for c in turn.criteria) for turn in test.turns)
 
 
 def _scored_as(criterion: Criterion) -> Hashable:
     """A criterion that weighs differently moves the score by itself, so it is another criterion."""
-    flags = criterion.critical, criterion.optional, criterion.constraint
-    return criterion.id, criterion.weight, *flags
+    return criterion.weight, criterion.critical, criterion.optional, criterion.constraint
 
 
 def _columns(
@@ -125,7 +128,24 @@ def _runs(
                 test=test,
                 candidate=candidate,
             ).system
+    # A run with a criterion that rests on a judge is already known to, so it need not be read.
+    sure = {
+        result_id: runs
+        for runs in cells.values()
+        if not any(m.is_unreviewed and not (m.stratum and m.stratum.checked) for m in runs.criteria)
+        for result_id in runs.result_ids
+    }
+    for result_id in queries.ruled_on_whole(db, [*sure]):
+        sure[result_id].rulings += _unreviewed_rulings(results.get(db, result_id))
     return cells
+
+
+def _unreviewed_rulings(graded: Graded) -> int:
+    """Count the judges' rulings on whole answers that move the score, and that nobody checked."""
+    if graded.own is not None:
+        return 0
+    moving = (verdict for turn in graded.turns for verdict in graded.overall_that_matter(turn))
+    return sum(verdict.value is not None and not considered(verdict.people) for verdict in moving)
 
 
 def _add_score(runs: ComparedRuns, score: float | None, possible: ScoreRange | None) -> None:
@@ -136,8 +156,18 @@ def _add_score(runs: ComparedRuns, score: float | None, possible: ScoreRange | N
         runs.ranges.append(possible)
 
 
-def _row(db: Connection, tests: Sequence[Test], cells: Sequence[ComparedRuns]) -> ComparedTest:
-    live = {frozenset(m.criterion_id for m in runs.criteria) for runs in cells if runs.result_ids}
+def _row(
+    db: Connection,
+    tests: Sequence[Test],
+    cells: Sequence[ComparedRuns],
+    versions: Sequence[Mapping[str, str]],
+) -> ComparedTest:
+    """An id says what a criterion asks only within one session, so each cell has its `versions`."""
+    live = {
+        frozenset((m.criterion_id, version_of.get(m.criterion_id)) for m in runs.criteria)
+        for runs, version_of in zip(cells, versions, strict=True)
+        if runs.result_ids
+    }
     alike = len(tests) == 1 or len(live) == len({*map(_criteria, tests)}) == 1
     unshared = 0 if alike or not live else _keep_shared(db, cells)
     return ComparedTest(tests[0].id, tests[0].title, tests[0].category, cells, unshared)
@@ -148,10 +178,15 @@ def _keep_shared(db: Connection, cells: Sequence[ComparedRuns]) -> int:
     whole = {each: results.get(db, each) for runs in cells for each in runs.result_ids}
     keys = [{key for key, _ in _live_criteria(graded)} for graded in whole.values()]
     shared = set.intersection(*keys)
+    # "Is kind" and "Is kind." are one criterion, and go by the id that the first session gave it.
+    ids: dict[Hashable, str] = {}
     for runs in cells:
         own = [_narrowed(whole[result_id], shared) for result_id in runs.result_ids]
-        kept = {verdict.id for graded in own for verdict in graded.verdicts()}
-        runs.criteria = [member for member in runs.criteria if member.claim_id in kept]
+        live = (each for graded in own for each in _live_criteria(graded))
+        kept = {v.id: ids.setdefault(key, v.criterion.id) for key, v in live if v.answer.usable}
+        runs.criteria = [
+            m._replace(criterion_id=kept[m.claim_id]) for m in runs.criteria if m.claim_id in kept
+        ]
         runs.scores, runs.ranges = [], []
         for graded in own:
             _add_score(runs, graded.score, graded.possible_scores())
@@ -160,7 +195,7 @@ def _keep_shared(db: Connection, cells: Sequence[ComparedRuns]) -> int:
 
 def _live_criteria(graded: Graded) -> list[tuple[Hashable, Verdict]]:
     verdicts = (verdict for turn in graded.turns for verdict in turn.live)
-    return [((v.answer.turn, _scored_as(v.criterion)), v) for v in verdicts]
+    return [((v.answer.turn, v.asks, _scored_as(v.criterion)), v) for v in verdicts]
 
 
 def _narrowed(graded: Graded, shared: set[Hashable]) -> Graded:

@@ -39,6 +39,8 @@ class ComparedRuns:
     """One for each score, and for each repeat that lacks one only for a tie or a failed judge."""
     criteria: list[Member] = field(default_factory=list)
     system: str | None = None
+    rulings: int = 0
+    """The judges' unreviewed rulings on whole answers, which cap or raise these scores."""
 
     @property
     def range(self) -> ScoreRange | None:
@@ -101,6 +103,8 @@ class Difference:
     verdicts: int
     judged: bool
     """Some of those rest on a judge."""
+    rulings: int
+    """How many of those are rulings on a whole answer, which no audit draws."""
     improved: list[str]
     regressed: list[str]
     criteria: list[CriterionChange]
@@ -220,16 +224,13 @@ class Comparison:
         rates = [self._pass_rate([pair[side] for pair in pairs]) for side in (0, 1)]
         reason, corrected = _no_correction(rates, len(pairs)), None
         if reason is None:
-            chance, sides = (
-                by_chance(pairs, self.labels),
-                [(a.criteria, b.criteria) for a, b in pairs],
-            )
+            chance = by_chance(pairs, self.labels)
+            sides = [(a.criteria, b.criteria) for a, b in pairs]
             corrected = paired_difference(sides, self.labels, chance)
             corrected = corrected or corrected_difference(rates[0].sample, rates[1].sample, chance)
         members = [member for pair in pairs for runs in pair for member in runs.criteria]
-        unchecked = [
-            m.stratum for m in members if m.stratum and not m.reviewed and m.machine is not None
-        ]
+        unchecked = [m.stratum for m in members if m.stratum and m.is_unreviewed]
+        rulings = sum(runs.rulings for pair in pairs for runs in pair)
         systems = (
             (a.system or "", b.system or "") for a, b in cells if a.result_ids and b.result_ids
         )
@@ -241,9 +242,10 @@ class Comparison:
             corrected=corrected,
             reason=reason,
             audited=sum(rate.audited for rate in rates),
-            unreviewed=len(unchecked),
-            verdicts=len(members),
-            judged=not all(stratum.checked for stratum in unchecked),
+            unreviewed=len(unchecked) + rulings,
+            verdicts=len(members) + rulings,
+            judged=bool(rulings) or not all(stratum.checked for stratum in unchecked),
+            rulings=rulings,
             improved=[test for test, least, _ in changes if least > 0],
             regressed=[test for test, _, most in changes if most < 0],
             criteria=self._criteria(pairs),

@@ -76,6 +76,11 @@ def grounds(difference: Difference, how_to_audit: str | None = None) -> Piece | 
         return (f"{said} The audit points the other way.", "warn") if misled else (said, "muted")
     if not difference.unreviewed:
         return None
+    if difference.rulings == difference.unreviewed:
+        return (
+            f"The scores rest on {counted(difference.rulings, 'ruling')} by the judge on a whole "
+            "answer, such as a critical error. Naming a winner takes your verdict on each."
+        ), "warn"
     whose = "judge's" if difference.judged else "checks'"
     said = f"This is the {whose} word alone"
     if difference.unreviewed < difference.verdicts:

@@ -42,6 +42,11 @@ class Member(NamedTuple):
     """As it now stands, with any person's verdict: "passed", "missed" or "undecided"."""
     reviewed: bool = False
 
+    @property
+    def is_unreviewed(self) -> bool:
+        """Say whether its verdict rests on a judge or a derived check alone."""
+        return self.stratum is not None and not self.reviewed and self.machine is not None
+
 
 @dataclass(frozen=True, slots=True)
 class PassRate:

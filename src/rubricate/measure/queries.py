@@ -1,12 +1,20 @@
 """The SQL behind calibration: the audit's strata, order and labels, triage, and comparisons."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
-from rubricate.core.claims import NA, CriterionClaim, PairClaim, Ruling, claim_id
+from rubricate.core.claims import (
+    NA,
+    CriterionClaim,
+    OverallClaim,
+    PairClaim,
+    Quality,
+    Ruling,
+    claim_id,
+)
 from rubricate.core.codec import dump, load
 from rubricate.core.ids import now
 from rubricate.core.opinions import How
@@ -264,6 +272,22 @@ def criterion_texts(db: Connection, session_id: str) -> dict[str, str]:
             "ON result_id = results.id WHERE results.session_id = ?",
             session_id,
         )
+    )
+
+
+def criterion_versions(db: Connection, session_id: str) -> dict[str, str]:
+    """Give the hash of what each of a session's criteria asks, by its id."""
+    sql = "SELECT id, version FROM criterion_versions WHERE session_id = ?"
+    return dict(db.rows(sql, session_id))
+
+
+def ruled_on_whole(db: Connection, result_ids: Sequence[str]) -> list[str]:
+    """Give those of these results in which a judge's ruling on an answer may move the score."""
+    return db.column(
+        "SELECT DISTINCT result_id FROM json_each(?) CROSS JOIN answers "
+        "ON result_id = json_each.value CROSS JOIN opinions ON answer_id = answers.id "
+        "WHERE kind = ? AND source = 'judge' AND opinions.value = iif(claim = ?, 'true', 'false')",
+        *(dump(result_ids), OverallClaim.kind, str(OverallClaim(Quality.CONTEXT))),
     )
 
 
