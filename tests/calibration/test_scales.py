@@ -274,3 +274,9 @@ def test_junit_tells_a_rated_test_from_one_that_is_not_judged(load, cli):
     load([rated(0, {"j": 3}), rated(1, {})])
     messages = re.findall('<skipped message="(.*?)"', cli("export", "--format", "junit").out)
     assert messages == ["It has only ratings, which neither pass nor fail.", "It is not judged."]
+
+
+def test_a_missing_rating_leaves_no_miss_in_doubt(load, cli):
+    load([row(number, {"j": number > 1}) for number in range(10)])
+    assert cli("criteria", "--add", "Warmth", "--scale", "1-5").code == 0
+    assert "No miss in 80% of 10 conversations (2 with a miss)" in cli("open").out

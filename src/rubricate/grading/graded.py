@@ -152,6 +152,8 @@ class Graded:
         failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
         possible, missed = self.possible_scores(), sum(v.missed for v in verdicts)
         scaled = [verdict for turn in self.turns for verdict in turn.live if verdict.is_rating]
+        # A rating is never a miss, so a missing one leaves nothing open beside a yes or no.
+        deciding = [verdict for verdict in verdicts if not verdict.is_rating] or verdicts
         return Tally(
             tests=1,
             turns=len(answers),
@@ -184,7 +186,7 @@ class Graded:
             faulty=int(missed > 0),
             scaled=len(scaled),
             rated=sum(not (v.undecided or v.not_applicable) for v in scaled),
-            clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in verdicts)),
+            clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in deciding)),
         )
 
 
