@@ -4,6 +4,7 @@ import re
 from asyncio import to_thread
 
 from tests.fixes.conftest import GREETS, SIGNS, clerk
+from tests.support.labelled import row
 from tests.support.scripts import criteria_in, verdicts
 
 
@@ -135,3 +136,11 @@ async def test_a_grouped_note_goes_with_the_criterion_that_its_group_became(
         await app.settle()
     noted = [each["title"] for each in await to_thread(failures) if "Too curt" in each["prompt"]]
     assert noted == ["Not met: Is free of this failure: Curtness"]
+
+
+def test_a_prompt_says_when_its_criterion_applies(load, failures):
+    asked = {"text": "Offers a refund", "when": "The item is broken", "judges": {"j": False}}
+    load([row(number, {}) | {"criteria": [asked]} for number in range(2)])
+    prompt = failures()[0]["prompt"]
+    assert ": Offers a refund\nIt applies only when: The item is broken\n" in prompt
+    assert "Every answer meets the criterion, where it applies\n" in prompt

@@ -173,7 +173,7 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
             for step in each.answer.steps
             if isinstance(step, ToolCall)
         ),
-        still_hold=tuple(v.criterion.text for v in turn.live if v.passed and not v.bad_outcome),
+        still_hold=tuple(v.criterion.question for v in turn.live if v.passed and not v.bad_outcome),
         fix_target=None if settings.from_file else _fix_target(session, result),
     )
 
@@ -189,6 +189,7 @@ def _subjects(session: SessionInfo, graded: Graded, turn: GradedTurn) -> _Subjec
             failure_id=claim_id(session.id, failure),
             criterion=verdict.criterion.text,
             criterion_id=verdict.criterion.id,
+            when=verdict.criterion.when,
             answer_notes=tuple(
                 _placed(note, answer)
                 for note in _notes_for(graded, verdict, answer)

@@ -83,6 +83,8 @@ class MissedCriterion:
     answer_notes: tuple[str, ...]
     criterion: str
     criterion_id: str
+    when: str | None = None
+    """The situation that the criterion is about, if it does not apply everywhere."""
     unwanted: bool
     """The criterion describes a fault, so it was missed by being MET."""
     still_hold: tuple[str, ...]
