@@ -100,7 +100,7 @@ def decide(finding: Finding, agents: Mapping[str, str]) -> Decision:
         return _by_certainty(finding) or _by_scope(finding)
     if finding.severity is Severity.SMELL:
         return Decision(Verb.DOWNGRADE, "A smell is advisory.")
-    return Decision(Verb.APPLY_FIX, "A miss or a wrong key is fixed directly.")
+    return Decision(Verb.APPLY_FIX, "The prompt asks a coding agent to fix it.")
 
 
 def stands(finding: Finding) -> bool:
