@@ -337,3 +337,13 @@ def test_each_system_file_is_verified_alone(desk, cli, failures, tmp_path):
 
 def test_no_progress_is_told_before_the_tests_are_known(system, verify):
     assert "0/0" not in verify().err
+
+
+def test_a_check_that_waits_for_a_judge_is_that_judges_word(desk, run_suite, verify):
+    suite = (system := desk()).with_name("desk.yaml")
+    checked = "{text: Is signed, when: An order is asked about, check: {contains: Bye}}"
+    suite.write_text(suite.read_text().replace(SIGNS, checked))
+    run_suite(path=suite)
+    system.write_text("Greet the customer. Sign off.\n")
+    said = verify().out
+    assert ("Proved" in said, "the judge's word alone" in said) == (True, True)

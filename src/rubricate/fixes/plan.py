@@ -100,9 +100,8 @@ class Plan:
         if not misses:
             raise UserError("Every miss of this failure is set aside: there is nothing to verify.")
         self._criterion_id, self._open = misses[0].criterion_id, {m.claim_id for m in misses}
-        random = Random(
-            claim_id(session.id, claim)
-        )  # every `verify` of a failure draws the same cases
+        # Every `verify` of a failure draws the same cases.
+        random = Random(claim_id(session.id, claim))
         missing = list(dict.fromkeys(miss.result_id for miss in misses))
         everyone = list(results.ids(db, session.id, setups.recorded))
         drawn = [*_some(random, missing), *_some(random, everyone)]
@@ -112,7 +111,8 @@ class Plan:
         self._faults = [verdict for _, verdict in faults]
         self._is_in_calls = any(_may_be_in_calls(*each) for each in faults)
         self.criterion = self._faults[0].criterion
-        self.is_judged = any(verdict.checked is None for verdict in self._faults)
+        self.is_judged = any(v.checked is None or v.criterion.when for v in self._faults)
+        """A judge decides it, or decides where its check applies."""
         self._labels = self._labelled_misses()
         failing, others = self._turns(read)
         self.is_sample = max(len(everyone), len(failing), len(others)) > MOST_CASES
