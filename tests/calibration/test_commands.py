@@ -1,9 +1,14 @@
 import json
 import re
+from contextlib import closing
 
 import pytest
 from pytest import approx
 
+from rubricate.measure.measure import calibrate
+from rubricate.measure.report import headline
+from rubricate.project.project import Project
+from rubricate.store import sessions
 from tests.support.labelled import matrix, row
 from tests.support.repository import THREE_ENGINES
 from tests.support.scripts import criteria_in, verdicts
@@ -23,7 +28,8 @@ def audit(cli, exported):
     return label
 
 
-def test_the_report_leads_with_a_table_and_a_plain_sentence(load, cli, calibration):
+def test_the_report_leads_with_a_table_and_a_plain_sentence(load, cli, calibration, home):
+    (home / "config.toml").write_text('grader = "first"')
     load(matrix(18, 3, 2, 7))
     header, figures, _, said, *_ = cli("calibrate").out.splitlines()
     assert header.split() == ["Judge", "Labels", "Accuracy", "κ", "Verdict"]
@@ -294,3 +300,11 @@ def test_a_judge_that_overlooks_a_fault_is_called_lenient(run_suite, cli, criter
     report = cli("calibrate", "--json").json
     assert report["summary"] == "This judge passes 100% of the answers that you fail."
     assert (report["panel"]["fn"], report["panel"]["fails_a_hit"]) == (10, None)
+
+
+@pytest.mark.parametrize(("reader", "graders"), [("first", "you"), ("second", "people")])
+def test_another_graders_labels_are_not_called_yours(load, reader, graders):
+    load(matrix(18, 3, 2, 7))
+    with closing(Project().db) as database:
+        said = headline(calibrate(database.reader, sessions.find(database.reader), reader=reader))
+    assert said.startswith(f"This judge passes 3 in 10 answers that {graders} fail")

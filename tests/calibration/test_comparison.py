@@ -244,12 +244,9 @@ def test_a_judges_ruling_on_whole_answers_makes_no_winner(run_suite, server, sui
     suite.write_text(f"criteria: [Is right]\ntests:\n{tests}")
 
     def respond(body):
-        disliked = "From plain" in str(body)
-        return (
-            verdicts(body, critical_error=disliked)
-            if criteria_in(body)
-            else f"From {body['model']}"
-        )
+        if criteria_in(body):
+            return verdicts(body, critical_error="From plain" in str(body))
+        return f"From {body['model']}"
 
     server.respond = respond
     run_suite(models=["flatterer", "plain"])

@@ -181,10 +181,6 @@ class Vote:
         return asked and (label.held_out or not self.held_out_only)
 
 
-def vote_of(name: str, version: str, *, held_out_only: bool = False) -> Vote:
-    return Vote((name, version), held_out_only)
-
-
 @dataclass(frozen=True, slots=True)
 class AgreementRecord:
     basis: Basis
@@ -193,6 +189,8 @@ class AgreementRecord:
     caught: Catch
     tied: int = 0
     """Labels that are left out because the graders are tied on them."""
+    graders: frozenset[str] = frozenset()
+    """The people whose labels these are."""
 
 
 def soundest(labels: Sequence[Label]) -> list[Label]:
@@ -218,6 +216,7 @@ def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
         {name: agreement(pairs) for name, pairs in by_category.items() if name},
         _caught(asked, vote),
         sum(label.truth is None for label in chosen),
+        frozenset(name for label in chosen for name in label.people),
     )
 
 

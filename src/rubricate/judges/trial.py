@@ -11,13 +11,13 @@ from rubricate.grading.labels import (
     AgreementRecord,
     Basis,
     ScaleRecord,
+    Vote,
     by_scale,
     gain,
     labels_of,
     record,
     scale_record,
     soundest,
-    vote_of,
 )
 from rubricate.grading.opinions import considered
 from rubricate.grading.probability import is_held_out, predicts
@@ -90,8 +90,8 @@ def trial_of(
     labels = [
         label for graded in measuring for label in labels_of(graded, weights, votes=judge.votes)
     ]
-    vote = vote_of(judge.name, judge.version.id)
-    base_vote = vote_of(base.name, base.version.id) if base else None
+    vote = Vote((judge.name, judge.version.id))
+    base_vote = Vote((base.name, base.version.id)) if base else None
     heard = [label for label in labels if vote(label) is not None]
     decided = [verdict for graded in labelled for verdict in _decided(judge, graded)]
     compared = [judge, base] if base else [judge]
@@ -135,12 +135,9 @@ def _opinion_of(judge: Judge, verdict: Verdict) -> Opinion[bool] | None:
 def _flips(judge: Judge, base: Judge | None, labelled: Sequence[Graded]) -> Iterator[Flip]:
     for graded in labelled:
         for verdict in _decided(judge, graded):
-            before, after = (
-                _opinion_of(base, verdict) if base else None,
-                _opinion_of(judge, verdict),
-            )
-            if after is None:
+            if (after := _opinion_of(judge, verdict)) is None:
                 continue
+            before = _opinion_of(base, verdict) if base else None
             near = partial(closeness, truth=verdict.person, scale=verdict.criterion.scale)
             if before and (change := near(after.value) - near(before.value)):
                 shift = Shift.BETTER if change > 0 else Shift.WORSE

@@ -17,16 +17,11 @@ from rubricate.grading.labels import (
     gain,
     labels_of,
     record,
-    vote_of,
 )
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.probability import Scored, predicts
 from rubricate.grading.scales import is_number
-from rubricate.grading.statistics import (
-    Agreement,
-    EngineRecord,
-    Interval,
-)
+from rubricate.grading.statistics import Agreement, EngineRecord, Interval
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.measure.population import PassRate, WrongVerdicts
@@ -71,6 +66,8 @@ class Calibration:
     people_on_votes: dict[tuple[str, str], Agreement]
     scales: list[CalibratedScale]
     engines: Sequence[EngineRecord]
+    reader: str | None
+    """The grader whom the report addresses. Without one, every label is taken for theirs."""
 
     @property
     def has_verdicts(self) -> bool:
@@ -79,7 +76,10 @@ class Calibration:
 
 
 def calibrate(
-    db: Connection, session: SessionInfo, engines: Sequence[EngineRecord] = ()
+    db: Connection,
+    session: SessionInfo,
+    engines: Sequence[EngineRecord] = (),
+    reader: str | None = None,
 ) -> Calibration:
     audit = Audit(db, session)
     labels = _labels(db, session, audit)
@@ -99,6 +99,7 @@ def calibrate(
         people_on_votes=between_people(votes),
         scales=calibrated_scales(db, audit, labels),
         engines=engines,
+        reader=reader,
     )
 
 
@@ -166,7 +167,7 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
     records = []
     for name, version in versions:
         tuned = queries.is_tuned(db, version)
-        vote = vote_of(name, version, held_out_only=tuned)
+        vote = Vote((name, version), held_out_only=tuned)
         names = [(name, version), *queries.names_of_judge(db, version)]
         ruled = [
             replace(label, judges={(name, version): label.judges[called]})
@@ -196,7 +197,7 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
                 everywhere,
                 fmean(seconds) if seconds else None,
                 fmean(costs) if costs else None,
-                gain(labels, vote, vote_of(*before[-1])) if before else None,
+                gain(labels, vote, Vote(before[-1])) if before else None,
                 tuned,
                 bool(scored),
                 predicts(scored),

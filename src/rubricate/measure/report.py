@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rubricate.core.ids import short
 from rubricate.core.text import counted, one_line
+from rubricate.formats.importers.contract import UNNAMED
 from rubricate.grading.labels import AgreementRecord, Basis, Label
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.rates import rate_text
@@ -50,10 +51,9 @@ def _in_ten(share: float) -> str:
 
 
 def _who_votes(calibration: Calibration) -> str:
-    judges = calibration.judges
-    if len(judges) == 1:
+    if len(calibration.judges) == 1:
         return "This judge"
-    named = zip(_judge_names(judges), judges, strict=True)
+    named = _named(calibration).items()
     voting = [name for name, judge in named if (judge.name, judge.version) in calibration.voters]
     return f"The judge {voting[0]}" if len(voting) == 1 else "This panel"
 
@@ -63,7 +63,14 @@ def _has_only_trials(calibration: Calibration) -> bool:
     return measured and not calibration.panel.figures.n
 
 
-def headline(calibration: Calibration, graders: str = "you") -> str:
+def _who_labelled(calibration: Calibration, record: AgreementRecord) -> str:
+    """Labels that were imported with no grader's name are taken for the reader's own."""
+    others = record.graders - {calibration.reader, UNNAMED}
+    return "people" if calibration.reader and others else "you"
+
+
+def headline(calibration: Calibration, graders: str | None = None) -> str:
+    """Sum the judges up in a sentence. `graders` is what to call those who gave the labels."""
     figures = calibration.panel.figures
     if figures.accuracy is None and (on_scales := scales_headline(calibration.scales)):
         return on_scales
@@ -71,7 +78,8 @@ def headline(calibration: Calibration, graders: str = "you") -> str:
         return "No judge has a vote yet. Those below were only tried on your labels."
     if figures.accuracy is None:
         earlier = (
-            f"Over all sessions, {brief(judge.name)} agrees with {graders} on {accuracy} of "
+            f"Over all sessions, {brief(judge.name)} agrees with "
+            f"{graders or _who_labelled(calibration, judge.everywhere)} on {accuracy} of "
             f"{counted(judge.everywhere.figures.n, 'label')}."
             for judge in calibration.judges
             if judge.everywhere and (accuracy := judge.everywhere.figures.accuracy)
@@ -79,7 +87,7 @@ def headline(calibration: Calibration, graders: str = "you") -> str:
         if said := " ".join(earlier):
             return f"{said} This session has {figures.reason}."
         return f"There is no figure for the judges: {figures.reason}."
-    faults = []
+    faults, graders = [], graders or _who_labelled(calibration, calibration.panel)
     if figures.passes_a_miss is not None:
         faults.append(f"passes {_in_ten(figures.passes_a_miss.value)} answers that {graders} fail")
     if figures.fails_a_hit is not None:
@@ -230,7 +238,13 @@ def _pass_rates(calibration: Calibration) -> list[Block]:
 
 
 def _named(calibration: Calibration) -> dict[str, JudgeRecord]:
-    return dict(zip(_judge_names(calibration.judges), calibration.judges, strict=True))
+    """Give each judge a short name, with its version where two share a name."""
+    names = [judge.name for judge in calibration.judges]
+    shown = brief_names(names)
+    return {
+        shown[j.name] + (f" ({j.version[:6]})" if names.count(j.name) > 1 else ""): j
+        for j in calibration.judges
+    }
 
 
 def _records(calibration: Calibration) -> dict[str, AgreementRecord]:
@@ -284,14 +298,6 @@ def _notes(calibration: Calibration) -> Iterator[Paragraph]:
         if judge.has_probability:
             said, role = _PROBABILITY[judge.probability_predicts]
             yield Paragraph(f"{name}: {said}", role)
-
-
-def _judge_names(judges: Sequence[JudgeRecord]) -> list[str]:
-    brief, names = brief_names(j.name for j in judges), [judge.name for judge in judges]
-    return [
-        f"{brief[j.name]} ({j.version[:6]})" if names.count(j.name) > 1 else brief[j.name]
-        for j in judges
-    ]
 
 
 def _row(name: str, record: AgreementRecord) -> list[Cell]:

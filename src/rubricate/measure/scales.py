@@ -8,10 +8,10 @@ from rubricate.grading.labels import (
     Basis,
     Label,
     ScaleRecord,
+    Vote,
     by_scale,
     first_pairs,
     scale_record,
-    vote_of,
 )
 from rubricate.grading.scales import RatedPair, ScaleAgreement, is_number, scale_agreement
 from rubricate.measure import queries
@@ -73,7 +73,7 @@ def _judges(
     judges = dict.fromkeys(judge for label in labels for judge in label.judges)
     names = [name for name, _ in judges]
     for name, version in judges:
-        vote = vote_of(name, version, held_out_only=(name, version) in tuned)
+        vote = Vote((name, version), held_out_only=(name, version) in tuned)
         shown = name if names.count(name) == 1 else f"{name} ({version[:6]})"
         yield shown, scale_record(labels, vote)
 
