@@ -46,11 +46,8 @@ class Setups:
         self, workspace: Workspace, session: SessionInfo, finding: Finding, options: Options
     ) -> None:
         assert isinstance(finding.subject, MissedCriterion) and finding.failure
-        self._config, self._settings, self._miss = (
-            workspace.config,
-            session.settings,
-            finding.subject,
-        )
+        self._config, self._settings = workspace.config, session.settings
+        self._miss = finding.subject
         db, self._target = workspace.db.reader, find_target(workspace.config, finding.subject)
         file = self._miss.setup.system_file
         peers = [each for each in sessions.candidates(db, session.id) if each.system_file == file]

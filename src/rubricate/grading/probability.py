@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rubricate.core.ids import digest
 from rubricate.core.suite import Test
+from rubricate.grading.statistics import Z
 
 USUAL_THRESHOLD = 0.5
 FEWEST_OF_EACH = 5
@@ -16,7 +17,6 @@ FEWEST_OF_EACH = 5
 _LEAST_MASS = 0.1
 """With less on Yes and No together, the model was about to say something else."""
 _UNSURE_WITHIN = 0.15
-_Z = 1.96
 
 
 class Scored(NamedTuple):
@@ -69,7 +69,7 @@ def predicts(labels: Sequence[Scored]) -> bool | None:
         return None
     pairs = len(met) * len(not_met)
     above = sum(bisect_left(not_met, p) + bisect_right(not_met, p) for p in met) / 2
-    return above - pairs / 2 > _Z * math.sqrt(pairs * (len(labels) + 1) / 12)
+    return above - pairs / 2 > Z * math.sqrt(pairs * (len(labels) + 1) / 12)
 
 
 def is_unsure(probability: float, threshold: float) -> bool:

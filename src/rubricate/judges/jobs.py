@@ -90,9 +90,8 @@ async def fit(runner: Runner, name: str) -> None:
             runner.emit(Notice(f"{name} gets no fitted threshold: {why}."))
 
 
-async def run_trial(runner: Runner, name: str, *, fitting: bool = True) -> None:
-    if fitting:
-        await fit(runner, name)
+async def run_trial(runner: Runner, name: str) -> None:
+    await fit(runner, name)
     await _try(runner, _judge(runner.handle, name), _base(runner.handle, name))
 
 

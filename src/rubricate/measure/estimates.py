@@ -22,7 +22,7 @@ from rubricate.core.claims import NA
 from rubricate.grading.statistics import Interval, Z, too_few
 from rubricate.measure.sampling import Stratum
 
-_MOST_UNSAMPLED = 0.25
+MOST_UNSAMPLED = 0.25
 _PRIOR_DOUBT = 0.15
 """Priors pull two models' rates unequally, so each end of a difference leans them its own way."""
 _ERROR_PRIOR = 0.25
@@ -79,7 +79,7 @@ def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
         return None if applying + known.size else "it applies to no answer"
     if reason := too_few(applying):
         return f"the audit has {reason}{' where it applies' if applying < drawn else ''}"
-    if sum(c.size for c in counts if not c.drawn) > _MOST_UNSAMPLED * size:
+    if sum(c.size for c in counts if not c.drawn) > MOST_UNSAMPLED * size:
         return "a large stratum has no audit label yet"
     return None
 

@@ -9,9 +9,8 @@ from rubricate.core.claims import NA
 from rubricate.core.suite import Scale
 from rubricate.grading.scales import RatedPair, corrected_mean
 from rubricate.grading.statistics import Interval, too_few
+from rubricate.measure.estimates import MOST_UNSAMPLED
 from rubricate.measure.population import BlindLabels, Member, Population
-
-_MOST_UNSAMPLED = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,7 @@ class RatedPopulation(Population):
         unsampled = size - sum(group.sizes[batch] for batch in set(map(_batch, rated)))
         if (len(drawn) < size or not rated) and (reason := too_few(len(rated))):
             return Mean(group.judged, len(rated), reason=reason)
-        if unsampled > _MOST_UNSAMPLED * size:
+        if unsampled > MOST_UNSAMPLED * size:
             return Mean(group.judged, len(rated), reason="many later answers have no label yet")
         # The judges' mean is over every answer, so it can't guide a mean over those that apply.
         judged, guides = group.judged or 0, len(applying) == len(drawn)

@@ -52,10 +52,8 @@ async def recheck(runner: Runner, names: Sequence[str] = ()) -> "Recheck":
 
 async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
     """A recheck speaks of the working tree, so it can't approve what was written since."""
-    target, source = (
-        runner.session.settings.review,
-        sessions.source(runner.db.reader, runner.session.id),
-    )
+    target = runner.session.settings.review
+    source = sessions.source(runner.db.reader, runner.session.id)
     assert target
     root = Path(working_tree(runner.session).root or "")
 
