@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from rubricate.core.ids import short
 from rubricate.core.text import counted, one_line
-from rubricate.formats.importers.contract import UNNAMED
 from rubricate.grading.labels import AgreementRecord, Basis, Label
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.rates import rate_text
@@ -42,6 +41,8 @@ _PROBABILITY = {
 }
 _RECORD = ("Labels", "Accuracy", "κ", "Verdict")
 _MOST_CATEGORIES = 5
+_UNNAMED = "imported"
+"""The importers' name for a grader who has none. They are too slow to import for one word."""
 
 
 def _in_ten(share: float) -> str:
@@ -65,7 +66,7 @@ def _has_only_trials(calibration: Calibration) -> bool:
 
 def _who_labelled(calibration: Calibration, record: AgreementRecord) -> str:
     """Labels that were imported with no grader's name are taken for the reader's own."""
-    others = record.graders - {calibration.reader, UNNAMED}
+    others = record.graders - {calibration.reader, _UNNAMED}
     return "people" if calibration.reader and others else "you"
 
 
