@@ -1,6 +1,11 @@
+from dataclasses import replace
+
+import pytest
+
+from rubricate.core.claims import NA
 from rubricate.core.opinions import How, Source
 from rubricate.grading.opinions import blind_votes
-from rubricate.grading.verdicts import Doubt
+from rubricate.grading.verdicts import Doubt, Verdict
 from tests.support.building import graded_from, said
 
 
@@ -63,3 +68,13 @@ def test_levels_of_doubt():
     assert verdict(*panel(True, True, False)).doubt is Doubt.SPLIT
     assert verdict(said(Source.JUDGE, True, evidence="invented")).doubt is Doubt.UNGROUNDED
     assert verdict(*panel(False)).doubt is Doubt.NONE
+
+
+@pytest.mark.parametrize(
+    ("votes", "value"),
+    [((True, False), False), ((True, False, NA), False), ((True, NA), None), ((None, None), None)],
+)
+def test_a_check_decides_where_tied_judges_agree_that_it_applies(votes, value):
+    plain = verdict(*panel(*votes), said(Source.CHECK, False))
+    criterion = replace(plain.criterion, when="The user asks for a poem")
+    assert Verdict(plain.answer, plain.claim, criterion, plain.opinions).value is value

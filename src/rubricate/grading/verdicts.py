@@ -23,6 +23,7 @@ from rubricate.core.records import Amendment, Answer
 from rubricate.core.suite import Criterion, CriterionRef, Per
 from rubricate.core.text import Span
 from rubricate.grading.opinions import (
+    majority,
     panels_verdict,
     peoples_verdict,
     peoples_vote,
@@ -109,7 +110,7 @@ class Verdict:
             self.panel = panels_verdict(self.judges)
             self.person = peoples_verdict(self.people) if self.people else None
         # With a `when`, the check decides only once the judges find that the criterion applies.
-        is_waiting = bool(criterion.when) and self.panel in (None, NA)
+        is_waiting = bool(criterion.when) and not self._is_found_to_apply()
         self.checked = self.check.value if self.check and not is_waiting else None
         self.machine: Any = self.panel if self.checked is None else self.checked
         self.value: Any = self.machine if self.person is None else self.person
@@ -118,6 +119,12 @@ class Verdict:
         """It describes the answer, and so counts in no score, pass rate or finding."""
         self.met: bool | None = None if self.value is NA or self.is_rating else self.value
         """A rating and N/A have none, and so are never a pass or a miss."""
+
+    def _is_found_to_apply(self) -> bool:
+        """Judges who are tied between MET and NOT MET still agree that it applies."""
+        if self.panel is None:
+            return bool(majority(vote is not NA for vote in self.votes))
+        return self.panel is not NA
 
     @property
     def is_on_card(self) -> bool:
