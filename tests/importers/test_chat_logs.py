@@ -266,3 +266,43 @@ def test_messages_of_any_shape_are_the_same_steps():
     for turns in (OPENAI, RESPONSES, ANTHROPIC):
         kinds = [part.kind for message in read_turns(turns[1:]) for part in as_steps(message)]
         assert kinds == ["tool_call", "tool_result", "text"]
+
+
+@pytest.mark.parametrize(
+    ("logged", "said"),
+    [
+        ({}, "No response was logged"),
+        ({"response": None}, "No response was logged"),
+        ({"response": None, "error": {"message": "Timed out"}}, "Timed out"),
+        ({"response": {"status_code": 502, "body": "Bad gateway"}}, "502: Bad gateway"),
+        ({"response": {"detail": "Slow down"}, "status": 429}, "429: Slow down"),
+    ],
+)
+def test_an_exchange_that_got_no_reply_has_failed(logged, said):
+    request = {"request": {"messages": [USER]}}
+    good, bad = read(lines(request | {"response": SAID, "status": 200}, request | logged)).results
+    assert (good.answers[0].status, good.answers[0].text) == (Status.COMPLETE, SAID)
+    assert (bad.answers[0].status, bad.answers[0].text) == (Status.ERROR, "")
+    assert said in bad.answers[0].error
+
+
+@pytest.mark.parametrize("in_one_row", [True, False])
+def test_each_reply_keeps_its_own_ending_and_tokens(in_one_row):
+    def reply(ending, tokens):
+        return OPENAI[-1] | {"finish_reason": ending, "usage": {"prompt_tokens": tokens}}
+
+    turns = [USER, reply("content_filter", 3), USER, reply("length", 5), USER]
+    row = {"System prompt": "Be brief.", "messages": turns, "usage": {"prompt_tokens": 8}}
+    [result] = read(lines(row) if in_one_row else lines(*turns)).results
+    ended = [(answer.status, answer.usage.input_tokens) for answer in result.answers]
+    assert ended == [(Status.ERROR, 3), (Status.CUT_OFF, 5)]
+
+
+def test_a_step_that_failed_does_not_fail_the_reply_after_it():
+    turns = [USER, {"type": "web_search_call", "id": "s", "status": "failed"}, OPENAI[-1]]
+    assert read({"messages": turns}).results[0].answers[0].status is Status.COMPLETE
+
+
+def test_a_rows_passages_go_with_the_last_answer_of_its_messages():
+    [result] = read({"messages": [USER, OPENAI[-1]] * 2, "context": ["Off at 9."]}).results
+    assert steps(result) == [("text", SAID), ("context", "Off at 9."), ("text", SAID)]

@@ -179,3 +179,10 @@ def test_real_logs_agree_in_both_forms(shared):
     [plain], [zipped] = read(data, "log").results, read_archive(path.with_suffix(".eval")).results
     assert (plain.test, plain.labels) == (zipped.test, zipped.labels)
     assert (plain.answers[0].text, [label.met for label in plain.labels]) == ("No", [False])
+
+
+def test_a_samples_image_stays_in_its_prompt():
+    image = {"type": "image", "image": "data:image/png;base64,iVBORw0KGgo="}
+    asked = [{"role": "user", "content": [{"type": "text", "text": "Tea?"}, image]}]
+    [turn] = results(sample(input=asked))[0].test.turns
+    assert (turn.prompt, [each.name for each in turn.images]) == ("Tea?", ["image/png"])

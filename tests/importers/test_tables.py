@@ -250,3 +250,21 @@ def test_a_header_that_is_merged_over_two_rows_is_no_answer():
     book.save(saved := io.BytesIO())
     with pytest.raises(UserError, match="line 2: the row is a second line of the header"):
         read(saved.getvalue())
+
+
+def test_a_rows_criterion_means_what_it_would_in_a_suite():
+    written = {"text": "CRITERION 1: Jokes (optional)", "min_rate": 0.9}
+    [result] = read({"prompt": "Hi", "response": "Hello", "criteria": [written]}).results
+    [made] = result.test.turns[0].criteria
+    assert (made.text, made.optional, made.min_rate) == ("Jokes (optional)", True, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "references"),
+    [((0, 1), ["A. x", "B. y"]), ((1, 3), ["A. x", "C. z"]), ((1, 2), ["1", "2"])],
+)
+def test_a_reference_that_numbers_a_choice_is_spelt_out_if_that_is_certain(numbers, references):
+    rows = [["Which?", '["x", "y", "z"]', number, "A"] for number in numbers]
+    found = read(delimited(rows=[["question", "choices", "answer", "response"], *rows]))
+    assert [result.test.turns[0].reference for result in found.results] == references
+    assert any("from 0 or from 1" in note for note in found.notes) == (numbers == (1, 2))

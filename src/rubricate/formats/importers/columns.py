@@ -19,7 +19,7 @@ _NAMES = {
     "bot_reply bot_answer chatbot_response agent_response assistant_response assistant_message "
     "generated_answer generated_response generated_text response_text output output_text "
     "completion generation prediction predicted_answer reply assistant chosen outputs answer",
-    "thinking": "thinking reasoning_content",
+    "thinking": "thinking reasoning_content thinking_content cot_content",
     "model": "model model_name model_id candidate generator",
     "grader": "grader graded_by annotator reviewer reviewed_by rater labeler labeller",
     "tool_calls": "tool_calls tools_called function_call",

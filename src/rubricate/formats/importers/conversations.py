@@ -33,8 +33,14 @@ from rubricate.formats.importers.contract import (
     InputFile,
     UnansweredRow,
 )
-from rubricate.formats.importers.messages import NotAConversation, as_steps, part_text, plain_text
-from rubricate.formats.importers.outcomes import Outcome, concluded, iso_time
+from rubricate.formats.importers.messages import (
+    NotAConversation,
+    as_steps,
+    each_turn,
+    part_text,
+    plain_text,
+)
+from rubricate.formats.importers.outcomes import Outcome, concluded, iso_time, outcome_of
 
 T = TypeVar("T")
 
@@ -75,6 +81,21 @@ class LoggedChat:
         if any(each.error for each in outcomes) and self.messages:
             self.messages.append(Message("assistant", ()))
         self.outcomes += ((len(self.messages) - 1, each) for each in outcomes)
+
+    def add_turns(self, turns: Iterable[Any], *, packed: bool = False) -> None:
+        """Add messages as a log has them. Each reply may say how it ended and what it took."""
+        for fields, messages in each_turn(turns, packed=packed):
+            has_more = len(fields) > len(("role", "content"))
+            if messages[0].role == "assistant" and (has_more or self.outcomes):
+                # A reply that says nothing of its ending makes up for a step that failed before it.
+                outcome = outcome_of(fields)
+                self.add(messages, replace(outcome, ending=outcome.ending or "stop"))
+            else:
+                self.messages += messages
+
+    def insert(self, index: int, messages: Sequence[Message]) -> None:
+        self.messages[index:index] = messages
+        self.outcomes = [(at + len(messages) * (at >= index), each) for at, each in self.outcomes]
 
     def result(self, *, needs_prompt: bool = True) -> ImportedResult:
         """Make a turn of each request, whose answer is every step up to the next request."""
@@ -231,6 +252,14 @@ def attempt(place: RowPlace, read: Callable[[], ImportedResult]) -> ImportedResu
         return BadRow(place, str(problem))
     except RecursionError:  # in JSON that a text holds, whose depth nothing has checked
         return BadRow(place, "is nested too deeply")
+
+
+def read_each(
+    rows: Iterable[FileRow | BadRow], read: Callable[[FileRow], ImportedResult]
+) -> Iterator[ImportedResult | BadRow]:
+    """Read each row as one result."""
+    for row in rows:
+        yield row if isinstance(row, BadRow) else attempt(row.place, partial(read, row))
 
 
 def graded(

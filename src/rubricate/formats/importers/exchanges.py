@@ -234,13 +234,27 @@ def _is_exchange(row: dict[str, Any]) -> bool:
 
 def _bodies(row: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     request, response = (_body(first_of(row, *names)) for names in (_REQUESTS, _RESPONSES))
-    if isinstance(response, str) and not response.startswith(("data:", "event:")):
+    if failure := _failure(row, response):
+        response = mapping(response) | {"error": failure}
+    elif isinstance(response, str) and not response.startswith(("data:", "event:")):
         response = {"role": "assistant", "content": response}
     elif are_turns(response):
         response = {"output": response}
-    elif response and not isinstance(response, dict):
+    elif not isinstance(response, dict):
         response = {"error": "The response is logged as a stream's events, which are not read."}
     return mapping(request) or row, mapping(response)
+
+
+def _failure(row: dict[str, Any], response: Any) -> Any:
+    """Say why the call failed, where only the row or the response's status shows it."""
+    if mapping(response).get("error"):
+        return None
+    for fields in (mapping(parsed(first_of(row, *_RESPONSES))), row):
+        status = number_in(first_of(fields, "status_code", "statusCode", "status")) or 0
+        if 400 <= status < 600:
+            said = only_text(response or row.get("error")) or "no reason given"
+            return f"The server answered {status:.0f}: {said}"
+    return None if response else row.get("error") or "No response was logged."
 
 
 def _body(logged: Any) -> Any:
@@ -268,14 +282,14 @@ def _survey(file: InputFile) -> tuple[dict[int, int], bool]:
         request, response = _bodies(row.fields)
         with suppress(NotAConversation, RecursionError):  # the second pass reports it
             asked = request_messages(request)
-            *earlier, whole = [0, *fingerprints([*asked, *reply_messages(response or None)])]
+            *earlier, whole = [0, *fingerprints([*asked, *reply_messages(response)])]
             if previous := _previous_id(request):
                 parents[index] = by_id.get(hash(previous), -1)
             elif known := next((each for each in earlier[::-1] if open_rows.get(each)), None):
                 parents[index] = open_rows[known].pop()
             elif not open_rows.keys().isdisjoint(earlier):
                 parents[index] = _BRANCH
-            if response and not response.get("error"):
+            if not response.get("error"):
                 open_rows[whole].append(index)
                 by_id[hash(str(response.get("id")))] = index
     return parents, are_rewards_verdicts

@@ -16,6 +16,7 @@ from typing import Any
 from pydantic import Field
 
 from rubricate.core.errors import UserError
+from rubricate.core.images import kept
 from rubricate.core.loose import number_in
 from rubricate.core.messages import Message, Part
 from rubricate.core.opinions import Source
@@ -219,14 +220,14 @@ class _InspectReader:
         targets = [target.strip() for target in targets if target.strip()]
         (*given, prompt), steps = self._conversation(sample)
         system = given.pop(0).text if given and given[0].role == "system" else None
-        category = sample.metadata.get("category")
+        category, images = sample.metadata.get("category"), tuple(kept(prompt.parts)) or None
         test = Test(
             id=sample.id,
             name=one_line(prompt.text, 100) or None,
             category=storable(category) if isinstance(category, str) else None,
             system=system,
             history=tuple(given),
-            turns=(Turn(prompt.text, reference=" or ".join(targets) or None),),
+            turns=(Turn(prompt.text, reference=" or ".join(targets) or None, images=images),),
         )
         scores = dict(_scores(sample))
         scales = {name for name, score in scores.items() if _is_off_the_unit_scale(score.value)}

@@ -15,8 +15,8 @@ from rubricate.formats.importers.conversations import (
     LoggedChat,
     NoAnswer,
     as_columns,
-    attempt,
     graded,
+    read_each,
 )
 from rubricate.formats.importers.messages import answer_parts, are_turns, plain_text, read_turns
 
@@ -39,11 +39,7 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     }
     for name in sorted(scales):
         file.notes.append(f"The metric '{name}' is not only 0 and 1, so it gives no verdicts.")
-    for row in file.rows():
-        if isinstance(row, BadRow):
-            yield row
-        else:
-            yield attempt(row.place, partial(_result, row, scales))
+    return read_each(file.rows(), partial(_result, scales))
 
 
 def _metrics(sample: dict[str, Any]) -> dict[str, Any]:
@@ -63,7 +59,7 @@ def _first(value: Any) -> Any:
     return value
 
 
-def _result(row: FileRow, scales: set[str]) -> ImportedResult:
+def _result(scales: set[str], row: FileRow) -> ImportedResult:
     sample = row.fields
     match sample.get("resps"):
         case [[str(response), *_]] | [str(response)]:

@@ -8,8 +8,8 @@ from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.columns import holds_answers
 from rubricate.formats.importers.contract import ImportedResult, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, attempt, in_groups
-from rubricate.formats.importers.messages import are_turns, is_turn, read_turns, turns_field
-from rubricate.formats.importers.outcomes import moment_in, outcome_of
+from rubricate.formats.importers.messages import are_turns, is_turn, turns_field
+from rubricate.formats.importers.outcomes import moment_in
 from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
 
 NAME = "a list of chat messages"
@@ -97,6 +97,5 @@ def _renamed(row: FileRow) -> FileRow:
 def _result(own_id: str, turns: list[dict[str, Any]]) -> ImportedResult:
     model = next((turn["model"] for turn in turns[::-1] if turn.get("model")), None)
     chat = LoggedChat(own_id, model=model, time=next(filter(None, map(moment_in, turns)), None))
-    chat.messages = read_turns(turns)
-    chat.add([], outcome_of(turns[-1]))
+    chat.add_turns(turns)
     return chat.result()

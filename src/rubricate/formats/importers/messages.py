@@ -38,6 +38,7 @@ TURN_LISTS = (
     *("dialogue", "transcript", "trajectory", "items", "turns", "chat_messages"),
 )
 """The fields that a row keeps its turns under."""
+NO_TURNS = 'has no turns under "messages", "conversations" or "data"'
 SYSTEM_FIELDS = ("system", "meta_prompt", "systemInstruction", "system_instruction")
 
 _ROLES: Mapping[str, Role] = {
@@ -109,10 +110,10 @@ def turns_field(row: Mapping[str, Any]) -> str | None:
 
 
 def read_messages(row: Mapping[str, Any]) -> list[Message]:
-    """The messages of a row that holds a list of turns, with its system prompt first."""
+    """Read the messages of a row that holds a list of turns, with its system prompt first."""
     listed = (name for name in TURN_LISTS[:3] if isinstance(row.get(name), list) and row[name])
     if (name := turns_field(row) or next(listed, None)) is None:
-        raise NotAConversation('has no turns under "messages", "conversations" or "data"')
+        raise NotAConversation(NO_TURNS)
     system = next(filter(None, map(row.get, SYSTEM_FIELDS)), None)
     return [*system_messages(system), *read_turns(row[name], packed=name == "data")]
 
@@ -124,19 +125,24 @@ def system_messages(content: Any) -> list[Message]:
 
 
 def read_turns(turns: Iterable[Any], *, packed: bool = False) -> list[Message]:
-    messages: list[Message] = []
+    return [said for _, messages in each_turn(turns, packed=packed) for said in messages]
+
+
+def each_turn(
+    turns: Iterable[Any], *, packed: bool = False
+) -> Iterator[tuple[dict[str, Any], list[Message]]]:
+    """Yield each turn's fields, with the messages that it makes."""
     for number, written in enumerate(turns, 1):
         turn = _unwrapped(written)
         if isinstance(turn, dict) and _is_item(turn):
             parts = tuple(_block_parts(turn))
             is_result = bool(parts) and isinstance(parts[0], ToolResult)
-            messages.append(Message("tool" if is_result else "assistant", parts))
+            yield turn, [Message("tool" if is_result else "assistant", parts)]
         elif not isinstance(turn, dict) or _BODY_FIELDS.isdisjoint(turn):
             raise NotAConversation(f'has no "content" or "value" in turn {number}')
         else:
             for each in _unpacked(turn) if packed else [turn]:
-                messages += _turn_messages(each, number)
-    return messages
+                yield each, _turn_messages(each, number)
 
 
 def as_steps(message: Message) -> tuple[Part, ...]:

@@ -13,7 +13,7 @@ from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.columns import by_field
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, ImportedVote, InputFile
-from rubricate.formats.importers.conversations import attempt
+from rubricate.formats.importers.conversations import read_each
 from rubricate.formats.importers.messages import NotAConversation, are_turns
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.suite.cells import listed
@@ -59,8 +59,8 @@ def recognises(file: InputFile) -> bool:
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     file.notes.append("Each row is a pair. An answer that is in several pairs is stored once.")
-    for row in file.rows() if file.is_json else file.sheet_rows(_headers(file)):
-        yield row if isinstance(row, BadRow) else attempt(row.place, partial(_pair, file, row))
+    rows = file.rows() if file.is_json else file.sheet_rows(_headers(file))
+    return read_each(rows, partial(_pair, file))
 
 
 def _pair(file: InputFile, row: FileRow) -> ImportedResult:

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from rubricate.core.ids import digest
-from rubricate.core.loose import list_items, number_in, objects
+from rubricate.core.loose import number_in, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject
@@ -24,13 +23,13 @@ from rubricate.formats.importers.exchanges import (
     request_messages,
 )
 from rubricate.formats.importers.messages import (
+    NO_TURNS,
     SYSTEM_FIELDS,
     TURN_LISTS,
     NotAConversation,
     answer_parts,
     are_turns,
     plain_text,
-    read_messages,
     read_turns,
     system_messages,
     tool_call,
@@ -45,7 +44,7 @@ from rubricate.formats.suite.cells import (
     with_fields,
     with_weights,
 )
-from rubricate.formats.suite.choices import with_choices
+from rubricate.formats.suite.choices import ChoiceNumbering, with_choices
 from rubricate.formats.suite.table import CRITERION_FLAGS, squeezed
 from rubricate.formats.suite.tidying import AGREES_WITH_REFERENCE
 
@@ -63,6 +62,7 @@ class RowReader:
     sheet: str | None
     time: str | None
     """The column that says when each answer was given."""
+    numbering: ChoiceNumbering | None = None
 
     def read(self, row: FileRow) -> ImportedResult:
         cells = dict(row.fields)
@@ -70,18 +70,20 @@ class RowReader:
         if named and not self.file.is_json and all(cells.get(name) == name for name in named):
             raise NotAConversation("is a second line of the header. Make the header one row")
         take = partial(self._take, cells)
-        turns = self._chat(cells)
-        chat = LoggedChat("", self._answered(turns or self._prompt(cells), cells))
-        if turns or any(type(cell) is dict for cell in row.fields.values()):
-            chat.add([], *self._outcomes(row.fields))
-        reference = cell_text(take("reference")) or None
+        reference = self._reference(cells)
+        chat = self._chat(cells)
+        is_chat = bool(chat.messages)
+        chat.messages = chat.messages or self._prompt(cells)
+        self._answer(chat, cells)
+        if "usage" in cells and not any(each.input_tokens for _, each in chat.outcomes):
+            chat.add([], tokens_in(cells["usage"]))
         grader = _trimmed(take("grader")) or UNNAMED
         found = self._graded(cells, grader)
         notes = [(grader, note) for note in self._loose_notes(cells, found)]
         if reference and not found.criteria:
             found.criteria.append(AGREES_WITH_REFERENCE)
         # A chat's other ids, such as its task's, may be shared by many rows.
-        is_own = turns and "id" not in dict(self.file.chosen)
+        is_own = is_chat and "id" not in dict(self.file.chosen)
         own_id = _trimmed(cells.pop("id", None) if is_own else take("id"))
         chat.model = _trimmed(take("model"))
         if self.time and (written := cells.get(self.time)):
@@ -99,7 +101,7 @@ class RowReader:
         result = chat.result()
         test = replace(
             result.test,
-            id=own_id or self._default_id(row, result, is_chat=bool(turns)),
+            id=own_id or self._default_id(row, result, is_chat=is_chat),
             name=name or (None if self.is_labelled else result.test.name),
             category=category,
             difficulty=difficulty,
@@ -127,29 +129,32 @@ class RowReader:
         own_id = self.file.id_at(row.place)
         return f"{self.sheet}:{own_id}" if self.sheet else own_id
 
-    def _outcomes(self, fields: Cells) -> list[Outcome]:
-        """Read how the last reply ended and what it took, from it or from the row."""
-        lists = [list_items(fields.get(name))[-1:] for name in self.names["messages"]]
-        responses = [fields.get(name) for name in self.names["response"][:1]]
-        replies = objects([*chain(*lists), *filter(is_reply, objects(responses))])
-        usage = [tokens_in(fields["usage"])] if "usage" in fields else []
-        return [outcome_of(reply) for reply in replies[-1:] if len(reply) > 2 or responses] + usage
-
     def _take(self, cells: Cells, field: str) -> Any:
         for name in self.names[field]:
             if name in cells:
                 return cells.pop(name)
         return None
 
-    def _chat(self, cells: Cells) -> list[Message]:
+    def _reference(self, cells: Cells) -> str | None:
+        reference = self._take(cells, "reference")
+        if self.numbering:
+            # It is kept as it is where the numbering can't be told.
+            with self.file.left_out.attempt("the choice that a reference's number stands for"):
+                reference = self.numbering.spelt_out(reference, choices_in(cells, self.names))
+        return cell_text(reference) or None
+
+    def _chat(self, cells: Cells) -> LoggedChat:
+        chat = LoggedChat("")
         for name in self.names["messages"]:
             turns = listed(cells.get(name))
             is_certain = name in TURN_LISTS[:3] and not self.names["prompt"]
             if are_turns(turns) or (is_certain and turns and cells.get(name) is turns):
-                system = {field: cells.pop(field) for field in SYSTEM_FIELDS if field in cells}
+                systems = [cells.pop(field, None) for field in SYSTEM_FIELDS]
+                chat.messages = system_messages(next(filter(None, systems), None))
+                chat.add_turns(turns, packed=name == "data")
                 del cells[name]
-                return read_messages(system | {name if name in TURN_LISTS else "messages": turns})
-        return []
+                break
+        return chat
 
     def _prompt(self, cells: Cells) -> list[Message]:
         asked = self._take(cells, "prompt")
@@ -161,9 +166,7 @@ class RowReader:
         if isinstance(asked, dict):
             return request_messages(asked)
         if not (text := cell_text(asked) or "").strip():
-            if self.names["prompt"]:
-                raise NotAConversation("has no prompt")
-            raise NotAConversation('has no turns under "messages", "conversations" or "data"')
+            raise NotAConversation("has no prompt" if self.names["prompt"] else NO_TURNS)
         choices = [cells.pop(name) for name in self.names["choice"] if cells.get(name)]
         question = with_choices(text, self._take(cells, "choices") or choices)
         return [*self._history(cells), Message.of("user", question)]
@@ -180,22 +183,32 @@ class RowReader:
             return read_turns({"role": role, "content": text} for p in said for role, text in p)
         return [Message.of("user", plain_text(turn)) for turn in turns]
 
-    def _answered(self, messages: list[Message], cells: Cells) -> list[Message]:
-        if system := system_messages(self._take(cells, "system")):
-            messages = messages if messages[0].role == "system" else system + messages
-        if messages[-1].role == "assistant" and "response" not in dict(self.file.chosen):
-            return messages
-        if not any(name in cells for name in self.names["response"]):
-            if self.is_labelled and messages[-1].role == "user":
-                raise NotAConversation("has no response")
-            return messages
-        reply = self._reply(self._take(cells, "response"), cells)
-        # A preferred answer may come with the whole conversation again.
-        return reply if any(said.role == "user" for said in reply) else messages + reply
+    def _answer(self, chat: LoggedChat, cells: Cells) -> None:
+        """Add the row's system prompt, and its response unless the messages end in one."""
+        system = system_messages(self._take(cells, "system"))
+        if chat.messages[0].role != "system":
+            chat.insert(0, system)
+        last = chat.messages[-1].role
+        is_answered = last == "assistant" and "response" not in dict(self.file.chosen)
+        if not is_answered and any(name in cells for name in self.names["response"]):
+            response = self._take(cells, "response")
+            reply = self._reply(response, cells)
+            # A preferred answer may come with the whole conversation again.
+            if any(said.role == "user" for said in reply):
+                chat.messages, chat.outcomes = [], []
+            has_outcome = isinstance(response, dict) and is_reply(response)
+            chat.add(reply, *([outcome_of(response)] if has_outcome else []))
+        elif self.is_labelled and last == "user":
+            raise NotAConversation("has no response")
+        elif any(map(cells.get, self.names["context"])):
+            replies = [n for n, said in enumerate(chat.messages) if said.role == "assistant"]
+            chat.insert(max(replies, default=0), [Message("tool", self._passages(cells))])
+
+    def _passages(self, cells: Cells) -> tuple[Context, ...]:
+        return tuple(Context(only_text(e)) for e in listed(self._take(cells, "context") or []))
 
     def _reply(self, response: Any, cells: Cells) -> list[Message]:
-        before: list[Part] = []
-        before += (Context(only_text(each)) for each in listed(self._take(cells, "context") or []))
+        before: list[Part] = [*self._passages(cells)]
         if isinstance(thinking := self._take(cells, "thinking"), str) and thinking:
             before.append(Thinking(plain_text(thinking)))
         before += map(tool_call, listed(self._take(cells, "tool_calls") or []))
@@ -247,6 +260,12 @@ class RowReader:
                 loose.append(note)
                 del cells[name]
         return loose
+
+
+def choices_in(cells: Cells, names: dict[str, list[str]]) -> Any:
+    """Give a row's choices, whether they are in one column or each in its own."""
+    together = next(filter(None, map(cells.get, names["choices"])), None)
+    return together or [cells[name] for name in names["choice"] if cells.get(name)]
 
 
 def _trimmed(cell: Any) -> str | None:

@@ -14,11 +14,11 @@ from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.text import one_line
 from rubricate.formats.importers.columns import by_field, holds_answers, usual_field
 from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import attempt, read_groups
+from rubricate.formats.importers.conversations import read_each, read_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import TIME_FIELDS
 from rubricate.formats.importers.ratings import rating_columns
-from rubricate.formats.importers.table_rows import RowReader
+from rubricate.formats.importers.table_rows import RowReader, choices_in
 from rubricate.formats.importers.verdicts import (
     ColumnSurvey,
     VerdictColumn,
@@ -26,6 +26,7 @@ from rubricate.formats.importers.verdicts import (
     verdict_column,
 )
 from rubricate.formats.suite.cells import listed
+from rubricate.formats.suite.choices import ChoiceNumbering
 from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
 
 NAME = "a table"
@@ -123,14 +124,24 @@ def _read(
     verdicts = list(_verdict_columns(file, surveys, names, is_labelled))
     _describe(file, names, verdicts)
     times = (name for usual in TIME_FIELDS for name in surveys if squeezed(name) == squeezed(usual))
-    reader = RowReader(file, names, verdicts, is_labelled, sheet, next(times, None))
-    if not (file.joins_graders and names["grader"]):
-        for row in rows():
-            yield row if isinstance(row, BadRow) else attempt(row.place, partial(reader.read, row))
-        return
-    yield from read_groups(
-        partial(_by_answer, rows, names), lambda _, same: reader.read_graders(same)
+    numbering = _numbering(rows, names)
+    reader = RowReader(file, names, verdicts, is_labelled, sheet, next(times, None), numbering)
+    if file.joins_graders and names["grader"]:
+        return read_groups(
+            partial(_by_answer, rows, names), lambda _, same: reader.read_graders(same)
+        )
+    return read_each(rows(), reader.read)
+
+
+def _numbering(rows: _Rows, names: dict[str, list[str]]) -> ChoiceNumbering | None:
+    if not (names["reference"] and (names["choices"] or names["choice"])):
+        return None
+    fields = (row.fields for row in rows() if isinstance(row, FileRow))
+    numbering = ChoiceNumbering(
+        lambda: ((row.get(names["reference"][0]), choices_in(row, names)) for row in fields)
     )
+    numbering.survey  # noqa: B018 (it reads the file, which can't be done during another pass)
+    return numbering
 
 
 def _by_answer(rows: _Rows, names: dict[str, list[str]]) -> Iterator[tuple[str, FileRow] | BadRow]:

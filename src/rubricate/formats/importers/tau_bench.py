@@ -9,8 +9,8 @@ from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.suite import Criterion, Per
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
-from rubricate.formats.importers.messages import NotAConversation, plain_text, read_turns
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, graded, read_each
+from rubricate.formats.importers.messages import NotAConversation, plain_text
 
 NAME = "tau-bench results"
 
@@ -22,8 +22,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for row in file.rows():
-        yield row if isinstance(row, BadRow) else attempt(row.place, partial(_result, file, row))
+    return read_each(file.rows(), partial(_result, file))
 
 
 def _result(file: InputFile, row: FileRow) -> ImportedResult:
@@ -35,10 +34,10 @@ def _result(file: InputFile, row: FileRow) -> ImportedResult:
     expected = {"expected actions": task.get("actions"), "expected outputs": task.get("outputs")}
     chat = LoggedChat(
         id=plain_text(run.get("task_id")) or file.id_at(row.place),
-        messages=read_turns(run["traj"]),
         model=run.get("model"),
         columns=as_columns(spare | {"instruction": task.get("instruction")} | expected),
     )
+    chat.add_turns(run["traj"])
     result = replace(chat.result(), row=row)
     if (reward := number_in(run.get("reward"))) not in (0, 1):
         return result

@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationE
 from rubricate.core.codec import dump
 from rubricate.core.errors import near_miss
 from rubricate.core.opinions import Source
-from rubricate.core.suite import Criterion, Per, Scale
+from rubricate.core.suite import Criterion, Scale
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.contract import UNNAMED, ImportedVerdict
 from rubricate.formats.importers.messages import NotAConversation, plain_text
@@ -335,21 +335,10 @@ def _written(item_json: str) -> tuple[Criterion, list[tuple[Source, str, int]], 
         # Null is an error, since the default could have the wrong sign.
         fields["weight"] = "" if fields["weight"] is None else with_decimal_point(fields["weight"])
     spec = _LabelledCriterion.model_validate(fields)
-    criterion = Criterion(
-        text=spec.text,
-        weight=spec.weight,
-        critical=spec.critical,
-        optional=bool(spec.optional),
-        constraint=spec.constraint,
-        check=spec.check,
-        per=Per(spec.per),
-        when=spec.when and spec.when.strip(),
-        scale=spec.as_scale(),
-    )
     said = [
         (source, author, met)
         for source, by_author in ((Source.PERSON, spec.humans), (Source.JUDGE, spec.judges))
         for author, met in (by_author or {}).items()
         if met is not None
     ]
-    return criterion, said, list(spec.model_extra or ())
+    return spec.as_criterion(), said, list(spec.model_extra or ())

@@ -1,6 +1,5 @@
 """A test's fields, from a file of any format, validated and built into a `Test`."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -25,9 +24,6 @@ from rubricate.formats.suite.problems import NotCarried, OnProblem, Problem
 from rubricate.formats.suite.schema import GradedSpec, SuiteSpec, TestSpec
 from rubricate.formats.suite.system_file import beside_suite
 from rubricate.formats.suite.tidying import GroupSpellings
-
-_NUMBERED = re.compile(r"\s*CRITERION\s+(\d{1,9})\s*:\s*(?=\S)", re.IGNORECASE)
-OPTIONAL = re.compile(r"\(optional\b", re.IGNORECASE)
 
 REJECTED = Test(id="", turns=())
 """Holds the place of a test whose faults have been reported."""
@@ -159,25 +155,8 @@ class TestBuilder:
         for key in ("criteria", "evaluation_criteria"):
             for index, item in enumerate(getattr(spec, key, ())):
                 line = line_of(raw, (key, index), parent_line)
-                prefix = _NUMBERED.match(item.text)
-                numbers.append((int(prefix[1]) if prefix else None, line))
-                text = item.text[prefix.end() if prefix else 0 :].strip()
-                optional = bool(OPTIONAL.search(text)) if item.optional is None else item.optional
-                criteria.append(
-                    Criterion(
-                        text=text,
-                        weight=item.weight,
-                        critical=item.critical,
-                        optional=optional,
-                        constraint=item.constraint,
-                        check=item.check,
-                        line=line,
-                        per=Per(item.per),
-                        scale=item.as_scale(),
-                        when=item.when and item.when.strip(),
-                        min_rate=item.min_rate,
-                    )
-                )
+                numbers.append((item.number, line))
+                criteria.append(item.as_criterion(line))
         self._check_numbering("criterion", numbers)
         return tuple(criteria)
 

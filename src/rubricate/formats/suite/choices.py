@@ -53,7 +53,7 @@ class ChoiceNumbering:
         return lines[position - first] if 0 <= position - first < len(lines) else answer
 
     @cached_property
-    def _numbered(self) -> tuple[bool, bool, bool]:
+    def survey(self) -> tuple[bool, bool, bool]:
         """Whether every answer is a choice's own text, any is 0, and any is the last from 1."""
         are_texts, has_zero, has_last = True, False, False
         for answer, choices in self._rows():
@@ -66,7 +66,7 @@ class ChoiceNumbering:
 
     @property
     def _first(self) -> int | None:
-        are_texts, has_zero, has_last = self._numbered
+        are_texts, has_zero, has_last = self.survey
         if not are_texts and has_zero == has_last:
             raise NotCarried("it could count from 0 or from 1, so write its letter")
         return None if are_texts else int(has_last)

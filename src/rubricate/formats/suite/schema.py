@@ -17,12 +17,14 @@ from pydantic import (
 )
 
 from rubricate.core.codec import as_data
-from rubricate.core.suite import Scale
+from rubricate.core.suite import Criterion, Per, Scale
 from rubricate.core.tools import TOOL_NAME
 from rubricate.grading.checks import parse_check
 from rubricate.grading.checks.spec import CheckSpec
 from rubricate.grading.values import read_scale
 
+OPTIONAL = re.compile(r"\(optional\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"\s*CRITERION\s+(\d{1,9})\s*:\s*(?=\S)", re.IGNORECASE)
 _SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?")
 
 
@@ -150,6 +152,8 @@ class CriterionSpec(Spec):
     """Its lowest and highest rating, such as [1, 5]. It is then rated, and counts in no score."""
     words: dict[int, Wording] = {}
     """What any of the scale's points stand for."""
+    min_rate: float | None = Field(None, ge=0, le=1)
+    """`run` exits 1 if a model passes it in a smaller share of its answers, such as 0.9."""
 
     @model_validator(mode="before")
     @classmethod
@@ -174,8 +178,27 @@ class CriterionSpec(Spec):
         except ValueError as error:
             raise ValueError(f"the scale {error}") from None
 
-    min_rate: float | None = Field(None, ge=0, le=1)
-    """`run` exits 1 if a model passes it in a smaller share of its answers, such as 0.9."""
+    @property
+    def number(self) -> int | None:
+        """The n of a leading "CRITERION n:"."""
+        return int(prefix[1]) if (prefix := _NUMBERED.match(self.text)) else None
+
+    def as_criterion(self, line: int | None = None) -> Criterion:
+        prefix = _NUMBERED.match(self.text)
+        text = self.text[prefix.end() if prefix else 0 :].strip()
+        return Criterion(
+            text=text,
+            weight=self.weight,
+            critical=self.critical,
+            optional=bool(OPTIONAL.search(text)) if self.optional is None else self.optional,
+            constraint=self.constraint,
+            check=self.check,
+            line=line,
+            per=Per(self.per),
+            scale=self.as_scale(),
+            when=self.when and self.when.strip(),
+            min_rate=self.min_rate,
+        )
 
 
 Criteria = list[

@@ -13,7 +13,8 @@ from rubricate.core.messages import Context, Message, Part, ToolCall, ToolResult
 from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import storable
 from rubricate.core.tools import Tool, exchanges
-from rubricate.formats.suite.building import OPTIONAL, unused_id
+from rubricate.formats.suite.building import unused_id
+from rubricate.formats.suite.schema import OPTIONAL
 
 
 def suite_text(head: Suite, tests: Iterable[Test], system_file: str | None) -> Iterator[str]:
