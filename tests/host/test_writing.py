@@ -33,3 +33,9 @@ def test_a_file_that_is_still_being_written_is_left_alone(tmp_path):
 
     write_whole(tmp_path / "slow.csv", pieces())
     assert (tmp_path / "slow.csv").read_text() == "one two"
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (path := tmp_path / "export.json").touch(0o600)
+    write_whole(path, ["secrets"])
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("secrets", 0o600)

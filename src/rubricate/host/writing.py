@@ -1,5 +1,7 @@
 """Writes a file whole or not at all."""
 
+import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +27,11 @@ def write_whole(path: Path, pieces: Iterable[str | bytes]) -> None:
         try:
             with FileLock(lock):
                 with draft.open("wb") as file:
+                    with suppress(OSError):  # a file that was made private stays so
+                        shutil.copymode(target, draft)
                     file.writelines(data)
+                    file.flush()
+                    os.fsync(file.fileno())  # a backup must be on disk before its source is deleted
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
