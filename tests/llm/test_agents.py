@@ -269,3 +269,13 @@ async def test_a_sign_in_that_cannot_be_carried_over_is_refused(
 async def test_a_version_that_lacks_a_limit_is_refused(run, name, complaint):
     with pytest.raises(CallFailed, match=rf'Update it.*command = \["{name}"'):
         await run(name, then=f"sys.exit({complaint!r})")
+
+
+@pytest.mark.parametrize("alias", ["claude", "mine"])
+async def test_a_command_that_is_only_a_presets_name_is_that_preset(
+    ask, install, home, tmp_path, alias
+):
+    install("claude")
+    (home / "config.toml").write_text(f'[models.{alias}]\ncommand = ["claude"]')
+    assert (await ask(load_config().model(alias))).text == "Yes."
+    assert "--safe-mode" in json.loads((tmp_path / "claude.json").read_text())["words"]

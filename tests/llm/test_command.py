@@ -124,3 +124,10 @@ asyncio.run(Client(pathlib.Path()).complete({model!r}, []))
         connection = await asyncio.wait_for(arrivals.get(), 60)
         process.kill()
     assert await is_closed(*connection)
+
+
+@pytest.mark.parametrize("after", [{"error": None}, {"data": {"tokens": 7}}, {"is_error": False}])
+async def test_the_last_object_with_the_field_is_read(ask, after):
+    printed = [{"data": {"answer": "Draft"}}, {"data": {"answer": "Final"}}, after]
+    model = program(f"for each in {printed}: print(json.dumps(each))", reply_field="data.answer")
+    assert (await ask(model)).text == "Final"

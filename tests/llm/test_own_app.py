@@ -9,12 +9,13 @@ from rubricate.core.errors import UserError
 from rubricate.core.messages import Context, Message, Text
 from rubricate.host.config import load_config
 from rubricate.llm.failures import CallFailed
-from tests.support.server import Status, stall
+from tests.support.server import Status, Stream, keep_alives, stall
 
 FIELDS = 'reply_field = "data.answer"\ncontext_field = "data.sources"\n'
 BODY = 'body = { question = "{prompt}" }\n'
 ANSWER = Status(200, {"data": {"answer": "Yes.", "sources": ["One", {"title": "Twø"}]}})
 TALK = [Message.of("user", "A"), Message.of("assistant", "B"), Message.of("user", "C")]
+STORY = '"Hello," she said. ' * 500 + '"Bye."'
 AS_JSON = [{"role": each.role, "content": each.text} for each in TALK]
 
 
@@ -61,10 +62,11 @@ async def test_beside_the_messages_the_prompt_is_the_last_one(app, client):
         ("", "Plain é" * 1000, "Plain é" * 1000),
         ("", "1.50", "1.50"),
         ("", '"Quoted"', "Quoted"),
+        ("", STORY, STORY),
         ('reply_field = "0.out.1"', [{"out": ["a", 42]}], "42"),
         ('reply_field = "a.b"', {"a.b": "<think>Hm.</think>Yes."}, "Yes."),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 async def test_where_the_answer_is(app, ask, settings, body, text):
     _, model = app(BODY + settings, Status(200, body))
@@ -82,6 +84,7 @@ async def test_where_the_answer_is(app, ask, settings, body, text):
         ("", Status(200, "<html>Sign in</html>"), "a web page"),
         ("", Status(200, 'data: {"token": "Ye"}\n\n'), "streams JSON"),
         ("timeout = 0.1", stall(), "did not answer"),
+        ('timeout = 0.1\nreply_field = "choices.0.delta.content"', keep_alives(), "did not answer"),
     ],
 )
 async def test_what_is_not_an_answer(app, ask, settings, reply, said):
@@ -120,3 +123,10 @@ def test_what_an_app_retrieved_reaches_the_judge_and_the_export(app, cli, server
     assert "Twø" in server.requests[0]["messages"][-1]["content"]
     (result,) = exported()
     assert [step["kind"] for step in result["turns"][0]["steps"]] == ["context", "context", "text"]
+
+
+async def test_the_timeout_of_an_app_that_streams_is_for_each_piece(app, ask):
+    _, model = app(
+        BODY + "timeout = 1", Stream([b"data: a\n\ndata: b\n\n", *[b"data: c\n\n"] * 5], pause=0.25)
+    )
+    assert (await ask(model)).text == "abccccc"

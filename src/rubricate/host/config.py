@@ -297,7 +297,8 @@ def _target(alias: str, table: _ModelTable) -> Model:
     if table.command:
         if model.provider != "cmd":
             raise UserError("has both a model and a command. Keep one.")
-        model = replace(model, command=table.command, reply_field=None)
+        reply_fields = {preset.command: preset.reply_field for preset in COMMAND_PRESETS.values()}
+        model = replace(model, command=table.command, reply_field=reply_fields.get(table.command))
     if model.provider == "cmd" and not model.command:
         raise UserError(f"needs a command.{near_miss(model.model, COMMAND_PRESETS)}")
     if model.provider != "cmd" and (table.body is not None or table.context_field):

@@ -10,13 +10,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from rubricate.core.loose import list_items, mapping
 from rubricate.core.models import Completion, Model
 from rubricate.core.providers import COMMAND_PRESETS, PROMPT_PLACEHOLDER
 from rubricate.core.text import COLOUR_CODE, one_line, storable
 from rubricate.llm.agents import confined, refuse_if_too_old
 from rubricate.llm.child import CANNOT_START, Child
 from rubricate.llm.failures import CallFailed, ContextOverflow
-from rubricate.llm.own_app import FieldMissing, as_prompt, filled_body, read_fields
+from rubricate.llm.own_app import FieldMissing, as_prompt, filled_body, has_field, read_fields
 from rubricate.llm.protocols import ModelRequest
 from rubricate.llm.reply import MOST_BYTES, Reply
 
@@ -116,12 +117,12 @@ async def _collect(model: Model, child: Child, reply: Reply, seconds: float) -> 
 
 def _document(printed: str, reply_field: str | None) -> object:
     """The last JSON that holds a reply or an error. Banners and other events may surround it."""
-    values = _json_values(printed)
-    if reply_field and reply_field.partition(".")[0].isdecimal():
-        return values[-1] if values else None
-    events = [each for value in values for each in (value if isinstance(value, list) else [value])]
-    wanted = {"error", "is_error", reply_field, (reply_field or "").partition(".")[0]}
-    return next((e for e in reversed(events) if isinstance(e, dict) and wanted & e.keys()), None)
+    for value in reversed(_json_values(printed)):
+        for each in (value, *reversed(list_items(value))):
+            is_error = mapping(each).get("error") or mapping(each).get("is_error")
+            if is_error or (reply_field and has_field(each, reply_field)):
+                return each
+    return None
 
 
 def _json_values(text: str) -> list[object]:

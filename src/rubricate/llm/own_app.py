@@ -5,7 +5,9 @@ A program that takes or prints JSON goes by the same rules.
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from rubricate.core.messages import Context, Message
 from rubricate.core.models import Model
@@ -17,6 +19,7 @@ from rubricate.llm.failures import CallFailed, Silent, describe, is_web_page
 from rubricate.llm.protocols import ModelRequest, key_header
 from rubricate.llm.protocols.chat import chat_messages
 from rubricate.llm.reply import MOST_BYTES, MOST_CHARACTERS, Reply
+from rubricate.llm.streaming import extend
 
 _MISSING = object()
 _FIELDS = ("reply_field", "context_field", "steps_field")
@@ -33,14 +36,15 @@ async def ask_app(connections: Connections, endpoint: Endpoint, request: ModelRe
     reply, body = Reply(model, request.emit), filled_body(model, request)
     try:
         async with (
-            asyncio.timeout(request.patience),
+            asyncio.timeout(request.patience) as timeout,
             connections.request(endpoint, endpoint.url, key_header(endpoint), body) as response,
         ):
             data, chunks = bytearray(), response.aiter_bytes()
             async for chunk in chunks:
                 data += chunk
                 if is_event_stream(response.headers.get("content-type", ""), data[:6]):
-                    await _read_stream(endpoint, bytes(data), chunks, reply)
+                    on_progress = partial(extend, timeout, request.patience)
+                    await _read_stream(endpoint, bytes(data), chunks, reply, on_progress)
                     return reply
                 _require_small(model, len(data))
     except TimeoutError:
@@ -61,10 +65,17 @@ async def ask_app(connections: Connections, endpoint: Endpoint, request: ModelRe
             "Name the answer's field in reply_field."
         )
     else:
-        is_json_string = data.lstrip().startswith(b'"') and data.rstrip().endswith(b'"')
-        reply.add_content(document if is_json_string else data.decode(errors="replace"))
+        reply.add_content(_unquoted(data.decode("utf-8-sig", errors="replace")))
     reply.flush()
     return reply
+
+
+def _unquoted(text: str) -> str:
+    """Read a text that came as a JSON string. Prose may begin and end with a quote too."""
+    with suppress(ValueError):
+        if text.lstrip().startswith('"'):
+            return str(json.loads(text))
+    return text
 
 
 def _require_small(model: Model, size: int) -> None:
@@ -73,7 +84,11 @@ def _require_small(model: Model, size: int) -> None:
 
 
 async def _read_stream(
-    endpoint: Endpoint, start: bytes, rest: AsyncIterator[bytes], reply: Reply
+    endpoint: Endpoint,
+    start: bytes,
+    rest: AsyncIterator[bytes],
+    reply: Reply,
+    on_progress: Callable[[], None],
 ) -> None:
     """Each event may hold the answer's next piece, and more of its steps and passages."""
     model, reader, size = endpoint.model, EventReader(), len(start)
@@ -84,16 +99,16 @@ async def _read_stream(
         document = parsed_or_text(event.data.encode())
         if event.name == "error" or (isinstance(document, dict) and document.get("error")):
             raise CallFailed(f"{model.name} sent an error: {describe(endpoint, document)}.")
-        found = {name: field_at(document, getattr(model, name) or "") for name in _FIELDS}
+        found = _fields_in(document, model)
         lacking.difference_update(name for name in _FIELDS if found[name] is not _MISSING)
         _add_steps(model, reply, found["context_field"], found["steps_field"])
         piece = found["reply_field"]
         if not model.reply_field and event.name in _TEXT_EVENTS:
             if isinstance(document, dict):
                 raise CallFailed(f"{model.name} streams JSON. Name its text in reply_field.")
-            piece = (
-                document if event.data.startswith('"') and event.data.endswith('"') else event.data
-            )
+            piece = _unquoted(event.data)
+        if any(each and each is not _MISSING for each in (piece, *found.values())):
+            on_progress()
         # Many apps end with an event that has the whole answer again.
         if isinstance(piece, str) and not (len(pieces) > 1 and piece == "".join(pieces)):
             pieces.append(piece)
@@ -141,7 +156,7 @@ def filled_body(model: Model, request: ModelRequest) -> str:
 
 def read_fields(model: Model, document: object, reply: Reply) -> None:
     """Take the answer, its passages and its steps from the fields that the config names."""
-    found = {name: field_at(document, getattr(model, name) or "") for name in _FIELDS}
+    found = _fields_in(document, model)
     if found["reply_field"] is None and not (model.steps_field and found["steps_field"]):
         found["reply_field"] = _MISSING
     for name in _FIELDS:
@@ -162,6 +177,14 @@ def _add_steps(model: Model, reply: Reply, passages: object, messages: object) -
             raise CallFailed(f"{model.name} retrieved more than {MOST_CHARACTERS:,} characters.")
     if model.steps_field:
         reply.reported += tuple(listed(messages))
+
+
+def _fields_in(document: object, model: Model) -> dict[str, object]:
+    return {name: field_at(document, getattr(model, name) or "") for name in _FIELDS}
+
+
+def has_field(document: object, path: str) -> bool:
+    return field_at(document, path) is not _MISSING
 
 
 def field_at(document: object, path: str) -> object:

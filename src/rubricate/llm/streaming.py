@@ -3,9 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
-from time import perf_counter
 
 from rubricate.core.providers import Endpoint
 from rubricate.llm.connections import Connections
@@ -16,33 +14,6 @@ from rubricate.llm.reply import Reply
 
 _CLOSING_SECONDS = 2.0
 """How long usage and the end of the stream are waited for, once the answer is whole."""
-
-
-class Watchdog:
-    """Expires a timeout once a reply stops growing, since keep-alives defeat a read timeout."""
-
-    def __init__(self, timeout: asyncio.Timeout, reply: Reply, patience: float) -> None:
-        self._timeout = timeout
-        self._reply = reply
-        self._patience = patience
-        self._timer = asyncio.get_running_loop().call_later(patience, self._check)
-
-    def shorten(self, patience: float) -> None:
-        if patience < self._patience and self._timeout.when() is None:
-            self._patience = patience
-            self._timer.cancel()
-            self._timer = asyncio.get_running_loop().call_later(patience, self._check)
-
-    def close(self) -> None:
-        self._timer.cancel()
-
-    def _check(self) -> None:
-        loop = asyncio.get_running_loop()
-        remaining = self._reply.meter.progress_at + self._patience - perf_counter()
-        if remaining > 0:
-            self._timer = loop.call_later(remaining, self._check)
-        else:
-            self._timeout.reschedule(loop.time())
 
 
 async def receive(
@@ -57,29 +28,31 @@ async def receive(
 ) -> None:
     """Only a finish reason makes an answer whole. After one, a failing stream loses nothing."""
     name = endpoint.model.name
+    closing = min(patience, _CLOSING_SECONDS)
     framer = Framer(partial(_read_event, endpoint, wire, reply))
     url, headers = wire.chat_url(endpoint), wire.headers(endpoint)
 
-    async def read(watchdog: Watchdog) -> None:
+    async def read(timeout: asyncio.Timeout) -> None:
+        seen: tuple[int, str | None] = (0, None)
         try:
             async with connections.request(endpoint, url, headers, json.dumps(body)) as response:
                 # Reading on to the very end is what lets the connection be used again.
                 async for chunk in response.aiter_bytes():
                     framer.feed(chunk)
                     reply.flush()
+                    if (state := (reply.meter.characters, reply.finish_reason)) != seen:
+                        seen = state
+                        extend(timeout, closing if reply.finish_reason else patience)
                     if reply.meter.characters:
                         on_progress()
-                    if reply.finish_reason:
-                        watchdog.shorten(_CLOSING_SECONDS)
             framer.close()
         finally:
             reply.flush()
 
     failure: CallFailed = Transient(f"{name} stopped before the end of its answer. Try again.")
     try:
-        async with asyncio.timeout(None) as timeout:
-            with closing(Watchdog(timeout, reply, patience)) as watchdog:
-                await read(watchdog)
+        async with asyncio.timeout(patience) as timeout:
+            await read(timeout)
     except TimeoutError:
         failure = Silent(
             f"{name} made no progress for {patience:g} s. Check the server, or raise timeout "
@@ -93,6 +66,12 @@ async def receive(
     except Transient as transient:
         failure = transient
     _check_ending(endpoint, reply, failure)
+
+
+def extend(timeout: asyncio.Timeout, seconds: float) -> None:
+    """Give a reply that has grown more time. Keep-alives would defeat a timeout on each read."""
+    if not timeout.expired():
+        timeout.reschedule(asyncio.get_running_loop().time() + seconds)
 
 
 def _check_ending(endpoint: Endpoint, reply: Reply, otherwise: CallFailed) -> None:

@@ -50,7 +50,7 @@ def confined(model: Model, given: str, repository: Path | None) -> Iterator[Laun
         if repository is None:
             call.folder.mkdir()
         try:
-            launch = _LAUNCHERS[model.model](call)
+            launch = _LAUNCHERS[model.command[0]](call)
         except (Unconfinable, OSError) as reason:
             raise _refusal(model, str(reason)) from None
         # An agent may leave a conversation in its temporary folder, as in a report of an error.
@@ -66,14 +66,13 @@ def refuse_if_too_old(model: Model, errors: str) -> None:
 
 
 def _is_preset(model: Model) -> bool:
-    preset = COMMAND_PRESETS.get(model.model)
-    return preset is not None and model.command == preset.command
+    return any(model.command == preset.command for preset in COMMAND_PRESETS.values())
 
 
 def _refusal(model: Model, reason: str) -> CallFailed:
     return CallFailed(
         f"{model.name} can't be confined: {reason}. To run it unconfined, put this under "
         f"[models.{model.model}] in config.toml: "
-        f"command = {json.dumps(_UNCONFINED_COMMANDS[model.model])}",
+        f"command = {json.dumps(_UNCONFINED_COMMANDS[model.command[0]])}",
         lasting=True,
     )

@@ -185,6 +185,22 @@ def tools_and_logprobs(request: ModelRequest) -> Json:
     )
 
 
+def read_usage(usage: Json, reply: Reply, read: str, written: str) -> None:
+    """OpenAI's two APIs differ only in what they call the tokens that were read and written."""
+    details = inner(usage, f"{read}_details")
+    reply.meter.count(
+        usage.get(read),
+        usage.get(written),
+        total=usage.get("total_tokens"),
+        cached=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
+        reasoning=inner(usage, f"{written}_details").get("reasoning_tokens"),
+    )
+    reply.meter.count_cache_writes(
+        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
+    )
+    reply.meter.read_cost(usage)
+
+
 def inner(holder: Json, name: str) -> Json:
     """What a server should have sent as an object, or an empty one."""
     return value if isinstance(value := holder.get(name), dict) else {}

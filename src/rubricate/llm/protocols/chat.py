@@ -15,6 +15,7 @@ from rubricate.llm.protocols import (
     WireMessage,
     given,
     inner,
+    read_usage,
     tools_and_logprobs,
     wire_messages,
 )
@@ -76,7 +77,7 @@ class ChatCompletions(WireFormat):
                 reply.finish_reason = str(reason)
                 reply.error = choice.get("error")
         if isinstance(usage := event.get("usage"), dict):
-            _read_usage(usage, reply)
+            read_usage(usage, reply, "prompt_tokens", "completion_tokens")
             reply.is_from_ollama = event.get("system_fingerprint") == "fp_ollama"
 
 
@@ -142,18 +143,3 @@ def _read_call(piece: Json, reply: Reply) -> None:
     draft.identify(called.get("name"), call_id)
     reply.add_arguments(draft, called.get("arguments"))
     draft.signature |= inner(piece, "extra_content")
-
-
-def _read_usage(usage: Json, reply: Reply) -> None:
-    details = inner(usage, "prompt_tokens_details")
-    reply.meter.count(
-        usage.get("prompt_tokens"),
-        usage.get("completion_tokens"),
-        total=usage.get("total_tokens"),
-        cached=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
-        reasoning=inner(usage, "completion_tokens_details").get("reasoning_tokens"),
-    )
-    reply.meter.count_cache_writes(
-        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
-    )
-    reply.meter.read_cost(usage)

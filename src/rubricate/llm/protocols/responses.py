@@ -16,6 +16,7 @@ from rubricate.llm.protocols import (
     function,
     given,
     inner,
+    read_usage,
     wire_messages,
 )
 from rubricate.llm.reply import Reply
@@ -170,18 +171,7 @@ def _read_response(response: Json, status: str, reply: Reply) -> None:
     reply.error = response.get("error")
     if isinstance(name := response.get("model"), str):
         reply.served_by = name
-    usage = inner(response, "usage")
-    details = inner(usage, "input_tokens_details")
-    reply.meter.count(
-        usage.get("input_tokens"),
-        usage.get("output_tokens"),
-        cached=details.get("cached_tokens"),
-        reasoning=inner(usage, "output_tokens_details").get("reasoning_tokens"),
-    )
-    reply.meter.count_cache_writes(
-        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
-    )
-    reply.meter.read_cost(usage)
+    read_usage(inner(response, "usage"), reply, "input_tokens", "output_tokens")
     if reply.finish_reason == "completed" and reply.reached_token_limit:
         reply.finish_reason = "max_output_tokens"  # Ollama and llama.cpp say "completed" regardless
 
