@@ -306,3 +306,7 @@ def test_a_step_that_failed_does_not_fail_the_reply_after_it():
 def test_a_rows_passages_go_with_the_last_answer_of_its_messages():
     [result] = read({"messages": [USER, OPENAI[-1]] * 2, "context": ["Off at 9."]}).results
     assert steps(result) == [("text", SAID), ("context", "Off at 9."), ("text", SAID)]
+
+
+def test_a_verdict_on_one_message_is_said_to_be_left_out():
+    assert "the field 'pass'" in read(lines(USER, OPENAI[-1] | {"pass": False})).notes[-1]

@@ -268,3 +268,22 @@ def test_a_reference_that_numbers_a_choice_is_spelt_out_if_that_is_certain(numbe
     found = read(delimited(rows=[["question", "choices", "answer", "response"], *rows]))
     assert [result.test.turns[0].reference for result in found.results] == references
     assert any("from 0 or from 1" in note for note in found.notes) == (numbers == (1, 2))
+
+
+def test_an_answers_code_keeps_its_indentation():
+    code = "    total = 1\n    return total"
+    [result] = read(delimited(rows=[["prompt", "response"], [" Go on. ", code]])).results
+    assert (result.test.turns[0].prompt, result.answers[0].text) == ("Go on.", code)
+
+
+@pytest.mark.parametrize(
+    ("response", "text"), [({"output": "Good"}, "Good"), ({"mood": "Good"}, '{"mood":"Good"}')]
+)
+def test_a_structured_answer_stays_whole_and_a_wrapped_one_does_not(response, text):
+    assert read({"prompt": "Mood?", "response": response}).results[0].answers[0].text == text
+
+
+def test_unsure_is_no_rating():
+    found = read("prompt,response,rating\na,b,4\nc,d,unsure\ne,f,2\n")
+    assert [[each.met for each in result.labels] for result in found.results] == [[4], [], [2]]
+    assert "'unsure' under 'rating'" in found.notes[-1]

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.columns import holds_answers
+from rubricate.formats.importers.columns import holds_answers, usual_field
 from rubricate.formats.importers.contract import ImportedResult, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, attempt, in_groups
 from rubricate.formats.importers.messages import are_turns, is_turn, turns_field
 from rubricate.formats.importers.outcomes import moment_in
+from rubricate.formats.importers.verdicts import is_overall
 from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
 
 NAME = "a list of chat messages"
@@ -51,6 +52,11 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
                 "give --column id=NAME."
             )
         turns, place = [row.fields for row in rows], rows[0].place
+        for name in sorted(set().union(*turns)) if file.is_json else ():
+            if is_overall(name) or usual_field(name) == "notes":
+                file.left_out.add(
+                    f"the field '{name}'", "verdicts and notes go on a whole chat's row"
+                )
         yield attempt(place, partial(_result, own_id or file.id_at(place), turns))
 
 

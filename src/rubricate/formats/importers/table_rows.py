@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from rubricate.core.ids import digest
-from rubricate.core.loose import number_in, objects
+from rubricate.core.loose import mapping, number_in, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
-from rubricate.formats.importers.columns import noted_subject
+from rubricate.formats.importers.columns import noted_subject, usual_field
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
 from rubricate.formats.importers.conversations import (
     LoggedChat,
@@ -47,6 +47,8 @@ from rubricate.formats.suite.cells import (
 from rubricate.formats.suite.choices import ChoiceNumbering, with_choices
 from rubricate.formats.suite.table import CRITERION_FLAGS, squeezed
 from rubricate.formats.suite.tidying import AGREES_WITH_REFERENCE
+
+_WRAPPERS = ("text", "content", "result", "message", "value", "final_output")
 
 Cells = dict[str, Any]
 """What is left of a row. Each field is taken out as it is read, and the rest is kept as columns."""
@@ -220,7 +222,9 @@ class RowReader:
             return [Message("assistant", tuple(before)), *reply] if before else reply
         if isinstance(response, list) and len(response) == 1:
             [response] = response
-        text = only_text(response) if isinstance(response, dict) else cell_text(response)
+        # Under any other name, an object's only field is part of a structured answer.
+        is_wrapped = any(n in _WRAPPERS or usual_field(n) == "response" for n in mapping(response))
+        text = only_text(response) if is_wrapped else cell_text(response)
         return [Message("assistant", (*before, *answer_parts(text)))]
 
     def _graded(self, cells: Cells, grader: str) -> RowVerdicts:

@@ -41,6 +41,7 @@ _POINT = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 _BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
 
+_UNSURE = ("unsure", "not sure", "unclear", "unknown", "can't tell", "skip", "skipped", "tbd")
 _OVERALL = re.compile(
     r"(?:(?:is|overall|final) )?(?:pass(?:ed|es)?(?: (?:or )?fail(?:ed)?)?|verdict|result|outcome"
     r"|grade|label|ok|good|met|score|judge?ment|)"
@@ -277,7 +278,8 @@ class RowVerdicts:
         if (met := self._value(cell, column.name, index)) is None:
             if (text := _cell_text(cell)) not in _BLANKS:
                 what = f"'{one_line(text, 20)}' under '{column.name}'"
-                self.left_out.add(what, "it is neither a pass nor a fail, so it is no verdict")
+                kind = "no rating" if self.criteria[index].scale else "neither a pass nor a fail"
+                self.left_out.add(what, f"it is {kind}, so it is no verdict")
             return not text
         if _cell_text(cell) in _JUDGEMENTS and self.criteria[index].weight < 0:
             met = not met  # to pass is not to do the bad thing
@@ -294,6 +296,8 @@ class RowVerdicts:
     def _value(self, cell: Any, name: str, index: int) -> int | None:
         if (scale := self.criteria[index].scale) is None:
             return verdict_in(cell)
+        if _cell_text(cell) in _UNSURE:
+            return None
         try:
             return _rating_in(cell, scale)
         except ValueError as error:

@@ -36,7 +36,7 @@ _NAMES = {
     "id": "id test_id question_id prompt_id task_id",
     "name": "name title",
     "category": "category topic subject example_tags",
-    "difficulty": "difficulty",
+    "difficulty": "difficulty expected_difficulty",
     "system": "system system_prompt system_message",
     "history": "history chat_history conversation_history",
     **{setting: setting for setting in ("temperature", "top_p", "max_tokens", "seed", "stop")},
@@ -149,7 +149,7 @@ def _records(chunks: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[
     line = 1
     try:
         for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
+            if any(cells := list(map(_trimmed, record))):
                 yield line, cells
             line = reader.line_num + 1
     except RowTooLarge as excess:
@@ -158,6 +158,12 @@ def _records(chunks: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[
         raise UnreadableError(
             line, 'the row has a stray quote. Put the cell in quotes, and write each " in it as "".'
         ) from None
+
+
+def _trimmed(cell: str) -> str:
+    """In a cell of several lines, the first line's indentation may be that of code."""
+    text = cell.strip()
+    return cell.rstrip().lstrip("\r\n") if "\n" in text else text
 
 
 def opening(chunks: Iterator[str]) -> str:
