@@ -287,3 +287,7 @@ def test_unsure_is_no_rating():
     found = read("prompt,response,rating\na,b,4\nc,d,unsure\ne,f,2\n")
     assert [[each.met for each in result.labels] for result in found.results] == [[4], [], [2]]
     assert "'unsure' under 'rating'" in found.notes[-1]
+
+
+def test_a_code_fence_around_a_table_is_no_row():
+    assert len(read(f"```csv\n{delimited()}```\n").results) == len(ROWS)

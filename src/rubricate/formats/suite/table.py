@@ -126,11 +126,11 @@ def find_header(text: str, is_known: NameTest, is_needed: NameTest) -> TableHead
 
 
 def read_table(chunks: Iterable[str], header: TableHeader) -> Iterator[FileRow | BadRow]:
-    """The rows below the header. Empty ones, and the header again, are passed over."""
+    """Yield the rows below the header, less empty ones, the header again and a code fence."""
     names = _distinct(header.cells)
     # In a lone column, a comma is only a comma.
     for line, cells in _records(chunks, header.delimiter if len(names) > 1 else _NO_DELIMITER):
-        if line <= header.line or cells == header.cells:
+        if line <= header.line or cells in (header.cells, ["```"]):
             continue
         if any(cells[len(names) :]):
             problem = f"has more cells than the header. Quote text that holds {header.delimiter!r}"
