@@ -82,3 +82,15 @@ def test_score_calls_for_and_writes_only_what_matches(cli, server, source, tmp_p
     ran = cli("score", source, "-j", server.name("j"), *where, "-o", tmp_path / "out.jsonl")
     assert (ran.code, len(server.requests)) == (0, 2)
     assert json.loads((tmp_path / "out.jsonl").read_text())["id"] == "b"
+
+
+def test_a_blank_cell_does_not_take_another_models_value(cli, tmp_path):
+    (path := tmp_path / "two.csv").write_text(
+        "prompt,model,response,fault,region\nHi,a,Hello,timeout,\nHi,b,Yo,,eu\nHi,c,Hey,,\n"
+    )
+    cli("import", path, "--project", "bot")
+    for text, wanted in {"fault:timeout": "a", "region:eu": "b", "-region:eu": "ac"}.items():
+        rows = cli("export", "--format", "rows", "--where", text).out.splitlines()
+        assert "".join(json.loads(row)["model"] for row in rows) == wanted
+    assert {each["history"]["position"] for each in cli("export").json["results"]} == {0}
+    assert "Left out 3 conversations" in cli("import", path, "--project", "bot").err

@@ -33,14 +33,33 @@ def values(db: Connection, session: SessionInfo, name: str) -> Iterator[tuple[st
         yield result_id, built_in.get(name) or value
 
 
+def joined_columns(
+    stored: Mapping[str, str], row: Mapping[str, str], model: str, repeat: int
+) -> dict[str, str]:
+    """Add a later row's columns to its test's. Each that differs is kept as `NAME (MODEL)`.
+
+    A blank cell differs too, or it would take the value of the first row.
+    """
+    differing = {
+        f"{name} ({_whose(model, repeat)})": row.get(name, "")
+        for name in (*own_columns(stored, model, repeat), *row)
+        if stored.get(name, "") != row.get(name, "")
+    }
+    return {**stored, **{name: "" for name in row if name not in stored}, **differing}
+
+
 def own_columns(columns: Mapping[str, str], model: str, repeat: int) -> dict[str, str]:
     """Give one result's columns, from those of a test that several rows of a file share."""
-    whose = model if repeat == 1 else f"{model}, {repeat}"
+    whose = _whose(model, repeat)
     return {
         name: columns.get(f"{name} ({whose})", text)
         for name, text in columns.items()
         if not (name.endswith(")") and name.rpartition(" (")[0] in columns)
     }
+
+
+def _whose(model: str, repeat: int) -> str:
+    return model if repeat == 1 else f"{model}, {repeat}"
 
 
 @cache

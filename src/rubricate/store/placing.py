@@ -6,6 +6,7 @@ from rubricate.core.codec import dump
 from rubricate.core.ids import digest
 from rubricate.core.suite import Test
 from rubricate.store import results, writes
+from rubricate.store.columns import joined_columns, own_columns
 from rubricate.store.connection import Connection
 
 _MOST_JOINED = 20
@@ -34,23 +35,14 @@ class Placer:
                 *(self._session_id, position, model),
             )
             stored = results.test_at(db, self._session_id, position)
-            joined = _joined(stored, test, model if repeat == 1 else f"{model}, {repeat}")
-            if joined == stored:
+            columns = joined_columns(stored.columns, test.columns, model, repeat)
+            if columns == stored.columns:
                 return position, stored, repeat
-            if len(joined.columns) <= _MOST_JOINED * len(test.columns):
+            if len(columns) <= _MOST_JOINED * len(own_columns(columns, model, repeat)):
+                joined = replace(stored, columns=columns)
                 writes.put_test(db, self._session_id, position, joined)
                 return position, joined, repeat
             db.rows("UPDATE placed SET position = ? WHERE test = ?", self._count, key)
         position, self._count = self._count, self._count + 1
         writes.put_test(db, self._session_id, position, test, spec)
         return position, test, 1
-
-
-def _joined(stored: Test, test: Test, whose: str) -> Test:
-    """A column in which a later answer differs, such as its latency, is kept under its name."""
-    own = {
-        f"{name} ({whose})": text
-        for name, text in test.columns.items()
-        if stored.columns.get(name) != text
-    }
-    return replace(stored, columns={**stored.columns, **own})

@@ -27,7 +27,7 @@ def occasion(
 ) -> Hashable:
     """Tell apart conversations that have the same words, such as two greetings."""
     own_id = None if _LINE_NUMBER.fullmatch(test_id) else test_id
-    return own_id, model, logged_at or frozenset(columns.items())
+    return own_id, model, logged_at or frozenset(each for each in columns.items() if each[1])
 
 
 def finder(db: Connection, earlier: Sequence[str]) -> Callable[[str | None], dict[Hashable, str]]:

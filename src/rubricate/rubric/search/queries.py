@@ -233,10 +233,11 @@ def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:
         "SELECT key, value FROM tests, json_each(spec, '$.columns') WHERE session_id = ?1",
         session_id,
     ):
-        if value:  # `NAME (MODEL)` holds another row's value of the column NAME
-            shared = name.rpartition(" (")[0]
-            found[shared if shared in found else name][value] += 1
-    return dict(found)
+        shared = name.rpartition(" (")[0]  # `NAME (MODEL)` is another row's value of NAME
+        found[shared if shared in found else name][value or ""] += 1
+    for counts in found.values():
+        del counts[""]
+    return {name: counts for name, counts in found.items() if counts}
 
 
 def answered_twice(db: Connection, session_id: str, position: int, step: int) -> list[str]:
