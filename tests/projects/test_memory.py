@@ -3,6 +3,8 @@ import json
 import shlex
 from contextlib import closing
 
+from rubricate.core.sessions import Settings
+from rubricate.core.suite import Turn
 from rubricate.project.project import Project
 from tests.support.scripts import model_and_judge
 
@@ -133,3 +135,41 @@ def test_someone_elses_export_chooses_no_judge_or_app(
     cli("import", logs(2), "--project", "bot")
     assert judges(cli) == [judge]
     assert "Name a model with -m" in cli("run", suite, "--project", "bot").err
+
+
+def test_a_known_answer_in_a_new_pair_is_not_left_out(cli, tmp_path):
+    def bring(second, **vote):
+        row = {"prompt": "Hi", "response_a": "A", "response_b": second} | vote
+        (tmp_path / "pair.jsonl").write_text(json.dumps(row | {"model_a": "x", "model_b": "y"}))
+        return cli("import", tmp_path / "pair.jsonl", "--project", "bot").err
+
+    judged = {"judges": {"j": "a"}}
+    bring("B", **judged)
+    assert "Nothing is new" in bring("B", **judged)
+    assert "Left out" not in bring("C", **judged)
+    assert "Left out" not in bring("B", winner="a")
+
+
+def chat(server, prompt, name=None):
+    async def talk():
+        with closing(Project(name=name)) as project:
+            opened = project.start.chat(Settings(models=(server.name("other"),)))
+            await opened.send(Turn(prompt))
+            await opened.session.jobs_done()
+            await opened.session.aclose()
+
+    asyncio.run(talk())
+
+
+def test_a_chat_does_not_replace_the_projects_app(cli, run_suite, server, suite):
+    run_suite("--project", "bot")
+    chat(server, "Hello", "bot")
+    cli("run", suite, "--project", "bot")
+    latest, _, first = cli("sessions", "--json").json
+    assert latest["models"] == first["models"]
+
+
+def test_a_chats_title_holds_no_part_of_a_secret(cli, server):
+    chat(server, "Why is this refused? ghp_" + "a1B2c3D4e5F6" * 3)
+    for form in ("markdown", "html", "junit", "suite"):
+        assert "a1B2c3" not in cli("export", "--format", form).out, form

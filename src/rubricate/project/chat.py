@@ -51,7 +51,9 @@ class Chat:
         """Chat with a session's models, under the system prompt of the test in view."""
         was, result, db = session.settings, graded.result, session.db.reader
         if not was.live_models:
-            raise UserError("This session has no live model. Choose “Chat” on the home screen.")
+            raise UserError(
+                "This session has no live model. Choose “Try models” on the home screen."
+            )
         if follows and not (graded.answered and result.model in was.models):
             raise UserError("A follow-up needs a finished answer from a live model.")
         candidates = [sessions.candidate(db, session.id, name) for name in was.models]
@@ -97,7 +99,9 @@ class Chat:
         await session.db.write(lambda db: writes.extend_test(db, session.id, position, test))
 
     async def _begin(self, turn: Turn) -> int:
-        session, name = self.session, one_line(turn.prompt, 40)
+        session = self.session
+        # Masked before it is cut short, since no export would know half a secret for one.
+        name = one_line(session.project.masking().secrets(turn.prompt).mask(turn.prompt), 40)
         position = results.count_tests(session.db.reader, session.id)
         test = replace(self._opening, id=f"try-{position + 1}", name=name, turns=(turn,))
         if session.is_stored:

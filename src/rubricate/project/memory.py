@@ -123,7 +123,8 @@ def _add(db: Connection, name: str, session: SessionInfo) -> None:
     is_newest = projects.session_ids(db, info.name)[-1] == session.id
     if is_newest or not info.judges:
         projects.keep_judges(db, replace(session, project=info.name), Settings())
-    if (is_newest or not info.app) and session.kind is Kind.SUITE and len(settings.models) == 1:
+    is_run = session.kind is Kind.SUITE and settings.path is not None  # a chat has no file
+    if (is_newest or not info.app) and is_run and len(settings.models) == 1:
         projects.change(db, name, app=sessions.candidate(db, session.id, settings.models[0]))
 
 

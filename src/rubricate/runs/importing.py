@@ -156,14 +156,20 @@ class Repeats:
         """The id of the session that has the last one."""
 
     def left_out_of(self, imported: Iterable[ImportedResult]) -> Iterator[ImportedResult]:
-        """One that brings a person's verdict or note is kept. A trend still counts it once."""
+        """One that brings a person's verdict, vote or note is kept. A trend counts it once."""
         db = self._database.reader
         earlier = projects.session_ids(db, self._project, Kind.IMPORT) if self._project else []
         sightings = finder(db, earlier)
-        for each in imported:
-            is_labelled = each.notes or any(one.source is Source.PERSON for one in each.labels)
+
+        def seen_in(each: ImportedResult) -> str | None:
+            sources = {one.source for one in each.labels} | {one.source for one in each.votes}
+            if each.notes or Source.PERSON in sources or (each.other and not seen_in(each.other)):
+                return None
             key = occasion(each.test.id, each.model, each.logged_at, each.test.columns)
-            if earlier and not is_labelled and (found := sightings(_fingerprint(each)).get(key)):
+            return sightings(_fingerprint(each)).get(key)
+
+        for each in imported:
+            if earlier and (found := seen_in(each)):
                 self._count, self.found_in = self._count + 1, found
             else:
                 yield each
