@@ -7,6 +7,7 @@ from typing import Any
 
 from rubricate.core.claims import Claim
 from rubricate.core.execution import Execute
+from rubricate.core.images import kept
 from rubricate.core.messages import Message, Part, text_parts
 from rubricate.core.models import Completion, Sampling, Started, StreamEvent, ToolDefinition
 from rubricate.core.opinions import How, Measured, Opinion, Source
@@ -59,7 +60,10 @@ async def stream_answer(
     model, tools = runner.model(result.model), result.test.tools or ()
     if model.provider in ("cmd", "app"):  # an app has its own tools, and finds its own passages
         tools = tuple(tool for tool in tools if not tool.recorded)
-        messages = [Message.of("user", m.text) if m.role == "user" else m for m in messages]
+        messages = [
+            Message("user", (*text_parts(m.text), *kept(m.parts))) if m.role == "user" else m
+            for m in messages
+        ]
     offered = [ToolDefinition(tool.name, tool.description, tool.parameters) for tool in tools]
 
     async def ask(said: Sequence[Message]) -> Completion:

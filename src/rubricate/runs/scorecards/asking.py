@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from rubricate.core.claims import CardClaim
+from rubricate.core.images import in_prompts
 from rubricate.core.opinions import How, Opinion, Shortened
 from rubricate.core.records import Answer, JudgeCall, Purpose, Result
 from rubricate.masking.results import secrets_of
@@ -47,6 +48,7 @@ class CardAsker:
                 schema=CARD_SCHEMA,
                 read=read_card,
                 secrets=secrets,
+                images=in_prompts(result.conversation(answer.turn)),
             )
             calls += asked.calls
             if not asked.too_long or min(budget, len(message)) <= LEAST_BUDGET:

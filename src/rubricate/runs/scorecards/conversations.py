@@ -10,7 +10,7 @@ from rubricate.core.messages import Context, Message, Thinking, ToolResult
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.rows import BadRow
 from rubricate.core.sessions import UNNAMED_MODEL
-from rubricate.core.suite import Test, Turn
+from rubricate.core.suite import Test
 from rubricate.formats.importers.messages import NotAConversation, part_text, read_messages
 
 if TYPE_CHECKING:
@@ -61,12 +61,12 @@ def _conversation(imported: "ImportedResult") -> Conversation:
     history = [Message.of("system", test.system)] if test.system else []
     history += test.history
     for turn, earlier in zip(test.turns, answers[:-1], strict=False):
-        history += [Message.of("user", turn.prompt), Message("assistant", earlier.parts)]
+        history += [turn.message, Message("assistant", earlier.parts)]
     test = replace(
         test,
         system=None,
         history=tuple(history),
-        turns=(Turn(test.turns[len(answers) - 1].prompt),),
+        turns=(replace(test.turns[len(answers) - 1], criteria=(), reference=None),),
         rivals=None,
         row=row.fields if row else None,
         line=row.place.line if row else None,
