@@ -152,3 +152,15 @@ def test_resume_says_when_there_is_no_judge_for_an_added_criterion(run_suite, cl
 def test_narrow_columns_keep_the_candidates_apart():
     labels = {name: name for name in ("ollama:llama3.2-large", "ollama:llama3.2-small")}
     assert plain_text(header(labels, 78, audited=False)).split()[1:3] == ["…large", "…small"]
+
+
+def test_a_new_situation_makes_a_new_criterion_and_a_new_passage_a_new_test(cli, run_suite, suite):
+    tests = "tests:\n- {id: a, prompt: Hi, criteria: [%s]}\n- {id: b, prompt: Ho, context: [%s]}\n"
+    suite.write_text(tests % ("Is kind, Asks first", "Old"))
+    run_suite()
+    more = "Is kind., {text: Asks first, when: It pays}, {text: Asks first, when: It cancels}"
+    suite.write_text(tests % (more, "New"))
+    assert "The prompts changed in 1 test" in cli("resume").err
+    assert "Took 2 new criteria" in cli("resume", "--new-criteria").err
+    whens = [row["when"] for row in cli("criteria", "--json").json]
+    assert sorted(whens, key=str) == ["It cancels", "It pays", None, None]

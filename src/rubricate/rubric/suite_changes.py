@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rubricate.core.codec import dump
 from rubricate.core.records import AddedCriterion
-from rubricate.core.suite import Criterion, Suite, Test
+from rubricate.core.suite import Criterion, Per, Suite, Test
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 
@@ -20,7 +20,7 @@ class SuiteChanges:
 
     @property
     def new_criteria(self) -> str:
-        count = len({added.criterion.id for added in self.gained})
+        count = len({added.criterion.version for added in self.gained})
         return counted(count, "new criterion", "new criteria")
 
 
@@ -51,11 +51,13 @@ def compare(suite: Suite, stored: Iterable[Graded], author: str) -> SuiteChanges
 
 
 def _asked(test: Test) -> object:
-    return test.system, test.history, [turn.prompt for turn in test.turns]
+    return test.system, test.history, [turn.message for turn in test.turns]
 
 
 def _lacking(graded: Graded, now: Test, turn: int) -> Iterable[Criterion]:
     """One that the person voided or reworded in the session is not new."""
-    known = {criterion.id for criterion in graded.result.criteria(turn).values()}
-    known |= {verdict.criterion.id for verdict in graded.turns[turn].criteria}
-    return {each.id: each for each in now.turns[turn].criteria if each.id not in known}.values()
+    known = [*graded.result.criteria(turn).values()]
+    known += [verdict.criterion for verdict in graded.turns[turn].criteria]
+    versions = {each.version_per(Per.TURN) for each in known}
+    in_file = {each.version_per(Per.TURN): each for each in now.turns[turn].criteria}
+    return [each for version, each in in_file.items() if version not in versions]
