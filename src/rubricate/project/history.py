@@ -32,7 +32,7 @@ from rubricate.project.exports.spreadsheet import export_csv
 from rubricate.project.exports.suite import export_suite
 from rubricate.project.memory import keep_learned
 from rubricate.project.part import Part
-from rubricate.rubric.adding import one_test
+from rubricate.rubric.adding import tests_named
 from rubricate.rubric.queries import test_ids
 from rubricate.rubric.search.filters import Matches
 from rubricate.runs import history
@@ -128,11 +128,10 @@ class History(Part):
     def conversation(self, test_id: str, *, as_json: bool) -> str:
         """Write out one test as each model answered it, with secrets masked."""
         db, masking = self._db, self._project.masking()
-        position = one_test(test_id, test_ids(db, self._info.id)).position
-        assert position is not None
+        positions = tests_named(test_id, test_ids(db, self._info.id))
         writer = prompt_writer(self._project, masking, to_share=True)
         report = SessionReport(db, self._info, writer, masking=masking)
-        ids = results.of_test(db, self._info.id, position)
+        ids = results.of_tests(db, self._info.id, positions)
         runs = [report.masked(results.get(db, result_id)) for result_id in ids]
         return (conversation.as_json if as_json else conversation.as_text)(report, runs)
 

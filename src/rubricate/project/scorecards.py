@@ -51,7 +51,9 @@ class Scorecards(Part):
         """Write the given conversations with their scores, or all of them."""
         require_not_a_source(db := self._db, path)
         chosen = results.ids(db, self._info.id) if result_ids is None else result_ids
-        write_rows(db, self._info, chosen, path)
+        write_rows(db, self._info, chosen, path, masking := self._project.masking())
+        if masked := masking.report():
+            self._project.tell(masked)
 
     def skipped_rows(self) -> int:
         return report.progress(self._db, self._info).skipped

@@ -28,10 +28,19 @@ class Reach:
 EVERY_TEST = Reach()
 
 
-def one_test(test_id: str, known: Sequence[str]) -> Reach:
+def tests_named(test_id: str, known: Sequence[str]) -> list[int]:
+    """Give the positions of the tests with an id, which imported rows may share."""
     if test_id not in known:
         raise UserError(f"This session has no test '{test_id}'.{near_miss(test_id, known)}")
-    return Reach(position=known.index(test_id))
+    return [position for position, each in enumerate(known) if each == test_id]
+
+
+def one_test(test_id: str, known: Sequence[str]) -> Reach:
+    if len(positions := tests_named(test_id, known)) > 1:
+        raise UserError(
+            f"{len(positions):,} tests have the id '{test_id}'. Choose one in `rubricate open`."
+        )
+    return Reach(position=positions[0])
 
 
 def one_category(name: str, known: Sequence[str]) -> Reach:

@@ -24,7 +24,9 @@ def run_again(
     suite = edited or _as_it_was_run(db, session)
     if edited:
         candidates = [_with_prompt_read_again(candidate, edited) for candidate in candidates]
-    settings = replace(was, dropped=(), scorers=(), verifies=None, provisional=False)
+    settings = replace(
+        was, dropped=(), scorers=(), verifies=None, provisional=False, upgraded_at=None
+    )
     return start.start_suite(workspace, suite, settings, candidates, progress)
 
 
@@ -40,4 +42,6 @@ def _with_prompt_read_again(candidate: Candidate, suite: Suite) -> Candidate:
     if candidate.system_file and not candidate.from_suite:
         return replace(candidate, system=start.open_system_file(candidate.system_file).text)
     has_system = suite.system is not None
-    return Candidate(candidate.name, candidate.model, suite.system, suite.system_file, has_system)
+    return replace(
+        candidate, system=suite.system, system_file=suite.system_file, from_suite=has_system
+    )

@@ -179,4 +179,4 @@ def require_gradable(verdict: Verdict, *, clearing: bool = False) -> None:
     if not verdict.answer.usable:
         raise NotSaved(NO_ANSWER)
     if verdict.void and not clearing:
-        raise NotSaved("This criterion is void, so a verdict would not count. v restores it.")
+        raise NotSaved("This criterion is void, so a verdict would not count. Restore it first.")

@@ -42,7 +42,7 @@ def _parts(graded: Graded, model: str) -> Iterator[str]:
     for number, turn in enumerate(graded.turns, 1):
         answer = turn.answer
         yield f"## Turn {number}"
-        yield _said("User", turn.turn.prompt)
+        yield _said("User", transcript(turn.turn.message, whole=True))
         yield _said("Assistant", transcript(answer, whole=True))
         if not answer.usable or answer.error:
             yield _said(answer.status.title(), answer.error or "")

@@ -15,7 +15,7 @@ _KINDS = {
     "json": ("a JSON export", r"""\{"format": ?\d+,\s*"session":"""),
     "csv": (
         "a CSV export",
-        r"(test,category,difficulty,model,repeat|test,model,complexity|id,file),",
+        r"(test,category,difficulty,model,repeat|test,model,complexity\.\w+|id,file),",
     ),
     "markdown": ("a Markdown report", r"# .*\n\n(.*\n){0,200}?- Date: .*, session \w+$"),
     "html": ("an HTML report", r"(?is)<!doctype html>.*?<dt>Date</dt><dd>[^<]*, session \w+</dd>"),

@@ -12,6 +12,7 @@ from rubricate.grading.opinions import peoples_vote, standing_people
 from rubricate.masking.results import secrets_of
 from rubricate.project.exports.filtered import includes
 from rubricate.project.exports.report import SessionReport
+from rubricate.runs.scorecards.conversations import transcript
 from rubricate.store import results
 
 
@@ -37,11 +38,8 @@ def _rows(report: SessionReport) -> Iterator[dict[str, Any]]:
         row: dict[str, Any] = {}
         for side, entry, result in zip(("chosen", "rejected"), entries, both, strict=True):
             answer = result.answer(entry.answer_id)
-            said = [
-                (each.role, each.text)
-                for each in down_to(result, answer.id).conversation(answer.turn)
-            ]
-            row.setdefault("prompt", said[-1][1])
-            row[side] = [{"role": r, "content": t} for r, t in (*said, ("assistant", answer.text))]
+            said = transcript(down_to(result, answer.id), answer)
+            row.setdefault("prompt", result.test.turns[answer.turn].prompt)
+            row[side] = [{"role": each.role, "content": each.text} for each in said]
             row[f"{side}_model"] = names[entry.model]
         yield secrets_of(report.masking, *both).masked(row)

@@ -6,7 +6,7 @@ from rubricate.core.codec import dump
 from rubricate.core.errors import UserError
 from rubricate.masking.results import secrets_of
 from rubricate.project.exports.report import SessionReport
-from rubricate.rubric.scorecards.files import as_chat
+from rubricate.rubric.scorecards.files import as_row, hidden_names
 from rubricate.store import results
 
 
@@ -16,10 +16,10 @@ def export_rows(report: SessionReport) -> Iterator[str]:
         raise UserError("A review has no conversations, so it has no rows.")
     if report.output and report.output.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         raise UserError("Rows are written as JSON Lines, so end the file's name with .jsonl.")
-    before = None
+    before, hidden = None, hidden_names(report.db, report.session)
     for graded in report.each_result():
         result = graded.result
-        rows = results.raw_records(report.db, result.id) or [result.test.row or as_chat(graded)]
+        rows = results.raw_records(report.db, result.id) or [as_row(graded, hidden)]
         # One row of a table may hold several models' answers.
         if before != (before := (result.position, result.repeat, rows)):
             masked = secrets_of(report.masking, result).masked(rows)

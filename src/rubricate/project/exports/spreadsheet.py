@@ -41,7 +41,10 @@ def _rows(report: SessionReport) -> Iterator[dict[str, object]]:
         test = graded.result.test
         if not report.session.has_criteria:
             notes = "\n".join(all_note_lines(graded))
-            yield {"test": test.id, "model": model, **scorecard_fields(graded), "notes": notes}
+            rated = (v for v in graded.verdicts() if v.value is not None)
+            ratings = "\n".join(f"{v.criterion.text}: {verdict_word(v.value)}" for v in rated)
+            card = scorecard_fields(graded)
+            yield {"test": test.id, "model": model, **card, "notes": notes, "ratings": ratings}
             continue
         for turn in graded.turns:
             # A turn with no criteria still has a status and a score to show.

@@ -7,7 +7,7 @@ session that was stopped midway knows what it lacks.
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -25,13 +25,16 @@ from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 from rubricate.host.writing import write_whole
+from rubricate.masking.results import secrets_of
+from rubricate.masking.secrets import Masking
+from rubricate.render.names import is_graded, model_labels
 from rubricate.runs.events import Changed
 from rubricate.runs.runner import Runner
 from rubricate.runs.scorecards.card import scorecard_json
 from rubricate.runs.scorecards.conversations import Conversation, conversations_in, transcript
 from rubricate.runs.start import store_session
 from rubricate.runs.workspace import Workspace
-from rubricate.store import results, sessions, writes
+from rubricate.store import results, sessions, tallies, writes
 from rubricate.store.connection import Connection
 
 if TYPE_CHECKING:
@@ -146,10 +149,19 @@ def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) 
         writes.append(db, result, [each.answer])
 
 
-def write_rows(db: Connection, session: SessionInfo, result_ids: Iterable[str], path: Path) -> None:
-    """A JSON list where the name ends in .json, and otherwise JSON Lines."""
+def write_rows(
+    db: Connection, session: SessionInfo, result_ids: Iterable[str], path: Path, masking: Masking
+) -> None:
+    """Write a JSON list where the name ends in .json, and otherwise JSON Lines."""
+    hidden = hidden_names(db, session)
+
+    def scored(result_id: str) -> str:
+        graded = results.get(db, result_id)
+        row = {**as_row(graded, hidden), "scorecard": scorecard_json(graded)}
+        return dump(secrets_of(masking, graded.result).masked(row))
+
     with db.snapshot():
-        rows = (dump(_row(results.get(db, result_id))) for result_id in result_ids)
+        rows = map(scored, result_ids)
         pieces = _listed(rows) if path.suffix.lower() == ".json" else (f"{row}\n" for row in rows)
         write_whole(path, pieces)
 
@@ -161,15 +173,21 @@ def _listed(rows: Iterable[str]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def _row(graded: Graded) -> dict[str, Any]:
-    return {**(graded.result.test.row or as_chat(graded)), "scorecard": scorecard_json(graded)}
+def hidden_names(db: Connection, session: SessionInfo) -> dict[str, str]:
+    """Give what to call each model, or nothing if their names are not hidden."""
+    by_model = tallies.by_model(db, session.id)
+    is_hidden = session.settings.hide_models and not is_graded(by_model.values())
+    return model_labels(by_model, hide=True) if is_hidden else {}
 
 
-def as_chat(graded: Graded) -> dict[str, Any]:
-    """A suite's answer came from no row, so it takes the OpenAI form."""
+def as_row(graded: Graded, hidden: Mapping[str, str]) -> Mapping[str, Any]:
+    """Give the row that was scored. A suite's answer came from none, so it takes OpenAI's form."""
     result, turn = graded.result, graded.last_answered
+    if result.test.row:
+        return result.test.row
     messages = transcript(result, turn.answer) if turn else result.conversation(0)
-    return {"id": result.test.id, "model": result.model, "messages": list(map(_turn, messages))}
+    model = hidden.get(result.model, result.model)
+    return {"id": result.test.id, "model": model, "messages": list(map(_turn, messages))}
 
 
 def _turn(message: Message) -> dict[str, str]:
