@@ -132,6 +132,18 @@ class Opinion(Generic[V]):
     supersedes: str | None = None
     created_at: str = field(default_factory=now)
 
+    def taken_back(self) -> "Opinion[V]":
+        """Make the opinion by which its author undoes this one."""
+        return Opinion(
+            answer_id=self.answer_id,
+            claim=self.claim,
+            source=self.source,
+            author=self.author,
+            version=self.version,
+            how=How.UNDO,
+            supersedes=self.id,
+        )
+
     @property
     def excerpts(self) -> tuple[Excerpt, ...]:
         """Where in the answer a judge's quote or a check's subject lies."""

@@ -48,16 +48,22 @@ class ById:
     ) -> list[Mark]:
         """Read a verdict, a rating, `clear` or `cant-tell`. An answer to a draw counts as blind."""
         plain = "-".join(word.lower().replace("_", " ").replace("'", "").split())
-        if plain == "cant-tell" and not settle:
-            return [self._cant_tell(claim_id, note)]
         if plain == "clear" and not settle:
             return self.marks(claim_id, None, note)
         session, graded, address = self._locate(claim_id)
+        kept = KEEP if note is None else note
+        if plain == "cant-tell" and not settle:
+            if not self._is_drawn(verdict := self._gradable(graded, address)):
+                raise UserError(
+                    "cant-tell answers a draw of `audit --draw`, and this id is no open draw."
+                )
+            return [mark_on(graded, verdict, value=None, how=How.AUDIT, note=kept)]
         asked = _IS_REAL if session.settings.review else self._gradable(graded, address).criterion
         value = read_value(asked, word)
-        return (
-            [self._settle(claim_id, value, note)] if settle else self.marks(claim_id, value, note)
-        )
+        if not settle:
+            return self.marks(claim_id, value, note)
+        require_disagreement(verdict := self._gradable(graded, address, value))
+        return [mark_on(graded, verdict, value=value, how=How.SETTLED, note=kept)]
 
     def marks(self, claim_id: str, value: Ruling | None, note: str | None) -> list[Mark]:
         """Clearing a verdict clears its note too, unless a new one is given."""
@@ -75,23 +81,6 @@ class ById:
             )
         how = How.AUDIT if value is not None and self._is_drawn(verdict) else How.IN_VIEW
         return [Mark(address.result_id, address.answer_id, address.claim, value, kept, how)]
-
-    def _cant_tell(self, claim_id: str, note: str | None) -> Mark:
-        _, graded, address = self._locate(claim_id)
-        if not self._is_drawn(verdict := self._gradable(graded, address)):
-            raise UserError(
-                "cant-tell answers a draw of `audit --draw`, and this id is no open draw."
-            )
-        return mark_on(
-            graded, verdict, value=None, how=How.AUDIT, note=KEEP if note is None else note
-        )
-
-    def _settle(self, claim_id: str, met: Ruling, note: str | None) -> Mark:
-        _, graded, address = self._locate(claim_id)
-        require_disagreement(verdict := self._gradable(graded, address, met))
-        return mark_on(
-            graded, verdict, value=met, how=How.SETTLED, note=KEEP if note is None else note
-        )
 
     def store(self, marks: Sequence[Mark]) -> None:
         """Store all of them, or none."""

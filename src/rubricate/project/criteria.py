@@ -136,7 +136,7 @@ class Criteria(Part):
         """The new wording is judged at once. The verdicts on the old one are kept."""
         text = typed_criterion(text).text
         change = await changes.amend_everywhere(
-            self._project, self._info.id, criterion_id, progress, void=False, text=text
+            self._project, self._info.id, criterion_id, progress, text=text, note=None
         )
         await self.judge_stored()
         return change

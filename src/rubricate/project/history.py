@@ -19,7 +19,6 @@ from rubricate.fixes.findings import prompt_writer
 from rubricate.host.files import default_database
 from rubricate.host.writing import write_whole
 from rubricate.project.exports import conversation
-from rubricate.project.exports.filtered import FilteredReport
 from rubricate.project.exports.html import export_html
 from rubricate.project.exports.json_export import export_json
 from rubricate.project.exports.junit import export_junit
@@ -161,11 +160,10 @@ class History(Part):
             if path:
                 require_not_a_source(db, path) if confirmed else require_replaceable(db, path, form)
             writer = prompt_writer(self._project, masking, to_share=True)
+            only = None if where is None else self._matching(where)
             report = SessionReport(
-                db, self._info, writer, fail_under, path, progress, masking, is_backup
+                db, self._info, writer, fail_under, path, progress, masking, is_backup, only
             )
-            if where is not None:
-                report = FilteredReport(**vars(report), only=self._matching(where))
             pieces = chain(["\ufeff"] if bom else [], EXPORTERS[form](report))
             if isinstance(output, Path):
                 write_whole(output, pieces)

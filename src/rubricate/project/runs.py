@@ -13,10 +13,9 @@ from rubricate.host.confinement import sandbox_program
 from rubricate.project.outcome import outcome
 from rubricate.project.part import Part
 from rubricate.render.blocks import Block
-from rubricate.render.names import model_labels
 from rubricate.rubric import queries
 from rubricate.rubric.jobs import judge_added, take_new_criteria, tell_file_changes
-from rubricate.rubric.scorecards.jobs import score_missing
+from rubricate.rubric.scorecards.jobs import score_all
 from rubricate.rubric.scorecards.report import scoring_status
 from rubricate.runs import jobs
 from rubricate.runs.code import run_stored_code, runs_due
@@ -37,7 +36,7 @@ async def finish(runner: Runner) -> None:
             await jobs.judge_stored(runner, await jobs.session_panel(runner))
         await jobs.answer_and_judge(runner)
     if runner.session.settings.scorers:
-        await score_missing(runner)
+        await score_all(runner, runner.session.settings.scorers)
 
 
 class Runs(Part):
@@ -110,7 +109,7 @@ class Runs(Part):
         if self._info.settings.review:
             parts.append(f"{total.answered:,}/{total.tests:,} replies")
         if self._info.settings.scorers:
-            parts.append(scoring_status(self._db, self._info))
+            parts.append(str(scoring_status(self._db, self._info)))
         return " · ".join(parts)
 
     def outcome(self) -> list[Block]:
@@ -130,12 +129,10 @@ class Runs(Part):
 
     def shortfalls(self, least: float) -> list[str]:
         """Say why each model is under --fail-under. Failed or unjudged work never passes."""
-        by_model = self._session.tallies()
-        labels = model_labels(by_model, self._session.settings.hide_models)
-        dropped = self._info.settings.dropped
+        labels, dropped = self._session.model_labels(), self._info.settings.dropped
         return [
             f"{labels[model]} {reason} --fail-under {least:g}."
-            for model, tally in by_model.items()
+            for model, tally in self._session.tallies().items()
             if model not in dropped and (reason := _shortfall(tally, least))
         ]
 

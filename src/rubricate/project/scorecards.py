@@ -56,7 +56,7 @@ class Scorecards(Part):
             self._project.tell(masked)
 
     def skipped_rows(self) -> int:
-        return report.progress(self._db, self._info).skipped
+        return report.scoring_status(self._db, self._info).skipped
 
 
 def require_answer(graded: Graded) -> GradedTurn:

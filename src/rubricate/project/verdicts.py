@@ -14,6 +14,7 @@ from rubricate.grading.values import how_to_grade, read_value, require_allowed
 from rubricate.grading.verdicts import Verdict
 from rubricate.measure.reviewing import most_doubtful_in
 from rubricate.project.part import Part
+from rubricate.rubric.changes import amend
 from rubricate.runs import queries
 from rubricate.runs.hiding import lettered
 from rubricate.runs.jobs import judge_test
@@ -21,8 +22,6 @@ from rubricate.runs.marks import (
     NO_ANSWER,
     Change,
     Mark,
-    amend,
-    criterion_ref,
     has_word,
     is_own_word,
     record,
@@ -111,20 +110,21 @@ class Verdicts(Part):
         return await record(self._project, [Mark(graded.result.id, last.id, ScoreClaim(), score)])
 
     async def void(self, graded: Graded, verdict: Verdict, why: str) -> Change:
-        return await amend(self._project, graded, verdict, void=True, note=why or None)
+        return await self._amend(graded, verdict, void=True, note=why or None)
 
     async def restore(self, graded: Graded, verdict: Verdict) -> Change:
-        return await amend(self._project, graded, verdict, void=False, note=None)
+        return await self._amend(graded, verdict, void=False, note=None)
 
     async def reword(self, graded: Graded, verdict: Verdict, text: str) -> Change | None:
         """Reword a criterion for every model, and have it judged again. None if nothing changed."""
         if text in ("", verdict.criterion.text):
             return None
-        written = graded.result.criteria(verdict.answer.turn)[criterion_ref(verdict)]
-        wording = None if text == written.text else text
-        change = await amend(self._project, graded, verdict, void=False, text=wording)
+        change = await self._amend(graded, verdict, void=False, text=text)
         self._session.start(partial(judge_test, position=graded.result.position))
         return change
+
+    async def _amend(self, graded: Graded, verdict: Verdict, **changes: Any) -> Change:
+        return await amend(self._project, self._info.id, lambda: [(graded, verdict)], **changes)
 
 
 def missed_by_all(peers: Sequence[Graded], turn: int) -> frozenset[Claim[bool]]:

@@ -1,7 +1,7 @@
-"""Adds a criterion to many tests, or amends it on all of them."""
+"""Adds a criterion to many tests, or amends it on one test or on all of them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from rubricate.core.suite import Per
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.rubric import queries
-from rubricate.runs.marks import amendment_of, criterion_ref, save
+from rubricate.runs.marks import criterion_ref, save
 from rubricate.runs.workspace import Workspace
 from rubricate.store import criteria, results, sessions, writes
 from rubricate.store.connection import Connection
@@ -21,6 +21,8 @@ from rubricate.store.writes import Progress, unwatched
 
 @dataclass(frozen=True, slots=True)
 class AmendedEverywhere:
+    """A change to a criterion for every model, on one test or on many."""
+
     session_id: str
     before: Sequence[tuple[int, Amendment]]
     """How the criterion stood on each test, by position."""
@@ -100,47 +102,49 @@ def _to_restore(
     return restored
 
 
-async def amend_everywhere(
+async def amend(
     workspace: Workspace,
     session_id: str,
-    criterion_id: str,
-    progress: Progress,
-    *,
-    void: bool,
-    text: str | None = None,
-    note: str | None = None,
+    chosen: Callable[[], Iterable[tuple[Graded, Verdict]]],
+    progress: Progress = unwatched,
+    **changes: Any,
 ) -> AmendedEverywhere:
-    """Void, restore or reword a criterion on every test where it now has this wording."""
+    """Change `void`, `text` or `note` for every model, on the criteria that are `chosen`."""
     before, after, author = [], [], workspace.grader
 
     def plan() -> None:
+        for graded, verdict in chosen():
+            ref, turn, result = criterion_ref(verdict), verdict.answer.turn, graded.result
+            # One that was never amended has an amendment of no effect.
+            was = verdict.amendment or Amendment(turn=turn, criterion=ref, author=author)
+            new = _renewed(was, author, **changes)
+            if new.text and new.text.split() == result.criteria(turn)[ref].text.split():
+                new = replace(new, text=None)
+            before.append((result.position, was))
+            after.append((result.position, new))
+
+    await asyncio.to_thread(plan)
+    await save(workspace, lambda db: writes.amend_many(db, session_id, after), progress)
+    return AmendedEverywhere(session_id, before)
+
+
+async def amend_everywhere(
+    workspace: Workspace, session_id: str, criterion_id: str, progress: Progress, **changes: Any
+) -> AmendedEverywhere:
+    """Void, restore or reword a criterion on every test where it now has this wording."""
+    # A rewording must not bring it back where it is void.
+    is_void = "text" not in changes and not changes["void"]
+
+    def chosen() -> Iterator[tuple[Graded, Verdict]]:
         db = workspace.db.reader
         positions = results.positions(db, session_id)
         for done, graded in enumerate(results.first_of_each(db, session_id, positions)):
             progress(done / len(positions) / 2)
-            plan_test(graded)
+            yield from ((graded, v) for v in _worded(graded, criterion_id) if v.void == is_void)
 
-    def plan_test(graded: Graded) -> None:
-        for verdict in _worded(graded, criterion_id):
-            was = amendment_of(verdict, author)
-            if text is None and was.void == void:
-                continue
-            if text is not None and was.void:  # a rewording must not bring it back where it is void
-                continue
-            changes: dict[str, Any] = {"void": void, "note": note}
-            if text is not None:
-                written = graded.result.criteria(was.turn)[criterion_ref(verdict)]
-                changes["text"] = None if text.split() == written.text.split() else text
-            before.append((graded.result.position, was))
-            after.append((graded.result.position, _renewed(was, author, **changes)))
-
-    await asyncio.to_thread(plan)
-    await save(
-        workspace,
-        lambda db: writes.amend_many(db, session_id, after),
-        lambda share: progress((1 + share) / 2),
+    return await amend(
+        workspace, session_id, chosen, lambda share: progress((1 + share) / 2), **changes
     )
-    return AmendedEverywhere(session_id, before)
 
 
 def is_shared(db: Connection, graded: Graded, verdict: Verdict) -> bool:

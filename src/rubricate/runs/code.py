@@ -17,10 +17,6 @@ _AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))
 _places: WeakKeyDictionary[Runner, asyncio.Semaphore] = WeakKeyDictionary()
 
 
-def may_run_code(runner: Runner) -> bool:
-    return runner.session.settings.run_code or runner.workspace.config.run_code
-
-
 def runs_due(turn: GradedTurn) -> dict[Verdict, checks.Check]:
     """The checks that run code, and have not yet had a sandbox to run it in."""
     return {
@@ -35,7 +31,8 @@ def runs_due(turn: GradedTurn) -> dict[Verdict, checks.Check]:
 
 async def run_code(runner: Runner, graded: Graded, turn: GradedTurn) -> Graded:
     """A sandbox that fails stores nothing, so the next job tries again."""
-    if not (may_run_code(runner) and (due := runs_due(turn))):
+    is_allowed = runner.session.settings.run_code or runner.workspace.config.run_code
+    if not (is_allowed and (due := runs_due(turn))):
         return graded
     from rubricate.host.sandbox import Sandbox
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rubricate.core.codec import plain
+from rubricate.core.judges import SETTINGS
 from rubricate.core.models import Model
 from rubricate.core.sessions import SessionInfo
 from rubricate.masking.secrets import Masking
@@ -13,8 +14,6 @@ from rubricate.render.names import brief, is_graded
 from rubricate.runs import queries
 from rubricate.store import tallies
 from rubricate.store.connection import Connection
-
-_SETTINGS = ("temperature", "top_p", "max_tokens", "seed", "stop", "reasoning", "extra", "judging")
 
 
 def identity(model: Model) -> str:
@@ -26,7 +25,7 @@ def identity(model: Model) -> str:
 
 def _settings(fields: Mapping[str, Any]) -> list[str]:
     """A server may take its key in `extra`, so secrets are masked."""
-    given = ((name, fields.get(name)) for name in _SETTINGS)
+    given = ((name, fields.get(name)) for name in SETTINGS)
     written = [
         f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in given

@@ -163,17 +163,5 @@ def _grounds(graded: Graded, asked: Verdict, parsed: ParsedVerdict, omitted: int
 
 def _withdrawals(judge: Judge, verdicts: Sequence[Verdict]) -> list[Opinion[bool]]:
     """Take back the votes of the judge that this one replaces. They stay on the record."""
-    return [
-        Opinion(
-            answer_id=vote.answer_id,
-            claim=vote.claim,
-            source=Source.JUDGE,
-            author=vote.author,
-            version=vote.version,
-            how=How.UNDO,
-            supersedes=vote.id,
-        )
-        for verdict in verdicts
-        for vote in verdict.judges
-        if vote.author.removesuffix(LEARNED) == judge.replaces
-    ]
+    votes = (vote for verdict in verdicts for vote in verdict.judges)
+    return [v.taken_back() for v in votes if v.author.removesuffix(LEARNED) == judge.replaces]

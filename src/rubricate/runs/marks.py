@@ -10,9 +10,7 @@ from rubricate.core.claims import Claim, CriterionClaim
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.opinions import How, Opinion, Source
-from rubricate.core.records import Amendment
 from rubricate.core.suite import CriterionRef
-from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import is_bulk, standing_people
 from rubricate.grading.verdicts import Verdict
 from rubricate.runs.workspace import Workspace
@@ -56,33 +54,8 @@ class Marked:
         return self
 
     async def undo(self, workspace: Workspace) -> None:
-        taken_back = [
-            (
-                result_id,
-                Opinion(
-                    answer_id=o.answer_id,
-                    claim=o.claim,
-                    source=Source.PERSON,
-                    author=o.author,
-                    how=How.UNDO,
-                    supersedes=o.id,
-                ),
-            )
-            for result_id, o in self.opinions
-        ]
-
+        taken_back = [(result_id, each.taken_back()) for result_id, each in self.opinions]
         await save(workspace, Marked(taken_back).store)
-
-
-@dataclass(frozen=True, slots=True)
-class Amended:
-    session_id: str
-    position: int
-    before: Amendment
-
-    async def undo(self, workspace: Workspace) -> None:
-        restored = replace(self.before, id=new_id(), author=workspace.grader, created_at=now())
-        await save(workspace, lambda db: writes.amend(db, self.session_id, self.position, restored))
 
 
 class Change(Protocol):
@@ -142,21 +115,6 @@ def _opinion(earlier: Sequence[Opinion[Any]], grader: str, mark: Mark) -> Opinio
         supersedes=None if before.id == blank.id else before.id,
         created_at=now(),
     )
-
-
-async def amend(workspace: Workspace, graded: Graded, verdict: Verdict, **changes: Any) -> Amended:
-    """Void, restore or reword a criterion, for every model in the session."""
-    result, author = graded.result, workspace.grader
-    before = amendment_of(verdict, author)
-    after = replace(before, id=new_id(), author=author, created_at=now(), **changes)
-    await save(workspace, lambda db: writes.amend(db, result.session_id, result.position, after))
-    return Amended(result.session_id, result.position, before)
-
-
-def amendment_of(verdict: Verdict, author: str) -> Amendment:
-    """How a criterion now stands. One that was never amended has an amendment of no effect."""
-    ref = criterion_ref(verdict)
-    return verdict.amendment or Amendment(turn=verdict.answer.turn, criterion=ref, author=author)
 
 
 async def save(

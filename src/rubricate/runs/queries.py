@@ -2,13 +2,17 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from rubricate.core.opinions import How
 from rubricate.core.sessions import Tally
 from rubricate.store.connection import Connection
+from rubricate.store.results import count_tests
 from rubricate.store.tallies import COLUMNS
+
+_PAGE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,12 @@ def lines(db: Connection, session_id: str, first: int, last: int) -> list[TestLi
             *(session_id, first, last),
         )
     ]
+
+
+def every_line(db: Connection, session_id: str) -> Iterator[TestLine]:
+    """Yield every result, a page at a time so that memory stays flat."""
+    for first in range(0, count_tests(db, session_id), _PAGE):
+        yield from lines(db, session_id, first, first + _PAGE - 1)
 
 
 def some_labelled(db: Connection, session_id: str) -> list[str]:

@@ -41,7 +41,7 @@ def new_session(database: Database, session: SessionInfo, source: str = "") -> I
             sessions.add(db, session, source, hidden=True)
         try:
             yield db
-            takers = labels.takers_in(db, session.id) + labels.takers_from(db, session.id)
+            takers = labels.takers(db, session.id, within=True) + labels.takers(db, session.id)
             with db.transaction():
                 db.rows("UPDATE sessions SET hidden = 0 WHERE id = ?", session.id)
                 writes.refresh_soon(db, takers)
@@ -107,7 +107,7 @@ def clear_if_hidden(db: Connection, session_id: str) -> None:
     """Remove a hidden session's rows. The caller holds the session's lock."""
     if not (hidden := db.value("SELECT hidden FROM sessions WHERE id = ?", session_id)):
         return
-    takers = labels.takers_from(db, session_id) if hidden == _BEING_DELETED else []
+    takers = labels.takers(db, session_id) if hidden == _BEING_DELETED else []
     write_in_turns(db, takers, partial(writes.keep_found_labels, db))
     db.rows("PRAGMA foreign_keys = OFF")  # or each deleted row would cost a scan of a table
     try:

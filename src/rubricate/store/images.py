@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rubricate.core.images import image_of, in_prompts, kept
 from rubricate.core.messages import Media, Message
-from rubricate.core.records import Result
+from rubricate.core.records import Answer, Result
 from rubricate.core.suite import Test
 from rubricate.store.connection import Connection
 
@@ -49,5 +49,9 @@ def of_test(test: Test) -> list[Media]:
     return kept([*given, *(image for turn in test.turns for image in turn.images or ())])
 
 
+def of_answers(answers: Iterable[Answer]) -> list[Media]:
+    return kept(part for answer in answers for part in answer.parts)
+
+
 def of_result(result: Result) -> list[Media]:
-    return of_test(result.test) + kept(part for answer in result.answers for part in answer.parts)
+    return of_test(result.test) + of_answers(result.answers)

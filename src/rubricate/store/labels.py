@@ -109,21 +109,15 @@ def twins(db: Connection, result_id: str) -> list[str]:
     )
 
 
-def takers_from(db: Connection, session_id: str) -> list[str]:
-    """List the results of other sessions that may find this session's labels."""
+def takers(db: Connection, session_id: str, *, within: bool = False) -> list[str]:
+    """List the results elsewhere that may find this session's labels.
+
+    `within` lists this session's own results that may find another's.
+    """
+    givers, own = ("!=", "AND taker.id = ?1") if within else ("=", "")
     return db.column(
         "SELECT DISTINCT results.id FROM (SELECT DISTINCT session_id, fingerprint FROM labels "
-        "WHERE session_id = ?) AS labels CROSS JOIN answers USING (fingerprint) "
-        f"JOIN results ON results.id = answers.result_id {_MEETING}",
-        session_id,
-    )
-
-
-def takers_in(db: Connection, session_id: str) -> list[str]:
-    """List the results of this session that may find another's labels."""
-    return db.column(
-        "SELECT DISTINCT results.id FROM (SELECT DISTINCT session_id, fingerprint FROM labels "
-        "WHERE session_id != ?1) AS labels CROSS JOIN answers USING (fingerprint) "
-        f"JOIN results ON results.id = answers.result_id {_MEETING} AND taker.id = ?1",
+        f"WHERE session_id {givers} ?1) AS labels CROSS JOIN answers USING (fingerprint) "
+        f"JOIN results ON results.id = answers.result_id {_MEETING} {own}",
         session_id,
     )

@@ -1,7 +1,7 @@
 """A session's counts, by model and by group. They cost the same however large it is."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import sub
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -41,16 +41,6 @@ def by_group(
     if not any(row[0] for row in rows):
         return {}
     return {name or "(none)": Tally(*counts) for name, *counts in rows}
-
-
-def of_results(db: Connection, session_id: str, model: str) -> Iterator[Tally]:
-    """One for each of a model's results."""
-    rows = db.rows(
-        f"SELECT {COLUMNS} FROM results JOIN result_tallies ON result_id = id "
-        "WHERE session_id = ? AND model = ?",
-        *(session_id, model),
-    )
-    return (Tally(*row) for row in rows)
 
 
 def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None:

@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, plain
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
-from rubricate.core.images import kept
 from rubricate.core.opinions import How, Opinion
 from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
 from rubricate.core.sessions import SessionInfo
@@ -59,7 +59,8 @@ def add_tests(db: Connection, session: SessionInfo, tests: Iterable[Test]) -> No
     candidates = [sessions.candidate(db, session.id, name) for name in session.settings.models]
     for position, test in enumerate(tests, results.count_tests(db, session.id)):
         put_test(db, session.id, position, test)
-        _add_results(db, session, position, test, candidates)
+        for candidate, repeat in product(candidates, range(1, session.settings.repeat + 1)):
+            add_result(db, session.id, position, test, candidate, repeat)
 
 
 def extend_test(db: Connection, session_id: str, position: int, test: Test) -> None:
@@ -84,14 +85,6 @@ def add_candidates(db: Connection, session: SessionInfo, candidates: Sequence[Ca
         *(session.id, dump(names), dump(repeats)),
     )
     refresh_soon(db, added)
-
-
-def _add_results(
-    db: Connection, session: SessionInfo, position: int, test: Test, candidates: Sequence[Candidate]
-) -> None:
-    for candidate in candidates:
-        for repeat in range(1, session.settings.repeat + 1):
-            add_result(db, session.id, position, test, candidate, repeat)
 
 
 def add_result(
@@ -145,7 +138,7 @@ def add_whole(db: Connection, batch: Sequence[Graded]) -> None:
     db.insert_all("answers", [row for each in new for row in _answer_rows(each, each.answers)])
     db.insert_all("opinions", [_opinion_row(each) for result in new for each in result.opinions])
     for result in new:
-        _keep_images(db, result.session_id, result.answers)
+        images.keep(db, result.session_id, images.of_answers(result.answers))
     batch = [_registered(db, graded) for graded in batch]
     for table in _derived_tables(db):
         if table.add:
@@ -182,7 +175,7 @@ def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     result = replace(result, answers=(*result.answers, *new_answers))
     if new_answers:
         db.insert_all("answers", _answer_rows(result, new_answers))
-        _keep_images(db, result.session_id, new_answers)
+        images.keep(db, result.session_id, images.of_answers(new_answers))
     for record in added:
         if isinstance(record, Opinion):
             db.insert("opinions", **_opinion_row(record))
@@ -213,11 +206,6 @@ def _answer_rows(result: Result, answers: Sequence[Answer]) -> list[dict[str, An
     ]
 
 
-def _keep_images(db: Connection, session_id: str, answers: Sequence[Answer]) -> None:
-    for answer in answers:
-        images.keep(db, session_id, kept(answer.parts))
-
-
 def _opinion_row(opinion: Opinion[Any]) -> dict[str, Any]:
     return plain(opinion) | {
         "claim": str(opinion.claim),
@@ -230,10 +218,6 @@ def _opinion_row(opinion: Opinion[Any]) -> dict[str, Any]:
 def add_judge(db: Connection, judge: JudgeVersion) -> None:
     columns = plain(judge) | {"settings": dump(judge.settings)}
     db.insert("judges", "UPDATE SET identity = ifnull(identity, excluded.identity)", **columns)
-
-
-def amend(db: Connection, session_id: str, position: int, amendment: Amendment) -> None:
-    amend_many(db, session_id, [(position, amendment)])
 
 
 def amend_many(

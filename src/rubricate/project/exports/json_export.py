@@ -15,7 +15,6 @@ from rubricate.grading.notes import notes_on
 from rubricate.grading.scales import is_number
 from rubricate.grading.verdicts import Verdict, is_grounded
 from rubricate.measure import queries
-from rubricate.project.exports.filtered import FilteredReport
 from rubricate.project.exports.report import SessionReport
 from rubricate.project.memory import shared
 from rubricate.review.report import overall_verdict
@@ -55,7 +54,7 @@ def export_json(report: SessionReport) -> Iterator[str]:
     yield f'\n"added_criteria": {to_json(results.added_criteria(db, session.id))},'
     if project := shared(db, session.project):
         yield f'\n"project": {to_json(project)},'
-    if isinstance(report, FilteredReport):
+    if report.only:
         yield f'\n"where": {to_json(str(report.only.filter))},'
     if report.is_backup:
         yield f'\n"handed_out": {to_json(queries.handed_out(db, session.id))},'

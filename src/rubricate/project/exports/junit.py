@@ -10,9 +10,9 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
 from rubricate.core.text import format_score, visible
 from rubricate.grading.graded import Graded
-from rubricate.project.exports.filtered import FilteredReport, includes
 from rubricate.project.exports.report import SessionReport, all_note_lines, reasons
 from rubricate.runs.identities import judge_identities, model_identities
+from rubricate.runs.queries import every_line
 from rubricate.runs.report import coverage
 from rubricate.store import results, tallies
 
@@ -30,20 +30,16 @@ def export_junit(report: SessionReport) -> Iterator[str]:
     db, session = report.db, report.session
     names = report.model_names()
     identities, judges = model_identities(db, session), judge_identities(db, session)
+    outcomes: dict[str, dict[str, str | None]] = {model: {} for model in names}
+    for line in every_line(db, session.id):
+        if report.includes(line.result_id):
+            outcomes[line.model][line.result_id] = _outcome(line.tally, report.fail_under).element
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_attributes(name=session.title)}>\n'
     for model, tally in tallies.by_model(db, session.id).items():
-        ids = [key for key in results.ids(db, session.id, [model]) if includes(report, key)]
-        own = (results.get(db, each).tally() for each in ids)
-        is_filtered = isinstance(report, FilteredReport)
-        counted = own if is_filtered else tallies.of_results(db, session.id, model)
-        kinds = Counter(_outcome(each, report.fail_under).element for each in counted)
-        counts = {
-            "failures": kinds["failure"],
-            "errors": kinds["error"],
-            "skipped": kinds["skipped"],
-        }
-        yield f"<testsuite{_attributes(name=names[model], tests=len(ids), **counts)}>\n"
-        for result_id in ids:
+        kinds = Counter(outcomes[model].values())
+        counts = {name: kinds[name.removesuffix("s")] for name in ("failures", "errors", "skipped")}
+        yield f"<testsuite{_attributes(name=names[model], tests=kinds.total(), **counts)}>\n"
+        for result_id in outcomes[model]:
             yield _case(report.masked(results.get(db, result_id)), names[model], report)
         said = "\n".join(filter(None, [coverage(tally), identities.get(model), *judges]))
         yield f"<system-out>{_text(said)}</system-out>\n</testsuite>\n"

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rubricate.core.sessions import Tally
 from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, format_score
 from rubricate.grading.rates import CriterionRates
-from rubricate.project.exports.queries import TalliedResult, results_by_test
 from rubricate.rubric.queries import places
+from rubricate.runs.queries import TestLine
 from rubricate.store.connection import Connection
 
 _MOST_CRITERIA = 10
@@ -62,26 +63,25 @@ def _criterion_cell(criterion: CriterionRates, model: str, miss: str | None) -> 
 
 
 def every_test(
-    db: Connection, session_id: str, labels: Mapping[str, str], notes: Mapping[str, int]
+    lines: Iterable[TestLine], labels: Mapping[str, str], notes: Mapping[str, int]
 ) -> Matrix:
     """`notes` has how many there are on each result."""
 
     def rows() -> Iterator[tuple[str, list[list[MatrixEntry]]]]:
-        for title, results in results_by_test(db, session_id):
+        for (_, title), own in groupby(lines, lambda line: (line.position, line.title)):
             cells = defaultdict(list)
-            for result in results:
-                cells[result.model].append(_result_entry(result, notes.get(result.id, 0)))
+            for line in own:
+                cells[line.model].append(_result_entry(line, notes.get(line.result_id, 0)))
             yield title, [cells[model] for model in labels]
 
-    explanation = "Each answer, with its score."
-    return Matrix("Tests", explanation, ["Test", *labels.values()], rows())
+    return Matrix("Tests", "Each answer, with its score.", ["Test", *labels.values()], rows())
 
 
-def _result_entry(result: TalliedResult, notes: int) -> MatrixEntry:
-    tally = result.tally
+def _result_entry(line: TestLine, notes: int) -> MatrixEntry:
+    tally = line.tally
     remarks = [*faults(tally), *([counted(notes, "note")] if notes else [])]
     text = f"{format_score(tally.score)}/{TOP_SCORE}" if tally.scored else "no score"
-    return MatrixEntry(text, ", ".join(remarks), tone(tally), result.id)
+    return MatrixEntry(text, ", ".join(remarks), tone(tally), line.result_id)
 
 
 def faults(tally: Tally) -> list[str]:

@@ -198,8 +198,8 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
     merged = writes.append(db, result, [*answers, *history.opinions, *history.calls])
     stored = {answer.id for answer in merged.result.answers}
     require(all(a.id in stored for a in answers), "an answer is already in another session")
-    for amendment in history.amendments:
-        writes.amend(db, session.id, position, amendment)
+    if history.amendments:
+        writes.amend_many(db, session.id, [(position, each) for each in history.amendments])
     for turn in map(merged.attempt, answers):
         for verdict in (*turn.criteria, *turn.ratings):
             given = (opinion.value for opinion in verdict.opinions if opinion.value is not None)

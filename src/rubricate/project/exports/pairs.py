@@ -10,7 +10,6 @@ from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.grading.opinions import peoples_vote, standing_people
 from rubricate.masking.results import secrets_of
-from rubricate.project.exports.filtered import includes
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.scorecards.conversations import transcript
 from rubricate.store import results
@@ -30,7 +29,7 @@ def _rows(report: SessionReport) -> Iterator[dict[str, Any]]:
     names = report.model_names()
     for pair in voted_pairs(report.db, [report.session.id]):
         vote = peoples_vote(standing_people(pair.opinions))
-        is_chosen = any(includes(report, each.result_id) for each in (pair.first, pair.second))
+        is_chosen = any(report.includes(each.result_id) for each in (pair.first, pair.second))
         if vote not in (Preference.FIRST, Preference.SECOND) or not is_chosen:
             continue
         entries = (pair.first, pair.second)[:: 1 if vote is Preference.FIRST else -1]

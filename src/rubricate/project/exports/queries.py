@@ -1,37 +1,7 @@
-"""The SQL behind a report's opening and its matrix."""
-
-from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+"""The SQL behind a report's opening."""
 
 from rubricate.core.opinions import Source
-from rubricate.core.sessions import Tally
 from rubricate.store.connection import Connection
-from rubricate.store.tallies import COLUMNS
-
-_PAGE = 500
-"""Tests read at once, which keeps memory flat."""
-
-
-class TalliedResult(NamedTuple):
-    id: str
-    model: str
-    tally: Tally
-
-
-def results_by_test(db: Connection, session_id: str) -> Iterator[tuple[str, list[TalliedResult]]]:
-    """Each test's title, with every model's and every repeat's result."""
-    last = db.value("SELECT max(position) FROM tests WHERE session_id = ?", session_id) or 0
-    for start in range(0, last + 1, _PAGE):
-        rows = db.rows(
-            f"SELECT position, title, results.id, model, {COLUMNS} FROM results "
-            "JOIN tests USING (session_id, position) JOIN result_tallies ON result_id = results.id "
-            "WHERE session_id = ? AND position >= ? AND position < ? "
-            "ORDER BY position, results.rowid",
-            *(session_id, start, start + _PAGE),
-        )
-        for (_, title), own in groupby(rows, key=lambda row: row[:2]):
-            yield title, [TalliedResult(row[2], row[3], Tally(*row[4:])) for row in own]
 
 
 def unsure(db: Connection, session_id: str) -> tuple[int, int]:

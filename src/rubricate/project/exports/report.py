@@ -32,7 +32,9 @@ from rubricate.review.start import load_review
 from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.notes.report import groups_report, note_line
 from rubricate.rubric.queries import rates
+from rubricate.rubric.search.filters import Matches
 from rubricate.runs.criteria_lines import basis
+from rubricate.runs.queries import every_line
 from rubricate.runs.report import cautions, scores_table
 from rubricate.store import results, tallies
 from rubricate.store.connection import Connection
@@ -54,6 +56,15 @@ class SessionReport:
     """It masks all that this class gives, but for `each_result`."""
     is_backup: bool = False
     """Only a backup holds the raw records of an import, since a proxy's log may hold keys."""
+    only: Matches | None = None
+    """The answers that pass a filter. The figures are still those of the whole session."""
+
+    @cached_property
+    def _chosen(self) -> set[str]:
+        return set(self.only.ids if self.only else ())
+
+    def includes(self, result_id: str) -> bool:
+        return self.only is None or result_id in self._chosen
 
     @cached_property
     def secrets(self) -> Secrets:
@@ -105,7 +116,11 @@ class SessionReport:
         return self.secrets.masked(scores_table(self.session, by_model))
 
     def facts(self) -> dict[str, str]:
-        return opening.facts(self.db, self._calibration)
+        facts = opening.facts(self.db, self._calibration)
+        if self.only:
+            shown = self.secrets.mask(f"The {len(self._chosen):,} that match {self.only.filter}")
+            facts["Answers"] = f"{shown}. The figures are of the whole session"
+        return facts
 
     @cached_property
     def summary(self) -> list[Block]:
@@ -116,10 +131,12 @@ class SessionReport:
         if self.review:
             return []
         db, session_id, labels = self.db, self.session.id, self.model_names()
-        listed = rates(db, session_id) if self.session.has_criteria else []
+        # With a filter, the table of criteria would lead to answers that are left out.
+        listed = rates(db, session_id) if self.session.has_criteria and not self.only else []
         listed = with_corrected_rates(db, self.session, listed)
         worst = worst_criteria(db, session_id, listed, labels)
-        tests = every_test(db, session_id, labels, Counter(note.result_id for note in self._notes))
+        lines = (line for line in every_line(db, session_id) if self.includes(line.result_id))
+        tests = every_test(lines, labels, Counter(note.result_id for note in self._notes))
         return [
             each._replace(rows=((self.secrets.mask(name), cells) for name, cells in each.rows))
             for each in ([worst, tests] if worst else [tests])
@@ -143,10 +160,13 @@ class SessionReport:
         return model_labels(by_model, self.session.settings.hide_models)
 
     def each_result(self) -> Iterator[Graded]:
-        count = tallies.total(self.db, self.session.id).tests
-        for done, graded in enumerate(results.each(self.db, self.session.id)):
+        db, session_id = self.db, self.session.id
+        count = tallies.total(db, session_id).tests
+        for done, result_id in enumerate(
+            self.only.ids if self.only else results.ids(db, session_id)
+        ):
             self.progress(done / count)
-            yield graded
+            yield results.get(db, result_id)
 
     def results(self) -> Iterator[tuple[str, Graded]]:
         """Each with its model's label."""

@@ -10,7 +10,6 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind
 from rubricate.core.suite import Criterion, Per, Suite, Test
 from rubricate.fixes.replay import tools_called, worth_replaying
-from rubricate.project.exports.filtered import written_positions
 from rubricate.project.exports.overwriting import SUITE_HEADING
 from rubricate.project.exports.report import SessionReport
 from rubricate.runs.start import as_amended
@@ -45,9 +44,14 @@ def export_suite(report: SessionReport) -> Iterator[str]:
 
 def _tests(report: SessionReport) -> Iterator[Test]:
     db, session_id = report.db, report.session.id
-    positions, is_log = written_positions(report), report.session.kind is not Kind.SUITE
+    is_log = report.session.kind is not Kind.SUITE
+    positions = [*report.only.results] if report.only else results.positions(db, session_id)
     seen = tools_called(results.first_of_each(db, session_id, positions[: 100 * is_log]))
-    for graded in map(report.masked, results.first_of_each(db, session_id, positions)):
+    for position in positions:
+        # In a log, each model's answer has its own past and its own turns at fault.
+        own = results.of_test(db, session_id, position)
+        first = next(filter(report.includes, own)) if is_log else own[0]
+        graded = report.masked(results.get(db, first))
         # A log's later messages answer the logged replies, and would not fit new ones.
         tools = [*{tool.name: tool for tool in (*tools_called([graded]), *seen)}.values()]
         for test in worth_replaying(graded, tools) if is_log else [as_amended(graded)]:

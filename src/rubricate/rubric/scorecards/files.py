@@ -85,7 +85,7 @@ async def store_missing(runner: Runner) -> None:
         rows = conversations_in(_reading(path, manifest.columns).rows())
         usable = (row for row in rows if isinstance(row, Conversation))
         remaining = islice(usable, stored, manifest.conversations)
-        while batch := await asyncio.to_thread(_next_batch, remaining):
+        while batch := await asyncio.to_thread(lambda: list(islice(remaining, BATCH))):
             await runner.db.write(partial(_store, session, batch), durable=False)
             stored += len(batch)
             runner.emit(Changed(None))
@@ -136,10 +136,6 @@ def _sha256(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
-
-
-def _next_batch(conversations: Iterator[Conversation]) -> list[Conversation]:
-    return list(islice(conversations, BATCH))
 
 
 def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) -> None:

@@ -20,10 +20,6 @@ def require_scorable(session: SessionInfo) -> None:
         raise UserError("The sample is replayed, so no judge can score it. Start a session first.")
 
 
-async def score_missing(runner: Runner) -> None:
-    await _score_all(runner, runner.session.settings.scorers)
-
-
 async def score_with(
     runner: Runner,
     names: Sequence[str],
@@ -42,14 +38,14 @@ async def score_with(
         budget=budget or settings.budget,
         concurrency=concurrency or settings.concurrency,
     )
-    await _score_all(runner, names, chosen)
+    await score_all(runner, names, chosen)
 
 
 async def score_one(runner: Runner, result_id: str, names: Sequence[str]) -> None:
     await _score(runner, Panel(await load_judges(runner, names, scoring=True)), result_id)
 
 
-async def _score_all(
+async def score_all(
     runner: Runner, names: Sequence[str], chosen: Callable[[], Iterable[str]] | None = None
 ) -> None:
     panel = Panel(await load_judges(runner, names, scoring=True))

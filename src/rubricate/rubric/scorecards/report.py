@@ -36,18 +36,14 @@ class ScoringStatus:
         return " · ".join([f"{self.states['scored']:,}/{self.conversations:,} scored", *parts])
 
 
-def progress(db: Connection, session: SessionInfo) -> ScoringStatus:
+def scoring_status(db: Connection, session: SessionInfo) -> ScoringStatus:
     stored, manifest = tallies.total(db, session.id).tests, manifest_of(db, session)
     total, skipped = (manifest.conversations, manifest.skipped) if manifest else (stored, 0)
     return ScoringStatus(total, total - stored, skipped, ratings.states(db, session.id))
 
 
-def scoring_status(db: Connection, session: SessionInfo) -> str:
-    return str(progress(db, session))
-
-
 def overview(db: Connection, session: SessionInfo) -> list[Block]:
-    done, flags = progress(db, session), ratings.flags(db, session.id).most_common()
+    done, flags = scoring_status(db, session), ratings.flags(db, session.id).most_common()
     scores = [ratings.distribution(db, session.id, dimension) for dimension in DIMENSIONS]
     blocks: list[Block] = [
         Paragraph(f"{session.title} · session {short(session.id)}", "bold"),

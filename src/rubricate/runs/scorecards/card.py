@@ -46,7 +46,9 @@ def read_card(text: str) -> Card:
 
     whole = f"a whole number from {SCALE.low} to {SCALE.high}"
     values = {field: checked(field, whole, _is_score) for field in SCORES}
-    values |= {field: checked(field, "true or false", _is_yes_or_no) for field in YES_OR_NO}
+    values |= {
+        field: checked(field, "true or false", lambda v: type(v) is bool) for field in YES_OR_NO
+    }
     flags = dict.fromkeys(checked("flags", "a list of strings", _is_list_of_text))
     return {
         **nested(values),
@@ -71,10 +73,6 @@ def _is_score(value: Any) -> bool:
 
 def _is_share(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value <= 1
-
-
-def _is_yes_or_no(value: Any) -> bool:
-    return isinstance(value, bool)
 
 
 def _is_list_of_text(value: Any) -> bool:
