@@ -5,7 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from rubricate.core.sessions import Settings
+from rubricate.core.suite import Turn
+from rubricate.project.chat import Chat
 from rubricate.project.project import Project
+from rubricate.project.runs import finish
 from rubricate.runs.start import open_suite
 from tests.scorecards.cards import chat, reply, write_lines
 
@@ -76,3 +80,32 @@ def test_running_again_keeps_each_rival_prompt(run_suite, suite):
         lines = again.verdicts.test_lines(0, 0)
         tests = [again.verdicts.result(line.result_id).result.test for line in lines]
     assert [test.turns[0].prompt for test in tests] == ["Say hi", "Shout hi"]
+
+
+def test_a_scored_file_keeps_its_times(cli, score):
+    score(chat(timestamp="2025-01-08T10:00:00Z"))
+    assert cli("export", "--format", "rows", "--where", "week:2025-W02").code == 0
+
+
+def test_a_logs_suite_asks_the_turns_at_fault_of_the_answer_that_matched(cli, tmp_path):
+    def log(model, first):
+        said = chat("One", first)["messages"] + chat("Two", "Fine")["messages"]
+        return {"id": "c", "model": model, "messages": said}
+
+    cli("import", write_lines(tmp_path / "logs.jsonl", log("a", "Short"), log("b", "Far too long")))
+    cli("criteria", "--add", "At most 2 words")
+    cli("resume")
+    assert "prompt: One" in cli("export", "--format", "suite", "--where", "missed").out
+
+
+async def test_a_follow_up_is_offered_the_tests_tools(server, suite):
+    suite.write_text("tests:\n- {prompt: Hi, tools: [{name: lookup, result: Found}]}\n")
+    with closing(Project()) as project:
+        session = project.start.run(open_suite(str(suite)), Settings(models=(server.name("m"),)))
+        await session.run(finish)
+        graded = session.verdicts.result(session.verdicts.test_lines(0, 0)[0].result_id)
+        await (more := Chat.like(session, graded, follows=True)).send(Turn("And then?"))
+        await more.session.jobs_done()
+        for each in (session, more.session):
+            await each.aclose()
+    assert server.requests[-1].get("tools") == server.requests[0]["tools"]

@@ -173,3 +173,11 @@ def test_a_chats_title_holds_no_part_of_a_secret(cli, server):
     chat(server, "Why is this refused? ghp_" + "a1B2c3D4e5F6" * 3)
     for form in ("markdown", "html", "junit", "suite"):
         assert "a1B2c3" not in cli("export", "--format", form).out, form
+
+
+def test_a_criterion_that_replaces_a_void_one_of_the_same_words_is_kept(cli, week, logs):
+    first = week(1)
+    change(first, "Is polite", lambda criteria, known: criteria.amend(known, void=True))
+    cli("criteria", "--add", "Is polite", "--when", "The user is upset")
+    cli("import", logs(2), "--project", "bot")
+    assert [row["when"] for row in cli("criteria", "--json").json] == ["The user is upset"]

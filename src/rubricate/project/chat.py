@@ -65,7 +65,8 @@ class Chat:
             if follows:  # the history holds the system prompt, so the candidate must not send it
                 last = graded.turns[-1].answer
                 history = (*result.conversation(last.turn), Message("assistant", (*last.steps,)))
-                opening = Test("", (), history=history, sampling=result.test.sampling)
+                test = result.test
+                opening = Test("", (), history=history, tools=test.tools, sampling=test.sampling)
                 candidates = [Candidate(result.model, result.candidate.model)]
             chat = cls.new(session.project, start.scratch_settings(session.info), candidates)
         chat._opening, chat._owner = opening, session.info.project

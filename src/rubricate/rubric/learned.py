@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from rubricate.core.projects import Learned, ProjectCriterion
 from rubricate.core.records import AddedCriterion
+from rubricate.core.suite import Criterion
+from rubricate.grading.graded import Graded
 from rubricate.rubric import queries
 from rubricate.rubric.notes.queries import groups_of
 from rubricate.store import results
@@ -26,9 +28,9 @@ def _standing(db: Connection, session_id: str) -> Iterator[ProjectCriterion]:
     amended = queries.standing_amendments(db, session_id) if shared else []
     for added in shared:
         written = added.criterion
-        own = [each for each in amended if each.ref in (written.wording_id, written.long_id)]
-        tests = len(results.positions(db, session_id, category=added.category)) if own else 0
-        usual = next((each for each in own if 2 * each.tests > tests), None)
+        tests = results.positions(db, session_id, category=added.category) if amended else []
+        ref = _ref(results.first_of_each(db, session_id, tests[:1]), written)
+        usual = next((a for a in amended if a.ref == ref and 2 * a.tests > len(tests)), None)
         now = replace(written, text=usual.text, check=None) if usual and usual.text else written
         yield ProjectCriterion(
             criterion=now,
@@ -38,6 +40,14 @@ def _standing(db: Connection, session_id: str) -> Iterator[ProjectCriterion]:
             author=added.author,
             changed_at=usual.created_at if usual else added.created_at,
         )
+
+
+def _ref(tests: Iterable[Graded], criterion: Criterion) -> str:
+    """Say how amendments name an added criterion, whose words another may have had first."""
+    for graded in tests:
+        if criterion.long_id in graded.result.criteria(len(graded.turns) - 1):
+            return criterion.long_id
+    return criterion.wording_id
 
 
 def merged(parts: Iterable[Learned]) -> Learned:

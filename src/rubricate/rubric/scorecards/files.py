@@ -141,7 +141,16 @@ def _sha256(path: Path) -> str:
 def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) -> None:
     for position, each in enumerate(batch, results.count_tests(db, session.id)):
         writes.put_test(db, session.id, position, each.test)
-        result = writes.add_result(db, session.id, position, each.test, Candidate.of(each.model))
+        result = writes.add_result(
+            db,
+            session.id,
+            position,
+            each.test,
+            Candidate.of(each.model),
+            1,
+            each.logged_at,
+            each.guesses,
+        )
         writes.append(db, result, [each.answer])
 
 

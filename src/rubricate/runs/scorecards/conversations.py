@@ -26,6 +26,8 @@ class Conversation:
     test: Test
     answer: Answer
     model: str
+    logged_at: str | None
+    guesses: tuple[str, ...]
 
 
 def conversations_in(rows: Iterable["ImportedResult | BadRow"]) -> Iterator[Conversation | BadRow]:
@@ -75,7 +77,8 @@ def _conversation(imported: "ImportedResult") -> Conversation:
     if answer.error == EMPTY_ANSWER:  # a dataset's empty reply is a poor one, and gets its card
         answer = replace(answer, status=Status.COMPLETE, error=None)
     model = UNNAMED_MODEL if imported.model == UNNAMED else imported.model
-    return Conversation(test, answer, f"{imported.prompt} on {model}" if imported.prompt else model)
+    model = f"{imported.prompt} on {model}" if imported.prompt else model
+    return Conversation(test, answer, model, imported.logged_at, tuple(imported.guesses))
 
 
 def _as_text(message: Message) -> Iterator[Message]:
