@@ -6,7 +6,7 @@ import yaml
 
 from rubricate.core.suite import Test, Turn
 from rubricate.grading.probability import is_held_out
-from tests.support.judges import rows, teachable, truth
+from tests.support.judges import number_in, rows, teachable, truth
 from tests.support.labelled import row
 from tests.support.scripts import criteria_in, model_and_judge, verdicts
 from tests.support.server import Status
@@ -30,6 +30,17 @@ def test_rules_come_from_the_tuning_half_and_are_tried_on_the_rest(judged, serve
     assert "Guess" not in out
     assert "Better than" in out
     assert all(c["judges"][0]["met"] for c in criteria())
+
+
+def test_a_judge_that_fails_on_many_labels_is_not_better(judged, server, cli):
+    def shirking(body):
+        is_taught = "threes" in body["messages"][0]["content"]
+        skips = is_taught and number_in(body) % 3 == 1
+        return Status(400, {"error": "no"}) if skips else teachable(body)
+
+    server.respond = shirking
+    out = cli("judge", "-j", judged, "--learn-rules", "--labelled").out
+    assert "No clear difference from" in out
 
 
 def test_a_judge_with_no_vote_makes_no_panel(judged, server, cli):

@@ -115,7 +115,7 @@ def labels_of(
             yield _label(graded, verdict, people, basis, peoples_verdict(people), 1)
 
 
-def _as_judges_say(value: Any) -> Any:
+def as_judges_say(value: Any) -> Any:
     """To a judge, two bad answers are a tie."""
     return Preference.TIE if value is Preference.BOTH_BAD else value
 
@@ -138,7 +138,7 @@ def _label(
         criterion=verdict.criterion.text,
         unwanted=verdict.bad_outcome,
         basis=basis,
-        truth=_as_judges_say(truth),
+        truth=as_judges_say(truth),
         weight=weight,
         origin=frozenset(first_given(person)[0] for person in people),
         people={person.author: person.value for person in people if person.value is not None},
@@ -293,14 +293,38 @@ def between_people(labels: Iterable[Label]) -> dict[tuple[str, str], Agreement]:
     }
 
 
-def gain(labels: Iterable[Label], new: Vote, old: Vote) -> Interval | None:
-    """How much more accurate one judge is, paired over answers, whose criteria move together."""
-    shared = [each for each in labels if None not in (each.truth, new(each), old(each))]
-    by_answer = defaultdict(list)
-    for label in (chosen := soundest(shared)):
-        by_answer[label.result_id].append(label)
-    if len(chosen) < FEWEST_LABELS:
+def shared_labels(labels: Iterable[Label], new: Vote, old: Vote) -> list[Label]:
+    """Give the labels that two judges are compared on."""
+    return soundest([each for each in labels if None not in (each.truth, new(each), old(each))])
+
+
+def gain(labels: Sequence[Label], new: Vote, old: Vote) -> Interval | None:
+    """Say how much more accurate one judge is, paired over answers, whose criteria move together.
+
+    Where only one of them failed, the interval allows that it would have been wrong. Otherwise a
+    judge could look better by failing on whatever is hard.
+    """
+    shared = shared_labels(labels, new, old)
+    if len(shared) < FEWEST_LABELS or (found := _gain_on(shared, new, old)) is None:
         return None
+
+    def with_failures_of(failing: Vote, other: Vote) -> Interval:
+        failed = (
+            each
+            for each in labels
+            if each.basis is shared[0].basis and None not in (each.truth, other(each))
+            if failing.was_asked(each) and failing(each) is None
+        )
+        return _gain_on([*shared, *failed], new, old) or found
+
+    low, high = with_failures_of(new, old).low, with_failures_of(old, new).high
+    return Interval(found.value, min(found.low, low), max(found.high, high))
+
+
+def _gain_on(labels: Iterable[Label], new: Vote, old: Vote) -> Interval | None:
+    by_answer = defaultdict(list)
+    for label in labels:
+        by_answer[label.result_id].append(label)
     weights = [sum(label.weight for label in group) for group in by_answer.values()]
     differences = [
         sum(each.weight * (each.closeness(new(each)) - each.closeness(old(each))) for each in group)

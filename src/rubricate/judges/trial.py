@@ -12,11 +12,13 @@ from rubricate.grading.labels import (
     Basis,
     ScaleRecord,
     Vote,
+    as_judges_say,
     by_scale,
     gain,
     labels_of,
     record,
     scale_record,
+    shared_labels,
     soundest,
 )
 from rubricate.grading.opinions import considered
@@ -93,6 +95,7 @@ def trial_of(
     vote = Vote((judge.name, judge.version.id))
     base_vote = Vote((base.name, base.version.id)) if base else None
     heard = [label for label in labels if vote(label) is not None]
+    shared = shared_labels(labels, vote, base_vote) if base_vote else []
     decided = [verdict for graded in labelled for verdict in _decided(judge, graded)]
     compared = [judge, base] if base else [judge]
     return Trial(
@@ -108,7 +111,7 @@ def trial_of(
             )
             for own in by_scale(heard).values()
         ],
-        basis=next((label.basis for label in soundest(heard)), Basis.PICKED),
+        basis=next((label.basis for label in shared or soundest(heard)), Basis.PICKED),
         gain=gain(labels, vote, base_vote) if base_vote else None,
         flips=sorted(
             _flips(judge, base, tuning_half(labelled)), key=lambda f: list(Shift).index(f.shift)
@@ -138,9 +141,10 @@ def _flips(judge: Judge, base: Judge | None, labelled: Sequence[Graded]) -> Iter
             if (after := _opinion_of(judge, verdict)) is None:
                 continue
             before = _opinion_of(base, verdict) if base else None
-            near = partial(closeness, truth=verdict.person, scale=verdict.criterion.scale)
+            truth = as_judges_say(verdict.person)
+            near = partial(closeness, truth=truth, scale=verdict.criterion.scale)
             if before and (change := near(after.value) - near(before.value)):
                 shift = Shift.BETTER if change > 0 else Shift.WORSE
                 yield Flip(shift, graded, verdict, before, after)
-            elif after.value != verdict.person:
+            elif after.value != truth:
                 yield Flip(Shift.WRONG, graded, verdict, before, after)
