@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 EXIT_ERRORS_LEFT = 1
 EXIT_BAD_INPUT = 2
-_START_SESSIONS = ("rubricate", "demo", "run", "import", "review", "score")
+_START_SESSIONS = ("rubricate", "demo", "chat", "run", "import", "review", "score")
 """The commands that may make the file that --db names. To any other, a new file is a mistake."""
 _PIPED_WIDTH = 400
 """Wide enough that a script reading the output never meets a folded line."""
