@@ -6,6 +6,7 @@ import pytest
 
 from rubricate.core.sessions import Settings
 from tests.support.server import Status, Stream, delta, stall
+from tests.support.terminal import RUBRICATE, Terminal
 
 WORDS = {"ant": "Alpha", "bee": "Bravo", "cat": "Charlie", "dog": "Delta"}
 
@@ -166,3 +167,24 @@ async def test_hidden_models_have_new_letters_on_each_test_and_no_tells(
         assert len(seen) == 2
         await ui.press("H")
         assert "openai:" in ui.text and "Thinking" in ui.text
+
+
+async def test_hidden_names_can_be_revealed_while_voting(run_suite, open_app):
+    await asyncio.to_thread(run_suite, "--hide-models", models=["ant", "bee"])
+    async with open_app() as ui:
+        await ui.press("v")
+        assert "openai:" not in ui.text
+        await ui.press("H")
+        assert "openai:ant" in ui.text
+
+
+async def test_after_a_space_a_prompt_may_look_like_a_command(chat, server):
+    async with chat("ant") as ui:
+        await ui.type(" /tmp is full")
+    assert server.requests[0]["messages"][0]["content"] == "/tmp is full"
+
+
+def test_a_chat_may_start_a_new_database(server, tmp_path):
+    command = (*RUBRICATE, "chat", "-m", server.name("ant"), "--db", tmp_path / "new.db")
+    with Terminal(*command) as terminal:
+        terminal.wait_for("Your prompt goes to")

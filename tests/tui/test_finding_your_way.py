@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from textual.events import Paste
 
 from rubricate.core.suite import Criterion
 from rubricate.rubric.search.filters import AnswerFilter, State
@@ -159,3 +160,25 @@ async def test_side_by_side_moves_through_the_matrix(drinks, open_app):
         await app.press("escape")
         await app.press("enter")
         assert "Grind some coffee" in app.text
+
+
+async def test_a_notice_leaves_the_key_bar_in_view_and_that_leads_to_the_list(drinks, open_app):
+    async with open_app(size=(80, 24)) as app:
+        await app.press("}", "j", "u")
+        *_, notice, bar = app.text.splitlines()
+        assert "Nothing to undo." in notice
+        assert "y copy fix" in bar and "L list" in bar
+
+
+async def test_escape_leaves_the_zoom_before_it_ends_an_audit(drinks, open_app):
+    async with open_app() as app:
+        await app.press("B", "m", "z", "escape")
+        assert app.app.page.is_asking and not app.app.page.has_class("-whole")
+
+
+async def test_a_pasted_note_keeps_every_line(drinks, open_app, cli):
+    async with open_app() as app:
+        await app.press("n")
+        app.app.post_message(Paste("Too cold.\r\nAnd late."))
+        await app.press("enter")
+    assert [note["text"] for note in cli("notes", "--json").json] == ["Too cold. And late."]

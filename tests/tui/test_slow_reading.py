@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from rubricate.project import audit
+from rubricate.project.trends import ProjectTrends
 from tests.support.scripts import model_and_judge
 from tests.support.server import stall
 
@@ -66,3 +67,19 @@ async def test_judging_can_be_stopped_and_carried_on(graded, open_app, server, c
         await app.press("ctrl+r")
     added = await asyncio.to_thread(criteria)
     assert [each["met"] for each in added if each["text"] == "Feels fresh"] == [True] * 2
+
+
+async def test_a_reading_in_progress_does_not_undo_a_new_split(graded, open_app, monkeypatch):
+    opened, around = threading.Event(), ProjectTrends.around
+
+    def slow_by_session(self, session, by):
+        opened.wait(0 if by else 60)
+        return around(self, session, by)
+
+    monkeypatch.setattr(ProjectTrends, "around", slow_by_session)
+    async with open_app() as app:
+        app.burst("h", "slash", *"model", "enter")
+        await app.sees("by model")
+        opened.set()
+        await app.settle()
+        assert app.app.page.rows.trends.by == "model"

@@ -46,3 +46,23 @@ async def test_nothing_downloads_unasked_and_a_failure_leads_to_the_next_choice(
         await app.sees("Download local:qwen2.5-1.5b")
         await app.press("escape")
         assert tried == ["local:smollm3"]
+
+
+async def test_the_configs_models_come_before_a_download(open_app, server, home):
+    aliases = (f'[models.{name}]\nmodel = "{server.name(name)}"\n' for name in ("ant", "bee"))
+    (home / "config.toml").write_text("".join(aliases))
+    async with open_app(home=True, size=(80, 24)) as app:
+        await app.press("ctrl+n")
+        assert "ant" in app.text and "download" not in app.text
+        await app.press("+", "enter", "s")
+        assert app.app.project.session().settings.models == ("ant", "bee")
+
+
+async def test_the_workbench_asks_before_it_takes_a_judge_that_must_be_downloaded(graded, open_app):
+    async with open_app() as app:
+        await app.press("O", "+")
+        await app.type("Another")
+        await app.type("local:smollm3")
+        await app.sees("Download local:smollm3")
+        await app.press("escape")
+        assert "smollm3" not in app.text

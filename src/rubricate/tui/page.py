@@ -97,7 +97,7 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
             )
 
     def tell(self, text: str, *, failure: bool = False, lasting: bool = False) -> None:
-        """Say something over the key bar. A failure or a lasting one stays until the next key."""
+        """Say something above the key bar. A failure or a lasting one stays until the next key."""
         self.hush()
         self.message = text
         shown, role = (f"! {text}", "miss bold") if failure else (text, "")
@@ -176,10 +176,7 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
 
     @Key("back", "escape", "Go back", "back")
     def action_back(self) -> None:
-        if self.has_class("-whole"):
-            self.remove_class("-whole")
-        else:
-            self.app.go_back()
+        self.app.go_back()
 
 
 class ListPage(Page):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 
@@ -31,7 +31,8 @@ class SessionPage(Page):
         super().__init__()
         self.session, self.project = session, session.project
         self._undoable: list[tuple[Change, Callable[[], None]]] = []
-        self._stale = self._working = self._asked_again = False
+        self._stale = self._working = False
+        self._reading: tuple[Callable[[], Any], Callable[[Any], None]] | None = None
         self._frame: asyncio.TimerHandle | None = None
         self._revision = self.project.revision()
 
@@ -126,17 +127,17 @@ class SessionPage(Page):
             self.banner.show(lambda width: paragraph("\n".join(texts), "warn", width, most=4))
 
     def in_background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """Do slow reading off the loop. Asked again meanwhile, it runs once more afterwards."""
+        """Do slow reading off the loop. Of what is asked meanwhile, the last runs afterwards."""
 
         async def run() -> None:
             try:
-                while self._asked_again:
-                    self._asked_again = False
-                    then(await asyncio.to_thread(work))
+                while self._reading:
+                    (read, show), self._reading = self._reading, None
+                    show(await asyncio.to_thread(read))
             finally:
                 self._working = False
 
-        self._asked_again = True
+        self._reading = work, then
         if not self._working:
             self._working = True
             self.run_worker(self.app.attempt(run()))

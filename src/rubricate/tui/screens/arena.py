@@ -220,9 +220,6 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self.toggle_class("-whole")
         self._lay_out()
 
-    def action_back(self) -> None:
-        self.action_whole_screen() if self.has_class("-whole") else self.app.go_back()
-
     async def action_vote(self, choice: int | str) -> None:
         if not (shown := self.round) or (isinstance(choice, int) and choice >= len(shown.sides)):
             raise NotSaved("There is no such answer to vote for.")
@@ -255,7 +252,9 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self.go(beside)
 
     @Key("reveal", "H", "Reveal the models' names, if they are hidden")
-    def action_reveal(self) -> None:
+    async def action_reveal(self) -> None:
+        if self.session.hides_models():
+            await self.session.change_settings(hide_models=False)
         self._seen.add(self._answers)
         self.reload()
 

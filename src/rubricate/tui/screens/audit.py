@@ -107,7 +107,7 @@ class AuditScreen(QuestionPage):
         self.reload()
 
     def action_back(self) -> None:
-        if self._asked and self._has_labelled:
+        if self._asked and self._has_labelled and not self.has_class("-whole"):
             self._ended = True
             self.reload()
         else:

@@ -93,11 +93,11 @@ class ChatScreen(ArenaScreen):
         return True
 
     async def on_input_submitted(self) -> None:
-        await self.app.attempt(self._submit(self.line.text.strip()))
+        await self.app.attempt(self._submit(self.line.text.rstrip()))
 
     async def _submit(self, text: str) -> None:
         if not (command := re.fullmatch(r"(/[a-z]+)(?:\s+(.*))?", text, re.DOTALL)):
-            await self._send(text)
+            await self._send(text.lstrip())
             return
         name, rest = command[1], command[2] or ""
         if name not in _COMMANDS:

@@ -11,7 +11,7 @@ from rubricate.project.session import Progress, Session
 from rubricate.rubric.adding import EVERY_TEST, Reach, require_criteria, typed_criterion
 from rubricate.rubric.changes import AmendedEverywhere
 from rubricate.runs.workspace import Workspace
-from rubricate.tui.screens.pickers import choose_model, fetch
+from rubricate.tui.screens.pickers import choose_model
 from rubricate.tui.screens.placed_text import PlacedText, PlacedTextDialog, TextPlace
 from rubricate.tui.screens.progress import with_progress
 from rubricate.tui.session_page import SessionPage
@@ -81,8 +81,8 @@ async def judge(
         page.tell(f"{said} {_who_judges(page.session, criterion)}".strip())
 
     async def choose() -> None:
-        name = await choose_model(page.app, None, judge=True)
-        await start([fetched] if name and (fetched := await fetch(page.app, name)) else [])
+        name = await choose_model(page.app, judge=True)
+        await start([name] if name else [])
 
     if page.session.criteria.can_judge(criterion) or page.session.settings.sample:
         await start([])

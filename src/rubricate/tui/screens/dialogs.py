@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -48,16 +49,25 @@ class Dialog(ModalScreen[T | None]):
             yield lines
 
 
-def text_field(value: str = "", *, placeholder: str = "", secret: bool = False) -> Input:
-    field = Input(
-        visible(value).replace("\n", " "),
-        placeholder=placeholder,
-        password=secret,
-        select_on_focus=False,
-        compact=True,
-    )
-    field.cursor_blink = False  # a blink is a repaint, and an idle app should send nothing
-    return field
+class TextField(Input):
+    def __init__(self, value: str = "", *, placeholder: str = "", secret: bool = False) -> None:
+        super().__init__(
+            on_one_line(value),
+            placeholder=placeholder,
+            password=secret,
+            select_on_focus=False,
+            compact=True,
+        )
+        self.cursor_blink = False  # a blink is a repaint, and an idle app should send nothing
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual's own would keep only the first line."""
+        self.replace(on_one_line(event.text), *sorted(self.selection))
+        event.prevent_default().stop()
+
+
+def on_one_line(text: str) -> str:
+    return visible(" ".join(text.splitlines()))
 
 
 class TextDialog(Dialog[str]):
@@ -65,7 +75,7 @@ class TextDialog(Dialog[str]):
         self, title: str, explanation: str = "", value: str = "", *, secret: bool = False
     ) -> None:
         super().__init__(title, explanation)
-        self._field = text_field(value, secret=secret)
+        self._field = TextField(value, secret=secret)
 
     def compose(self) -> ComposeResult:
         with self.frame("enter save"):
@@ -122,7 +132,7 @@ class Picker(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame("↑↓ move · enter choose"):
             yield from self.explanation()
-            yield text_field(placeholder="Type to narrow the list" if self._options else "")
+            yield TextField(placeholder="Type to narrow the list" if self._options else "")
             yield self._rows
 
     def _draw(self, index: int, width: int, selected: bool) -> list[Line]:

@@ -238,7 +238,7 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
 
     @Key("add", "plus", "Add a model to it", "add a model")
     def action_add_model(self) -> None:
-        from rubricate.tui.screens.pickers import choose_model, fetch
+        from rubricate.tui.screens.pickers import choose_model
 
         app, session = self.app, self.session
         session.runs.require_open_to_models()
@@ -246,8 +246,7 @@ class HomeScreen(ListPage, shared_keys=[keys.EXPORT]):
             raise UserError("This session is still running. Add a model when it has finished.")
 
         async def choose() -> None:
-            picked = await choose_model(app, None, judge=False)
-            if picked and (name := await fetch(app, picked)):
+            if name := await choose_model(app, judge=False):
                 app.open_session(session, session.runs.resume([name]))
 
         self.begin(choose)

@@ -25,10 +25,10 @@ from rubricate.tui.screens.dialogs import Option, Picker
 from rubricate.tui.screens.pickers import (
     CHAT,
     NOBODY,
-    choose_model,
     choose_options,
     choose_suite,
     fetch,
+    pick_model,
 )
 from rubricate.tui.screens.progress import with_progress
 from rubricate.tui.widgets.rows import Divider, Rows, pointer
@@ -57,8 +57,13 @@ class NewSessionScreen(ListPage):
         super().__init__()
         last = recall_choices()
         self._suite = CHAT if chat else last.get("suite", "quick")
+        # With models of one's own, a download is the last thing wanted. Any of them may be an app
+        # or cost money, so none is made the judge unasked.
+        own, built_in = next(iter(self.app.project.config.aliases), ""), CHOICES[0].name
+        judge = "" if own and needs_download(built_in) else built_in
         self._names = {
-            field: last.get(field, CHOICES[0].name).splitlines() for field in ("models", "judges")
+            "models": last.get("models", own or built_in).splitlines(),
+            "judges": last.get("judges", judge).splitlines(),
         }
         if chat:  # a judge would vote on every prompt, so it is there only when asked for
             self._names["judges"] = []
@@ -120,8 +125,9 @@ class NewSessionScreen(ListPage):
 
     @Key("add", "plus", "Add another model or judge", "add another")
     def action_add(self) -> None:
-        if self._field in self._names:
-            self.begin(partial(self._choose, add=True), exclusive=True)
+        if self._field not in self._names:
+            self.rows.select(list(_FIELDS).index("models"))
+        self.begin(partial(self._choose, add=True), exclusive=True)
 
     @Key("options", "e", "Set a model's reasoning, or extra fields to send", "reasoning")
     def action_options(self) -> None:
@@ -139,7 +145,7 @@ class NewSessionScreen(ListPage):
             self._suite = picked
         else:
             names = self._names[field]
-            picked = await choose_model(
+            picked = await pick_model(
                 self.app,
                 next(iter(names), NOBODY),
                 judge=field == "judges",

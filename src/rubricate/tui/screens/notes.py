@@ -237,7 +237,7 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
             picker = Picker("Who proposes groups?", options, "It is sent the notes with no group.")
             name = await self.app.push_screen_wait(picker)
         if name == _ANOTHER_MODEL:
-            name = await choose_model(self.app, None, judge=False)
+            return await choose_model(self.app, judge=False)
         return await fetch(self.app, name) if name else None
 
     @Key("accept-group", "a", "Accept this proposed group", "accept")

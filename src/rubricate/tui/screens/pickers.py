@@ -47,7 +47,13 @@ async def choose_suite(app: PageApp, current: str) -> str | None:
     return await app.push_screen_wait(picker)
 
 
-async def choose_model(
+async def choose_model(app: PageApp, *, judge: bool) -> str | None:
+    """Give a model that is ready to call, so that none downloads unasked, or else None."""
+    picked = await pick_model(app, None, judge=judge)
+    return await fetch(app, picked) if picked else None
+
+
+async def pick_model(
     app: PageApp, current: str | None, *, judge: bool, besides: Sequence[str] = ()
 ) -> str | None:
     """Give a model's name, NOBODY for no judge, or None if the person thought better of it.
@@ -55,11 +61,11 @@ async def choose_model(
     The models in `besides` are chosen already, so the list leaves them out and starts after them.
     """
     options = [Option(NOBODY, "No judge", "grade by hand")] if judge else []
+    options += [Option(name, name, "from config.toml") for name in app.project.config.aliases]
     for choice in CHOICES:
         state = f"{choice.size} download" if needs_download(choice.name) else "downloaded"
         about = [choice.agreement] if judge else []
         options.append(Option(choice.name, choice.name, " · ".join([*about, state, choice.note])))
-    options += [Option(name, name, "from config.toml") for name in app.project.config.aliases]
     files = sorted(Path.cwd().glob(f"*{JUDGE_FILE_ENDING}")) if judge else []
     options += [Option(str(path), path.name, "a saved judge") for path in files]
     options += [

@@ -9,10 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from rubricate.core.errors import UserError
-from rubricate.core.text import visible
 from rubricate.render.lines import Line, cropped, paragraph
 from rubricate.rubric.adding import typed_weight
-from rubricate.tui.screens.dialogs import Dialog, text_field
+from rubricate.tui.screens.dialogs import Dialog, TextField, on_one_line
 from rubricate.tui.widgets.base import Lines
 from rubricate.tui.widgets.rows import Rows, pointer
 
@@ -51,12 +50,12 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
         """A criterion is `weighted`, and may also say when it applies."""
         super().__init__(title, explanation)
         self._places, self.weighted = places, weighted
-        self._field = text_field(places[0].text)
+        self._field = TextField(places[0].text)
         self._offered = self._field.value
-        self._weight = text_field(
+        self._weight = TextField(
             placeholder="Weight: 1. Make it negative if MET is the bad outcome"
         )
-        self._when = text_field(placeholder="When: always. Or a situation, outside which it is N/A")
+        self._when = TextField(placeholder="When: always. Or a situation, outside which it is N/A")
         self._when.styles.margin = (0, 0, 1, 0)
         self._problem = Lines()
         self._rows = Rows()
@@ -93,7 +92,7 @@ class PlacedTextDialog(Dialog[PlacedText[P]]):
 
     def _choose(self, index: int) -> None:
         self._rows.select(index)
-        held = visible(self._places[index].text).replace("\n", " ")
+        held = on_one_line(self._places[index].text)
         typed = self._field.value != self._offered
         if typed and held not in ("", self._offered):
             # Saving replaces what that place holds, so it joins what was typed and is not lost.

@@ -1,7 +1,7 @@
 """Each failure's rate over a project's sessions, and the way from a point to its conversations."""
 
 import asyncio
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rubricate.core.projects import WEEK
@@ -102,10 +102,10 @@ class TrendsScreen(SessionPage, ListPage):
         return spread(title, [self.busy_sign, (count, "muted")], width)
 
     def reload(self) -> None:
-        self.in_background(self._reader(self._by), self._show)
+        self.in_background(partial(self._read, self._by), self._show)
 
-    def _reader(self, by: str | None) -> Callable[[], Trends]:
-        return lambda: self.project.trends.around(self.session.info, by)
+    def _read(self, by: str | None) -> Trends:
+        return self.project.trends.around(self.session.info, by)
 
     def _show(self, trends: Trends) -> None:
         self.rows.show_trends(trends)
@@ -159,9 +159,11 @@ class TrendsScreen(SessionPage, ListPage):
     async def action_split(self) -> None:
         async def split(chosen: str) -> None:
             by = chosen or None
-            trends = await self.app.in_thread(self._reader(by))
+            trends = await self.app.in_thread(self._read, by)
             self._by, self.rows.back = by, 0
             self._show(trends)
+            if self.is_behind:  # or a reading under the old split could be the last one shown
+                self.reload()
 
         columns = dict.fromkeys(
             [WEEK, "model", *await self.app.in_thread(self.session.search.columns)]
@@ -172,7 +174,7 @@ class TrendsScreen(SessionPage, ListPage):
     @Key("export", "E", "Export the trends as HTML", "export")
     def action_export(self) -> None:
         async def write(path: Path) -> None:
-            trends = await self.app.in_thread(self._reader(self._by))
+            trends = await self.app.in_thread(self._read, self._by)
             await asyncio.to_thread(self.project.trends.export, trends, path, confirmed=True)
             self.tell(f"Exported to {path}")
 

@@ -61,6 +61,9 @@ class ViewingPage(SessionPage):
         elif isinstance(self.AUTO_FOCUS, str) and self.AUTO_FOCUS != "*":
             self.query(self.AUTO_FOCUS).focus()
 
+    def action_back(self) -> None:
+        self.action_whole_screen() if self.has_class("-whole") else super().action_back()
+
     @Key("fold", "space", "Open or fold the step", "fold")
     def action_fold(self) -> None:
         if not self._pane().toggle_step():

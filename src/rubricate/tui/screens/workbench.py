@@ -229,7 +229,7 @@ class WorkbenchScreen(SessionPage, ListPage):
             options = [Option(name, brief(name)) for name in self.session.judges.bench()]
             picker = Picker("Judge", [*options, Option(_ANOTHER, "Another…")], current=self._judge)
             name = await self.app.push_screen_wait(picker) if options else _ANOTHER
-            if name == _ANOTHER and (name := await choose_model(self.app, None, judge=True)):
+            if name == _ANOTHER and (name := await choose_model(self.app, judge=True)):
                 name = await self.session.judges.bring(name)
             if name:
                 self._put_on_bench(name)

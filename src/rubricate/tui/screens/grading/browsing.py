@@ -89,10 +89,10 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
             "next-step": self.browser.answer.has_steps,
             "next-test": self.browser.tests.count > 1,
             "next-model": len(self.browser.tallies) > 1,
+            "list": not self.browser.tests.display or not self.browser.shows_criteria,
             "reference": bool(self.browser.turn.turn.reference),
             "fold": self.browser.answer.has_steps,
             "search": True,
-            "list": not self.browser.tests.display or not self.browser.shows_criteria,
             "answer-again": bool(self.session.settings.live_models),
             "follow-up": answered and bool(self.session.settings.live_models),
             "accept-rest": decided,
@@ -152,8 +152,7 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
 
     def action_back(self) -> None:
         if self.has_class("-whole"):
-            self.remove_class("-whole")
-            self.browser.criteria.focus()
+            self.action_whole_screen()
         elif self.browser.has_class("-listing"):
             self.action_list()
         elif self.browser.tests.filter not in (AnswerFilter(), self._opened_with):

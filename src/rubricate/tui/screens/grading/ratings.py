@@ -11,7 +11,7 @@ from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.export import ask_for_path
 from rubricate.tui.screens.grading.browsing import BrowsingPage
-from rubricate.tui.screens.pickers import choose_model, fetch
+from rubricate.tui.screens.pickers import choose_model
 from rubricate.tui.screens.rating import RatingPage
 from rubricate.tui.widgets.browser import Selection
 
@@ -30,8 +30,7 @@ class RatingKeys(BrowsingPage, RatingPage):
             return
         require_scorable(self.session.info)
         if not names:
-            picked = await choose_model(self.app, None, judge=True)
-            if not (picked and (picked := await fetch(self.app, picked))):
+            if not (picked := await choose_model(self.app, judge=True)):
                 return
             names = (picked,)
         self.session.scorecards.score_answer(graded, names)
