@@ -1,5 +1,5 @@
-"""Vetting models by hand: chatting with several, voting on their answers, and ranking them.
+"""Vetting models by hand: voting on their answers, and ranking them.
 
-`chat` stores typed prompts, `voting` chooses pairs and records votes, `jobs` has a judge vote,
-`ratings` fits the ratings, `leaderboard` decides whose votes count, and `report` words the result.
+`rounds` sets answers side by side, `voting` chooses pairs and records votes, `jobs` has a judge
+vote, `ratings` fits the ratings, `leaderboard` decides whose votes count, and `report` words it.
 """

@@ -6,7 +6,6 @@ import click
 
 from rubricate.arena.report import leaderboard_json, leaderboard_report
 from rubricate.cli import common
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Settings
@@ -14,10 +13,8 @@ from rubricate.project.leaderboard import leaderboard
 
 
 @click.command("chat")
-@click.option(
-    "-m", "--model", "models", multiple=True, required=True, metavar="MODEL", help="Who answers."
-)
-@common.judges_option("Who votes beside you, and judges any criteria.", required=False)
+@common.models_option("Who answers.", required=True)
+@common.judges_option("Who votes beside you, and judges any criteria.")
 @click.option("--system", "system_file", metavar="FILE", help="Use this system prompt.")
 @common.max_tokens_option
 @common.project_option
@@ -49,6 +46,6 @@ def leaderboard_command(session_ids: tuple[str, ...], as_json: bool) -> None:
         project.session()  # a mistyped name must not read as "no votes"
     board = leaderboard(project, session_ids)
     if as_json:
-        print(to_json(leaderboard_json(board), indent=2))
+        common.show_json(leaderboard_json(board))
     else:
         common.show_blocks(leaderboard_report(board))

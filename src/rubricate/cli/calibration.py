@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubricate.cli import common
-from rubricate.cli.common import show_app
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.records import Answer, Result
 from rubricate.grading.values import choices
@@ -29,12 +27,7 @@ if TYPE_CHECKING:
 @click.option(
     "--json", "as_json", is_flag=True, help="With --draw: add what is needed to label each."
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="With --draw: write them as .html, .xlsx or .csv, for someone else to label.",
-)
+@common.output_option("With --draw: write them as .html, .xlsx or .csv, for someone else to label.")
 @click.option(
     "--seed",
     type=click.IntRange(0, 2**53),
@@ -83,18 +76,14 @@ def audit_command(
         claims = session.audit.draw(audit, draw, second=second)
         if output:
             common.say(send(session, claims, output))
-            return
-        lines = (
-            [to_json([_question(session, claim) for claim in claims], indent=2)]
-            if as_json
-            else claims
-        )
-        print("".join(f"{line}\n" for line in lines), end="")
+        elif as_json:
+            common.show_json([_question(session, claim) for claim in claims])
+        elif claims:
+            print("\n".join(claims))
         return
     if common.has_terminal() and not headless:
-        show_app(session.project, opening)
-    result = session.audit.result(audit, DEFAULT_WIDTH, second=second)
-    common.show_blocks(result)
+        common.show_app(session.project, opening)
+    common.show_blocks(session.audit.result(audit, DEFAULT_WIDTH, second=second))
 
 
 def _answer(result: Result, answer: Answer) -> dict[str, Any]:
@@ -141,7 +130,7 @@ def calibrate_command(session_id: str | None, as_json: bool, share: float | None
     """Say how far each judge can be trusted, and what each model really scores."""
     measured = common.session(session_id).audit.calibrate()
     if as_json:
-        print(to_json(calibration_json(measured), indent=2))
+        common.show_json(calibration_json(measured))
     else:
         common.show_blocks(calibration_report(measured))
     if share is None:
@@ -168,8 +157,8 @@ def compare_command(session_ids: tuple[str, ...], as_json: bool, headless: bool)
         app.push_screen(MatrixScreen(chosen))
 
     if as_json:
-        print(to_json(comparison_json(comparison), indent=2))
+        common.show_json(comparison_json(comparison))
     elif common.has_terminal() and not headless:
-        show_app(project, opening)
+        common.show_app(project, opening)
     else:
         common.show_blocks(comparison_report(comparison))

@@ -31,12 +31,19 @@ _PIPED_WIDTH = 400
 """Wide enough that a script reading the output never meets a folded line."""
 
 
-def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
-    if value is None:
-        return
+A_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def not_empty(ctx: click.Context, parameter: click.Parameter, value: object) -> object:
+    """An unset shell variable must not come to mean the default, such as the latest session."""
     if str(value).strip() in ("", "."):  # an empty path reads as "."
         raise click.BadParameter("it is empty.")
-    ctx.meta[f"rubricate.{option.name}"] = value
+    return value
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+    if not_empty(ctx, option, value) is not None:
+        ctx.meta[f"rubricate.{option.name}"] = value
 
 
 def a_number(ctx: click.Context, option: click.Parameter, value: float | None) -> float | None:
@@ -47,7 +54,7 @@ def a_number(ctx: click.Context, option: click.Parameter, value: float | None) -
 
 database_option = click.option(
     "--db",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=A_FILE,
     expose_value=False,
     callback=_remember,
     help="Use this database.",
@@ -87,7 +94,17 @@ fail_under_option = click.option(
 )
 
 
-def judges_option(help_text: str, *, required: bool = True) -> Callable[[F], F]:
+def output_option(help_text: str) -> Callable[[F], F]:
+    return click.option("-o", "--output", type=A_FILE, help=help_text)
+
+
+def models_option(help_text: str, *, required: bool = False) -> Callable[[F], F]:
+    return click.option(
+        "-m", "--model", "models", multiple=True, required=required, metavar="MODEL", help=help_text
+    )
+
+
+def judges_option(help_text: str, *, required: bool = False) -> Callable[[F], F]:
     return click.option(
         "-j", "--judge", "judges", multiple=True, required=required, metavar="MODEL", help=help_text
     )
@@ -131,6 +148,12 @@ def say(text: str) -> None:
 def show(text: str) -> None:
     """Data."""
     print(visible(text))
+
+
+def show_json(data: object) -> None:
+    from rubricate.core.codec import to_json
+
+    print(to_json(data, indent=2))
 
 
 def show_blocks(blocks: Sequence["Block"]) -> None:

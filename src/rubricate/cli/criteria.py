@@ -6,7 +6,6 @@ from contextlib import suppress
 import click
 
 from rubricate.cli import common
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.suite import Criterion, Per
@@ -25,7 +24,7 @@ def notes_command(session_id: str | None, as_json: bool) -> None:
     session = common.session(session_id)
     listed = session.notes.stored()
     if as_json:
-        print(to_json(listed, indent=2))
+        common.show_json(listed)
     elif listed:
         common.show_blocks(notes_report(listed, session.model_labels()))
     else:
@@ -78,7 +77,7 @@ def criteria_command(
         reach = session.criteria.named_reach(test_id, category)
         _add(session, criterion, reach, chose_per=per is not None)
     if as_json:
-        print(to_json(session.criteria.rows(), indent=2))
+        common.show_json(session.criteria.rows())
     elif text is None:
         if blocks := session.criteria.report():
             common.show_blocks(blocks)

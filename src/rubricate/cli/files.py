@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -18,8 +18,6 @@ from rubricate.core.files import open_file
 from rubricate.core.sessions import Settings
 from rubricate.host.files import standard_input
 from rubricate.project.exports import FORMATS
-from rubricate.project.project import Project
-from rubricate.project.session import Session
 from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET
 
 column_option = click.option(
@@ -90,9 +88,7 @@ def _rereadable(file: str) -> Iterator[Path | BinaryIO]:
     type=click.Choice(FORMATS),
     help="The default goes by the ending of -o, and is otherwise json.",
 )
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
-)
+@common.output_option("Write to this file.")
 @click.option("--bom", is_flag=True, help="Start CSV with a byte-order mark, as Excel needs.")
 @where_option
 @common.fail_under_option
@@ -117,7 +113,7 @@ def export_command(
 
 @click.command("score")
 @click.argument("source", metavar="[FILE|SESSION]", required=False)
-@common.judges_option("Who scores. Repeat it for a panel.", required=False)
+@common.judges_option("Who scores. Repeat it for a panel.")
 @click.option(
     "--budget",
     type=click.IntRange(LEAST_BUDGET),
@@ -127,12 +123,7 @@ def export_command(
 @column_option
 @where_option
 @common.concurrency_option
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the rows to this file, with their scores attached.",
-)
+@common.output_option("Write the rows to this file, with their scores attached.")
 @common.headless_option
 @common.grader_option
 @common.project_option
@@ -157,8 +148,10 @@ def score_command(
     if output:
         project.require_replaceable(output, "scored rows")
     if source and _names_a_file(source):
+        if output and Path(source).resolve() == output.resolve():  # skipped rows would be lost
+            raise UserError(f"{output} is the file that was scored. Name another.")
         settings = Settings(scorers=judges, budget=budget, concurrency=concurrency)
-        session = _start_scoring(project, Path(source), settings, columns, output)
+        session = project.start.scoring(Path(source), settings, columns, common.say)
     else:
         session = project.session(source)
     job = session.scorecards.job(judges, budget, concurrency, where)
@@ -172,15 +165,3 @@ def score_command(
 def _names_a_file(source: str) -> bool:
     """A session's id has only letters and digits, so anything else was meant as a path."""
     return not source.isalnum() or os.path.exists(source)  # noqa: PTH110 (no raise)
-
-
-def _start_scoring(
-    project: Project,
-    path: Path,
-    settings: Settings,
-    columns: Sequence[str],
-    output: Path | None,
-) -> Session:
-    if output and path.resolve() == output.resolve():  # skipped rows would be lost
-        raise UserError(f"{output} is the file that was scored. Name another.")
-    return project.start.scoring(path, settings, columns, common.say)

@@ -8,7 +8,6 @@ import click
 
 from rubricate.cli import common
 from rubricate.cli.jobs import run_headless, run_job
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Kind
 from rubricate.fixes.report import fixes_report
@@ -29,7 +28,7 @@ from rubricate.render.blocks import Block
     help="Review this patch file, or with - standard input.",
 )
 @click.option("--staged", "--cached", "staged", is_flag=True, help="Review the staged changes.")
-@common.judges_option("A review engine. Repeat it for more.", required=False)
+@common.judges_option("A review engine. Repeat it for more.")
 @click.option("--title", metavar="TEXT", help="The pull request's title, for the prompts.")
 @click.option("--audit-only", is_flag=True, help="List the findings, with no fix prompts.")
 @click.option(
@@ -98,7 +97,7 @@ def fixes_command(
         return
     fixes = session.findings.fixes(masking := session.project.masking(), grouped=grouped)
     if as_json:
-        print(to_json([fix.as_json() for fix in fixes], indent=2))
+        common.show_json([fix.as_json() for fix in fixes])
     else:
         for piece in fixes_report(fixes):
             common.show(piece)
@@ -123,7 +122,7 @@ def verify_command(finding_id: str, as_json: bool, headless: bool, **options: An
     run_headless(session.project.open(verifier.session), verifier.run)
     proof = verifier.proof
     if as_json:
-        print(to_json(proof.as_json(), indent=2))
+        common.show_json(proof.as_json())
     else:
         common.show("\n".join(proof.lines()))
     return 0 if proof.passed else common.EXIT_ERRORS_LEFT

@@ -20,7 +20,9 @@ from rubricate.render.blocks import Block
 
 @click.command("judge")
 @common.session_argument
-@common.judges_option("Who judges: a model, or a saved NAME.judge.yaml. Repeat it for more.")
+@common.judges_option(
+    "Who judges: a model, or a saved NAME.judge.yaml. Repeat it for more.", required=True
+)
 @click.option(
     "--prompt",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -41,7 +43,7 @@ from rubricate.render.blocks import Block
 @escalate_option
 @click.option(
     "--save",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=common.A_FILE,
     metavar="NAME.judge.yaml",
     help="Write the judge to a file, with its measured record and no key.",
 )

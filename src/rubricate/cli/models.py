@@ -5,7 +5,6 @@ import asyncio
 import click
 
 from rubricate.cli import common
-from rubricate.core.codec import to_json
 from rubricate.core.models import Diagnosis, Model
 from rubricate.host.config import load_config
 from rubricate.project.models import examine
@@ -29,7 +28,7 @@ def doctor_command(names: tuple[str, ...], as_json: bool) -> int:
     found = {model.name: asyncio.run(_examine(model, shown=not as_json)) for model in models}
     if as_json:
         checked = [{"model": name, "checks": checks} for name, checks in found.items()]
-        print(to_json(checked, indent=2))
+        common.show_json(checked)
     is_unusable = any(each.is_fatal for checks in found.values() for each in checks)
     return common.EXIT_ERRORS_LEFT if is_unusable else 0
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from rubricate.cli import common
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.projects import project_name
 from rubricate.project.project import Project
@@ -23,9 +22,7 @@ from rubricate.trends.trend import Trends
     is_flag=True,
     help="Exit 1 if any criterion is worse than at the point before, or nothing can be compared.",
 )
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write an HTML report."
-)
+@common.output_option("Write an HTML report.")
 @common.json_option
 @common.headless_option
 @common.grader_option
@@ -55,7 +52,7 @@ def project_command(
     if output:
         project.trends.export(trends, output)
     if as_json:
-        print(to_json(report.as_json(trends), indent=2))
+        common.show_json(report.as_json(trends))
     elif common.has_terminal() and not (headless or added or fail_if_worse or output):
         project.name = trends.name
         common.show_app(project, lambda app: app.open_trends(by))
@@ -68,7 +65,7 @@ def _list_projects(project: Project, *, as_json: bool) -> None:
     listed = {name: project.trends.sessions(name) for name in project.trends.names()}
     if as_json:
         rows = [{"name": name, "sessions": [s.id for s in own]} for name, own in listed.items()]
-        print(to_json(rows, indent=2))
+        common.show_json(rows)
     elif listed:
         cells = [[n, f"{len(own):,}", own[-1].title if own else ""] for n, own in listed.items()]
         common.show_blocks([Table(["Project", "Sessions", "Latest"], cells)])

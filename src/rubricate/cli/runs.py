@@ -7,7 +7,6 @@ import click
 
 from rubricate.cli import common
 from rubricate.cli.jobs import falls_short, run_job
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode, typed_path
 from rubricate.core.sessions import Settings
@@ -29,15 +28,8 @@ escalate_option = click.option(
 
 @click.command("run")
 @click.argument("suite")
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    metavar="MODEL",
-    help="Who answers. In a project, the default is its app.",
-)
-@common.judges_option("Who judges. With none, you grade by hand.", required=False)
+@common.models_option("Who answers. In a project, the default is its app.")
+@common.judges_option("Who judges. With none, you grade by hand.")
 @click.option(
     "--system",
     "system_files",
@@ -79,8 +71,6 @@ def _start(
     project: Project,
     suite: str,
     only: tuple[str, ...],
-    models: tuple[str, ...],
-    judges: tuple[str, ...],
     system_files: tuple[str, ...],
     **options: Any,
 ) -> Session:
@@ -88,8 +78,7 @@ def _start(
     opened = open_suite(suite, only)
     for line in opened.left_out:
         common.say(f"Not carried over: {line}")
-    settings = Settings(models=models, judges=judges, **options)
-    return project.start.run(opened, settings, system_files)
+    return project.start.run(opened, Settings(**options), system_files)
 
 
 @click.command("demo")
@@ -105,8 +94,8 @@ def demo_command(headless: bool) -> int:
 
 @click.command("resume")
 @common.session_argument
-@click.option("-m", "--model", "models", multiple=True, metavar="MODEL", help="Add this model.")
-@common.judges_option("Add this judge, which rules on the stored answers too.", required=False)
+@common.models_option("Add this model.")
+@common.judges_option("Add this judge, which rules on the stored answers too.")
 @escalate_option
 @click.option(
     "--drop",
@@ -127,27 +116,11 @@ def demo_command(headless: bool) -> int:
 @common.project_option
 @common.database_option
 def resume_command(
-    session_id: str | None,
-    models: tuple[str, ...],
-    judges: tuple[str, ...],
-    dropped: tuple[str, ...],
-    escalate: str | None,
-    new_criteria: bool,
-    fail_under: float | None,
-    headless: bool,
-    **limits: int | None,
+    session_id: str | None, fail_under: float | None, headless: bool, **changes: Any
 ) -> int:
     """Finish what is missing or failed."""
     session = common.session(session_id)
-    job = session.runs.resume(
-        models,
-        dropped,
-        judges,
-        escalate=escalate,
-        new_criteria=new_criteria,
-        **limits,
-    )
-    code = run_job(session, job, headless=headless)
+    code = run_job(session, session.runs.resume(**changes), headless=headless)
     return code | falls_short(session, fail_under, min_rates=True)
 
 
@@ -179,7 +152,7 @@ def lint_command(suite: str, as_json: bool) -> int:
     """
     report = lint_suite(suite)
     if as_json:
-        print(to_json({"problems": report.problems, "checks": report.checks}, indent=2))
+        common.show_json({"problems": report.problems, "checks": report.checks})
     else:
         for check in report.checks:
             criterion = one_line(check.criterion, 60)

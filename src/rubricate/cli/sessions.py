@@ -6,8 +6,6 @@ from typing import Any
 import click
 
 from rubricate.cli import common
-from rubricate.cli.common import show_app
-from rubricate.core.codec import to_json
 from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.sessions import Listing
@@ -26,7 +24,7 @@ def sessions_command(as_json: bool) -> None:
     """List the sessions, the latest first."""
     listed = common.project().listings()
     if as_json:
-        print(to_json([_listing_json(listing) for listing in listed], indent=2))
+        common.show_json([_listing_json(listing) for listing in listed])
     elif listed:
         rows = [
             [short(s.id), names.started(s), s.title, names.models(s), names.state(s)]
@@ -60,20 +58,13 @@ def open_command(session_id: str | None, headless: bool) -> None:
     project = common.project(checked=not in_app)
     session = project.session(session_id)
     if in_app:
-        show_app(project, lambda app: app.open_session(session))
+        common.show_app(project, lambda app: app.open_session(session))
         return
 
     common.show_blocks(session.runs.outcome())
 
 
-def _named(ctx: click.Context, argument: click.Parameter, value: str) -> str:
-    """An unset shell variable must not come to mean the latest session."""
-    if not value.strip():
-        raise click.BadParameter("it is empty.")
-    return value
-
-
-_named_session = click.argument("session_id", metavar="SESSION", callback=_named)
+_named_session = click.argument("session_id", metavar="SESSION", callback=common.not_empty)
 
 
 @click.command("show")

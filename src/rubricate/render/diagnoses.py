@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rubricate.core.models import Diagnosis
-from rubricate.render.lines import Line, length, paragraph
+from rubricate.render.lines import Line, led_by, paragraph
 
 _SIGNS = {True: ("✓ ", "met"), False: ("✗ ", "miss"), None: ("– ", "muted")}
 
@@ -17,7 +17,5 @@ def summary_lines(diagnoses: Sequence[Diagnosis], width: int) -> list[Line]:
     working = ", ".join(each.subject for each in diagnoses if each.works)
     lines = paragraph(f"✓ {working}", "met", width) if working else []
     for failed in (each for each in diagnoses if each.works is False):
-        start = label(failed)
-        first, *more = paragraph(failed.detail, "", max(width - length(start), 20))
-        lines += [[*start, *first], *([(" " * length(start), ""), *line] for line in more)]
+        lines += led_by(label(failed), failed.detail, "", width)
     return lines

@@ -50,6 +50,12 @@ def paragraph(text: str, role: str, width: int, indent: str = "", most: int = 20
     return [[(indent + row, role)] for row in rows]
 
 
+def led_by(lead: Line, text: str, role: str, width: int) -> list[Line]:
+    """Wrap a text beside a label or a number, with its later rows indented to match."""
+    first, *more = paragraph(text, role, width - length(lead))
+    return [[*lead, *first], *([(" " * length(lead), ""), *line] for line in more)]
+
+
 def fit(text: str, width: int) -> str:
     """One safe row, shortened with an ellipsis if it is too wide."""
     text = visible(text[: max(0, width) * 4 + 4]).replace("\n", " ").replace("\t", " ")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -258,18 +259,12 @@ class FindingsScreen(SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.EXPO
 
     @Key("edit", "e", "Edit the prompt in $EDITOR. Saving it empty restores it", "edit")
     async def action_edit(self) -> None:
-        self._prompt()
-        try:
-            with self.app.suspend():
-                # Caught inside, because an exception would leave the app suspended.
-                try:
-                    edited: str | UserError | None = edit_text(self._writer.body(self.finding))
-                except UserError as error:
-                    edited = error
-        except SuspendNotSupported:
+        self._prompt()  # refuses a finding that has none
+        # Closed as if nothing was raised, because an exception would leave the app suspended.
+        with closing(ExitStack()) as terminal:
+            with suppress(SuspendNotSupported):
+                terminal.enter_context(self.app.suspend())
             edited = edit_text(self._writer.body(self.finding))
-        if isinstance(edited, UserError):
-            raise edited
         if edited is not None:
             await self._edit(text=edited or None)
 

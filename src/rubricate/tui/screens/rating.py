@@ -6,7 +6,7 @@ from rubricate.core.claims import Preference
 from rubricate.core.errors import UserError
 from rubricate.core.suite import Criterion, Per
 from rubricate.grading.values import how_to_grade, read_value
-from rubricate.render.lines import Line, paragraph
+from rubricate.render.lines import Line, led_by, paragraph
 from rubricate.tui.keys import Key
 from rubricate.tui.screens.dialogs import TextDialog
 from rubricate.tui.screens.viewing import ViewingPage
@@ -57,6 +57,5 @@ def question_lines(criterion: Criterion, width: int) -> list[Line]:
     lines = paragraph(criterion.question, "bold", width)
     described = criterion.scale.words if criterion.scale else {}
     for point, words in sorted((_VOTES if criterion.per is Per.PAIR else described).items()):
-        first, *more = paragraph(words, "", width - 3)
-        lines += [[(f"{point:<3}", "accent bold"), *first], *([("   ", ""), *m] for m in more)]
+        lines += led_by([(f"{point:<3}", "accent bold")], words, "", width)
     return lines

@@ -21,7 +21,7 @@ from rubricate.judges.report import findings
 from rubricate.judges.trial import Flip, Shift, Trial
 from rubricate.project.session import Session
 from rubricate.render.blocks import Paragraph, as_lines
-from rubricate.render.lines import Line, Piece, cropped, paragraph, spread
+from rubricate.render.lines import Line, Piece, cropped, led_by, spread
 from rubricate.render.names import brief
 from rubricate.render.sections import MARKDOWN, Section, heading
 from rubricate.tui.keys import Key
@@ -120,11 +120,8 @@ class WorkbenchScreen(SessionPage, ListPage):
         if isinstance(item, Flip):
             text = item.graded.result.test.turns[item.verdict.answer.turn].prompt
             return [cropped([pointer(selected), _SHIFTS[item.shift], (f" {text}", "")], width)]
-        first, *more = paragraph(item.text, "muted strike" if item.struck_out else "", width - 7)
-        return [
-            [pointer(selected), ("rule ", "accent"), *first],
-            *([(" " * 7, ""), *m] for m in more),
-        ]
+        role = "muted strike" if item.struck_out else ""
+        return led_by([pointer(selected), ("rule ", "accent")], item.text, role, width)
 
     def _show_detail(self) -> None:
         item = self._items[self.rows.cursor] if self._items else None
@@ -135,12 +132,9 @@ class WorkbenchScreen(SessionPage, ListPage):
             title = f"Learned from {counted(len(cases), 'correction')}"
             sections = [part for case in cases for part in (*_case(*case), Section(""))]
         else:
-            title, sections = (
-                "Instructions",
-                [Section(self.session.judges.instructions(self._judge))],
-            )
-        if list(self._detail.sections) != sections:
-            self._detail.show(sections)
+            title = "Instructions"
+            sections = [Section(self.session.judges.instructions(self._judge))]
+        self._detail.show(sections)
         self._detail.set_titles(title)
 
     def select_row(self, index: int) -> None:
