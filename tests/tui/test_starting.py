@@ -66,3 +66,16 @@ async def test_the_workbench_asks_before_it_takes_a_judge_that_must_be_downloade
         await app.sees("Download local:smollm3")
         await app.press("escape")
         assert "smollm3" not in app.text
+
+
+async def test_a_model_that_is_typed_in_full_is_the_one_chosen(open_app, server, monkeypatch):
+    async def served(model):
+        return ["chatgpt-4o-latest", "gpt-4o"]
+
+    monkeypatch.setattr(pickers, "served_models", served)
+    async with open_app(home=True) as app:
+        await app.press("T", "enter")
+        await app.type("another")
+        await app.type(server.url)
+        await app.type("gpt-4o")
+        assert server.name("gpt-4o") in app.text

@@ -143,9 +143,10 @@ class Picker(Dialog[str]):
         return [cropped([pointer(selected), label, (f"  {option.note}", "muted")], width)]
 
     def narrowed(self, text: str) -> list[Option]:
-        words = text.casefold().split()
-        matches = [o for o in self._options if all(word in o.label.casefold() for word in words)]
-        matches.sort(key=lambda option: text.casefold() not in option.label.casefold())
+        """A label that is typed in full comes first, so that Enter never takes a longer one."""
+        sought = text.casefold()
+        matches = [o for o in self._options if all(w in o.label.casefold() for w in sought.split())]
+        matches.sort(key=lambda o: (sought != o.label.casefold(), sought not in o.label.casefold()))
         own = self._typed(text) if self._typed and text else None
         if own is None:
             return matches

@@ -286,7 +286,6 @@ class NotesScreen(SessionPage, ListPage, shared_keys=[keys.UNDO]):
 class _GroupPicker(Picker):
     def narrowed(self, text: str) -> list[Option]:
         """A new group comes last, so that a few letters and Enter choose one that exists."""
-        matches, name = super().narrowed(text), tidy_name(text)
-        if same := [each for each in matches if each.value.casefold() == name.casefold()]:
-            return same + [each for each in matches if each not in same]
-        return [*matches, Option(name, name, "a new group")] if name else matches
+        matches = super().narrowed(name := tidy_name(text))
+        is_new = name and all(each.value.casefold() != name.casefold() for each in matches)
+        return [*matches, Option(name, name, "a new group")] if is_new else matches
