@@ -170,6 +170,8 @@ class Tally(NamedTuple):
     """Those of `criteria` that have a scale, and so can't be missed."""
     rated: int = 0
     """Those of `scaled` that have their rating."""
+    unrated: int = 0
+    """Those of `scaled` that wait for one, and so are not N/A."""
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":

@@ -186,6 +186,7 @@ class Graded:
             faulty=int(missed > 0),
             scaled=len(scaled),
             rated=sum(not (v.undecided or v.not_applicable) for v in scaled),
+            unrated=sum(v.undecided for v in scaled),
             clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in deciding)),
         )
 

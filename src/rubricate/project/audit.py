@@ -140,7 +140,7 @@ class Auditing(Part):
     def calibrate(self) -> Calibration:
         with (db := self._db).snapshot():
             engines = engine_records(db, self._info) if self._session.settings.review else ()
-            return measure.calibrate(db, self._info, engines)
+            return measure.calibrate(db, self._info, engines, self._project.grader)
 
     def compare(self, *others: SessionInfo) -> Comparison:
         """Put this session's models beside each other, and beside those of `others`."""

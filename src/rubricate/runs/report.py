@@ -110,7 +110,8 @@ def _passed(tally: Tally) -> str:
     """A rating and an N/A are neither a pass nor a miss, so they are in neither number."""
     if tally.scaled and tally.scaled == tally.criteria:
         return ""
-    return f"{tally.passed:,}/{tally.criteria - tally.not_applicable - tally.rated:,}"
+    apart = tally.not_applicable + tally.rated + tally.unrated
+    return f"{tally.passed:,}/{tally.criteria - apart:,}"
 
 
 def scores_table(session: SessionInfo, by_model: Mapping[str, Tally]) -> Table:

@@ -37,6 +37,7 @@ class State(StrEnum):
     OVERRIDDEN = "overridden"
     NOTED = "noted"
     GUESSED = "guessed"
+    CLEAN = "clean"
 
 
 class Term(NamedTuple):

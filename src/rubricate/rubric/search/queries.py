@@ -16,6 +16,10 @@ _VERDICT_STATES = {
     State.TIED: "split AND outcome = 'undecided'",
     State.OVERRIDDEN: "person != ifnull(checked, panel)",
 }
+_RESULT_STATES = {
+    State.GUESSED: "guesses IS NOT NULL",
+    State.CLEAN: "counts.clean AND counts.criteria > counts.scaled",
+}
 _SIGNS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _PROMPT = "json_extract(spec, '$.turns[0].prompt')"
 _RATED = (
@@ -158,13 +162,11 @@ def _claims(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims | 
             return noted
         named = _verdicts(db, session_id, wanted)
         return {key: both for key in noted if (both := noted[key] & named.get(key, frozenset()))}
-    if wanted.state is State.GUESSED:
-        sql = "SELECT id FROM results WHERE session_id = ? AND guesses IS NOT NULL"
-        guessed, named = db.column(sql, session_id), _verdicts(db, session_id, wanted)
+    if wanted.state in _RESULT_STATES:
+        sql = f"SELECT id FROM {_RATED} AND {_RESULT_STATES[wanted.state]}"
+        found, named = db.column(sql, session_id), _verdicts(db, session_id, wanted)
         return {
-            key: named.get(key, frozenset())
-            for key in guessed
-            if key in named or not names_criteria
+            key: named.get(key, frozenset()) for key in found if key in named or not names_criteria
         }
     if wanted.state is State.UNREVIEWED and not names_criteria:
         return _verdicts(db, session_id, wanted) | _unread(db, session_id)
