@@ -280,3 +280,10 @@ def test_a_missing_rating_leaves_no_miss_in_doubt(load, cli):
     load([row(number, {"j": number > 1}) for number in range(10)])
     assert cli("criteria", "--add", "Warmth", "--scale", "1-5").code == 0
     assert "No miss in 80% of 10 conversations (2 with a miss)" in cli("open").out
+
+
+def test_a_scale_with_no_rating_is_not_among_the_criteria_passed(cli, load):
+    criteria = [{"text": "Is right", "judges": {"j": True}}, {"text": "Is warm", "scale": [1, 5]}]
+    load([{"prompt": "Hi", "response": "Hello", "criteria": criteria}])
+    report = cli("export", "--format", "markdown").out
+    assert ("| 1/1 " in report, "| 1/2 " in report) == (True, False)

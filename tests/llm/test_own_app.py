@@ -130,3 +130,18 @@ async def test_the_timeout_of_an_app_that_streams_is_for_each_piece(app, ask):
         BODY + "timeout = 1", Stream([b"data: a\n\ndata: b\n\n", *[b"data: c\n\n"] * 5], pause=0.25)
     )
     assert (await ask(model)).text == "abccccc"
+
+
+@pytest.mark.parametrize(
+    ("events", "text"),
+    [
+        ([("delta", "Yes"), ("done", "Yes")], "Yes"),
+        ([("delta", "1"), ("delta", "1")], "11"),
+        ([("delta", "ha"), ("delta", "ha"), ("delta", "haha"), ("delta", "!")], "hahahaha!"),
+        ([("delta", "No"), ("delta", "."), ("delta", "No.")], "No."),
+    ],
+)
+async def test_only_a_closing_repeat_of_the_answer_is_left_out(app, ask, events, text):
+    sent = [f"data: {json.dumps({'type': kind, 'text': said})}\n\n" for kind, said in events]
+    _, model = app(BODY + 'reply_field = "text"', Stream([each.encode() for each in sent]))
+    assert (await ask(model)).text == text

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from tests.scorecards.cards import card
+from tests.support.labelled import row
 
 ROWS = [
     {"id": "a", "prompt": "One", "response": "Go away.", "plan": "pro", "took": 9, "n": None},
@@ -30,6 +31,7 @@ def test_one_language_picks_the_rows_as_they_came(cli, judged):
     cases = {
         "missed": "a",
         "-missed": "bc",
+        "clean": "bc",
         "missed criterion:POLITE": "a",
         "missed criterion:brief": "",
         "plan:Pro": "a",
@@ -94,3 +96,13 @@ def test_a_blank_cell_does_not_take_another_models_value(cli, tmp_path):
         assert "".join(json.loads(row)["model"] for row in rows) == wanted
     assert {each["history"]["position"] for each in cli("export").json["results"]} == {0}
     assert "Left out 3 conversations" in cli("import", path, "--project", "bot").err
+
+
+def test_an_answer_that_nobody_judged_is_not_clean(cli, load):
+    load([row(1, {"j": True}), row(2, {"j": None}), row(3, {"j": False})])
+    written = cli("export", "--format", "rows", "--where", "clean").out
+    assert [json.loads(line)["id"] for line in written.splitlines()] == ["q1"]
+
+
+def test_a_session_takes_no_column(cli, judged):
+    assert "--column says how to read a file" in cli("score", "--column", "prompt=q").err

@@ -152,6 +152,8 @@ def score_command(
             raise UserError(f"{output} is the file that was scored. Name another.")
         settings = Settings(scorers=judges, budget=budget, concurrency=concurrency)
         session = project.start.scoring(Path(source), settings, columns, common.say)
+    elif columns:
+        raise UserError("--column says how to read a file, and a session has been read already.")
     else:
         session = project.session(source)
     job = session.scorecards.job(judges, budget, concurrency, where)

@@ -13,7 +13,7 @@ from rubricate.core.messages import Context, Message
 from rubricate.core.models import Model
 from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROMPT_PLACEHOLDER, Endpoint
 from rubricate.core.text import storable
-from rubricate.llm.app_events import Event, EventReader, is_event_stream
+from rubricate.llm.app_events import Event, EventReader, Pieces, is_event_stream, kind_of
 from rubricate.llm.connections import Connections, parsed_or_text
 from rubricate.llm.failures import CallFailed, Silent, describe, is_web_page
 from rubricate.llm.protocols import ModelRequest, key_header
@@ -92,7 +92,7 @@ async def _read_stream(
 ) -> None:
     """Each event may hold the answer's next piece, and more of its steps and passages."""
     model, reader, size = endpoint.model, EventReader(), len(start)
-    pieces: list[str] = []
+    pieces = Pieces()
     lacking = {name for name in _FIELDS if getattr(model, name)}
 
     def take(event: Event) -> None:
@@ -109,10 +109,8 @@ async def _read_stream(
             piece = _unquoted(event.data)
         if any(each and each is not _MISSING for each in (piece, *found.values())):
             on_progress()
-        # Many apps end with an event that has the whole answer again.
-        if isinstance(piece, str) and not (len(pieces) > 1 and piece == "".join(pieces)):
-            pieces.append(piece)
-            reply.add_content(storable(piece))
+        if isinstance(piece, str) and (text := pieces.new_text(piece, kind_of(event, document))):
+            reply.add_content(storable(text))
             reply.flush()
 
     for event in reader.feed(start):

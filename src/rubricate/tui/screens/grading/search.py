@@ -19,6 +19,7 @@ _STATES = {
     State.OVERRIDDEN: "a person reversed the machine's verdict",
     State.NOTED: "answers that have a note",
     State.GUESSED: "imports that may have been rebuilt wrongly",
+    State.CLEAN: "answers that are fully judged, with no miss",
 }
 
 _ORDERS = {
