@@ -75,3 +75,9 @@ def test_copy_takes_a_short_id(graded, cli, home):
     (fix,) = cli("fixes", "--json").json
     assert cli("fixes", "--copy", fix["id"][:6] + "-2").code == 0
     assert (home / "clipboard.md").read_text() == fix["prompt"]
+
+
+def test_the_samples_prompts_ask_for_no_model_which_it_would_refuse(cli):
+    cli("demo")
+    prompts = cli("fixes", "--grouped").out
+    assert ("rubricate verify" in prompts, "needs `-m`" in prompts) == (True, False)

@@ -38,7 +38,8 @@ def prompt_writer(
 
     def remembers_model(miss: MissedCriterion) -> bool:
         db = workspace.db.reader
-        return not to_share and bool(remembered(db, sessions.find(db, miss.session)).model)
+        session = sessions.find(db, miss.session)
+        return session.settings.sample or (not to_share and bool(remembered(db, session).model))
 
     return PromptWriter(
         config.agents,

@@ -2,6 +2,7 @@
 
 import re
 
+from rubricate.core.findings import Verb
 from rubricate.core.text import Span
 from rubricate.fixes.prompts import PromptWriter
 from rubricate.grading.finding import CodeDefect, Finding
@@ -32,12 +33,15 @@ class FindingView(TextView):
 
     def _sections_of(self, finding: Finding) -> list[Section]:
         decision, subject = self._writer.decide(finding), finding.subject
-        standing = f"{finding.severity} · {finding.classification} · {consensus_line(finding)}"
-        sections = [
-            heading(finding.title, "bold"),
-            Section(standing, "muted"),
-            Section(f"{decision.verb or 'Suppressed'}: {decision.rule}", "warn"),
-        ]
+        standing = consensus_line(finding)
+        if is_code := isinstance(subject, CodeDefect):
+            standing = f"{finding.severity} · {finding.classification} · {standing}"
+        elif finding.edit.severity:
+            standing = f"{finding.severity} · {standing}"
+        sections = [heading(finding.title, "bold"), Section(standing, "muted")]
+        # Every miss has the same verb, until it is changed.
+        if is_code or decision.verb is not Verb.APPLY_FIX or finding.edit.verb:
+            sections.append(Section(f"{decision.verb or 'No prompt'}: {decision.rule}", "warn"))
         if verified := finding.verification:
             role = "met bold" if verified.passed else "miss bold"
             sections += [heading(f"\n{verified.summary}", role), Section(verified.report)]
