@@ -137,3 +137,11 @@ def test_a_damaged_export_merges_nothing(load, cli, criteria, tmp_path, short_tu
     file.write_text(json.dumps(export))
     assert "differs from the one stored here. Nothing was stored" in cli("import", file).err
     assert criteria()[0]["humans"] == []
+
+
+def test_after_an_import_the_database_is_one_whole_file(tmp_path, cli):
+    (sheet := tmp_path / "answers.csv").write_text("prompt,response\nHi,Ho\n")
+    with closing(Project(stored := tmp_path / "stored.db")) as project:
+        Import(project, sheet, sheet.name).run()
+    (copy := tmp_path / "copy.db").write_bytes(stored.read_bytes())
+    assert len(cli("sessions", "--json", "--db", copy).json) == 1

@@ -156,6 +156,7 @@ class Database:
             _check_integrity(self.path)
         writer = connect(self.path, self._derived_tables)
         writer.rows("PRAGMA foreign_keys = ON")
+        writer.rows("PRAGMA user_version")  # one that has read nothing leaves the WAL as it closes
         return writer
 
     def _transact(self, change: Callable[[Connection], T], durable: bool) -> tuple[T, bool]:
