@@ -12,7 +12,7 @@ from benchmarks.report import Row, show
 IN_PAIRS = (
     "scorecards",
     "export",
-    "store",
+    "restoring",
     "kills",
     "importing",
     "proofs",
@@ -29,6 +29,7 @@ IN_PAIRS = (
 """These count, or measure CPU time or memory, so two can run at once. The longest come first."""
 ALONE = (
     "review",
+    "store",
     "scale",
     "contention",
     "criteria",

@@ -1,9 +1,10 @@
-"""Whether the store keeps up: importing judged rows, adding a criterion, restoring an export."""
+"""Whether the store keeps up: importing judged rows, and adding a criterion."""
 
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
@@ -35,32 +36,26 @@ def write_rows(path: Path, count: int) -> Path:
     return path
 
 
-def _importing(home: Path) -> Row:
-    rows = write_rows(home / "rows.jsonl", 10_000)
-    plain = cost_of(sys.executable, "-c", _PLAIN_INSERT, rows, home / "plain.db", home=home)
-    ours = cost_of(*RUBRICATE, "import", rows, home=home)
-    name = "CPU time importing 10,000 judged rows, over sqlite-utils' insert_all"
-    return Row(name, ours.cpu_seconds / plain.cpu_seconds, 8, f"{ours.cpu_seconds:.1f} s")
-
-
-def _adding(home: Path) -> Row:
-    cost_of(*RUBRICATE, "import", write_rows(home / "rows.jsonl", 5_000), home=home)
-    cost = cost_of(*RUBRICATE, "criteria", "--add", "Is polite", home=home)
-    return Row("CPU seconds adding a criterion to 5,000 tests", cost.cpu_seconds, 1, "the command")
-
-
-def _restoring(home: Path) -> Row:
-    cost_of(*RUBRICATE, "import", write_rows(home / "rows.jsonl", 100_000), home=home)
-    cost_of(*RUBRICATE, "export", "-o", export := home / "export.json", home=home)
-    cost = cost_of(*RUBRICATE, "import", export, "--db", home / "other.db", home=home)
-    size = f"a file of {export.stat().st_size / 1e6:.0f} MB, in {cost.cpu_seconds:.0f} s"
-    return Row("Peak MB importing an export of 100,000 rows", cost.megabytes, 300, size)
+def _cpu_seconds(*command: object, given: int = 0) -> float:
+    """Take the median of three runs, each in a new home that holds `given` imported rows."""
+    costs = []
+    for _ in range(3):
+        with TemporaryDirectory() as name:
+            home = Path(name)
+            rows = write_rows(home / "rows.jsonl", given or 10_000)
+            if given:
+                cost_of(*RUBRICATE, "import", rows, home=home)
+            costs.append(cost_of(*command, home=home).cpu_seconds)
+    return median(costs)
 
 
 def measure() -> Iterator[Row]:
-    for step in (_importing, _adding, _restoring):
-        with TemporaryDirectory() as home:
-            yield step(Path(home))
+    plain = _cpu_seconds(sys.executable, "-c", _PLAIN_INSERT, "rows.jsonl", "plain.db")
+    ours = _cpu_seconds(*RUBRICATE, "import", "rows.jsonl")
+    name = "CPU time importing 10,000 judged rows, over sqlite-utils' insert_all"
+    yield Row(name, ours / plain, 8, f"{ours:.1f} s against {plain:.2f}")
+    adding = _cpu_seconds(*RUBRICATE, "criteria", "--add", "Is polite", given=5_000)
+    yield Row("CPU seconds adding a criterion to 5,000 tests", adding, 1, "the whole command")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from rubricate.store.connection import SCHEMA_VERSION
 from tests.support.labelled import matrix, write
 from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer, answer
@@ -90,12 +91,13 @@ def _all_or_nothing(home, command, seeds, **when):
     assert after != before
     for killed in copies:
         # The product opens it first, since opening it here would mend what the kill left.
+        unmigrated = _rows(_copy(killed, "peek"), "PRAGMA user_version") != [(SCHEMA_VERSION,)]
         _run(killed, "sessions")
         if midway := _contents(killed) != after:
             assert _contents(killed) == before, killed.name
             _run(killed, *command)
             assert _contents(killed) == after, killed.name
-        yield midway
+        yield midway or unmigrated
 
 
 def _labelled(folder):
