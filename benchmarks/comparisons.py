@@ -12,8 +12,8 @@ from math import comb, exp
 from statistics import fmean
 
 from benchmarks.report import Row
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.sessions import ScoreRange, Tally
-from rubricate.core.suite import TOP_SCORE
 from rubricate.measure.comparison import (
     ComparedModel,
     ComparedRuns,

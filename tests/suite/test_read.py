@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rubricate.core.bands import Band
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
 from rubricate.core.models import Sampling
-from rubricate.core.suite import Band, Criterion, Test, Turn
+from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.formats.suite.read import read_suite
 
 

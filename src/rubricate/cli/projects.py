@@ -6,7 +6,7 @@ import click
 
 from rubricate.cli import common
 from rubricate.core.errors import UserError
-from rubricate.core.projects import project_name
+from rubricate.core.sessions import project_name
 from rubricate.project.project import Project
 from rubricate.render.blocks import Table
 from rubricate.trends import report

@@ -11,9 +11,10 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, ClassVar, Final, Generic, TypeVar, final
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.codec import convert
 from rubricate.core.findings import Edit, Verification
-from rubricate.core.suite import TOP_SCORE, CriterionRef
+from rubricate.core.suite import CriterionRef
 
 V = TypeVar("V")
 

@@ -4,20 +4,12 @@ from dataclasses import dataclass, field
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.claims import Group
-from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.suite import Criterion
 
 WEEK = "week"
 """The column that holds the week in which a conversation took place."""
-_LONGEST_NAME = 60
-
-
-def project_name(typed: str) -> str:
-    if not typed.isprintable() or not 0 < len(name := " ".join(typed.split())) <= _LONGEST_NAME:
-        raise UserError(f"A project's name has 1 to {_LONGEST_NAME} printable characters.")
-    return name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from rubricate.core.bands import TOP_SCORE, Band
+from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.judges import JudgeSetup
-from rubricate.core.suite import TOP_SCORE, Band
+
+_LONGEST_PROJECT_NAME = 60
 
 UNNAMED_MODEL = "unnamed"
 """Who answered in a conversation that does not say."""
@@ -247,3 +250,12 @@ class Listing:
     @property
     def tally(self) -> Tally:
         return Tally.total(self.by_model.values())
+
+
+def project_name(typed: str) -> str:
+    if (
+        not typed.isprintable()
+        or not 0 < len(name := " ".join(typed.split())) <= _LONGEST_PROJECT_NAME
+    ):
+        raise UserError(f"A project's name has 1 to {_LONGEST_PROJECT_NAME} printable characters.")
+    return name

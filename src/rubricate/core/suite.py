@@ -6,13 +6,13 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
+from rubricate.core.bands import Band
 from rubricate.core.codec import plain
 from rubricate.core.ids import digest
 from rubricate.core.messages import Context, Media, Message, step_text, text_parts
 from rubricate.core.models import Sampling
 from rubricate.core.tools import Tool
 
-TOP_SCORE = 5
 HIGHEST_POINT = 100
 
 CriterionRef = int | str
@@ -204,15 +204,6 @@ class Test:
     @property
     def title(self) -> str:
         return self.name or self.id
-
-
-@dataclass(frozen=True, slots=True)
-class Band:
-    """A name for the scores from `low` to `high`."""
-
-    name: str
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, slots=True)

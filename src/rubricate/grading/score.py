@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import Quality
 from rubricate.core.opinions import Measured
-from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.verdicts import Verdict
 
 

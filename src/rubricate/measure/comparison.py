@@ -7,9 +7,9 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import NA
 from rubricate.core.sessions import ScoreRange, Tally
-from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.statistics import Interval, bounded_mean, paired
 from rubricate.measure.estimates import corrected_difference
 from rubricate.measure.paired import paired_difference

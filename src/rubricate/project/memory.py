@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.ids import short
-from rubricate.core.projects import Learned, ProjectInfo, SharedProject, project_name
-from rubricate.core.sessions import Kind, SessionInfo, Settings
+from rubricate.core.projects import Learned, ProjectInfo, SharedProject
+from rubricate.core.sessions import Kind, SessionInfo, Settings, project_name
 from rubricate.core.text import counted, one_line
 from rubricate.rubric.learned import lacking, learned_in, merged
 from rubricate.store import projects, sessions, writes

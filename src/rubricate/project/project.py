@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubricate.core.projects import project_name
-from rubricate.core.sessions import Kind, Listing, SessionInfo
+from rubricate.core.sessions import Kind, Listing, SessionInfo, project_name
 from rubricate.host.config import load_config
 from rubricate.host.files import default_database
 from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions
 from rubricate.store.connection import DerivedTable, StoreError, connect
 from rubricate.store.database import Database
-from rubricate.store.housekeeping import recover
 
 if TYPE_CHECKING:
     from rubricate.project.by_id import ById
@@ -53,7 +51,10 @@ class Project(Workspace):
             except StoreError:
                 self.close()
                 raise
-        recover(db)
+        if sessions.any_left_half_done(db.reader):
+            from rubricate.store.housekeeping import recover
+
+            recover(db)
 
     @cached_property
     def start(self) -> "Starting":

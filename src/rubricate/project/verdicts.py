@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import NA, Claim, Ruling, ScoreClaim
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, JudgeCall, Purpose
-from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.graded import Graded
 from rubricate.grading.values import how_to_grade, read_value, require_allowed
 from rubricate.grading.verdicts import Verdict

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.ids import short
 from rubricate.core.records import Result
 from rubricate.core.sessions import Kind, SessionInfo, Tally
-from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, one_line, percent_range
 from rubricate.llm.local.catalog import find_choice
 from rubricate.render.blocks import Block, Cell, Paragraph, Table, more, number

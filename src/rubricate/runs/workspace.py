@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubricate.core.sessions import ReviewTarget, Settings
-from rubricate.host import git
 from rubricate.host.config import Config
 from rubricate.store.database import Database
 
@@ -35,6 +34,8 @@ class Workspace:
 
 def review_target(settings: Settings) -> ReviewTarget | None:
     """Give where a review's code is. One from an export is read only from inside its repository."""
+    from rubricate.host import git  # late, so that the first frame need not wait
+
     target = settings.review
     if target and settings.from_file and target.root != str(git.find_root(Path.cwd())):
         return replace(target, root=None)

@@ -8,7 +8,7 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, load, plain
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.sessions import Kind, Listing, SessionInfo, Settings
-from rubricate.store import projects, tallies
+from rubricate.store import tallies
 from rubricate.store.connection import Connection
 
 
@@ -79,7 +79,7 @@ def find(
     if prefix:
         raise UserError(f"No {noun} has the id '{prefix}'. `rubricate sessions` lists them.")
     if project:
-        hint = near_miss(project, {*projects.names(db)} - {project})
+        hint = near_miss(project, {*db.column("SELECT name FROM projects")} - {project})
         raise UserError(f"There is no {noun} in a project called '{project}'.{hint}")
     raise UserError(f"There is no {noun} yet. Start one, or try `rubricate demo`.")
 
@@ -120,4 +120,11 @@ def source_files(db: Connection) -> list[str]:
     return db.column(
         "SELECT path FROM (SELECT path FROM source_files UNION SELECT system_file FROM candidates "
         "UNION SELECT json_extract(settings, '$.path') FROM sessions) WHERE path IS NOT NULL"
+    )
+
+
+def any_left_half_done(db: Connection) -> bool:
+    """Say whether a killed process may have left a session hidden, or a result stale."""
+    return bool(
+        db.value("SELECT 1 FROM sessions WHERE hidden UNION ALL SELECT 1 FROM stale LIMIT 1")
     )

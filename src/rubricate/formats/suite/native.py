@@ -6,8 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from rubricate.core.bands import Band
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.suite import Band, Criterion, Per, Suite, Test, Turn
+from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
 from rubricate.core.text import counted
 from rubricate.core.tools import Tool
 from rubricate.formats.suite.building import REJECTED, TestBuilder, tools_from, validate

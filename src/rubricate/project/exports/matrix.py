@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.sessions import Tally
-from rubricate.core.suite import TOP_SCORE
 from rubricate.core.text import counted, format_score
 from rubricate.grading.rates import CriterionRates
 from rubricate.rubric.queries import places

@@ -1,7 +1,7 @@
 """The grading screen gives verdicts. Each class that it inherits adds one task's keys."""
 
+from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import NA
-from rubricate.core.suite import TOP_SCORE
 from rubricate.grading.values import how_to_grade
 from rubricate.project.verdicts import require_answered
 from rubricate.tui import keys
