@@ -1,6 +1,7 @@
 """Values to JSON and back. A type whose JSON is not simply its fields has `as_json`."""
 
 import json
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rubricate.core.text import storable
@@ -46,6 +47,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_g
 def dump(value: object) -> str:
     """Compact JSON to store. A field that is None by default, and now, is left out."""
     return storable(_encode(value))
+
+
+dump_repeated = lru_cache(maxsize=1024, typed=True)(dump)
+"""Does as `dump` does for a small, hashable value that many rows share."""
 
 
 def to_json(value: object, indent: int | None = None) -> str:

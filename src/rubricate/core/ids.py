@@ -1,7 +1,7 @@
 """Ids, digests and timestamps."""
 
 import hashlib
-import secrets
+import os
 from datetime import UTC, datetime
 
 SHORT = 8
@@ -9,7 +9,7 @@ SHORT = 8
 
 
 def new_id() -> str:
-    return secrets.token_hex(10)
+    return os.urandom(10).hex()
 
 
 def digest(*parts: str) -> str:

@@ -115,6 +115,9 @@ class Usage:
     """The model that the server named, which may not be the one asked for."""
 
 
+NO_USAGE = Usage()
+
+
 @dataclass(frozen=True, slots=True)
 class TokenOdds:
     """One token of a reply, and the log-probabilities of it and of its likeliest rivals."""
@@ -128,7 +131,7 @@ class Completion:
     text: str
     thinking: str = ""
     cut_off: bool = False
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
     tool_calls: tuple[ToolCall, ...] = ()
     """If the reply was cut off, the last one's arguments may be unfinished."""
     context: tuple[Context, ...] = ()

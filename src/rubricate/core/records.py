@@ -8,7 +8,7 @@ from typing import Any
 from rubricate.core.candidates import Candidate
 from rubricate.core.ids import new_id, now
 from rubricate.core.messages import HasParts, Message, Part
-from rubricate.core.models import Usage
+from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion
 from rubricate.core.suite import Criterion, CriterionRef, Per, Test
 
@@ -18,6 +18,9 @@ class Status(StrEnum):
     CUT_OFF = "cut-off"
     ERROR = "error"
     PENDING = "pending"
+
+
+_USABLE = (Status.COMPLETE, Status.CUT_OFF)
 
 
 class Purpose(StrEnum):
@@ -39,7 +42,7 @@ class Answer(HasParts):
     status: Status
     parts: tuple[Part, ...] = ()
     error: str | None = None
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
     follows: str | None = None
     """The previous turn's answer, which the model had in its history."""
     revises: str | None = None
@@ -49,7 +52,7 @@ class Answer(HasParts):
 
     @property
     def usable(self) -> bool:
-        return self.status in (Status.COMPLETE, Status.CUT_OFF)
+        return self.status in _USABLE
 
     def as_json(self) -> dict[str, Any]:
         fields = {
@@ -67,7 +70,7 @@ class JudgeCall:
     purpose: Purpose
     judge: str
     version: str
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
     sent: str | None = None
     reply: str = ""
     error: str | None = None

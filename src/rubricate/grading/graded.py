@@ -7,6 +7,7 @@ from typing import Any
 
 from rubricate.core.claims import Claim, PairClaim, Quality, ScoreClaim
 from rubricate.core.messages import ToolCall
+from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import ScoreRange, Tally
@@ -144,51 +145,63 @@ class Graded:
 
     def tally(self) -> Tally:
         answers = [turn.answer for turn in self.turns]
-        verdicts = list(self.verdicts())
-        usages = [answer.usage for answer in answers]
-        costs = [usage.cost for usage in usages if usage.cost is not None]
-        timed = [usage for usage in usages if usage.tokens_per_second is not None]
-        waits = [u.first_token_seconds for u in usages if u.first_token_seconds is not None]
-        failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
-        possible, missed = self.possible_scores(), sum(v.missed for v in verdicts)
-        scaled = [verdict for turn in self.turns for verdict in turn.live if verdict.is_rating]
+        statuses = [answer.status for answer in answers]
+        live = [verdict for turn in self.turns for verdict in turn.live]
+        verdicts = [verdict for verdict in live if verdict.answer.usable]
+        outcomes = [verdict.outcome for verdict in verdicts]
+        reviewed = [verdict for verdict in verdicts if verdict.person is not None]
+        scaled = [verdict.outcome for verdict in live if verdict.is_rating]
         # A rating is never a miss, so a missing one leaves nothing open beside a yes or no.
-        deciding = [verdict for verdict in verdicts if not verdict.is_rating] or verdicts
+        deciding = [verdict.outcome for verdict in verdicts if not verdict.is_rating] or outcomes
+        failed_calls = {(v.answer.id, j.author) for v in verdicts for j in v.judges if j.error}
+        score, possible = self.score, self.possible_scores()
         return Tally(
             tests=1,
             turns=len(answers),
             tool_calls=sum(isinstance(part, ToolCall) for each in answers for part in each.parts),
             answered=int(self.answered),
-            failed=int(any(answer.status is Status.ERROR for answer in answers)),
-            cut_off=sum(answer.status is Status.CUT_OFF for answer in answers),
-            criteria=sum(len(turn.live) for turn in self.turns),
-            reviewed=sum(v.person is not None for v in verdicts),
-            overridden=sum(v.overridden for v in verdicts),
-            unjudged=sum(v.undecided for v in verdicts),
+            failed=int(Status.ERROR in statuses),
+            cut_off=statuses.count(Status.CUT_OFF),
+            criteria=len(live),
+            reviewed=len(reviewed),
+            overridden=sum(verdict.overridden for verdict in reviewed),
+            unjudged=outcomes.count("undecided"),
             tied=sum(v.undecided and v.split for v in verdicts),
-            passed=sum(v.passed for v in verdicts),
-            missed=missed,
+            passed=outcomes.count("passed"),
+            missed=outcomes.count("missed"),
+            not_applicable=outcomes.count("not_applicable"),
+            faulty=int("missed" in outcomes),
+            clean=int(answers[-1].usable and {"missed", "undecided"}.isdisjoint(deciding)),
             judge_failures=len(failed_calls),
-            scored=int(self.score is not None),
-            score_sum=self.score or 0.0,
+            scored=int(score is not None),
+            score_sum=score or 0.0,
             ranged=int(possible is not None),
             low_sum=possible.low if possible else 0.0,
             high_sum=possible.high if possible else 0.0,
-            input_tokens=sum(usage.input_tokens or 0 for usage in usages),
-            output_tokens=sum(usage.output_tokens or 0 for usage in usages),
-            priced=len(costs),
-            cost_sum=sum(costs),
-            timed=len(timed),
-            speed_sum=sum(usage.tokens_per_second or 0 for usage in timed),
-            started=len(waits),
-            first_token_sum=sum(waits),
-            not_applicable=sum(v.not_applicable for v in verdicts),
-            faulty=int(missed > 0),
             scaled=len(scaled),
-            rated=sum(not (v.undecided or v.not_applicable) for v in scaled),
-            unrated=sum(v.undecided for v in scaled),
-            clean=int(answers[-1].usable and not any(v.missed or v.undecided for v in deciding)),
+            rated=scaled.count(None),
+            unrated=scaled.count("undecided"),
+            **_usage_counts([answer.usage for answer in answers if answer.usage is not NO_USAGE]),
         )
+
+
+def _usage_counts(usages: Sequence[Usage]) -> dict[str, Any]:
+    """Give the fields of a `Tally` that count tokens, cost and speed."""
+    if not usages:
+        return {}
+    costs = [usage.cost for usage in usages if usage.cost is not None]
+    speeds = [usage.tokens_per_second for usage in usages if usage.tokens_per_second is not None]
+    waits = [u.first_token_seconds for u in usages if u.first_token_seconds is not None]
+    return {
+        "input_tokens": sum(usage.input_tokens or 0 for usage in usages),
+        "output_tokens": sum(usage.output_tokens or 0 for usage in usages),
+        "priced": len(costs),
+        "cost_sum": sum(costs),
+        "timed": len(speeds),
+        "speed_sum": sum(speeds),
+        "started": len(waits),
+        "first_token_sum": sum(waits),
+    }
 
 
 def grade(result: Result) -> Graded:

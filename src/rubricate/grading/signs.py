@@ -29,6 +29,7 @@ _WORDING = {
     "style": re.compile(r"\b(?:clear|coherent|tone|style|formal|concise)", re.IGNORECASE),
     "explanation": re.compile(r"\b(?:explain|show|demonstrat|justif|reason)", re.IGNORECASE),
 }
+_WORD = re.compile(r"\w+")
 _FILLER = frozenset(
     (
         "a",
@@ -99,11 +100,14 @@ def _wording(text: str) -> str:
 
 def _overlap(answer: str, reference: str, prompt: str) -> float:
     """The share of the shorter one's words that both have. The prompt's words prove nothing."""
-    given, wanted, asked = (_words(text[:_CHARACTERS_READ]) for text in (answer, reference, prompt))
+    given, wanted = _words(answer[:_CHARACTERS_READ]), _words(reference[:_CHARACTERS_READ])
+    if given.isdisjoint(wanted):
+        return 0
+    asked = _words(prompt[:_CHARACTERS_READ])
     given, wanted = given - asked, wanted - asked
     return len(given & wanted) / max(1, min(len(given), len(wanted)))
 
 
 @lru_cache(maxsize=256)
 def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text.casefold())) - _FILLER
+    return frozenset(_WORD.findall(text.casefold())) - _FILLER

@@ -4,6 +4,9 @@ A criterion's `version` is a hash of what it asks. Rewording it makes a new vers
 identity, which is the version that it began as.
 """
 
+from collections.abc import Hashable
+
+from rubricate.core.claims import CriterionClaim
 from rubricate.core.suite import Criterion
 from rubricate.grading.graded import Graded
 from rubricate.store.connection import Connection
@@ -33,16 +36,24 @@ def other_ids(db: Connection, session_id: str) -> dict[tuple[str, str], str]:
     return {(version, wording_id): known_as for version, wording_id, known_as in rows}
 
 
-def register_all(db: Connection, graded: Graded) -> bool:
-    """Register a result's criteria, and say whether any now has another id than it was given."""
+def register_all(db: Connection, graded: Graded, known: set[Hashable]) -> bool:
+    """Register a result's criteria, and say whether any now has another id than it was given.
+
+    `known` gathers those that have their right id, so that a session's batch asks once for each.
+    """
     result, renamed = graded.result, False
     for turn in graded.turns:
-        as_written = result.criteria(turn.answer.turn).values()
-        for written, verdict in zip(as_written, turn.criteria, strict=True):
-            renamed |= register(db, result.session_id, written) != written.id
+        for verdict in turn.criteria:
+            criterion = written = verdict.criterion
             if verdict.reworded:
-                known_as = register(db, result.session_id, verdict.criterion, written)
-                renamed |= known_as != verdict.criterion.id
+                assert isinstance(verdict.claim, CriterionClaim)
+                written = result.criteria(turn.answer.turn)[verdict.claim.criterion]
+                renamed |= register(db, result.session_id, written) != written.id
+            key = criterion.version, criterion.wording_id, criterion.known_as
+            if key in known or register(db, result.session_id, criterion, written) == criterion.id:
+                known.add(key)
+            else:
+                renamed = True
     return renamed
 
 

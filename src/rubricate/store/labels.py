@@ -81,8 +81,9 @@ def update(db: Connection, graded: Graded) -> bool:
     place = result.session_id, result.id
     sql = "DELETE FROM labels WHERE session_id = ? AND result_id = ? RETURNING opinion_id"
     before, after = set(db.column(sql, *place)), set[str]()
+    current = {turn.answer.id: turn for turn in graded.turns}
     for answer in (answer for answer in result.answers if answer.id in labelled):
-        for verdict in graded.attempt(answer).live:
+        for verdict in (current.get(answer.id) or graded.attempt(answer)).live:
             for person in verdict.people:
                 origin, how = first_given(person)
                 # A label that was itself found elsewhere has no row to select.

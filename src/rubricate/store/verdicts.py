@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from rubricate.core.codec import dump
+from rubricate.core.codec import dump, dump_repeated
 from rubricate.core.opinions import How, Opinion
 from rubricate.core.suite import Turn
 from rubricate.grading.graded import Graded
@@ -59,7 +59,7 @@ def _columns(verdict: Verdict, turn: Turn) -> dict[str, object]:
         "low": scale and scale.low,
         "high": scale and scale.high,
         "outcome": verdict.outcome,
-        "signs": dump(signs_of(verdict, turn)),
+        "signs": dump_repeated(tuple(signs_of(verdict, turn))),
         "probability": fmean(probabilities) if probabilities else None,
         "exact": is_exact(verdict),
         "looked": verdict.person is not None and bool(considered(verdict.people)),

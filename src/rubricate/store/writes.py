@@ -3,18 +3,26 @@
 import json
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from rubricate.core.candidates import Candidate
-from rubricate.core.codec import dump, plain
+from rubricate.core.codec import dump, dump_repeated, plain
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest
 from rubricate.core.opinions import How, Opinion
-from rubricate.core.records import AddedCriterion, Amendment, Answer, JudgeVersion, Record, Result
+from rubricate.core.records import (
+    AddedCriterion,
+    Amendment,
+    Answer,
+    JudgeCall,
+    JudgeVersion,
+    Record,
+    Result,
+)
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.grading.graded import Graded, grade
@@ -139,7 +147,8 @@ def add_whole(db: Connection, batch: Sequence[Graded]) -> None:
     db.insert_all("opinions", [_opinion_row(each) for result in new for each in result.opinions])
     for result in new:
         images.keep(db, result.session_id, images.of_answers(result.answers))
-    batch = [_registered(db, graded) for graded in batch]
+    known: set[Hashable] = set()
+    batch = [_registered(db, graded, known) for graded in batch]
     for table in _derived_tables(db):
         if table.add:
             table.add(db, batch)
@@ -176,11 +185,9 @@ def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     if new_answers:
         db.insert_all("answers", _answer_rows(result, new_answers))
         images.keep(db, result.session_id, images.of_answers(new_answers))
-    for record in added:
-        if isinstance(record, Opinion):
-            db.insert("opinions", **_opinion_row(record))
-        elif not isinstance(record, Answer):
-            db.insert("calls", **plain(record) | {"usage": dump(record.usage)})
+    db.insert_all("opinions", [_opinion_row(each) for each in added if isinstance(each, Opinion)])
+    calls = (record for record in added if isinstance(record, JudgeCall))
+    db.insert_all("calls", [plain(call) | {"usage": dump(call.usage)} for call in calls])
     return refresh(db, result.id)
 
 
@@ -195,7 +202,7 @@ def _answer_rows(result: Result, answers: Sequence[Answer]) -> list[dict[str, An
     return [
         plain(answer)
         | {
-            "usage": dump(answer.usage),
+            "usage": dump_repeated(answer.usage),
             "parts": None if answer.is_plain else dump(answer.parts),
             "result_id": result.id,
             "fingerprint": known_as[answer.id],
@@ -293,7 +300,7 @@ def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:
 
 
 def _derive(db: Connection, graded: Graded) -> Graded:
-    graded = _registered(db, graded)
+    graded = _registered(db, graded, set())
     for table in _derived_tables(db):
         table.update(db, graded)
     if labels.update(db, graded):
@@ -301,9 +308,9 @@ def _derive(db: Connection, graded: Graded) -> Graded:
     return graded
 
 
-def _registered(db: Connection, graded: Graded) -> Graded:
+def _registered(db: Connection, graded: Graded, known: set[Hashable]) -> Graded:
     """Register a result's criteria, and grade it again if that gave any of them another id."""
-    if not criteria.register_all(db, graded):
+    if not criteria.register_all(db, graded, known):
         return graded
     result = graded.result
     return grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
-from rubricate.core.images import in_prompts, kept
+from rubricate.core.images import kept
 from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.messages import (
     Context,
@@ -74,6 +74,16 @@ class LoggedChat:
     """How many of the first messages another conversation has. They become its history."""
     guesses: list[str] = field(default_factory=list)
     raw: list[Any] = field(default_factory=list)
+    row: FileRow | None = None
+    name: str | None = None
+    """With None, it is named after its first prompt. With "", it has no name."""
+    category: str | None = None
+    difficulty: str | None = None
+    criteria: Sequence[Criterion] = ()
+    """They go on the last turn, since a conversation can only be judged whole at its end."""
+    reference: str | None = None
+    verdicts: Sequence[ImportedVerdict] = ()
+    notes: Sequence[tuple[str, str]] = ()
 
     def add(self, messages: Iterable[Message], *outcomes: Outcome) -> None:
         """Add messages with their outcomes. A failure is an answer even if nothing was said."""
@@ -109,9 +119,6 @@ class LoggedChat:
         columns = dict(self.columns)
         if len(prompts) > len(replies):
             columns[UNANSWERED] = prompts.pop()
-        images: dict[int, list[Media]] = defaultdict(list)
-        for message, turn in zip(messages[start:], turn_of, strict=True):
-            images[turn] += in_prompts([message])
         calls: dict[str, str] = {}
         answers = [answer_of(turn, parts, calls) for turn, parts in enumerate(replies)]
         by_turn = defaultdict(list)
@@ -122,24 +129,43 @@ class LoggedChat:
         for turn, outcomes in by_turn.items():
             answers[turn] = concluded(answers[turn], outcomes)
         system = "\n\n".join(said.text for said in messages[:start] if said.role == "system")
+        name = one_line(prompts[0][: _TITLE * 4], _TITLE) if self.name is None else self.name
         test = Test(
             id=storable(self.id),
-            name=one_line(prompts[0][: _TITLE * 4], _TITLE) or None,
+            name=name or None,
+            category=self.category,
+            difficulty=self.difficulty,
             system=system or None,
             history=tuple(as_history(said) for said in messages[:start] if said.role != "system"),
-            turns=tuple(Turn(text, images=(*images[n],) or None) for n, text in enumerate(prompts)),
-            tools=tuple(read_tools(self.tools)) or None,
+            turns=self._turns(prompts, zip(messages[start:], turn_of, strict=True)),
+            tools=tuple(read_tools(self.tools) if self.tools else ()) or None,
             columns=columns,
         )
         model = storable(self.model.strip()) if isinstance(self.model, str) else ""
         starts = (outcome.start for outcomes in by_turn.values() for outcome in outcomes)
+        last = len(prompts) - 1
         return ImportedResult(
             test,
             model or UNNAMED,
             answers,
+            labels=[replace(each, turn=last) for each in self.verdicts] if last else self.verdicts,
+            notes=self.notes,
+            row=self.row,
             logged_at=iso_time(self.time or min(filter(None, starts), default=None)),
             guesses=tuple(dict.fromkeys(self.guesses)),
             raw=self.raw,
+        )
+
+    def _turns(self, prompts: list[str], placed: Iterable[tuple[Message, int]]) -> tuple[Turn, ...]:
+        """`placed` has each message with its turn."""
+        images: dict[int, tuple[Media, ...]] = {}
+        for message, turn in placed:
+            if message.role == "user" and (sent := kept(message.parts)):
+                images[turn] = (*images.get(turn, ()), *sent)
+        *earlier, last = prompts
+        return (
+            *(Turn(prompt, images=images.get(turn)) for turn, prompt in enumerate(earlier)),
+            Turn(last, tuple(self.criteria), self.reference, images=images.get(len(earlier))),
         )
 
 
@@ -260,28 +286,6 @@ def read_each(
     """Read each row as one result."""
     for row in rows:
         yield row if isinstance(row, BadRow) else attempt(row.place, partial(read, row))
-
-
-def graded(
-    result: ImportedResult,
-    criteria: Sequence[Criterion],
-    verdicts: Iterable[ImportedVerdict] = (),
-    reference: str | None = None,
-) -> ImportedResult:
-    """Put criteria on the last turn, since a conversation can only be judged whole at its end."""
-    test = replace(result.test, turns=with_criteria(result.test.turns, criteria, reference))
-    return replace(result, test=test, labels=on_last_turn(test, verdicts))
-
-
-def with_criteria(
-    turns: Sequence[Turn], criteria: Sequence[Criterion], reference: str | None
-) -> tuple[Turn, ...]:
-    return *turns[:-1], replace(turns[-1], criteria=tuple(criteria), reference=reference)
-
-
-def on_last_turn(test: Test, verdicts: Iterable[ImportedVerdict]) -> list[ImportedVerdict]:
-    last = len(test.turns) - 1
-    return [each if each.turn == last else replace(each, turn=last) for each in verdicts]
 
 
 def as_columns(fields: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

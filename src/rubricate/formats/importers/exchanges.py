@@ -19,7 +19,7 @@ from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.suite import Criterion, Per
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt, graded
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt
 from rubricate.formats.importers.messages import (
     SYSTEM_FIELDS,
     NotAConversation,
@@ -83,8 +83,11 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
         return chat
 
     def result(index: int, row: FileRow) -> ImportedResult:
-        found = replace(read(index, row).result(needs_prompt=False), row=row)
-        return _rewarded(found, row.fields) if are_rewards_verdicts else found
+        chat = read(index, row)
+        chat.row = row
+        chat.verdicts = _reward(row.fields) if are_rewards_verdicts else []
+        chat.criteria = [_REWARDED] * len(chat.verdicts)
+        return chat.result(needs_prompt=False)
 
     for index, row in enumerate(file.rows()):
         if isinstance(row, BadRow):
@@ -95,10 +98,10 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             yield attempt(row.place, partial(result, index, row))
 
 
-def _rewarded(result: ImportedResult, row: dict[str, Any]) -> ImportedResult:
+def _reward(row: dict[str, Any]) -> list[ImportedVerdict]:
     if _ROLLOUT not in row or (reward := number_in(row.get("reward"))) is None:
-        return result
-    return graded(result, [_REWARDED], [ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)])
+        return []
+    return [ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)]
 
 
 def _continue(before: LoggedChat, chat: LoggedChat, *, is_whole: bool) -> None:

@@ -11,7 +11,7 @@ from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import as_columns, graded, keyed_rows, read_groups
+from rubricate.formats.importers.conversations import as_columns, keyed_rows, read_groups
 from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment, moment_in
 from rubricate.formats.importers.spans import SPAN_KINDS, TraceSpan, scopes_of
@@ -83,8 +83,9 @@ def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResu
     chat.columns = as_columns({name: trace.get(name) for name in _COLUMNS} | others)
     chat.raw = [row.fields for row in rows]
     names = sorted({plain_text(score.get("name")) for score in decided})
-    verdicts = [_verdict(score, names.index(plain_text(score.get("name")))) for score in decided]
-    return graded(chat.result(needs_prompt=False), list(map(criterion_named, names)), verdicts)
+    chat.criteria = [criterion_named(name) for name in names]
+    chat.verdicts = [_verdict(each, names.index(plain_text(each.get("name")))) for each in decided]
+    return chat.result(needs_prompt=False)
 
 
 def _newest(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:

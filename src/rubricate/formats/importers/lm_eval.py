@@ -1,7 +1,6 @@
 """The samples that lm-evaluation-harness writes with --log_samples."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,6 @@ from rubricate.formats.importers.conversations import (
     LoggedChat,
     NoAnswer,
     as_columns,
-    graded,
     read_each,
 )
 from rubricate.formats.importers.messages import answer_parts, are_turns, plain_text, read_turns
@@ -78,10 +76,10 @@ def _result(scales: set[str], row: FileRow) -> ImportedResult:
     messages = [*asked, Message("assistant", answer_parts(response))]
     chat = LoggedChat(plain_text(sample.get("doc_id")), messages, columns=as_columns(spare))
     how = "" if sample.get("filter") in (None, "none") else f", with the filter {sample['filter']}"
-    criteria = [Criterion(plain_text(f"Passes the metric {name}{how}")) for name in metrics]
-    verdicts = [
+    chat.criteria = [Criterion(plain_text(f"Passes the metric {name}{how}")) for name in metrics]
+    chat.verdicts = [
         ImportedVerdict(0, index, Source.CHECK, "lm-eval", value == 1)
         for index, value in enumerate(metrics.values())
     ]
-    reference = plain_text(sample.get("target")) or None
-    return graded(replace(chat.result(), row=row), criteria, verdicts, reference)
+    chat.reference, chat.row = plain_text(sample.get("target")) or None, row
+    return chat.result()

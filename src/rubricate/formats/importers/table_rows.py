@@ -10,12 +10,7 @@ from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject, usual_field
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
-from rubricate.formats.importers.conversations import (
-    LoggedChat,
-    as_columns,
-    on_last_turn,
-    with_criteria,
-)
+from rubricate.formats.importers.conversations import LoggedChat, as_columns
 from rubricate.formats.importers.exchanges import (
     is_reply,
     only_text,
@@ -94,23 +89,21 @@ class RowReader:
                 self.file.left_out.add(f"a time under '{self.time}'", UNREAD_TIME)
         if ending := _trimmed(take("finish_reason")):
             chat.add([], Outcome(ending=ending))
-        name, category, difficulty = (_trimmed(take(f)) for f in ("name", "category", "difficulty"))
+        chat.name = _trimmed(take("name")) or ("" if self.is_labelled else None)
+        chat.category, chat.difficulty = _trimmed(take("category")), _trimmed(take("difficulty"))
         for field in ("tools", "functions"):
             if tools := objects(listed(cells.get(field))):
                 chat.tools = tools
                 del cells[field]
         chat.columns = as_columns({"sheet": self.sheet} | cells)
+        chat.id, chat.row, chat.notes = own_id or self._place_id(row), row, notes
+        chat.criteria, chat.reference, chat.verdicts = found.criteria, reference, found.verdicts
         result = chat.result()
-        test = replace(
-            result.test,
-            id=own_id or self._default_id(row, result, is_chat=is_chat),
-            name=name or (None if self.is_labelled else result.test.name),
-            category=category,
-            difficulty=difficulty,
-            turns=with_criteria(result.test.turns, found.criteria, reference),
-        )
-        labels = on_last_turn(test, found.verdicts)
-        return replace(result, test=test, labels=labels, row=row, notes=notes)
+        if own_id or is_chat or self.is_labelled or not self.names["model"]:
+            return result
+        # Where rows name their model, those that ask the same are one test.
+        shared_id = "p" + digest(*(turn.prompt for turn in result.test.turns))[:7]
+        return replace(result, test=replace(result.test, id=shared_id))
 
     def read_graders(self, rows: list[FileRow]) -> ImportedResult:
         """Read the rows in which several people graded one answer."""
@@ -124,10 +117,7 @@ class RowReader:
             columns |= {f"{name} ({grader})": text for name, text in sorted(own)}
         return replace(first, test=replace(first.test, columns=columns), labels=labels, notes=notes)
 
-    def _default_id(self, row: FileRow, result: ImportedResult, *, is_chat: bool) -> str:
-        """Where rows name their model, those that ask the same are one test."""
-        if self.names["model"] and not is_chat and not self.is_labelled:
-            return "p" + digest(*(turn.prompt for turn in result.test.turns))[:7]
+    def _place_id(self, row: FileRow) -> str:
         own_id = self.file.id_at(row.place)
         return f"{self.sheet}:{own_id}" if self.sheet else own_id
 

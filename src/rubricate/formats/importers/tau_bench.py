@@ -1,7 +1,6 @@
 """tau-bench's results: a run of one task in each row, with its messages under `traj`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from rubricate.core.loose import mapping, number_in
@@ -9,7 +8,7 @@ from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.suite import Criterion, Per
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import LoggedChat, as_columns, graded, read_each
+from rubricate.formats.importers.conversations import LoggedChat, as_columns, read_each
 from rubricate.formats.importers.messages import NotAConversation, plain_text
 
 NAME = "tau-bench results"
@@ -36,11 +35,11 @@ def _result(file: InputFile, row: FileRow) -> ImportedResult:
         id=plain_text(run.get("task_id")) or file.id_at(row.place),
         model=run.get("model"),
         columns=as_columns(spare | {"instruction": task.get("instruction")} | expected),
+        row=row,
     )
     chat.add_turns(run["traj"])
-    result = replace(chat.result(), row=row)
-    if (reward := number_in(run.get("reward"))) not in (0, 1):
-        return result
-    # The environment gives the reward by comparing end states, so it is no person's verdict.
-    verdict = ImportedVerdict(0, 0, Source.CHECK, "tau-bench", reward == 1, f"reward {reward:g}")
-    return graded(result, [_REWARDED], [verdict])
+    if (reward := number_in(run.get("reward"))) in (0, 1):
+        # The environment gives the reward by comparing end states, so it is no person's verdict.
+        said = ImportedVerdict(0, 0, Source.CHECK, "tau-bench", reward == 1, f"reward {reward:g}")
+        chat.criteria, chat.verdicts = [_REWARDED], [said]
+    return chat.result()
