@@ -1,14 +1,13 @@
 """Runs with no screen, against a scripted server on loopback.
 
 A test is a 100-chunk answer and one judge call on three criteria, and eight run at a time. CPU is
-the whole process's, with its start and a new database, and is the median of three rounds. The
-programs in `peers/` make the same calls.
+the whole process's, with its start and a new database, and is the median of several rounds.
+The programs in `peers/` make the same calls.
 """
 
 import os
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -16,7 +15,7 @@ from unittest.mock import patch
 import trustme
 
 from benchmarks.report import Row, show
-from benchmarks.rig import Cost, cost_of, write_suite
+from benchmarks.rig import Cost, cost_of, medians, write_suite
 from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import DONE, ScriptedServer, Stream, answer, delta
 from tests.support.terminal import RUBRICATE
@@ -25,8 +24,6 @@ PEERS = Path(__file__).parent / "peers"
 INSPECT = Path(sys.prefix, "peer/bin/python")
 ANSWER = "word" * 100  # a chunk is four characters
 CONCURRENCY = 8
-ROUNDS = 3
-"""A short run swings by a third, so the median of these is taken."""
 
 
 class Server(ScriptedServer):
@@ -58,17 +55,18 @@ def _peer(python: object, script: str, server: Server) -> Cost:
         return cost_of(python, PEERS / script, server.url, 1000, CONCURRENCY, home=Path(name))
 
 
-def _middle(costs: Sequence[Cost]) -> Cost:
-    return sorted(costs, key=lambda cost: cost.cpu_seconds)[len(costs) // 2]
+def _cpu_beside(python: object, script: str, server: Server, rounds: int) -> list[float]:
+    """Give the CPU seconds of a peer's 1,000 tests, and of ours."""
+    return medians(
+        lambda: _peer(python, script, server).cpu_seconds,
+        lambda: _run(server, 1000).cpu_seconds,
+        rounds=rounds,
+    )
 
 
 def cpu_over_bare_httpx(authority: trustme.CA | None) -> Row:
     with Server(authority=authority) as server:
-        rounds = [
-            (_peer(sys.executable, "bare_httpx.py", server), _run(server, 1000))
-            for _ in range(ROUNDS)
-        ]
-    bare, ours = (_middle(costs).cpu_seconds for costs in zip(*rounds, strict=True))
+        bare, ours = _cpu_beside(sys.executable, "bare_httpx.py", server, rounds=5)
     scheme = "HTTPS" if authority else "HTTP"
     measure = f"CPU per test over {scheme}, over a bare httpx loop's"
     return Row(measure, ours / bare, 1.5, f"{ours:.1f} ms against {bare:.1f}")
@@ -82,18 +80,17 @@ def measure_cpu() -> list[Row]:
 
 def measure() -> list[Row]:
     with Server() as server:
-        inspect = _peer(INSPECT, "inspect_task.py", server)
-        ours = _middle([_run(server, 1000) for _ in range(ROUNDS)])
-        large = _run(server, 10_000)
+        inspect, ours = _cpu_beside(INSPECT, "inspect_task.py", server, rounds=3)
+        small, large = _run(server, 1000), _run(server, 10_000)
     with Server(delay=0.5) as server:
         wall, ideal = _run(server, 200).seconds, 200 * 2 * 0.5 / CONCURRENCY
     return [
         *measure_cpu(),
         Row(
             "Inspect AI's CPU per test, over ours",
-            inspect.cpu_seconds / ours.cpu_seconds,
+            inspect / ours,
             8,
-            f"{ours.cpu_seconds:.1f} ms against {inspect.cpu_seconds:.1f}",
+            f"{ours:.1f} ms against {inspect:.1f}",
             at_least=True,
         ),
         Row(
@@ -104,15 +101,15 @@ def measure() -> list[Row]:
         ),
         Row(
             "Time for 10,000 tests, over 1,000",
-            large.seconds / ours.seconds,
+            large.seconds / small.seconds,
             11,
-            f"{large.seconds:.0f} s against {ours.seconds:.1f}",
+            f"{large.seconds:.0f} s against {small.seconds:.1f}",
         ),
         Row(
             "Memory for 10,000 tests, over 1,000",
-            large.megabytes / ours.megabytes,
+            large.megabytes / small.megabytes,
             1.5,
-            f"{large.megabytes:.0f} MB against {ours.megabytes:.0f}",
+            f"{large.megabytes:.0f} MB against {small.megabytes:.0f}",
         ),
     ]
 

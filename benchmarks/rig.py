@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import rubricate
@@ -72,6 +73,12 @@ def cost_of(*command: object, home: Path) -> Cost:
     assert done.returncode == 0, done.stderr
     cpu, peak = map(float, done.stdout.split())
     return Cost(time.perf_counter() - began, cpu, peak / _UNITS_PER_MEGABYTE)
+
+
+def medians(*measures: Callable[[], float], rounds: int = 7) -> list[float]:
+    """Take the measures in turns, so that a slow spell of the machine falls on them all."""
+    taken = [[each() for each in measures] for _ in range(rounds)]
+    return [median(column) for column in zip(*taken, strict=True)]
 
 
 def write_suite(path: Path, tests: int, criteria: int = 3) -> Path:

@@ -16,7 +16,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
-from benchmarks.rig import RICH_TEXT, cost_of, store_verdicts, write_suite
+from benchmarks.rig import RICH_TEXT, cost_of, medians, store_verdicts, write_suite
 from rubricate.cli.main import FRAMES_A_SECOND
 from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer, Stream, delta
@@ -31,12 +31,6 @@ SMALL, LARGE = 151, 100_000
 def _started(command: tuple, text: str, home: Path) -> float:
     with Terminal(*command, RUBRICATE_HOME=home) as terminal:
         return terminal.wait_for(text) - terminal.started
-
-
-def _medians(*measures: Callable[[], float]) -> list[float]:
-    """Taken in turns, so that a busy moment falls on both."""
-    rounds = [[each() for each in measures] for _ in range(7)]
-    return [median(column) for column in zip(*rounds, strict=True)]
 
 
 def _presses(terminal: Terminal, key: str, marker: Callable[[int], str], count: int) -> list[float]:
@@ -133,7 +127,7 @@ def switching(home: Path) -> list[Row]:
 
 
 def starting(small: Path, large: Path) -> list[Row]:
-    bare, first, few, many = _medians(
+    bare, first, few, many = medians(
         lambda: _started(BARE, "First frame", small),
         lambda: _started(RUBRICATE, "large", small),
         lambda: _started((*RUBRICATE, "open"), "Point 0.", small),

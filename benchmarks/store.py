@@ -4,11 +4,10 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
-from benchmarks.rig import cost_of
+from benchmarks.rig import cost_of, medians
 from tests.support.terminal import RUBRICATE
 
 _PLAIN_INSERT = """
@@ -37,24 +36,23 @@ def write_rows(path: Path, count: int) -> Path:
 
 
 def _cpu_seconds(*command: object, given: int = 0) -> float:
-    """Take the median of three runs, each in a new home that holds `given` imported rows."""
-    costs = []
-    for _ in range(3):
-        with TemporaryDirectory() as name:
-            home = Path(name)
-            rows = write_rows(home / "rows.jsonl", given or 10_000)
-            if given:
-                cost_of(*RUBRICATE, "import", rows, home=home)
-            costs.append(cost_of(*command, home=home).cpu_seconds)
-    return median(costs)
+    """Run a command in a new home that holds `given` imported rows."""
+    with TemporaryDirectory() as name:
+        home = Path(name)
+        rows = write_rows(home / "rows.jsonl", given or 10_000)
+        if given:
+            cost_of(*RUBRICATE, "import", rows, home=home)
+        return cost_of(*command, home=home).cpu_seconds
 
 
 def measure() -> Iterator[Row]:
-    plain = _cpu_seconds(sys.executable, "-c", _PLAIN_INSERT, "rows.jsonl", "plain.db")
-    ours = _cpu_seconds(*RUBRICATE, "import", "rows.jsonl")
+    plain, ours, adding = medians(
+        lambda: _cpu_seconds(sys.executable, "-c", _PLAIN_INSERT, "rows.jsonl", "plain.db"),
+        lambda: _cpu_seconds(*RUBRICATE, "import", "rows.jsonl"),
+        lambda: _cpu_seconds(*RUBRICATE, "criteria", "--add", "Is polite", given=5_000),
+    )
     name = "CPU time importing 10,000 judged rows, over sqlite-utils' insert_all"
     yield Row(name, ours / plain, 8, f"{ours:.1f} s against {plain:.2f}")
-    adding = _cpu_seconds(*RUBRICATE, "criteria", "--add", "Is polite", given=5_000)
     yield Row("CPU seconds adding a criterion to 5,000 tests", adding, 1, "the whole command")
 
 
