@@ -7,6 +7,7 @@ import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from functools import cache
+from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -43,6 +44,15 @@ _MISTYPED_URL = re.compile(
     re.I,
 )
 _parsed = cache(httpx.URL)
+
+
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """No request sends a cookie, so reading them from every response would be wasted."""
+
+
+class _Pool(HttpxAiohttpClient):
+    cookies: Any = _NoCookies()
 
 
 class Connections:
@@ -132,7 +142,7 @@ def _new_pool(url: str, direct: bool) -> httpx.AsyncClient:
     try:
         # Loading certificates is slow, so plain HTTP gets a context that trusts nobody.
         verify = _trust() if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        return HttpxAiohttpClient(
+        return _Pool(
             verify=verify,
             limits=limits,
             # Given a transport of its own, httpx ignores the proxy variables.

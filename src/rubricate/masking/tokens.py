@@ -41,6 +41,8 @@ _NO_SECRET = re.compile(
     r"|pi|ch|pm|in|sub|evt|price|txn|user|org|proj|order|trace|span)[-_]|[\da-f-]+$|\D+$"
 )
 """Services' ids, digests, and words with no digit."""
+_PROMPT_TAG = re.compile(r"</?[a-z]{1,12}-[\da-f]{12}>")
+"""Every judge's prompt has these, and each would otherwise be searched with the library."""
 
 
 _IN_A_RUN = string.ascii_letters + string.digits + "_+/-"
@@ -64,7 +66,7 @@ def words_with_a_run(text: str, length: int) -> Iterator[str]:
 
 def tokens_in(text: str) -> Iterator[str]:
     for word in words_with_a_run(text, SHORTEST):
-        if not word.isalpha():
+        if not (word.isalpha() or _PROMPT_TAG.fullmatch(word)):
             yield from _remembered(word)
 
 

@@ -105,15 +105,17 @@ class Connection(sqlite3.Connection):
 
     def insert_all(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
         """Insert rows that have the same columns in the same order, except any already there."""
-        if not rows:
-            return
-        sql = _insertion(table, tuple(rows[0]), "NOTHING")
+        if rows:
+            sql = _insertion(table, tuple(rows[0]), "NOTHING")
+            self.each(sql, [tuple(row.values()) for row in rows])
+
+    def each(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """Run a statement for each row of parameters. A row must do no harm if it runs twice."""
         try:
             with self._in_use:
-                self.executemany(sql, [tuple(row.values()) for row in rows])
+                self.executemany(sql, rows)
         except UnicodeEncodeError:
-            for row in rows:
-                self.insert(table, **row)
+            self.each(sql, [_storable(row) for row in rows])
         except sqlite3.Error as error:
             raise explained(error, self.path) from error
 

@@ -34,12 +34,19 @@ _PAGE = 500
 _CONSTANTS = {None: None, "true": True, "false": False}
 
 _IN_SESSION = re.compile(r"[0-9a-f]+-[0-9a-f]+-")
+_HAS_CHANGED_CRITERIA = """
+    EXISTS (SELECT 1 FROM amendments WHERE session_id = results.session_id)
+    OR EXISTS (SELECT 1 FROM added_criteria WHERE session_id = results.session_id)
+    OR EXISTS (SELECT 1 FROM criterion_versions INDEXED BY criteria_renamed
+        WHERE session_id = results.session_id AND id != wording_id)
+"""
+"""Most sessions have none, and then three more queries for each result are saved."""
 
 
 def get(db: Connection, result_id: str) -> Graded:
     rows = db.rows(
         "SELECT results.session_id, position, repeat, logged_at, guesses, spec, name, "
-        "candidates.model, system, system_file, from_suite, rival "
+        f"candidates.model, system, system_file, from_suite, rival, {_HAS_CHANGED_CRITERIA} "
         "FROM results JOIN tests USING (session_id, position) "
         "JOIN candidates ON candidates.session_id = results.session_id AND name = results.model "
         "WHERE results.id = ?",
@@ -47,8 +54,8 @@ def get(db: Connection, result_id: str) -> Graded:
     )
     if not rows:
         raise StoreError("Another program has deleted the session.")
-    session_id, position, repeat, logged_at, guesses, spec, *who, from_suite, rival = rows[0]
-    name, model, system, system_file = who
+    session_id, position, repeat, logged_at, guesses, spec, *who, is_changed = rows[0]
+    name, model, system, system_file, from_suite, rival = who
     test, answers = _test(spec), _answers(db, result_id)
     result = Result(
         id=result_id,
@@ -61,9 +68,9 @@ def get(db: Connection, result_id: str) -> Graded:
         guesses=tuple(json.loads(guesses)) if guesses else (),
         answers=answers,
         opinions=_opinions(db, result_id) if answers else (),
-        amendments=_amendments(db, session_id, position),
-        added=added_criteria(db, session_id, (position, test.category)),
-        criterion_ids=criteria.other_ids(db, session_id),
+        amendments=_amendments(db, session_id, position) if is_changed else (),
+        added=added_criteria(db, session_id, (position, test.category)) if is_changed else (),
+        criterion_ids=criteria.other_ids(db, session_id) if is_changed else {},
     )
     graded = grade(result)
     if answers and (found := labels.found(db, graded)):

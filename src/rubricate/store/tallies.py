@@ -67,35 +67,28 @@ def sums(db: Connection, session_id: str) -> list[Any]:
 
 def put_sums(db: Connection, rows: list[Any]) -> None:
     """Each row is made anew, so that the models and the groups are listed in this order."""
-    for row in rows:
-        places = ", ".join("?" * len(row))
-        db.rows(f"INSERT OR REPLACE INTO tallies VALUES ({places})", *row)
+    db.each(f"INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?, {_PLACES})", rows)
 
 
 def _add(db: Connection, batch: Sequence["Graded"]) -> None:
-    rows = [{"result_id": graded.result.id, **graded.tally()._asdict()} for graded in batch]
-    db.insert_all("result_tallies", rows)
+    db.each(_PUT, [(graded.result.id, *graded.tally()) for graded in batch])
 
 
 def _update(db: Connection, graded: "Graded") -> None:
     """Store a result's counts, and move its group's sums by as much as they changed."""
     result, tally = graded.result, graded.tally()
     before = db.rows(f"SELECT {COLUMNS} FROM result_tallies WHERE result_id = ?", result.id)
-    change = Tally(*map(sub, tally, before[0])) if before else tally
-    db.insert("result_tallies", _REPLACE, result_id=result.id, **tally._asdict())
-    db.insert(
-        "tallies",
-        _ADD,
-        session_id=result.session_id,
-        model=result.model,
-        category=result.test.category or "",
-        difficulty=result.test.difficulty or "",
-        **change._asdict(),
-    )
+    test = result.test
+    group = result.session_id, result.model, test.category or "", test.difficulty or ""
+    db.rows(_PUT, result.id, *tally)
+    db.rows(_ADD, *group, *(map(sub, tally, before[0]) if before else tally))
 
 
-_REPLACE = "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in Tally._fields)
-_ADD = "UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in Tally._fields)
+_PLACES = ", ".join("?" * len(Tally._fields))
+_PUT = f"INSERT OR REPLACE INTO result_tallies VALUES (?, {_PLACES})"
+_ADD = f"INSERT INTO tallies VALUES (?, ?, ?, ?, {_PLACES}) ON CONFLICT DO UPDATE SET " + ", ".join(
+    f"{name} = {name} + excluded.{name}" for name in Tally._fields
+)
 _COUNTS = ", ".join(
     f"{name} {'REAL' if isinstance(zero, float) else 'INTEGER'} NOT NULL"
     for name, zero in Tally._field_defaults.items()
