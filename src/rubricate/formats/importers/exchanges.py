@@ -85,7 +85,7 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     def result(index: int, row: FileRow) -> ImportedResult:
         chat = read(index, row)
         chat.row = row
-        chat.verdicts = _reward(row.fields) if are_rewards_verdicts else []
+        chat.verdicts = _reward(row.fields) if are_rewards_verdicts else ()
         chat.criteria = [_REWARDED] * len(chat.verdicts)
         return chat.result(needs_prompt=False)
 
@@ -98,10 +98,10 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             yield attempt(row.place, partial(result, index, row))
 
 
-def _reward(row: dict[str, Any]) -> list[ImportedVerdict]:
+def _reward(row: dict[str, Any]) -> tuple[ImportedVerdict, ...]:
     if _ROLLOUT not in row or (reward := number_in(row.get("reward"))) is None:
-        return []
-    return [ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1)]
+        return ()
+    return (ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1),)
 
 
 def _continue(before: LoggedChat, chat: LoggedChat, *, is_whole: bool) -> None:
