@@ -60,6 +60,11 @@ def test_a_vote_that_cannot_be_read_stores_nothing(cli, bring):
     assert cli("sessions", "--json").json == []
 
 
+def test_votes_under_another_name_are_not_lost_without_a_word(bring):
+    assert "No votes were read" in bring(pair(1, winner_model_a=1, winner_model_b=0)).err
+    assert "No votes were read" not in bring(pair(2), pair(3, winner="a")).err
+
+
 def said(*texts):
     return [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
 

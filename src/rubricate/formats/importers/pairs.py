@@ -60,7 +60,12 @@ def recognises(file: InputFile) -> bool:
 def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     file.notes.append("Each row is a pair. An answer that is in several pairs is stored once.")
     rows = file.rows() if file.is_json else file.sheet_rows(_headers(file))
-    return read_each(rows, partial(_pair, file))
+    has_votes = False
+    for read in read_each(rows, partial(_pair, file)):
+        has_votes |= isinstance(read, ImportedResult) and bool(read.votes)
+        yield read
+    if not has_votes:
+        file.notes.append("No votes were read. They go in a column `winner`, as a, b or tie.")
 
 
 def _pair(file: InputFile, row: FileRow) -> ImportedResult:
