@@ -129,6 +129,33 @@ async def test_slow_adding_shows_progress_and_can_be_given_up(graded, open_app, 
     assert rates() == before
 
 
+async def test_a_slow_undo_that_is_given_up_can_be_tried_again(
+    run_suite, suite, open_app, rates, monkeypatch
+):
+    suite.write_text("criteria: [Is brief]\n" + SUITE)
+    await asyncio.to_thread(run_suite)
+    released, undo = asyncio.Event(), changes.AmendedEverywhere.undo
+
+    async def slowly(change, workspace, progress):
+        await released.wait()
+        progress(0.5)
+        await undo(change, workspace, progress)
+
+    monkeypatch.setattr(changes.AmendedEverywhere, "undo", slowly)
+    async with open_app() as app:
+        await app.press(*"jjj", "delete", "down", "enter")
+        await app.sees("Voided on 2 tests")
+        app.burst("u")
+        await app.sees("Undoing")
+        await app.give_up()
+        released.set()
+        await app.sees("Nothing was changed")
+        assert "Is brief" not in rates()
+        await app.press("u")
+        await app.settle()
+    assert "Is brief" in rates()
+
+
 async def test_a_shared_criterion_is_amended_here_or_everywhere(run_suite, suite, open_app, rates):
     suite.write_text("criteria: [Is brief]\n" + SUITE)
     await asyncio.to_thread(run_suite)

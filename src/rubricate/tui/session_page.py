@@ -144,7 +144,7 @@ class SessionPage(Page):
 
     def remember(self, change: Change | None, go_back: Callable[[], None]) -> None:
         """Keep a stored change for undo, with the way back to where it was made."""
-        if change:
+        if change and not any(change is kept for kept, _ in self._undoable[-1:]):
             self._undoable.append((change, go_back))
 
     async def action_undo(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from rubricate.core.errors import UserError
 from rubricate.core.records import Result
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
@@ -121,5 +122,11 @@ class _Undoable:
     change: AmendedEverywhere
 
     async def undo(self, workspace: Workspace) -> None:
-        work = partial(self.change.undo, workspace)
+        async def work(progress: Progress) -> None:
+            try:
+                await self.change.undo(workspace, progress)
+            except UserError:  # given up in its dialog, after the page has let go of it
+                self.page.remember(self, lambda: None)
+                raise
+
         await with_progress(self.page, "Undoing", work, lambda _: self.page.reload())
