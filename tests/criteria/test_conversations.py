@@ -135,6 +135,14 @@ def test_a_check_with_a_when_decides_only_where_the_judge_says_it_applies(judged
     assert counts() == [(1, 0, 0, 1)]
 
 
+def test_criteria_that_differ_only_in_when_can_be_told_apart(judged, cli):
+    judged([chat(1, cancels=True), chat(2)], "--when", CANCELS, text="Asks first")
+    cli("criteria", "--add", "Asks first", "--when", "It books")
+    shown = " ".join(cli("criteria").out.split())
+    assert "Asks first (when: It books)" in shown and f"(when: {CANCELS[:9]}" in shown
+    assert {row["text"] for row in cli("criteria", "--json").json} == {"Asks first"}
+
+
 def test_a_suite_has_criteria_per_conversation(run_suite, suite, server, exported):
     suite.write_text(
         """

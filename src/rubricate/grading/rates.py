@@ -54,6 +54,12 @@ class CriterionRates:
     """Only the candidates that have an answer which it applies to."""
     corrected: Mapping[str | None, Interval] = field(default_factory=dict)
     """Audited pass rates, by candidate and under None for all, if there are labels enough."""
+    aside: str = ""
+    """Tells it from another criterion of its session that has the same wording."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.text} ({self.aside})" if self.aside else self.text
 
     @property
     def counts(self) -> Outcomes:

@@ -154,13 +154,13 @@ class Runs(Part):
                     continue
                 if bounds is None:
                     reasons.append(
-                        f"“{one_line(criterion.text, 80)}” applies to no answer of "
+                        f"“{one_line(criterion.label, 80)}” applies to no answer of "
                         f"{labels[model]}, so its min_rate can't be checked."
                     )
                 elif counts.undecided or bounds[0] < rate:
                     undecided = f", with {counts.undecided:,} undecided" if counts.undecided else ""
                     reasons.append(
-                        f"{labels[model]} passes “{one_line(criterion.text, 80)}” in "
+                        f"{labels[model]} passes “{one_line(criterion.label, 80)}” in "
                         f"{counts.passed:,} of {counted(counts.decided, 'answer')}{undecided}, "
                         f"which does not reach its min_rate of {rate:g}."
                     )

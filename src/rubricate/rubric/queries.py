@@ -1,7 +1,8 @@
 """The SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rubricate.core.codec import load
@@ -38,7 +39,15 @@ def rates(db: Connection, session_id: str) -> list[CriterionRates]:
         if criterion_id not in found:
             found[criterion_id] = CriterionRates(criterion_id, text, {})
         found[criterion_id].by_model[model] = Outcomes(*counts)
+    wordings = Counter(each.text for each in found.values())
+    if alike := [each for each in found.values() if wordings[each.text] > 1]:
+        scoped = with_scope(db, session_id)
+        found |= {e.id: replace(e, aside=_scope(scoped[e.id])) for e in alike if e.id in scoped}
     return worst_first(found.values())
+
+
+def _scope(criterion: Criterion) -> str:
+    return f"when: {criterion.when}" if criterion.when else f"per {criterion.per}"
 
 
 def _with_field(db: Connection, session_id: str, field: str) -> Iterator[tuple[str, Criterion]]:

@@ -20,7 +20,7 @@ def criteria_report(
     labels = model_labels(by_model, session.settings.hide_models)
     rows: list[list[Cell]] = [
         [
-            criterion.text,
+            criterion.label,
             label if len(labels) > 1 else "",
             str(criterion.corrected.get(model, "")),
             *_cells(criterion.by_model[model]),
@@ -54,7 +54,7 @@ def mean_ratings(db: Connection, session: SessionInfo) -> list[Block]:
     labels = model_labels(by_model, session.settings.hide_models)
     rows: list[list[Cell]] = [
         [
-            each.text,
+            each.label,
             labels[model] if len(labels) > 1 else "",
             f"{counts.mean:.2f}",
             f"{counts.rated:,}",

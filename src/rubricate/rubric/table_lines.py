@@ -44,12 +44,12 @@ def row(
             "warn" if counts.undecided else "muted",
         ),
     ]
-    return _row([lead, (criterion.text, "")], cells, width)
+    return _row([lead, (criterion.label, "")], cells, width)
 
 
 def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> list[Line]:
     """The whole wording, and each candidate's counts."""
-    lines = paragraph(criterion.text, "bold", width, "  ", most=3)
+    lines = paragraph(criterion.label, "bold", width, "  ", most=3)
     shown = [model for model in labels if model in criterion.by_model]
     room = min(max(len(labels[model]) for model in shown), max(12, width - 61)) + 4
     for model in shown[:_MOST_IN_DETAIL]:

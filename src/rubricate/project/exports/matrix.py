@@ -48,7 +48,7 @@ def worst_criteria(
     explanation = "How many answers miss each."
     if len(missed) > len(shown):
         explanation += f" These are the worst of {len(missed):,}, which `rubricate criteria` lists."
-    rows = [(criterion.text, cells(criterion)) for criterion in shown]
+    rows = [(criterion.label, cells(criterion)) for criterion in shown]
     return Matrix("Criteria that fail most", explanation, ["Criterion", *labels.values()], rows)
 
 
