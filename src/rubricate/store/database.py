@@ -156,7 +156,10 @@ class Database:
             _check_integrity(self.path)
         writer = connect(self.path, self._derived_tables)
         writer.rows("PRAGMA foreign_keys = ON")
-        writer.rows("PRAGMA user_version")  # one that has read nothing leaves the WAL as it closes
+        # A connection that has read nothing leaves the WAL behind as it closes. In a read-only
+        # folder this read fails, which is for the first write to report.
+        with suppress(StoreError):
+            writer.rows("PRAGMA user_version")
         return writer
 
     def _transact(self, change: Callable[[Connection], T], durable: bool) -> tuple[T, bool]:
