@@ -11,7 +11,6 @@ from benchmarks.report import Row, show
 
 IN_PAIRS = (
     "scorecards",
-    "export",
     "restoring",
     "kills",
     "importing",
@@ -19,7 +18,6 @@ IN_PAIRS = (
     "projects",
     "trends",
     "comparisons",
-    "masking",
     "checks",
     "monkey",
     "learning",
@@ -30,6 +28,8 @@ IN_PAIRS = (
 ALONE = (
     "review",
     "store",
+    "export",
+    "masking",
     "scale",
     "contention",
     "criteria",
@@ -41,7 +41,7 @@ ALONE = (
     "sandbox",
     "headless",
 )
-"""These read the clock, or time work so short that a neighbour would spoil it."""
+"""These read the clock, use both cores, or time work so short that a neighbour would spoil it."""
 
 
 def _measure(name: str) -> list[Row]:

@@ -19,7 +19,7 @@ from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer
 from tests.support.terminal import RUBRICATE
 
-TESTS, ROUNDS = 300, 3
+TESTS, ROUNDS = 300, 7
 _PROSE = (
     "The key point is that order NUMBER passed its checks, so it ships today. You can follow it at "
     "https://shop.example/orders/NUMBER/tracking, and the courier will ask for a signature.\n\n"
