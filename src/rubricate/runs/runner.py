@@ -59,6 +59,8 @@ class Runner:
         self._held = ExitStack()
         self._given_up: dict[str, str] = {}
         self._result_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._unsaved: list[tuple[Result, list[Record]]] = []
+        self._saving: asyncio.Task[list[Graded]] | None = None
 
     @property
     def session(self) -> SessionInfo:
@@ -196,10 +198,22 @@ class Runner:
             await self.change_settings(allowed=(*allowed, *new))
 
     async def save(self, result: Result, records: Iterable[Record]) -> Graded:
-        """Store what a machine said. It can be had again, so it need not wait for the disk."""
-        graded = await self.db.write(lambda db: writes.append(db, result, records), durable=False)
+        """Store what a machine said, in one transaction with any others that arrive beside it."""
+        if self._saving is None:
+            self._saving = asyncio.create_task(self._save_together())
+        place = len(self._unsaved)
+        self._unsaved.append((result, list(records)))
+        # Shielded, so that one task's cancelling loses neither its records nor the others'.
+        graded = (await asyncio.shield(self._saving))[place]
         self.emit(Changed(result.id))
         return graded
+
+    async def _save_together(self) -> list[Graded]:
+        """They can be had again, so they need not wait for the disk."""
+        batch, self._unsaved, self._saving = self._unsaved, [], None
+        return await self.db.write(
+            lambda db: [writes.append(db, *each) for each in batch], durable=False
+        )
 
     async def judge_each(
         self, items: Sequence[T], step: Callable[[T], Awaitable[object]], width: int, noun: str
