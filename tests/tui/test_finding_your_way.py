@@ -98,7 +98,8 @@ async def test_filters_by_text_and_criterion_narrow_each_other(drinks, open_app)
 async def test_it_opens_with_a_filter_and_escape_goes_straight_back(drinks, open_app):
     def opening(app):
         only = AnswerFilter(state=State.MISSED, criterion=Criterion("Is polite").id)
-        app.push_screen(GradingScreen(app.project.session(), only=only))
+        session = app.project.session()
+        app.push_screen(GradingScreen(session, only=session.search.find(only)))
 
     async with open_app(opening) as app:
         await app.sees("[missed")

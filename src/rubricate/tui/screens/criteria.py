@@ -120,11 +120,12 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.EXPORT]
         return self.rows.selected
 
     @Key("open", "enter", "Show the answers that miss it", "show the misses")
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         criterion = self._criterion
         state = State.MISSED if criterion.counts.missed else None
         only = AnswerFilter(state=state, criterion=criterion.id)
-        self.app.push_screen(GradingScreen(self.session, only=only))
+        matches = await self.app.in_thread(self.session.search.find, only)
+        self.app.push_screen(GradingScreen(self.session, only=matches))
         if state is None:
             self.app.tell("No answer misses it, so these are all that it applies to.")
 

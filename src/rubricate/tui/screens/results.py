@@ -74,8 +74,8 @@ class ResultsScreen(SessionPage, shared_keys=[_READ, keys.EXPORT, keys.RESUME]):
     def action_search(self) -> None:
         async def narrow(text: str) -> None:
             only = await self.app.in_thread(self.session.search.read, text)
-            await self.app.in_thread(self.session.search.find, only)  # stay here if none passes
-            self.app.push_screen(GradingScreen(self.session, only=only or None))
+            matches = await self.app.in_thread(self.session.search.find, only)
+            self.app.push_screen(GradingScreen(self.session, only=matches if only else None))
 
         self.ask(TextDialog("Filter", f"Every term must hold, as in: {EXAMPLE}"), narrow)
 

@@ -113,7 +113,7 @@ class TrendsScreen(SessionPage, ListPage):
         self.top.redraw()
 
     @Key("open", "enter", "Show the point's conversations that miss it", "show the misses")
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         if (trend := self.rows.trend) is None:
             if self.rows.trends and self.rows.trends.sessions:
                 chosen = self.rows.trends.sessions[self.rows.at]
@@ -121,7 +121,7 @@ class TrendsScreen(SessionPage, ListPage):
             return
         slices = trend.points[self.rows.at].slices
         if len(slices) == 1:
-            self._open(slices[0])
+            await self._open(slices[0])
             return
         options = [
             Option(str(n), self.project.session(s.session_id).title, f"{s.counts.missed:,} missed")
@@ -133,13 +133,15 @@ class TrendsScreen(SessionPage, ListPage):
         self.rows.back = 0
         super().select_row(index)
 
-    def _open(self, chosen: Slice) -> None:
+    async def _open(self, chosen: Slice) -> None:
         only = AnswerFilter(
             state=State.MISSED if chosen.counts.missed else None,
             criterion=chosen.criterion_id,
             column=(self._by, chosen.label) if self._by else None,
         )
-        self.app.push_screen(GradingScreen(self.project.session(chosen.session_id), only=only))
+        session = self.project.session(chosen.session_id)
+        matches = await self.app.in_thread(session.search.find, only)
+        self.app.push_screen(GradingScreen(session, only=matches))
 
     @Key("earlier", "left", "The point before", "earlier", value=-1)
     @Key("later", "right", "The point after", "later", value=1)

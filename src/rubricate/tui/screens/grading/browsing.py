@@ -11,7 +11,7 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
 from rubricate.project.session import Session
 from rubricate.render.lines import Line, cropped, length
-from rubricate.rubric.search.filters import AnswerFilter
+from rubricate.rubric.search.filters import AnswerFilter, Matches
 from rubricate.runs.marks import Change
 from rubricate.runs.report import run_title
 from rubricate.tui import keys
@@ -27,9 +27,9 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
     AUTO_FOCUS = "CriteriaPane"
 
     def __init__(
-        self, session: Session, selection: Selection | None = None, only: AnswerFilter | None = None
+        self, session: Session, selection: Selection | None = None, only: Matches | None = None
     ) -> None:
-        """With `only`, it opens on what matches, and Escape goes straight back."""
+        """With `only`, it opens on those matches, and Escape goes straight back."""
         super().__init__(session)
         self.browser = Browser(session, selection, self._moved)
         self._doubts_seen: set[str] = set()
@@ -41,9 +41,8 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
         yield self.browser
 
     def on_mount(self) -> None:
-        if only := self._opened_with:
-            # In the app's queue, so that this screen paints meanwhile.
-            self.app.call_later(lambda: self.app.attempt(self.narrow(only)))
+        if self._opened_with:
+            self.browser.show_only(self._opened_with)
 
     @property
     def graded(self) -> Graded:
@@ -151,11 +150,12 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
         self.browser.show_only(await self.app.in_thread(self.session.search.find, *filters))
 
     def action_back(self) -> None:
+        first_filter = self._opened_with.filter if self._opened_with else None
         if self.has_class("-whole"):
             self.action_whole_screen()
         elif self.browser.has_class("-listing"):
             self.action_list()
-        elif self.browser.tests.filter not in (AnswerFilter(), self._opened_with):
+        elif self.browser.tests.filter not in (AnswerFilter(), first_filter):
             self.browser.show_only(None)
         elif not self.browser.criteria.has_focus:
             self.browser.criteria.focus()
