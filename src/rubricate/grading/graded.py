@@ -147,7 +147,7 @@ class Graded:
         answers = [turn.answer for turn in self.turns]
         statuses = [answer.status for answer in answers]
         live = [verdict for turn in self.turns for verdict in turn.live]
-        verdicts = [verdict for verdict in live if verdict.answer.usable]
+        verdicts = list(self.verdicts())
         outcomes = [verdict.outcome for verdict in verdicts]
         reviewed = [verdict for verdict in verdicts if verdict.person is not None]
         scaled = [verdict.outcome for verdict in live if verdict.is_rating]

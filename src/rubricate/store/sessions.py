@@ -79,7 +79,9 @@ def find(
     if prefix:
         raise UserError(f"No {noun} has the id '{prefix}'. `rubricate sessions` lists them.")
     if project:
-        hint = near_miss(project, {*db.column("SELECT name FROM projects")} - {project})
+        from rubricate.store import projects  # late, so that the first frame need not wait
+
+        hint = near_miss(project, {*projects.names(db)} - {project})
         raise UserError(f"There is no {noun} in a project called '{project}'.{hint}")
     raise UserError(f"There is no {noun} yet. Start one, or try `rubricate demo`.")
 

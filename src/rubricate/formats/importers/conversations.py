@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
-from rubricate.core.images import kept
+from rubricate.core.images import in_prompts, kept
 from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
 from rubricate.core.messages import (
     Context,
@@ -160,7 +160,7 @@ class LoggedChat:
         """`placed` has each message with its turn."""
         images: dict[int, tuple[Media, ...]] = {}
         for message, turn in placed:
-            if message.role == "user" and (sent := kept(message.parts)):
+            if sent := in_prompts([message]):
                 images[turn] = (*images.get(turn, ()), *sent)
         *earlier, last = prompts
         return (
