@@ -15,7 +15,7 @@ from unittest.mock import patch
 import trustme
 
 from benchmarks.report import Row, show
-from benchmarks.rig import Cost, cost_of, medians, write_suite
+from benchmarks.rig import Cost, cost_of, in_turns, write_suite
 from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import DONE, ScriptedServer, Stream, answer, delta
 from tests.support.terminal import RUBRICATE
@@ -55,18 +55,18 @@ def _peer(python: object, script: str, server: Server) -> Cost:
         return cost_of(python, PEERS / script, server.url, 1000, CONCURRENCY, home=Path(name))
 
 
-def _cpu_beside(python: object, script: str, server: Server, rounds: int) -> list[float]:
-    """Give the CPU seconds of a peer's 1,000 tests, and of ours."""
-    return medians(
-        lambda: _peer(python, script, server).cpu_seconds,
-        lambda: _run(server, 1000).cpu_seconds,
-        rounds=rounds,
+def _beside(python: object, script: str, server: Server, rounds: int) -> list[Cost]:
+    """Give the median cost of a peer's 1,000 tests, and of ours."""
+    taken = in_turns(
+        lambda: _peer(python, script, server), lambda: _run(server, 1000), rounds=rounds
     )
+    return [sorted(costs, key=lambda cost: cost.cpu_seconds)[rounds // 2] for costs in taken]
 
 
 def cpu_over_bare_httpx(authority: trustme.CA | None) -> Row:
     with Server(authority=authority) as server:
-        bare, ours = _cpu_beside(sys.executable, "bare_httpx.py", server, rounds=5)
+        costs = _beside(sys.executable, "bare_httpx.py", server, rounds=5)
+    bare, ours = (cost.cpu_seconds for cost in costs)
     scheme = "HTTPS" if authority else "HTTP"
     measure = f"CPU per test over {scheme}, over a bare httpx loop's"
     return Row(measure, ours / bare, 1.5, f"{ours:.1f} ms against {bare:.1f}")
@@ -80,17 +80,17 @@ def measure_cpu() -> list[Row]:
 
 def measure() -> list[Row]:
     with Server() as server:
-        inspect, ours = _cpu_beside(INSPECT, "inspect_task.py", server, rounds=3)
-        small, large = _run(server, 1000), _run(server, 10_000)
+        inspect, ours = _beside(INSPECT, "inspect_task.py", server, rounds=3)
+        large = _run(server, 10_000)
     with Server(delay=0.5) as server:
         wall, ideal = _run(server, 200).seconds, 200 * 2 * 0.5 / CONCURRENCY
     return [
         *measure_cpu(),
         Row(
             "Inspect AI's CPU per test, over ours",
-            inspect / ours,
+            inspect.cpu_seconds / ours.cpu_seconds,
             8,
-            f"{ours:.1f} ms against {inspect:.1f}",
+            f"{ours.cpu_seconds:.1f} ms against {inspect.cpu_seconds:.1f}",
             at_least=True,
         ),
         Row(
@@ -101,15 +101,15 @@ def measure() -> list[Row]:
         ),
         Row(
             "Time for 10,000 tests, over 1,000",
-            large.seconds / small.seconds,
+            large.seconds / ours.seconds,
             11,
-            f"{large.seconds:.0f} s against {small.seconds:.1f}",
+            f"{large.seconds:.0f} s against {ours.seconds:.1f}",
         ),
         Row(
             "Memory for 10,000 tests, over 1,000",
-            large.megabytes / small.megabytes,
+            large.megabytes / ours.megabytes,
             1.5,
-            f"{large.megabytes:.0f} MB against {small.megabytes:.0f}",
+            f"{large.megabytes:.0f} MB against {ours.megabytes:.0f}",
         ),
     ]
 

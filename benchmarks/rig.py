@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import rubricate
 from rubricate.core.messages import text_parts
@@ -23,6 +24,8 @@ from rubricate.core.suite import Criterion, Test, Turn
 from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict
 from rubricate.project.project import Project
 from rubricate.runs.importing import store_import
+
+T = TypeVar("T")
 
 # As an install does. With PYTHONDONTWRITEBYTECODE set, only our side would compile on every start.
 compileall.compile_dir(Path(rubricate.__file__).parent, quiet=1)
@@ -75,10 +78,13 @@ def cost_of(*command: object, home: Path) -> Cost:
     return Cost(time.perf_counter() - began, cpu, peak / _UNITS_PER_MEGABYTE)
 
 
-def medians(*measures: Callable[[], float], rounds: int = 7) -> list[float]:
-    """Take the measures in turns, so that a slow spell of the machine falls on them all."""
-    taken = [[each() for each in measures] for _ in range(rounds)]
-    return [median(column) for column in zip(*taken, strict=True)]
+def in_turns(*measures: Callable[[], T], rounds: int) -> list[tuple[T, ...]]:
+    """Give each measure's results. They take turns, so that a slow spell falls on them all."""
+    return list(zip(*([each() for each in measures] for _ in range(rounds)), strict=True))
+
+
+def medians(*measures: Callable[[], float]) -> list[float]:
+    return [median(results) for results in in_turns(*measures, rounds=7)]
 
 
 def write_suite(path: Path, tests: int, criteria: int = 3) -> Path:
