@@ -13,7 +13,6 @@ from rubricate.core.text import counted, fenced, one_line
 FOLDER = Path(__file__).parent.parent / "templates"
 
 
-@cache
 def _load(path: Path) -> Template:
     environment = SandboxedEnvironment(
         loader=FileSystemLoader(FOLDER),
@@ -31,6 +30,7 @@ def _load(path: Path) -> Template:
         raise UserError(f"{path}:{error.lineno}: {error.message}") from error
 
 
+@cache
 def template(name: str, replacement: Path | None = None) -> Template:
     return _load(replacement or FOLDER / f"{name}.jinja")
 

@@ -25,7 +25,7 @@ from rubricate.grading.opinions import blind_verdict, blind_words
 from rubricate.measure.population import Member
 from rubricate.measure.sampling import DESIGN, FIRST_DESIGN, Stratum, is_split, plan, thinned_pace
 from rubricate.measure.triage import TriageRow
-from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.connection import Connection, DerivedTable, one_by_one
 from rubricate.store.database import Database
 
 _TRUTHS: dict[object, Ruling | None] = {None: None, 0: False, 1: True, NA: NA}
@@ -404,5 +404,5 @@ TABLE = DerivedTable(
         PRIMARY KEY (session_id, claim_id)
     ) WITHOUT ROWID;
     """,
-    _update_blind_labels,
+    one_by_one(_update_blind_labels),
 )

@@ -20,7 +20,7 @@ from rubricate.grading.graded import Graded, grade
 from rubricate.grading.reuse import fingerprints
 from rubricate.runs.answers import checked_opinions, checks_due
 from rubricate.runs.candidates import under_prompt
-from rubricate.store import projects, sessions, tallies, writes
+from rubricate.store import projects, sessions, writes
 from rubricate.store.connection import Connection
 from rubricate.store.database import Database
 from rubricate.store.housekeeping import new_session
@@ -46,9 +46,7 @@ def store_import(
         writer = _Writer(db, session.id, check_stopped)
         write_in_turns(db, _batches(imported), writer.write)
         session = replace(session, settings=replace(session.settings, repeat=writer.repeats))
-        sums = tallies.sums(db, session.id)
         with db.transaction():
-            tallies.put_sums(db, sums)
             sessions.save_settings(db, session)
             sessions.add_source_files(db, session.id, files)
     return session

@@ -26,6 +26,9 @@ from rubricate.store.database import lock_session
 
 T = TypeVar("T")
 
+_GATHERING_SECONDS = 0.004
+"""A save waits this long for others, since eight together cost far less than eight apart."""
+
 
 class ModelClient(Protocol):
     """What a runner needs of `llm.client.Client`."""
@@ -59,8 +62,8 @@ class Runner:
         self._held = ExitStack()
         self._given_up: dict[str, str] = {}
         self._result_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._unsaved: list[tuple[Result, list[Record]]] = []
-        self._saving: asyncio.Task[list[Graded]] | None = None
+        self._unsaved: list[writes.Addition] = []
+        self._saving: asyncio.Task[dict[str, Graded]] | None = None
 
     @property
     def session(self) -> SessionInfo:
@@ -104,6 +107,8 @@ class Runner:
     async def aclose(self) -> None:
         self.stop_jobs()
         await self.jobs_done()
+        if self._saving:  # a stopped job may have handed over an answer
+            await asyncio.wait([self._saving])
         if self._client:
             await self._client.aclose()
 
@@ -201,19 +206,18 @@ class Runner:
         """Store what a machine said, in one transaction with any others that arrive beside it."""
         if self._saving is None:
             self._saving = asyncio.create_task(self._save_together())
-        place = len(self._unsaved)
         self._unsaved.append((result, list(records)))
         # Shielded, so that one task's cancelling loses neither its records nor the others'.
-        graded = (await asyncio.shield(self._saving))[place]
+        graded = (await asyncio.shield(self._saving))[result.id]
         self.emit(Changed(result.id))
         return graded
 
-    async def _save_together(self) -> list[Graded]:
+    async def _save_together(self) -> dict[str, Graded]:
         """They can be had again, so they need not wait for the disk."""
+        if len(self._result_locks) > len(self._unsaved):
+            await asyncio.sleep(_GATHERING_SECONDS)
         batch, self._unsaved, self._saving = self._unsaved, [], None
-        return await self.db.write(
-            lambda db: [writes.append(db, *each) for each in batch], durable=False
-        )
+        return await self.db.write(lambda db: writes.append_all(db, batch), durable=False)
 
     async def judge_each(
         self, items: Sequence[T], step: Callable[[T], Awaitable[object]], width: int, noun: str

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from rubricate.core.candidates import Candidate
@@ -20,6 +21,9 @@ from rubricate.runs.workspace import Workspace
 from rubricate.store import sessions, writes
 from rubricate.store.housekeeping import new_session
 from rubricate.store.turns import write_in_turns
+
+_BATCH = 100
+"""About how many results are written together."""
 
 
 def bundled_suites() -> dict[str, Path]:
@@ -104,7 +108,9 @@ def store_session(
 ) -> SessionInfo:
     with new_session(workspace.db, session, source) as db:
         write_in_turns(db, candidates, partial(sessions.add_candidate, db, session.id))
-        write_in_turns(db, tests, lambda test: writes.add_tests(db, session, [test]))
+        unread, size = iter(tests), 1 + _BATCH // (len(candidates) * session.settings.repeat + 1)
+        batches = iter(lambda: [*islice(unread, size)], [])
+        write_in_turns(db, batches, partial(writes.add_tests, db, session))
     return session
 
 

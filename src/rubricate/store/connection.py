@@ -50,15 +50,16 @@ def explained(error: sqlite3.Error, path: Path) -> StoreError:
     return kind(f"{path}: {_CAUSES.get(code, error)}.")
 
 
+Update = Callable[["Connection", Sequence["Graded"]], None]
+
+
 @dataclass(frozen=True, slots=True)
 class DerivedTable:
     """Current state that a feature keeps for speed. It is worked out from results alone."""
 
     schema: str
-    update: Callable[["Connection", "Graded"], None]
-    """Rewrites what comes from one result, in the transaction that changed the result."""
-    add: Callable[["Connection", Sequence["Graded"]], None] | None = None
-    """Does the same for results that have no rows yet, where that can be done faster."""
+    update: Update
+    """Rewrites what comes from some results, in the transaction that changed them."""
 
 
 DerivedTables = Callable[[], Sequence[DerivedTable]]
@@ -224,3 +225,13 @@ def connect(path: Path, derived_tables: DerivedTables | None = None) -> Connecti
         raise explained(error, path) from error
     connection.path, connection.derived_tables = path, derived_tables or tuple
     return connection
+
+
+def one_by_one(update: Callable[[Connection, "Graded"], None]) -> Update:
+    """Make a table's `update` of a function that takes one result."""
+
+    def update_each(db: Connection, batch: Sequence["Graded"]) -> None:
+        for graded in batch:
+            update(db, graded)
+
+    return update_each

@@ -4,11 +4,13 @@ A criterion's `version` is a hash of what it asks. Rewording it makes a new vers
 identity, which is the version that it began as.
 """
 
-from collections.abc import Hashable
+import json
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rubricate.core.claims import CriterionClaim
 from rubricate.core.suite import Criterion
-from rubricate.grading.graded import Graded
+from rubricate.grading.graded import Graded, grade
 from rubricate.store.connection import Connection
 
 SCHEMA = """
@@ -36,11 +38,26 @@ def other_ids(db: Connection, session_id: str) -> dict[tuple[str, str], str]:
     return {(version, wording_id): known_as for version, wording_id, known_as in rows}
 
 
-def register_all(db: Connection, graded: Graded, known: set[Hashable]) -> bool:
-    """Register a result's criteria, and say whether any now has another id than it was given.
+def registered(db: Connection, batch: Sequence[Graded]) -> list[Graded]:
+    """Register the results' criteria, and grade again any in which one got another id."""
+    turns = ((graded.result.session_id, turn) for graded in batch for turn in graded.turns)
+    wanted = {(session, v.criterion.version) for session, turn in turns for v in turn.criteria}
+    sql = (
+        "SELECT session_id, version, wording_id, criterion_versions.id FROM json_each(?) "
+        "CROSS JOIN criterion_versions ON session_id = json_extract(value, '$[0]') "
+        "AND version = json_extract(value, '$[1]')"
+    )
+    known = set(db.rows(sql, json.dumps([*wanted])))
+    return [
+        grade(replace(graded.result, criterion_ids=other_ids(db, graded.result.session_id)))
+        if _register_new(db, graded, known)
+        else graded
+        for graded in batch
+    ]
 
-    `known` gathers those that have their right id, so that a session's batch asks once for each.
-    """
+
+def _register_new(db: Connection, graded: Graded, known: set[tuple[str, ...]]) -> bool:
+    """Add to `known` the criteria that have their right id, and say whether any has another."""
     result, renamed = graded.result, False
     for turn in graded.turns:
         for verdict in turn.criteria:
@@ -49,7 +66,7 @@ def register_all(db: Connection, graded: Graded, known: set[Hashable]) -> bool:
                 assert isinstance(verdict.claim, CriterionClaim)
                 written = result.criteria(turn.answer.turn)[verdict.claim.criterion]
                 renamed |= register(db, result.session_id, written) != written.id
-            key = criterion.version, criterion.wording_id, criterion.known_as
+            key = result.session_id, criterion.version, criterion.wording_id, criterion.id
             if key in known or register(db, result.session_id, criterion, written) == criterion.id:
                 known.add(key)
             else:

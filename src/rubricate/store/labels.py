@@ -1,7 +1,7 @@
 """Finds people's labels wherever the same answer meets the same criterion in another session."""
 
 from collections.abc import Sequence
-from json import loads
+from json import dumps, loads
 from typing import Any
 
 from rubricate.core.ids import digest
@@ -98,15 +98,16 @@ def update(db: Connection, graded: Graded) -> bool:
     return before != after
 
 
-def twins(db: Connection, result_id: str) -> list[str]:
-    """List the results of other sessions that have one of this result's answers."""
+def twins(db: Connection, result_ids: Sequence[str]) -> list[str]:
+    """List the results of other sessions that have one of these results' answers."""
     return db.column(
         "SELECT DISTINCT theirs.id FROM results AS ours CROSS JOIN sessions "
         "CROSS JOIN answers AS given CROSS JOIN answers AS same CROSS JOIN results AS theirs "
-        "WHERE ours.id = ? AND sessions.id = ours.session_id AND NOT hidden "
+        "WHERE ours.id IN (SELECT value FROM json_each(?)) "
+        "AND sessions.id = ours.session_id AND NOT hidden "
         "AND given.result_id = ours.id AND same.fingerprint = given.fingerprint "
         "AND theirs.id = same.result_id AND theirs.session_id != ours.session_id",
-        result_id,
+        dumps(result_ids),
     )
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from rubricate.core.codec import dump
 from rubricate.grading.graded import Graded
 from rubricate.grading.scorecard import DIMENSIONS, NEGATIVE_FLAGS, SCORES, YES_OR_NO
-from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.connection import Connection, DerivedTable, one_by_one
 
 NUMBER = """json_extract(numbers, '$."' || ? || '"')"""
 """SQL for the number whose name is the next parameter."""
@@ -82,5 +82,5 @@ TABLE = DerivedTable(
         PRIMARY KEY (session_id, result_id)
     ) WITHOUT ROWID;
     """,
-    _update,
+    one_by_one(_update),
 )

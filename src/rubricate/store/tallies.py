@@ -1,9 +1,10 @@
 """A session's counts, by model and by group. They cost the same however large it is."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from operator import sub
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from rubricate.core.sessions import Tally
 from rubricate.store.connection import Connection, DerivedTable
@@ -51,12 +52,8 @@ def add_unjudged(db: Connection, session_id: str, result_ids: list[str]) -> None
         "WHERE result_id IN (SELECT value FROM json_each(?))",
         json.dumps(result_ids),
     )
-    put_sums(db, sums(db, session_id))
-
-
-def sums(db: Connection, session_id: str) -> list[Any]:
-    """Add up a session's results, as rows of `tallies`. It takes a moment, and needs no lock."""
-    return db.rows(
+    db.rows(
+        "INSERT OR REPLACE INTO tallies "
         f"SELECT session_id, model, ifnull(category, ''), ifnull(difficulty, ''), {_SUMS} "
         "FROM tests JOIN results USING (session_id, position) "
         "JOIN result_tallies ON result_id = results.id WHERE session_id = ? "
@@ -65,23 +62,20 @@ def sums(db: Connection, session_id: str) -> list[Any]:
     )
 
 
-def put_sums(db: Connection, rows: list[Any]) -> None:
-    """Each row is made anew, so that the models and the groups are listed in this order."""
-    db.each(f"INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?, {_PLACES})", rows)
-
-
-def _add(db: Connection, batch: Sequence["Graded"]) -> None:
-    db.each(_PUT, [(graded.result.id, *graded.tally()) for graded in batch])
-
-
-def _update(db: Connection, graded: "Graded") -> None:
-    """Store a result's counts, and move its group's sums by as much as they changed."""
-    result, tally = graded.result, graded.tally()
-    before = db.rows(f"SELECT {COLUMNS} FROM result_tallies WHERE result_id = ?", result.id)
-    test = result.test
-    group = result.session_id, result.model, test.category or "", test.difficulty or ""
-    db.rows(_PUT, result.id, *tally)
-    db.rows(_ADD, *group, *(map(sub, tally, before[0]) if before else tally))
+def _update(db: Connection, batch: Sequence["Graded"]) -> None:
+    """Store the results' counts, and move their groups' sums by as much as they changed."""
+    ids = [graded.result.id for graded in batch]
+    sql = "SELECT * FROM result_tallies WHERE result_id IN (SELECT value FROM json_each(?))"
+    before = {result_id: counts for result_id, *counts in db.rows(sql, json.dumps(ids))}
+    rows, changes = [], defaultdict(list)
+    for graded in batch:
+        result, test, tally = graded.result, graded.result.test, graded.tally()
+        rows.append((result.id, *tally))
+        group = result.session_id, result.model, test.category or "", test.difficulty or ""
+        changes[group].append(map(sub, tally, before[result.id]) if result.id in before else tally)
+    db.each(_PUT, rows)
+    for group, moves in changes.items():
+        db.rows(_ADD, *group, *map(sum, zip(*moves, strict=True)))
 
 
 _PLACES = ", ".join("?" * len(Tally._fields))
@@ -110,5 +104,4 @@ TABLE = DerivedTable(
     );
     """,
     _update,
-    _add,
 )

@@ -13,14 +13,11 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.store.connection import Connection, DerivedTable
 
 
-def _update(db: Connection, graded: Graded) -> None:
-    if graded.result.answers:
-        db.rows("DELETE FROM verdicts WHERE result_id = ?", graded.result.id)
-        _add(db, [graded])
-
-
-def _add(db: Connection, batch: Sequence[Graded]) -> None:
-    db.insert_all("verdicts", [row for graded in batch for row in _rows(graded)])
+def _update(db: Connection, batch: Sequence[Graded]) -> None:
+    answered = [graded for graded in batch if graded.result.answers]
+    ids = dump([graded.result.id for graded in answered])
+    db.rows("DELETE FROM verdicts WHERE result_id IN (SELECT value FROM json_each(?))", ids)
+    db.insert_all("verdicts", [row for graded in answered for row in _rows(graded)])
 
 
 def _rows(graded: Graded) -> Iterator[dict[str, object]]:
@@ -108,5 +105,4 @@ TABLE = DerivedTable(
     CREATE INDEX verdicts_labelled ON verdicts (session_id) WHERE labelled;
     """,
     _update,
-    _add,
 )

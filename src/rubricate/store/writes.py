@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -43,6 +43,8 @@ from rubricate.store.turns import Progress as Progress
 from rubricate.store.turns import unwatched as unwatched
 from rubricate.store.turns import write_in_turns
 
+Addition = tuple[Result, Sequence[Record]]
+
 _REFRESHED_AT_ONCE = 100
 
 
@@ -65,10 +67,12 @@ def put_test(db: Connection, session_id: str, position: int, test: Test, spec: s
 def add_tests(db: Connection, session: SessionInfo, tests: Iterable[Test]) -> None:
     """Append tests, each with an empty result for every candidate and repeat."""
     candidates = [sessions.candidate(db, session.id, name) for name in session.settings.models]
+    places = [*product(candidates, range(1, session.settings.repeat + 1))]
+    new = []
     for position, test in enumerate(tests, results.count_tests(db, session.id)):
         put_test(db, session.id, position, test)
-        for candidate, repeat in product(candidates, range(1, session.settings.repeat + 1)):
-            add_result(db, session.id, position, test, candidate, repeat)
+        new += [_empty_result(db, session.id, position, test, *place) for place in places]
+    _derive(db, [grade(result) for result in new if add_place(db, result)])
 
 
 def extend_test(db: Connection, session_id: str, position: int, test: Test) -> None:
@@ -106,21 +110,26 @@ def add_result(
     guesses: tuple[str, ...] = (),
 ) -> Result:
     """Add a result if it is not there. Its id follows from its place, so that copies merge."""
-    result = Result(
+    empty = _empty_result(db, session_id, position, test, candidate, repeat)
+    result = replace(empty, logged_at=logged_at, guesses=guesses)
+    sessions.add_candidate(db, session_id, candidate)
+    if add_place(db, result):
+        _derive(db, [grade(result)])
+    return result
+
+
+def _empty_result(
+    db: Connection, session_id: str, position: int, test: Test, candidate: Candidate, repeat: int
+) -> Result:
+    return Result(
         id=result_id_of(session_id, position, candidate.name, repeat),
         session_id=session_id,
         position=position,
         test=test.asked_with(candidate.rival),
         candidate=candidate,
         repeat=repeat,
-        logged_at=logged_at,
-        guesses=guesses,
         added=results.added_criteria(db, session_id, (position, test.category)),
     )
-    sessions.add_candidate(db, session_id, candidate)
-    if add_place(db, result):
-        _derive(db, grade(result))
-    return result
 
 
 def add_place(db: Connection, result: Result) -> bool:
@@ -138,25 +147,10 @@ def add_place(db: Connection, result: Result) -> bool:
 
 
 def add_whole(db: Connection, batch: Sequence[Graded]) -> None:
-    """Fill new results' places without reading them back. `tallies.put_sums` must follow.
-
-    It writes one table at a time, which is much faster than one result at a time.
-    """
+    """Fill new results' places without reading them back."""
     new = [graded.result for graded in batch]
-    db.insert_all("answers", [row for each in new for row in _answer_rows(each, each.answers)])
-    db.insert_all("opinions", [_opinion_row(each) for result in new for each in result.opinions])
-    for result in new:
-        images.keep(db, result.session_id, images.of_answers(result.answers))
-    known: set[Hashable] = set()
-    batch = [_registered(db, graded, known) for graded in batch]
-    for table in _derived_tables(db):
-        if table.add:
-            table.add(db, batch)
-        else:
-            for graded in batch:
-                table.update(db, graded)
-    for graded in batch:
-        labels.update(db, graded)
+    _insert(db, [(result, (*result.answers, *result.opinions)) for result in new])
+    _derive(db, batch)
 
 
 def add_raw_records(db: Connection, by_result: Mapping[str, Sequence[Any]]) -> None:
@@ -179,16 +173,28 @@ def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str
 
 def append(db: Connection, result: Result, records: Iterable[Record]) -> Graded:
     """Add records to a result, passing over any that are already there."""
-    added = list(records)
-    new_answers = [record for record in added if isinstance(record, Answer)]
-    result = replace(result, answers=(*result.answers, *new_answers))
-    if new_answers:
-        db.insert_all("answers", _answer_rows(result, new_answers))
-        images.keep(db, result.session_id, images.of_answers(new_answers))
+    return append_all(db, [(result, list(records))])[result.id]
+
+
+def append_all(db: Connection, batch: Sequence[Addition]) -> dict[str, Graded]:
+    """Add records to several results, and give each as it now stands by its id."""
+    _insert(db, batch)
+    ids = dict.fromkeys(result.id for result, _ in batch)
+    return dict(zip(ids, _derive(db, [results.get(db, each) for each in ids]), strict=True))
+
+
+def _insert(db: Connection, batch: Sequence[Addition]) -> None:
+    """Write one table at a time, which is much faster than one result at a time."""
+    answer_rows = []
+    for result, records in batch:
+        if answers := [record for record in records if isinstance(record, Answer)]:
+            answer_rows += _answer_rows(result, answers)
+            images.keep(db, result.session_id, images.of_answers(answers))
+    db.insert_all("answers", answer_rows)
+    added = [record for _, records in batch for record in records]
     db.insert_all("opinions", [_opinion_row(each) for each in added if isinstance(each, Opinion)])
     calls = (record for record in added if isinstance(record, JudgeCall))
     db.insert_all("calls", [plain(call) | {"usage": dump(call.usage)} for call in calls])
-    return refresh(db, result.id)
 
 
 def append_opinions(db: Connection, opinions: Sequence[tuple[str, Opinion[Any]]]) -> None:
@@ -254,10 +260,6 @@ def keep_found_labels(db: Connection, result_id: str) -> None:
     append(db, result, [each for each in result.opinions if each.how is How.CARRIED])
 
 
-def refresh(db: Connection, result_id: str) -> Graded:
-    return _derive(db, results.get(db, result_id))
-
-
 def rebuild(db: Connection) -> None:
     """Make the derived tables afresh from the record."""
     for schema in (criteria.SCHEMA, labels.SCHEMA, *(t.schema for t in _derived_tables(db))):
@@ -289,31 +291,24 @@ def refresh_stale(db: Connection, progress: Progress) -> None:
         with suppress(UserError):
             progress(done / len(stale))
         if db.rows("DELETE FROM stale WHERE result_id = ? RETURNING 1", stale[done]):
-            refresh(db, stale[done])
+            _refresh_all(db, [stale[done]])
 
     write_in_turns(db, range(len(stale)), refresh_one)
 
 
-def _refresh_all(db: Connection, result_ids: Iterable[str]) -> None:
-    for result_id in result_ids:
-        refresh(db, result_id)
+def _refresh_all(db: Connection, result_ids: Sequence[str]) -> None:
+    for start in range(0, len(result_ids), _REFRESHED_AT_ONCE):
+        some = result_ids[start : start + _REFRESHED_AT_ONCE]
+        _derive(db, [results.get(db, result_id) for result_id in some])
 
 
-def _derive(db: Connection, graded: Graded) -> Graded:
-    graded = _registered(db, graded, set())
+def _derive(db: Connection, batch: Sequence[Graded]) -> list[Graded]:
+    batch = criteria.registered(db, batch)
     for table in _derived_tables(db):
-        table.update(db, graded)
-    if labels.update(db, graded):
-        refresh_soon(db, labels.twins(db, graded.result.id))
-    return graded
-
-
-def _registered(db: Connection, graded: Graded, known: set[Hashable]) -> Graded:
-    """Register a result's criteria, and grade it again if that gave any of them another id."""
-    if not criteria.register_all(db, graded, known):
-        return graded
-    result = graded.result
-    return grade(replace(result, criterion_ids=criteria.other_ids(db, result.session_id)))
+        table.update(db, batch)
+    if relabelled := [graded.result.id for graded in batch if labels.update(db, graded)]:
+        refresh_soon(db, labels.twins(db, relabelled))
+    return batch
 
 
 def _derived_tables(db: Connection) -> list[DerivedTable]:

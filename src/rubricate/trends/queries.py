@@ -1,6 +1,6 @@
 """The SQL that counts a session's verdicts for a trend, and keeps the counts until it changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rubricate.core.codec import dump
@@ -89,8 +89,9 @@ def store(db: Connection, token: str, summaries: Mapping[str, tuple[str, str]]) 
         db.rows(sql, stamp, summary, session_id, token)
 
 
-def _forget(db: Connection, graded: "Graded") -> None:
-    db.rows("DELETE FROM summaries WHERE session_id = ?", graded.result.session_id)
+def _forget(db: Connection, batch: Sequence["Graded"]) -> None:
+    for session_id in {graded.result.session_id for graded in batch}:
+        db.rows("DELETE FROM summaries WHERE session_id = ?", session_id)
 
 
 TABLE = DerivedTable(
@@ -106,5 +107,4 @@ TABLE = DerivedTable(
     );
     """,
     _forget,
-    add=lambda db, batch: None,
 )

@@ -4,7 +4,7 @@ from rubricate.core.claims import Group, parse_claim
 from rubricate.core.codec import dump, load
 from rubricate.grading.graded import Graded
 from rubricate.grading.notes import Note, has_people, notes_on
-from rubricate.store.connection import Connection, DerivedTable
+from rubricate.store.connection import Connection, DerivedTable, one_by_one
 
 
 def of_session(db: Connection, session_id: str) -> list[Note]:
@@ -71,5 +71,5 @@ TABLE = DerivedTable(
         PRIMARY KEY (session_id, result_id, place)
     ) WITHOUT ROWID;
     """,
-    _update,
+    one_by_one(_update),
 )
