@@ -109,8 +109,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def tune_interpreter() -> None:
-    # By default the collector walks every imported object often enough to stall a key press.
-    gc.set_threshold(10_000, 10, 50)
+    # By default the collector walks the imported objects again and again, and finds no garbage.
+    gc.set_threshold(100_000, 10, 50)
     # Beside a busy thread, the loop waits this long after every row that SQLite hands it.
     sys.setswitchinterval(0.0002)
 

@@ -113,7 +113,7 @@ class HasParts:
 
     @property
     def text(self) -> str:
-        return _BETWEEN_PARTS.join(part.content for part in self.parts if isinstance(part, Text))
+        return _BETWEEN_PARTS.join([part.content for part in self.parts if isinstance(part, Text)])
 
     @property
     def thinking(self) -> str:

@@ -30,26 +30,7 @@ _WORDING = {
     "explanation": re.compile(r"\b(?:explain|show|demonstrat|justif|reason)", re.IGNORECASE),
 }
 _WORD = re.compile(r"\w+")
-_FILLER = frozenset(
-    (
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "by",
-        "for",
-        "in",
-        "is",
-        "it",
-        "of",
-        "on",
-        "the",
-        "to",
-        "was",
-    )
-)
+_FILLER = frozenset(_WORD.findall("a an and are as at by for in is it of on the to was"))
 _CHARACTERS_READ = 2_000
 """Of a long text, so that storing a verdict costs the same for any answer."""
 
@@ -100,11 +81,11 @@ def _wording(text: str) -> str:
 
 def _overlap(answer: str, reference: str, prompt: str) -> float:
     """The share of the shorter one's words that both have. The prompt's words prove nothing."""
-    given, wanted = _words(answer[:_CHARACTERS_READ]), _words(reference[:_CHARACTERS_READ])
-    if given.isdisjoint(wanted):
+    answer, wanted = answer[:_CHARACTERS_READ].casefold(), _words(reference[:_CHARACTERS_READ])
+    if not any(map(answer.__contains__, wanted)):
         return 0
     asked = _words(prompt[:_CHARACTERS_READ])
-    given, wanted = given - asked, wanted - asked
+    given, wanted = _words(answer) - asked, wanted - asked
     return len(given & wanted) / max(1, min(len(given), len(wanted)))
 
 

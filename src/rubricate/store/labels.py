@@ -79,23 +79,21 @@ def update(db: Connection, graded: Graded) -> bool:
     if not labelled:
         return False
     place = result.session_id, result.id
-    sql = "DELETE FROM labels WHERE session_id = ? AND result_id = ? RETURNING opinion_id"
-    before, after = set(db.column(sql, *place)), set[str]()
+    mine = "FROM labels WHERE session_id = ? AND result_id = ?"
+    if before := db.column(f"SELECT opinion_id {mine} ORDER BY 1", *place):
+        db.rows(f"DELETE {mine}", *place)
     current = {turn.answer.id: turn for turn in graded.turns}
     for answer in (answer for answer in result.answers if answer.id in labelled):
         for verdict in (current.get(answer.id) or graded.attempt(answer)).live:
             for person in verdict.people:
                 origin, how = first_given(person)
                 # A label that was itself found elsewhere has no row to select.
-                after.update(
-                    db.column(
-                        "INSERT INTO labels SELECT ?, ?, opinions.id, fingerprint, ?, ?, ? "
-                        "FROM opinions JOIN answers ON answers.id = answer_id "
-                        "WHERE opinions.id = ? RETURNING opinion_id",
-                        *(*place, verdict.asks, origin, how or How.IN_VIEW, person.id),
-                    )
+                db.rows(
+                    "INSERT INTO labels SELECT ?, ?, opinions.id, fingerprint, ?, ?, ? "
+                    "FROM opinions JOIN answers ON answers.id = answer_id WHERE opinions.id = ?",
+                    *(*place, verdict.asks, origin, how or How.IN_VIEW, person.id),
                 )
-    return before != after
+    return before != db.column(f"SELECT opinion_id {mine} ORDER BY 1", *place)
 
 
 def twins(db: Connection, result_ids: Sequence[str]) -> list[str]:

@@ -46,6 +46,8 @@ from rubricate.store.turns import write_in_turns
 Addition = tuple[Result, Sequence[Record]]
 
 _REFRESHED_AT_ONCE = 100
+_LEAST_PACKED = 2_000
+"""Bytes. Packing fewer would take longer than storing them."""
 
 
 def put_test(db: Connection, session_id: str, position: int, test: Test, spec: str = "") -> None:
@@ -161,10 +163,7 @@ def add_raw_records(db: Connection, by_result: Mapping[str, Sequence[Any]]) -> N
 
 def _packed(records: Sequence[Any]) -> bytes:
     text = json.dumps(records).encode()
-    # A window no larger than the text packs it as well, and takes less time to set up.
-    window = min(max(len(text).bit_length(), 9), zlib.MAX_WBITS)
-    packer = zlib.compressobj(level=1, wbits=window, memLevel=window - 7)
-    return packer.compress(text) + packer.flush()
+    return zlib.compress(text, level=int(len(text) >= _LEAST_PACKED))
 
 
 def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _NEVER = 2**31 - 1
+_YOUNG_OBJECTS = 10_000
 _YOUNG_PASSES = 4
 """These come before each pass over the middle generation, which is quick only while it is small."""
 _DUE_AFTER = 20
@@ -22,7 +23,7 @@ _IDLE_SECONDS = 10
 @contextmanager
 def only_when_idle() -> Iterator[None]:
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0], _YOUNG_PASSES, _NEVER)
+    gc.set_threshold(_YOUNG_OBJECTS, _YOUNG_PASSES, _NEVER)
     try:
         yield
     finally:

@@ -36,6 +36,7 @@ _ANSWERS = {
     **dict.fromkeys(("wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("falsch", "faux", "falso"), False),
 }
+_LONGEST_VERDICT = max(map(len, _JUDGEMENTS | _ANSWERS))
 _BINARY = re.compile(r"([01])(?:[.,]0+)?")
 _POINT = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
@@ -114,6 +115,9 @@ class ColumnSurvey:
 
     def add(self, cell: Any) -> None:
         text = _cell_text(cell)
+        if len(text) > _LONGEST_VERDICT and text[0].isalpha():
+            self.others += 1
+            return
         if whole := _POINT.fullmatch(text):
             self.points[int(whole[1])] += 1
         if text in _JUDGEMENTS:
