@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from rubricate.arena.leaderboard import Ballot
+from rubricate.core.readonly import readonly
 from rubricate.grading.statistics import FEWEST_LABELS, Interval, wilson
 
 _TIE = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class JudgeRecord:
     name: str
     votes: int

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import pairwise
 from statistics import fmean
 from typing import Literal
 
 from rubricate.arena.ratings import Game, rate
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import Tally
 from rubricate.grading.statistics import Interval
 
@@ -17,7 +18,7 @@ FEWEST_SAMPLED = 20
 Basis = Literal["people", "judge", "corrected"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Ballot:
     """All the votes on one pair of answers. Each is the first answer's share of the win."""
 
@@ -43,7 +44,7 @@ class Ballot:
         return Game(self.prompt, self.first, self.second, share, weight)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Standing:
     label: str
     rating: Interval
@@ -52,7 +53,7 @@ class Standing:
     tally: Tally
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Leaderboard:
     basis: Basis
     groups: list[list[Standing]]

@@ -5,10 +5,10 @@ The intervals allow for votes on one prompt being alike.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from math import exp, log, sqrt
 from typing import NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.statistics import Interval, student
 
 MEAN = 1000
@@ -30,7 +30,7 @@ class Game(NamedTuple):
     """With 0, the game only says how far `share` may have moved the other games by chance."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Fit:
     """The ratings of models that have met, directly or through others."""
 
@@ -52,7 +52,7 @@ class Fit:
         return _dot(pull, lead), sum(_dot(errors, pull) ** 2 for errors in self._errors)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Ratings:
     plain: Fit
     corrected: Fit

@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from rubricate.arena.voting import Contender, votes_among
 from rubricate.core.claims import Preference
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Status
 from rubricate.core.text import format_score
 from rubricate.grading.graded import Graded
@@ -28,14 +28,14 @@ def revision(graded: Graded, turn: int) -> Answer:
     return revised[-1] if revised else Answer(turn=turn, status=Status.PENDING)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Side:
     label: str
     result_id: str
     pick: Callable[[Graded, int], Answer] = current
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Round:
     caption: str
     sides: Sequence[Side]

@@ -1,11 +1,11 @@
 """The range of a test's score, and a suite's names for parts of it."""
 
-from dataclasses import dataclass
+from rubricate.core.readonly import readonly
 
 TOP_SCORE = 5
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Band:
     """A name for the scores from `low` to `high`."""
 

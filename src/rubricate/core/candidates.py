@@ -1,10 +1,11 @@
 """The things that a session compares."""
 
-from dataclasses import dataclass
 from typing import Self
 
+from rubricate.core.readonly import readonly
 
-@dataclass(frozen=True, slots=True)
+
+@readonly
 class Candidate:
     """Who answers: a model or an app, with any system prompt of its own."""
 

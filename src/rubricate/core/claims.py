@@ -6,7 +6,6 @@ database, and `parse_claim` is the only reader of that form.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any, ClassVar, Final, Generic, TypeVar, final
@@ -14,6 +13,7 @@ from typing import Any, ClassVar, Final, Generic, TypeVar, final
 from rubricate.core.bands import TOP_SCORE
 from rubricate.core.codec import convert
 from rubricate.core.findings import Edit, Verification
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import CriterionRef
 
 V = TypeVar("V")
@@ -29,7 +29,7 @@ Ruling = bool | NotApplicable
 """MET, NOT MET or N/A."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Claim(Generic[V]):
     kind: ClassVar[str]
     """Names the type in the database."""
@@ -42,7 +42,7 @@ class Claim(Generic[V]):
         return str(self)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class YesOrNoClaim(Claim[bool]):
     def read_value(self, stored: Any) -> bool:
         if not isinstance(stored, bool):
@@ -51,7 +51,7 @@ class YesOrNoClaim(Claim[bool]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class CriterionClaim(Claim[Any]):
     """The answer meets a criterion. The value is a `Ruling`, or a point on its scale."""
 
@@ -79,7 +79,7 @@ class Quality(StrEnum):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class OverallClaim(YesOrNoClaim):
     """The answer as a whole has a quality."""
 
@@ -91,7 +91,7 @@ class OverallClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class ScoreClaim(Claim[int]):
     """A person's own score for a test, given on its last answer."""
 
@@ -107,7 +107,7 @@ class ScoreClaim(Claim[int]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class CardClaim(Claim[dict[str, Any]]):
     """A judge's whole scorecard. It is stored as one, and read as a rating for each field."""
 
@@ -123,7 +123,7 @@ class CardClaim(Claim[dict[str, Any]]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class RatingClaim(Claim[Any]):
     """A number or a flag that describes an answer, and neither passes nor misses it."""
 
@@ -160,7 +160,7 @@ class Preference(StrEnum):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class PairClaim(Claim[Any]):
     """The answer is better than another. Of the two, the one with the lower id is the first.
 
@@ -179,7 +179,7 @@ class PairClaim(Claim[Any]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class DefectClaim(YesOrNoClaim):
     """A defect that an engine reported in a diff is real."""
 
@@ -193,7 +193,7 @@ class DefectClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class ConfirmationClaim(YesOrNoClaim):
     """Another engine confirms a defect when it is put to it."""
 
@@ -205,7 +205,7 @@ class ConfirmationClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class DuplicateClaim(Claim[str]):
     """A defect is one that another engine reported too. The value is that report's id, or ""."""
 
@@ -220,7 +220,7 @@ class DuplicateClaim(Claim[str]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class RecheckClaim(YesOrNoClaim):
     """A defect is still in the code."""
 
@@ -232,7 +232,7 @@ class RecheckClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class WrongKeyClaim(YesOrNoClaim):
     """A criterion is itself at fault, as a person says by voiding or rewording it."""
 
@@ -244,7 +244,7 @@ class WrongKeyClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class FailureClaim(YesOrNoClaim):
     """A criterion fails in a session. What is said of that is kept on one of the answers."""
 
@@ -256,7 +256,7 @@ class FailureClaim(YesOrNoClaim):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class VerificationClaim(Claim[Verification]):
     """The finding that another claim gives rise to has been fixed."""
 
@@ -271,7 +271,7 @@ class VerificationClaim(Claim[Verification]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class EditClaim(Claim[Edit]):
     """A person's changes to the finding that another claim gives rise to."""
 
@@ -286,7 +286,7 @@ class EditClaim(Claim[Edit]):
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class NoteClaim(Claim[str]):
     """A person's note on the answer, or on one of its steps."""
 
@@ -303,7 +303,7 @@ class NoteClaim(Claim[str]):
         return stored
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Group:
     """A named failure, which notes are grouped into."""
 
@@ -315,7 +315,7 @@ class Group:
 
 
 @final
-@dataclass(frozen=True, slots=True)
+@readonly
 class GroupClaim(Claim[Group]):
     """The group of the note that was left on another claim."""
 
@@ -329,7 +329,7 @@ class GroupClaim(Claim[Group]):
         return convert(Group, stored)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ClaimAddress:
     """A yes-or-no claim on one answer of one result."""
 

@@ -1,8 +1,9 @@
 """A program to run in the sandbox, and what came of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
+
+from rubricate.core.readonly import readonly
 
 DEFAULT_SECONDS = 10.0
 
@@ -11,7 +12,7 @@ class SandboxFailed(Exception):
     """The sandbox is missing or did not start, which says nothing about the code."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Program:
     blocks: tuple[str, ...]
     """Python sources, run in order as one module."""
@@ -30,7 +31,7 @@ class Ending(StrEnum):
     """An error over a file, a server, a variable or an argument, none of which a sandbox has."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Execution:
     ending: Ending
     cause: str = ""

@@ -1,7 +1,9 @@
 """What is stored about a finding: an engine's report, its place, and a person's edit."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
+
+from rubricate.core.readonly import readonly
 
 
 class Severity(StrEnum):
@@ -60,7 +62,7 @@ class Closed(StrEnum):
     ALREADY_FIXED = "already fixed"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Edit:
     verb: Verb | None = None
     severity: Severity | None = None
@@ -84,7 +86,7 @@ class Outcome(StrEnum):
         return self in (Outcome.NOT_SHOWN, Outcome.IMPROVED)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Verification:
     """What `verify` came to."""
 
@@ -102,7 +104,7 @@ class Verification:
     """The version of the criterion that failed."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Advice:
     """What engines may add for the verbs' own sections. Nothing here is ever invented."""
 
@@ -121,7 +123,7 @@ class Advice:
     """Alternatives, each with the evidence against it."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class DefectReport:
     """One finding, as one engine gave it."""
 
@@ -138,7 +140,7 @@ class DefectReport:
     advice: Advice = field(default_factory=Advice)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class CodeLocation:
     """Where a report's code was found, read from the file and never taken from an engine."""
 

@@ -1,17 +1,18 @@
 """A judge as a person has set it up: its model, instructions, rules and threshold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from typing import Any
 
 from rubricate.core.models import Model, Sampling
+from rubricate.core.readonly import readonly
 
 _SAMPLING = tuple(each.name for each in fields(Sampling))
 SETTINGS = (*_SAMPLING, "reasoning", "extra", "judging")
 """The settings of a model that change how it judges."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class LearnedRule:
     text: str
     sources: tuple[str, ...] = ()
@@ -19,7 +20,7 @@ class LearnedRule:
     struck_out: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class JudgeSetup:
     model: str
     """As the user named it."""

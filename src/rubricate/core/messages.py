@@ -1,9 +1,10 @@
 """Messages, and the typed parts that messages and answers are made of."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple, Self
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -11,19 +12,19 @@ Role = Literal["system", "user", "assistant", "tool"]
 _BETWEEN_PARTS = "\n\n"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Text:
     content: str
     kind: Literal["text"] = "text"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Thinking:
     content: str
     kind: Literal["thinking"] = "thinking"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ToolCall:
     name: str
     arguments: str
@@ -32,7 +33,7 @@ class ToolCall:
     kind: Literal["tool_call"] = "tool_call"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ToolResult:
     content: str
     name: str | None = None
@@ -46,7 +47,7 @@ class ToolResult:
         return self.name in (None, call.name)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Context:
     """What an app retrieved in order to answer."""
 
@@ -55,7 +56,7 @@ class Context:
     kind: Literal["context"] = "context"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Media:
     """An image, or a placeholder for an attachment that is not kept."""
 
@@ -181,7 +182,7 @@ def _with_parts(fields: object) -> object:
     return {**fields, "parts": [{"kind": k, "content": said} for k, said in parts if said != ""]}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Message(HasParts):
     role: Role
     parts: tuple[Part, ...]

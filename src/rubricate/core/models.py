@@ -3,17 +3,18 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from time import monotonic
 from typing import Any, Literal, Self, get_args
 
 from rubricate.core.messages import Context, Part, ToolCall, text_parts
+from rubricate.core.readonly import readonly
 
 Reasoning = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 REASONING_LEVELS: tuple[Reasoning, ...] = get_args(Reasoning)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Sampling:
     """None means "not set", and is never sent."""
 
@@ -33,7 +34,7 @@ class Sampling:
         return {name: value for name, value in settings.items() if value is not None}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Model:
     """How to reach a model. It holds the name of the key's variable, never the key."""
 
@@ -91,7 +92,7 @@ class Model:
         return {"provider": self.provider, "model": self.model, **sampling, **given}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ToolDefinition:
     """A function that a model is told it may call."""
 
@@ -101,7 +102,7 @@ class ToolDefinition:
     """A JSON schema of its arguments."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Usage:
     """What one call took. None where the server did not say."""
 
@@ -118,7 +119,7 @@ class Usage:
 NO_USAGE = Usage()
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TokenOdds:
     """One token of a reply, and the log-probabilities of it and of its likeliest rivals."""
 
@@ -126,7 +127,7 @@ class TokenOdds:
     logprobs: Mapping[str, float] = field(hash=False)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Completion:
     text: str
     thinking: str = ""
@@ -155,7 +156,7 @@ class Completion:
         return not (self.text.strip() or self.tool_calls or self.steps)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Diagnosis:
     """Whether one thing works on a model. None if it could not be tried, or does not apply."""
 
@@ -168,7 +169,7 @@ class Diagnosis:
         return self.works is False and self.subject in ("reach", "key", "answer")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Wait:
     """Why a server's calls are held back. Times are those of `time.monotonic`."""
 
@@ -191,22 +192,22 @@ def _seconds_to(moment: float) -> int:
     return max(0, math.ceil(moment - monotonic()))
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Started:
     """A reply is starting, or starting over: discard what has arrived so far."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TextChunk:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ThinkingChunk:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CallChunk:
     """More of a tool call's arguments. `place` counts the calls of one reply from 0."""
 

@@ -1,7 +1,7 @@
 """An opinion on a claim: who gave it, how, its value, and the detail that goes with it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
@@ -10,6 +10,7 @@ from rubricate.core.codec import convert
 from rubricate.core.findings import CodeLocation, DefectReport
 from rubricate.core.ids import new_id, now
 from rubricate.core.messages import Excerpt
+from rubricate.core.readonly import readonly
 
 V = TypeVar("V")
 
@@ -38,7 +39,7 @@ class How(StrEnum):
     """A second opinion on a verdict that the panel left in doubt. It outranks the panel."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Quoted:
     """Where a judge's quote is in the answer. With no excerpts, it is not there."""
 
@@ -54,7 +55,7 @@ class Quoted:
         return fields | {name: value for name, value in given.items() if value is not None}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Measured:
     """What an exact check looked at."""
 
@@ -72,7 +73,7 @@ class Measured:
         return fields | {name: value for name, value in given.items() if value is not None}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Carried:
     """The opinion in an earlier session that a person's verdict began as."""
 
@@ -83,14 +84,14 @@ class Carried:
         return {"from": self.opinion_id, "how": self.how}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Shortened:
     """A judge had room for only this many characters of the conversation."""
 
     budget: int
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Reported:
     """A defect as an engine gave it, and where that is in the code."""
 
@@ -98,7 +99,7 @@ class Reported:
     ground: CodeLocation
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Picks:
     """In the two orders of a pair, how often a judge chose the answer shown first, and second."""
 
@@ -109,7 +110,7 @@ class Picks:
 Detail = Quoted | Measured | Carried | Shortened | Reported | Picks
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Opinion(Generic[V]):
     """What a person, a check or a judge holds about one claim on one answer."""
 

@@ -1,18 +1,19 @@
 """A named project, and what it keeps from one session to the next."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.claims import Group
 from rubricate.core.ids import new_id
 from rubricate.core.judges import JudgeSetup
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion
 
 WEEK = "week"
 """The column that holds the week in which a conversation took place."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class ProjectCriterion:
     """A criterion that a person added to a session, as it was last worded."""
 
@@ -25,7 +26,7 @@ class ProjectCriterion:
     changed_at: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Learned:
     """What people have found out in a project. It names no model, so it can be shared."""
 
@@ -35,7 +36,7 @@ class Learned:
     """When each failure was last proved fixed, by its criterion's version."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class ProjectInfo:
     id: str = field(default_factory=new_id)
     """It tells a copy of this project from another of the same name."""
@@ -49,7 +50,7 @@ class ProjectInfo:
     """The model or app that the user last named, with its system prompt."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class SharedProject:
     """A project as an export has it. It has no judge or app, which a file must not choose."""
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from ipaddress import ip_address
 from typing import Literal
@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from rubricate.core.errors import UserError
 from rubricate.core.models import Model
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 
 PROMPT_PLACEHOLDER = "{prompt}"
@@ -25,7 +26,7 @@ _OLLAMA_PORT = 11434
 _SHORTEST_SECRET = 8  # a header such as "X-Version: 1" should not blank every 1
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Provider:
     name: str
     label: str
@@ -86,7 +87,7 @@ PROVIDERS: Mapping[str, Provider] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Preset:
     """A coding agent's program. `llm.agents` adds its arguments and confines it, or refuses it."""
 
@@ -102,7 +103,7 @@ COMMAND_PRESETS: Mapping[str, Preset] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Endpoint:
     """Where a model's requests go, and with which key."""
 

@@ -1,7 +1,7 @@
 """What a session keeps. Records are only ever appended; every verdict is derived from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -10,6 +10,7 @@ from rubricate.core.ids import new_id, now
 from rubricate.core.messages import HasParts, Message, Part
 from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion, CriterionRef, Per, Test
 
 
@@ -32,7 +33,7 @@ class Purpose(StrEnum):
     RECHECK = "recheck"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Answer(HasParts):
     """One attempt at one turn."""
 
@@ -61,7 +62,7 @@ class Answer(HasParts):
         return fields | self.parts_as_json("text")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class JudgeCall:
     """One request to a judge about one answer."""
 
@@ -77,7 +78,7 @@ class JudgeCall:
     created_at: str = field(default_factory=now)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class JudgeVersion:
     """A judge with one set of settings and one prompt. Calibration never mixes two."""
 
@@ -89,7 +90,7 @@ class JudgeVersion:
     """Equal for the same server, settings and prompt under any name, such as a saved file's."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Amendment:
     """How a criterion stands for every model in a session. The newest one holds."""
 
@@ -103,7 +104,7 @@ class Amendment:
     created_at: str = field(default_factory=now)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class AddedCriterion:
     """A criterion that a session gained later. Each limit that is set narrows its reach."""
 
@@ -119,7 +120,7 @@ class AddedCriterion:
 Record = Answer | Opinion[Any] | JudgeCall
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Result:
     """One candidate's run of one test, with its whole history, oldest first."""
 

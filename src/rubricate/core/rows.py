@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from rubricate.core.files import lines_in, open_file, text_chunks
+from rubricate.core.readonly import readonly
 
 MAX_DEPTH = 100
 """Far more than real data has, and less than can be stored and read back."""
@@ -34,7 +35,7 @@ _DECODER = json.JSONDecoder()
 _NAN_AS_NULL = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class RowPlace:
     line: int
     nth: int = 1
@@ -49,13 +50,13 @@ class RowPlace:
         return f"line {self.line}" if self.nth == 1 else f"line {self.line}, row {self.nth}"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class FileRow:
     place: RowPlace
     fields: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class BadRow:
     place: RowPlace
     problem: str
@@ -102,7 +103,7 @@ class RowSize:
             raise RowTooLarge(f"is over the limit of {excess}")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Unparsed:
     """Stands in for a value that `json` refused."""
 

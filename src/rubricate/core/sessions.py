@@ -1,7 +1,7 @@
 """A session, and the counts that describe it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from rubricate.core.bands import TOP_SCORE, Band
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.judges import JudgeSetup
+from rubricate.core.readonly import readonly
 
 _LONGEST_PROJECT_NAME = 60
 
@@ -23,7 +24,7 @@ class Kind(StrEnum):
     SCORECARDS = "scorecards"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class ReviewTarget:
     """Where a reviewed diff came from."""
 
@@ -38,7 +39,7 @@ class ReviewTarget:
     """Changed files that no engine is shown, each with the reason in brackets."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Settings:
     """What `resume` needs to finish a session. Models are kept by name, so no key is stored."""
 
@@ -97,7 +98,7 @@ class Settings:
         return () if self.sample else self.models
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class SessionInfo:
     """What a session is and how it is set up. Its results are in the store."""
 
@@ -235,7 +236,7 @@ class Tally(NamedTuple):
         return [f"{count:,} {label}" for label, count in counts.items() if count]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Listing:
     """A line of the session list. Cheap to build, since the first frame shows it."""
 

@@ -1,7 +1,7 @@
 """What is asked of a model: suites, tests, turns and criteria."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,7 @@ from rubricate.core.codec import plain
 from rubricate.core.ids import digest
 from rubricate.core.messages import Context, Media, Message, step_text, text_parts
 from rubricate.core.models import Sampling
+from rubricate.core.readonly import readonly
 from rubricate.core.tools import Tool
 
 HIGHEST_POINT = 100
@@ -29,7 +30,7 @@ class Per(StrEnum):
     PAIR = "pair"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Scale:
     """The whole numbers that a criterion is rated with."""
 
@@ -59,7 +60,7 @@ class Scale:
         return self.words[max(described)] if described else None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Criterion:
     text: str
     weight: float = 1.0
@@ -136,7 +137,7 @@ def _wording_id(text: str) -> str:
     return "c" + digest(*text.split())[:8]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Turn:
     prompt: str
     criteria: tuple[Criterion, ...] = ()
@@ -156,7 +157,7 @@ class Turn:
         return " ".join([self.prompt, *map(step_text, self.images or ())])
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class RivalPrompt:
     """How one of several rival prompts asks a test."""
 
@@ -165,7 +166,7 @@ class RivalPrompt:
     history: tuple[Message, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Test:
     id: str
     turns: tuple[Turn, ...]
@@ -206,7 +207,7 @@ class Test:
         return self.name or self.id
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Suite:
     name: str
     tests: tuple[Test, ...]

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from rubricate.core.messages import Part, ToolCall, ToolResult
+from rubricate.core.readonly import readonly
 
 TOOL_NAME = r"^[A-Za-z0-9_.-]{1,64}$"
 """The names that providers take."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CannedResult:
     """What a tool returns to a call that has at least these arguments."""
 
@@ -19,7 +20,7 @@ class CannedResult:
     result: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Tool:
     name: str
     description: str = ""

@@ -1,7 +1,7 @@
 """Chooses what a proof replays, and what the new runs are held against."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from random import Random
 from typing import TypeVar
@@ -10,6 +10,7 @@ from rubricate.core.claims import FailureClaim, claim_id
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest, short
 from rubricate.core.messages import Context, ToolCall
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Per, Test
@@ -40,7 +41,7 @@ _THIN = 6
 """While earlier runs hold fewer failures than this, those of the next `verify` join them."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Replay:
     """One case, as it is asked and as its runs are read."""
 

@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rubricate.core.ids import short
+from rubricate.core.readonly import readonly
 from rubricate.core.templates import render
 from rubricate.core.text import fenced
 from rubricate.fixes.quoting import clipped, recent
@@ -21,7 +22,7 @@ _JOINED_CHARACTERS = 90_000
 """With their headings, about what a terminal's clipboard takes."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Fix:
     """A finding with its prompt or its note, all with their secrets masked."""
 
@@ -64,7 +65,7 @@ class Fix:
         }
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Joined:
     """Several prompts as one text."""
 

@@ -1,13 +1,13 @@
 """What a `verify` found, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 from typing import Any
 
 from rubricate.core.findings import Outcome
 from rubricate.core.ids import short
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.grading.exact_test import Count
 
@@ -26,7 +26,7 @@ class State(StrEnum):
     """It missed a criterion that it had passed, but no more often than chance allows."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Detail:
     state: State
     test: str
@@ -37,7 +37,7 @@ class Detail:
     answer: str | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Proof:
     finding_id: str
     session_id: str

@@ -1,11 +1,12 @@
 """Who answers in a proof, and under which system prompt: the session's setup, and today's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rubricate.core.candidates import Candidate
 from rubricate.core.errors import UserError
 from rubricate.core.models import Model
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import RivalPrompt, Suite, Test
 from rubricate.fixes import queries
@@ -19,7 +20,7 @@ from rubricate.store import projects, sessions
 from rubricate.store.connection import Connection
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Options:
     model: str | None = None
     """Answers in place of the session's own."""

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import InputFile
 from rubricate.formats.suite.table import find_header, opening, squeezed
@@ -18,7 +18,7 @@ _ROWS_SEARCHED = 20
 _MADE_INERT = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class SheetRow:
     line: int
     id: str

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from rubricate.core.messages import Excerpt, HasParts, Step, Text, ToolCall, step_text
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.render.code import indented_json, is_json
 from rubricate.render.maths import with_maths_converted
@@ -138,7 +138,7 @@ def _is_clear_of_numbers(text: str, cut: int) -> bool:
     return not _DIGIT.search(text, max(0, cut - _NUMBER_REACH), cut + _NUMBER_REACH)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Folded:
     """A text without what a quote may change, and the way back to its offsets."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
 from rubricate.core.claims import ClaimAddress, FailureClaim
@@ -16,10 +16,11 @@ from rubricate.core.findings import (
     Verification,
 )
 from rubricate.core.opinions import Opinion
+from rubricate.core.readonly import readonly
 from rubricate.grading.opinions import standing_people
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Voice:
     """What one engine said."""
 
@@ -27,7 +28,7 @@ class Voice:
     summary: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Setup:
     """What an answer came from, which is where its fix belongs."""
 
@@ -56,7 +57,7 @@ class Place(StrEnum):
     """The answers were made elsewhere."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Target:
     place: Place
     name: str | None = None
@@ -65,7 +66,7 @@ class Target:
     """As it stands now, if it can be read."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class MissedCriterion:
     failure_id: str
     """Names all of the session's misses of this criterion."""
@@ -100,7 +101,7 @@ class MissedCriterion:
     """The command that proves a fix. It is filled in when a prompt is written."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class CodeDefect:
     pull_request: str
     file: str
@@ -124,7 +125,7 @@ class CodeDefect:
         return "\n".join(row for row in self.hunk.split("\n") if row.startswith("-"))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class WrongKey:
     file: str
     line: int | None
@@ -135,7 +136,7 @@ class WrongKey:
     """None where the criterion was voided."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Passing:
     """A criterion that some tests pass."""
 
@@ -144,7 +145,7 @@ class Passing:
     tests: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Failure:
     """One criterion's misses, or one wrong key, wherever a session has them."""
 
@@ -164,7 +165,7 @@ class Failure:
     """The commonest first."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Finding:
     id: str
     claims: tuple[ClaimAddress, ...]

@@ -1,7 +1,7 @@
 """A result with its verdicts and scores worked out: what every screen and report shows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -9,6 +9,7 @@ from rubricate.core.claims import Claim, PairClaim, Quality, ScoreClaim
 from rubricate.core.messages import ToolCall
 from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion, Source
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.core.suite import Turn
@@ -20,7 +21,7 @@ from rubricate.grading.verdicts import BETTER, OVERALL, Verdict, amended
 _SCORE = ScoreClaim()
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class GradedTurn:
     turn: Turn
     answer: Answer
@@ -41,7 +42,7 @@ class GradedTurn:
         return [verdict for verdict in self.criteria if not verdict.void]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Graded:
     result: Result
     opinions: OpinionsByClaim

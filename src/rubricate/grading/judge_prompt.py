@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from rubricate.core.claims import Ruling
@@ -17,6 +17,7 @@ from rubricate.core.messages import (
     ToolResult,
     step_text,
 )
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Result, Status
 from rubricate.core.templates import render
 from rubricate.core.text import counted
@@ -53,7 +54,7 @@ _LEAST_RESULT = 240
 _SHARES = {"conversation": 2, "answer": 5, "reference": 1}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Lesson:
     """A person's correction, to show to a judge."""
 
@@ -70,7 +71,7 @@ class Lesson:
         return verdict_word(self.met)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Material:
     """All that a judge reads before the criteria."""
 

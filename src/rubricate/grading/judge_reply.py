@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from rubricate.core.claims import NA, Quality, Ruling
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion, Scale
 from rubricate.grading.loose_json import UnreadableReply, find_values
 from rubricate.grading.values import choices
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"(?:criterion[ _]?)?(\d{1,6})", re.IGNORECASE)
 _TURN = re.compile(r"(?:turn ?)?([1-9]\d{0,5})", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ParsedVerdict:
     met: Ruling
     reason: str | None = None
@@ -31,7 +31,7 @@ class ParsedVerdict:
     """The turn of a conversation that the judge names, counted from 0."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ParsedReply:
     verdicts: dict[int, ParsedVerdict]
     """They are keyed by criterion number. One that is missing, doubled or unknown is absent."""

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from itertools import combinations
 from typing import Any
 
 from rubricate.core.claims import NA, Preference, Ruling
 from rubricate.core.opinions import How, Opinion, Source
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Scale
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import (
@@ -48,7 +49,7 @@ class Basis(StrEnum):
     PICKED = "picked"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Label:
     result_id: str
     claim_id: str
@@ -164,7 +165,7 @@ def _label(
     )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Vote:
     """Reads one judge's verdict from a label. With no judge, it reads the panel's."""
 
@@ -181,7 +182,7 @@ class Vote:
         return asked and (label.held_out or not self.held_out_only)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class AgreementRecord:
     basis: Basis
     figures: Agreement
@@ -220,7 +221,7 @@ def record(labels: Iterable[Label], vote: Vote) -> AgreementRecord:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ScaleRecord:
     basis: Basis
     figures: ScaleAgreement

@@ -1,7 +1,6 @@
 """A person's note, wherever on a result it was left."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from rubricate.core.claims import (
@@ -15,13 +14,14 @@ from rubricate.core.claims import (
     claim_id,
 )
 from rubricate.core.opinions import Source
+from rubricate.core.readonly import readonly
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import not_undone, standing_people
 
 _NOTED = (NoteClaim, CriterionClaim, OverallClaim, RatingClaim)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Note:
     text: str
     author: str

@@ -1,9 +1,10 @@
 """How often each criterion is passed, by each candidate."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import percent_range
 from rubricate.grading.statistics import Interval
@@ -44,7 +45,7 @@ class Outcomes(NamedTuple):
         return self.passed / self.decided if self.decided else None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CriterionRates:
     """One wording, over every test that has it."""
 

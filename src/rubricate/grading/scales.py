@@ -6,11 +6,11 @@ is from its mean on all. Its interval is Student's, widened for rare ratings tha
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple, TypeGuard
 
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Scale
 from rubricate.grading.statistics import Interval, paired, student, too_few
 
@@ -36,7 +36,7 @@ class RatedPair(NamedTuple):
     weight: float = 1.0
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ScaleAgreement:
     """A figure that is None has its `reason`."""
 

@@ -1,16 +1,16 @@
 """The 0-5 score of a turn and of a test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import fmean
 
 from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import Quality
 from rubricate.core.opinions import Measured
+from rubricate.core.readonly import readonly
 from rubricate.grading.verdicts import Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Cap:
     limit: int
     reason: str
@@ -18,7 +18,7 @@ class Cap:
     """The quality of the whole answer that is lacking, if that is the cause."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TurnScore:
     earned: int
     caps: tuple[Cap, ...]

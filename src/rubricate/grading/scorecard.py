@@ -1,12 +1,13 @@
 """The bundled criteria that make up a scorecard, and an answer's card as it stands."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
 from rubricate.core.claims import CardClaim, RatingClaim
 from rubricate.core.opinions import Opinion
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer
 from rubricate.core.suite import Criterion, Per, Scale
 from rubricate.grading.opinions import OpinionsByClaim, standing_judges
@@ -82,7 +83,7 @@ def _criteria() -> Iterator[tuple[str, Criterion]]:
 CRITERIA = dict(_criteria())
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Scorecard:
     judges: Sequence[Opinion[Any]]
     """Each judge's card, or else its failure."""

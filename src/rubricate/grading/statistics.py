@@ -1,12 +1,13 @@
 """95% intervals, and how often a judge's yes or no matches the truth. MET is positive."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import copysign, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
 from rubricate.core.claims import Preference
+from rubricate.core.readonly import readonly
 
 Z = 1.959964
 FEWEST_LABELS = 10
@@ -15,7 +16,7 @@ FEWEST_LABELS = 10
 _SMALL_T = {1: 12.706, 2: 4.303, 3: 3.182}
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Interval:
     value: float
     low: float
@@ -103,7 +104,7 @@ class Pair(NamedTuple):
     """The criterion describes a fault, so MET is a miss."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Agreement:
     """Weighted cells are scaled to add up to n. A figure that is None has its `reason`."""
 
@@ -200,7 +201,7 @@ def kappa_range(kappa: Interval | None) -> str:
     return f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "–"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class EngineRecord:
     """Over every review by this engine with these settings."""
 

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.statistics import Interval, Pair, too_few, weighted_share, wilson
 
 Trust = Literal["trustworthy", "needs review", "untrustworthy", "unknown"]
@@ -40,7 +40,7 @@ def _hits(pairs: Sequence[Pair]) -> Hits:
     return Hits(*weighted_share(pairs, right=True)) if pairs else Hits()
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Catch:
     """The shares of people's passes, and of their misses, to which a judge gives that verdict."""
 

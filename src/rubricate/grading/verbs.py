@@ -1,10 +1,11 @@
 """Decides how sure a finding is, and its verb or the note that stands in place of its prompt."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 
 from rubricate.core.findings import Grounding, Scope, Severity, Verb
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.grading.finding import CodeDefect, Finding
 from rubricate.render.names import brief
@@ -70,7 +71,7 @@ _SECURITY_WORDS = ("security", "inject", "xss", "csrf", "ssrf", "secret", "crede
 _TIDYING_WORDS = ("refactor", "nit", "style", "naming", "formatting")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Decision:
     verb: Verb | None
     """None where the finding is suppressed."""

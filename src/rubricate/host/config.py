@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
@@ -28,6 +28,7 @@ from rubricate.core.providers import (
     places_of,
     server_of,
 )
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.host.files import config_file
 
@@ -43,7 +44,7 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _HEADER = re.compile(r"[A-Za-z0-9_-]+: [!-~]([ -~]*[!-~])?")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Config:
     grader: str | None = None
     theme: str | None = None
@@ -159,7 +160,7 @@ def _parse_name(name: str) -> Model:
 
 
 # The file's shape, as plain dataclasses so that pydantic is imported only when there is a file.
-@dataclass(frozen=True)
+@readonly(slots=False)
 class _ModelTable:
     model: str | None = None
     temperature: float | None = None
@@ -187,7 +188,7 @@ class _ModelTable:
     judging: Literal["full", "quick"] = "full"
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class _File:
     __pydantic_config__: ClassVar = {"extra": "forbid", "strict": True, "allow_inf_nan": False}
 

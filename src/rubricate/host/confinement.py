@@ -6,11 +6,11 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rubricate.core.execution import SandboxFailed
+from rubricate.core.readonly import readonly
 
 MEGABYTE = 2**20
 MOST_MEMORY = 1024 * MEGABYTE
@@ -35,7 +35,7 @@ _MACOS_READABLE = (
 _SPARE_USERS = range(61_184, 65_520)  # the ids that systemd keeps for short-lived users
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Confinement:
     command: list[str]
     """Ends with the Python interpreter."""

@@ -2,11 +2,12 @@
 
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rubricate.core.errors import UserError
 from rubricate.core.findings import Grounding
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 
 INDEX = ":"
@@ -24,7 +25,7 @@ class GitFailed(UserError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class GitChange:
     diff: str
     title: str

@@ -16,6 +16,7 @@ from threading import Event
 import psutil
 
 from rubricate.core.execution import DEFAULT_SECONDS, Ending, Execution, Program, SandboxFailed
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.host.confinement import MEGABYTE, MOST_MEMORY, Confinement, confinement
 
@@ -33,7 +34,7 @@ class _Heard:
     """The limit at which it was stopped, if any."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Sandbox:
     seconds: float = DEFAULT_SECONDS
     cancelled: Event = field(default_factory=Event)

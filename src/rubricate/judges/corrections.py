@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from rapidfuzz import fuzz, process, utils
 
 from rubricate.core.ids import digest
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result
 from rubricate.core.suite import Criterion
 from rubricate.core.text import one_line
@@ -22,7 +22,7 @@ _MOST_COMPARED = 200
 """Wordings that each answer's criteria are compared with, so that the time stays linear."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Correction:
     """A verdict on which people contradicted a judge, or wrote a note."""
 

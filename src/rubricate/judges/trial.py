@@ -1,11 +1,11 @@
 """How a judge did on the labelled answers, beside the judge that it was made from."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
 from rubricate.core.opinions import Opinion
+from rubricate.core.readonly import readonly
 from rubricate.grading.graded import Graded
 from rubricate.grading.labels import (
     AgreementRecord,
@@ -37,7 +37,7 @@ class Shift(StrEnum):
     """With no change, or with nothing to compare."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Flip:
     """A labelled verdict that changed, or that the judge gets wrong."""
 
@@ -48,14 +48,14 @@ class Flip:
     after: Opinion[bool]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ScaleTrial:
     text: str
     record: ScaleRecord
     base_record: ScaleRecord | None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Trial:
     judge: Judge
     base: Judge | None

@@ -10,10 +10,11 @@ for cut, and 3 needed the second call.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from rubricate.core.messages import Message
+from rubricate.core.readonly import readonly
 from rubricate.llm.protocols import ModelRequest, wire_messages
 from rubricate.llm.reply import Reply
 
@@ -33,7 +34,7 @@ def fewest_tokens(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class PromptCount:
     """What a server counted of a prompt, beside what it was sent."""
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from rubricate.core.models import Model
 from rubricate.core.providers import PROVIDERS
+from rubricate.core.readonly import readonly
 from rubricate.llm.protocols import Json, ModelRequest, WireFormat, given
 from rubricate.llm.protocols.anthropic import AnthropicMessages
 from rubricate.llm.protocols.chat import ChatCompletions
@@ -32,7 +33,7 @@ _WANTS_RESPONSES = re.compile(r"v1/responses|chatCompletion operation does not w
 _MODEST_MAX_TOKENS = 8192
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Dialect:
     """The form of request that a model takes."""
 

@@ -9,6 +9,7 @@ from typing import Any
 from rubricate.core.endings import Ending, ending_of
 from rubricate.core.messages import Context, ToolCall
 from rubricate.core.models import CallChunk, Completion, Model, Started, StreamEvent, TokenOdds
+from rubricate.core.readonly import readonly
 from rubricate.core.text import mended
 from rubricate.llm.failures import SET_THEIR_CONTEXT, CallFailed, context_remedy
 from rubricate.llm.transcript import Transcript
@@ -27,7 +28,7 @@ def reply_key(text: str, thinking: str, calls: Sequence[ToolCall]) -> ReplyKey:
     return (text, *calls) if calls else (text, thinking)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Original:
     """What a server wants back with a reply, and an answer's parts do not hold."""
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import NA
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.grading.statistics import Interval, bounded_mean, paired
 from rubricate.measure.estimates import corrected_difference
@@ -16,7 +17,7 @@ from rubricate.measure.paired import paired_difference
 from rubricate.measure.population import BlindLabels, Member, PassRate, pass_rate
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ComparedModel:
     """One model in one session."""
 
@@ -51,7 +52,7 @@ class ComparedRuns:
         return len(set(self.scores)) > 1
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ComparedTest:
     test: str
     title: str
@@ -70,7 +71,7 @@ class Passes(NamedTuple):
         return self.passed / self.decided
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CriterionChange:
     text: str
     base: Passes
@@ -85,7 +86,7 @@ class CriterionChange:
         return round(abs(self.change) * min(self.base.decided, self.other.decided))
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Difference:
     """`other` less `base`, over the tests and criteria that they share."""
 
@@ -134,7 +135,7 @@ class Standing(NamedTuple):
     audited: int
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Comparison:
     columns: Sequence[ComparedModel]
     rows: Sequence[ComparedTest]

@@ -13,12 +13,13 @@ called N/A.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, copysign, floor, hypot, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 from rubricate.core.claims import NA
+from rubricate.core.readonly import readonly
 from rubricate.grading.statistics import Interval, Z, too_few
 from rubricate.measure.sampling import Stratum
 
@@ -31,7 +32,7 @@ _HIDDEN_PRIOR = 0.5
 """Jeffreys' half a miss, or half a pass, among what the judges called N/A."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class StratumCount:
     stratum: Stratum
     size: int
@@ -43,7 +44,7 @@ class StratumCount:
     """Those of `drawn` that were labelled N/A."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Known:
     """Criteria that a written check decided. They are not drawn."""
 
@@ -84,7 +85,7 @@ def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
     return None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Passes:
     """How many criteria pass: those that are sure to, and the moments of the rest."""
 

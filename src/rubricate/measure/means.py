@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 
 from rubricate.core.claims import NA
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Scale
 from rubricate.grading.scales import RatedPair, corrected_mean
 from rubricate.grading.statistics import Interval, too_few
@@ -13,7 +13,7 @@ from rubricate.measure.estimates import MOST_UNSAMPLED
 from rubricate.measure.population import BlindLabels, Member, Population
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Mean:
     judged: float | None
     """The mean of the judges' own ratings."""
@@ -69,7 +69,7 @@ class RatedPopulation(Population):
         return Mean(group.judged, len(rated), mean)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Group:
     sizes: Counter[int]
     """By batch."""

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 
 from rubricate.core.models import Usage
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.grading.labels import (
     AgreementRecord,
@@ -30,7 +31,7 @@ from rubricate.store import results, sessions, tallies
 from rubricate.store.connection import Connection
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class JudgeRecord:
     name: str
     version: str
@@ -49,7 +50,7 @@ class JudgeRecord:
     """None with too few labels to tell."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Calibration:
     session: SessionInfo
     tallies: dict[str, Tally]

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from rubricate.core.claims import NA, Ruling
+from rubricate.core.readonly import readonly
 from rubricate.grading.rates import Outcomes
 from rubricate.grading.statistics import Interval
 from rubricate.measure.estimates import (
@@ -48,7 +49,7 @@ class Member(NamedTuple):
         return self.stratum is not None and not self.reviewed and self.machine is not None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class PassRate:
     machine: Outcomes
     """What the checks and judges said."""
@@ -76,7 +77,7 @@ class PassRate:
         return labels_needed(*self.sample, width)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class WrongVerdicts:
     """Among those that no person has looked at."""
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from rubricate.core.claims import (
 from rubricate.core.codec import dump, load
 from rubricate.core.ids import now
 from rubricate.core.opinions import How
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import ScoreRange
 from rubricate.core.suite import Scale, Test
 from rubricate.grading.graded import Graded
@@ -37,14 +38,14 @@ _LIVE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class DrawRecord:
     rank: float
     claim_id: str
     stratum: int
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class AuditRecord:
     """An audit as it is exported. What was handed out here was not handed out elsewhere."""
 
@@ -54,7 +55,7 @@ class AuditRecord:
     draws: list[DrawRecord]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class HandedOut:
     """The draws whose answers count as blind. A backup keeps them, since a sheet may be out."""
 

@@ -12,10 +12,10 @@ drawn apart.
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from rubricate.core.claims import NA, Ruling
+from rubricate.core.readonly import readonly
 from rubricate.grading.signs import Sign
 
 FIRST_DESIGN, DESIGN = 1, 2
@@ -27,7 +27,7 @@ _CONTESTED = frozenset((Sign.SPLIT, Sign.CHECK_AGAINST_ALL, Sign.CHECK_AGAINST_M
 _OVERLAP_DISSENTS = frozenset((Sign.MET_WITHOUT_OVERLAP, Sign.MISSED_WITH_OVERLAP))
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Stratum:
     model: str
     verdict: Ruling | None

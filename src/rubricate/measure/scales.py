@@ -1,8 +1,8 @@
 """A session's scales, calibrated: each judge against the people, and the corrected means."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Scale
 from rubricate.grading.labels import (
     Basis,
@@ -20,7 +20,7 @@ from rubricate.measure.means import Mean, RatedPopulation
 from rubricate.store.connection import Connection
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CalibratedScale:
     id: str
     text: str

@@ -1,8 +1,7 @@
 """How far a person has got with the sample session."""
 
-from dataclasses import dataclass
-
 from rubricate.arena.ballots import rank
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion
 from rubricate.measure.queries import blind_labels
 from rubricate.project.session import Session
@@ -11,7 +10,7 @@ from rubricate.runs.recording import recording
 from rubricate.store import results
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class DemoProgress:
     criterion: str
     """The wording that the sample has verdicts and a fix for."""

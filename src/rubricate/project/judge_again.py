@@ -1,10 +1,10 @@
 """The job of the `judge` command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.core.templates import render
 from rubricate.judges import jobs
 from rubricate.project.session import Session
@@ -16,7 +16,7 @@ from rubricate.runs.runner import Runner
 _WITH_RULES = "+rules"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class JudgeAgain:
     """Making one refuses what can't be done, before any call is made."""
 

@@ -1,11 +1,11 @@
 """A report as blocks, written once and drawn in the terminal, in Markdown and in HTML."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from io import StringIO
 from typing import TYPE_CHECKING
 
+from rubricate.core.readonly import readonly
 from rubricate.render.lines import Line, Piece, fit, paragraph, plain_text
 
 if TYPE_CHECKING:
@@ -17,18 +17,18 @@ _BAR = 12
 _GAP = 2
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Heading:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Paragraph:
     text: str
     role: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Bar:
     """A share from 0 to 1, with its interval if it has one."""
 
@@ -40,7 +40,7 @@ class Bar:
 Cell = str | Piece | Bar
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]

@@ -6,12 +6,13 @@ comments are not interpreted, so rendering hides nothing but marks.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
 from rubricate.core.markdown import new_parser
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.render.code import highlighted, indented_json, is_json
 from rubricate.render.inline import inline
@@ -33,7 +34,7 @@ _BAR = re.compile(r"\\.|(\|)")
 _BAR_OUTSIDE_CODE = re.compile(r"\\\(.{1,300}?\\\)|\\.|`[^`]*+`|\$[^\s\d$][^$]*+(?<!\s)\$|(\|)")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TextLine:
     body: Segments
     margin: Segments = field(default_factory=list)
@@ -41,7 +42,7 @@ class TextLine:
     kind: Literal["prose", "code", "fence", "rule"] = "prose"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Grid:
     rows: list[list[Segments]]
     """The header first. Every row has a cell for every column."""

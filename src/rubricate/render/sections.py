@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, visible
 from rubricate.render.code import compact_json, highlighted, indented_json, is_json
 from rubricate.render.inline import inline
@@ -42,7 +42,7 @@ _ON_ONE_LINE = str.maketrans("\n\t", "↵ ")
 _UNLIMITED = 1_000_000
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Section:
     text: str
     role: str = ""

@@ -16,6 +16,7 @@ from rubricate.core.messages import (
     ToolResult,
     step_text,
 )
+from rubricate.core.readonly import readonly
 from rubricate.core.text import counted
 from rubricate.render.lines import Line, Piece
 from rubricate.render.sections import DATA, MARKDOWN, SOURCE, Section
@@ -34,7 +35,7 @@ class StepId(NamedTuple):
     """An index into that message's `steps`."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ThinkingId:
     message: int
     part: int

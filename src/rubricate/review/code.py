@@ -9,6 +9,7 @@ from functools import cached_property
 
 from rubricate.core.findings import Grounding
 from rubricate.core.ids import digest
+from rubricate.core.readonly import readonly
 from rubricate.review.diff import DiffLine, FileDiff, Hunk
 
 FileReader = Callable[[str], str | Grounding]
@@ -22,7 +23,7 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class CodeFile:
     path: str
     lines: Sequence[str]

@@ -3,13 +3,13 @@
 import codecs
 import io
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.core.text import COLOUR_CODE, one_line
 
 MAX_CHARACTERS = 20_000_000
@@ -25,7 +25,7 @@ class DiffLine(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Hunk:
     lines: tuple[DiffLine, ...]
 
@@ -38,7 +38,7 @@ class Hunk:
         return self.lines[-1].number
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class FileDiff:
     path: str
     hunks: tuple[Hunk, ...]

@@ -1,10 +1,11 @@
 """The two questions that an engine is asked: what is wrong here, and is this report right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from rubricate.core.findings import DefectReport
+from rubricate.core.readonly import readonly
 from rubricate.core.records import JudgeCall, Purpose
 from rubricate.core.templates import render
 from rubricate.grading.judge_prompt import fence_code
@@ -23,7 +24,7 @@ from rubricate.runs.judge_call import Asked, Judge, ask, load_judge, report_fail
 from rubricate.runs.runner import Runner
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class EngineReply:
     """What one engine made of some code. With an error, any reports are only those that it gave."""
 

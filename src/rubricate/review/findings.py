@@ -7,7 +7,7 @@ or say much the same. An engine is asked about those that are near but worded di
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import TypeVar
 
 from rapidfuzz import fuzz, utils
@@ -33,6 +33,7 @@ from rubricate.core.findings import (
 )
 from rubricate.core.ids import short
 from rubricate.core.opinions import Opinion, Reported
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Status
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import one_line
@@ -52,7 +53,7 @@ _CRASH = re.compile(
 """Engines' many names for using a value that is not there."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class EngineReport:
     """One engine's report, where it was found, and the claim that opinions on it attach to."""
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rubricate.core.errors import UserError, near_miss
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import one_line, storable
@@ -15,7 +16,7 @@ MAX_WEIGHT = 1e6
 MAX_CHARACTERS = 10_000
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Reach:
     """One test, one category or, with neither, the whole session."""
 

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
+from rubricate.core.readonly import readonly
 from rubricate.core.records import AddedCriterion, Amendment
 from rubricate.core.suite import Per
 from rubricate.grading.graded import Graded
@@ -19,7 +20,7 @@ from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class AmendedEverywhere:
     """A change to a criterion for every model, on one test or on many."""
 

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from rubricate.core.codec import load
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion
 from rubricate.grading.rates import CriterionRates, Outcomes, worst_first
 from rubricate.store.connection import Connection
@@ -14,7 +15,7 @@ _VERDICTS = "results CROSS JOIN verdicts ON result_id = results.id WHERE results
 _RATING = "iif(low IS NOT NULL AND outcome IS NULL, ifnull(person, panel), NULL)"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Placed:
     """Where one answer has a verdict on a criterion."""
 

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rubricate.core.codec import dump
+from rubricate.core.readonly import readonly
 from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion, Per, Suite, Test
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class SuiteChanges:
     gained: list[AddedCriterion]
     """The file's criteria that the session lacks, on the tests that still ask the same."""

@@ -3,11 +3,11 @@
 import asyncio
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, groupby, product
 from typing import NamedTuple
 
 from rubricate.core.messages import HasParts, step_text
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Status
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
@@ -42,7 +42,7 @@ class Call(NamedTuple):
     reply_tokens: int = _VERDICT_TOKENS
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Bill:
     calls: int
     tokens: int

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rubricate.core.candidates import Candidate
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class SystemFile:
     path: Path
     """Absolute."""

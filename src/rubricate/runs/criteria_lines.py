@@ -1,11 +1,11 @@
 """Lays out a criterion with its verdict."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 from rubricate.core.claims import NA, Claim
 from rubricate.core.opinions import How, Opinion, Shortened
+from rubricate.core.readonly import readonly
 from rubricate.core.text import counted, format_score
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.scorecard import Scorecard
@@ -22,7 +22,7 @@ _DOUBTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class RowOptions:
     """What a row shows beyond the verdict itself."""
 

@@ -1,34 +1,34 @@
 """What a job tells those who listen to its session."""
 
-from dataclasses import dataclass
+from rubricate.core.readonly import readonly
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Changed:
     """A result's record has grown, or work on it has begun or ended."""
 
     result_id: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Streamed:
     result_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Notice:
     text: str
     failure: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Downloading:
     model: str
     done: int
     total: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Crashed:
     """A job in the background ended on a fault of ours."""
 

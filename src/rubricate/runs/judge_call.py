@@ -12,6 +12,7 @@ from rubricate.core.ids import digest
 from rubricate.core.messages import Media, Message, Text
 from rubricate.core.models import Model, Sampling
 from rubricate.core.opinions import Opinion, Source
+from rubricate.core.readonly import readonly
 from rubricate.core.records import JudgeCall, JudgeVersion, Purpose
 from rubricate.grading.backslashes import doubled_as_in
 from rubricate.grading.loose_json import UnreadableReply
@@ -35,7 +36,7 @@ _RIVAL_TOKENS = 20
 _NO_THRESHOLD: tuple[dict[str, Any], ...] = ({}, {"tuned": True})
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Judge:
     model: Model
     version: JudgeVersion

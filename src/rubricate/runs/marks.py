@@ -1,7 +1,7 @@
 """Records what a person says. It can't be had again, so each write reaches the disk."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from itertools import groupby
 from typing import Any, Protocol, TypeVar
@@ -10,6 +10,7 @@ from rubricate.core.claims import Claim, CriterionClaim
 from rubricate.core.errors import NotSaved, UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.opinions import How, Opinion, Source
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import CriterionRef
 from rubricate.grading.opinions import is_bulk, standing_people
 from rubricate.grading.verdicts import Verdict
@@ -29,7 +30,7 @@ KEEP = Keep.KEEP
 NO_ANSWER = "There is no finished answer to grade here yet."
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Mark:
     """A change to what the grader holds about one claim. A value of None clears it."""
 
@@ -41,7 +42,7 @@ class Mark:
     how: How = How.IN_VIEW
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Marked:
     """What one key press stored, by result id."""
 

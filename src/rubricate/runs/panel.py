@@ -1,11 +1,12 @@
 """Which judges a session has, and each one ready to be called."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from rubricate.core.errors import UserError
 from rubricate.core.files import typed_path
 from rubricate.core.judges import JudgeSetup
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.templates import render
 from rubricate.grading.graded import Graded, GradedTurn
@@ -23,7 +24,7 @@ Teacher = Callable[[Graded, GradedTurn], Sequence[Lesson]]
 """Chooses the corrections to show a judge for one answer."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Panel:
     judges: Sequence[Judge]
     again: bool = False

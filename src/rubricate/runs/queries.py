@@ -3,10 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from rubricate.core.opinions import How
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import Tally
 from rubricate.store.connection import Connection
 from rubricate.store.results import count_tests
@@ -15,7 +15,7 @@ from rubricate.store.tallies import COLUMNS
 _PAGE = 500
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TestLine:
     """One test in a list, as one model did it."""
 

@@ -1,11 +1,12 @@
 """What the sample session has on record. It has no verdict or answer for anything else."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite, Turn
 
 MODELS = ("sample:large", "sample:small")
@@ -13,7 +14,7 @@ JUDGES = ("sample:judge-a", "sample:judge-b", "sample:judge-c")
 _FOLDER = Path(__file__).parent / "sample"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class RecordedReply:
     model: str
     prompt: str
@@ -23,7 +24,7 @@ class RecordedReply:
     after_fix: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Recording:
     suite: Suite
     criterion: str

@@ -6,12 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.core.text import storable
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def explained(error: sqlite3.Error, path: Path) -> StoreError:
 Update = Callable[["Connection", Sequence["Graded"]], None]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class DerivedTable:
     """Current state that a feature keeps for speed. It is worked out from results alone."""
 

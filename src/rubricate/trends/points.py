@@ -7,10 +7,10 @@ Only a point's own labels correct it. In simulations, 200 earlier labels narrowe
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.statistics import Interval, Z, wilson
 
 
@@ -51,7 +51,7 @@ class Counts(NamedTuple):
         return max(1, spread / (self.decided * rate * (1 - rate)))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Slice:
     """One criterion's verdicts in one session, or in the part of it that has one label."""
 
@@ -71,7 +71,7 @@ class Slice:
     """The pass rate by its own audit labels."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Point:
     label: str
     slices: Sequence[Slice]

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from rubricate.core.projects import WEEK, Learned
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.grading.statistics import Interval
 from rubricate.trends.changes import (
@@ -20,7 +21,7 @@ from rubricate.trends.changes import (
 from rubricate.trends.points import Point, Slice
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Summary:
     """All that a trend needs of a session. It is stored, so an unchanged session is not read."""
 
@@ -29,14 +30,14 @@ class Summary:
     record: JudgeRecord
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class SessionSummary:
     info: SessionInfo
     tallies: dict[str, Tally]
     summary: Summary
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Trend:
     text: str
     points: Sequence[Point]
@@ -49,7 +50,7 @@ class Trend:
     """The point that `change` is from."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Trends:
     name: str
     by: str | None

@@ -1,11 +1,13 @@
 """How a screen declares its keys, and the keys that several screens share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar, TypeVar
 
 from textual.binding import Binding
 from textual.screen import Screen
+
+from rubricate.core.readonly import readonly
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
@@ -13,7 +15,7 @@ NO_KEY = "palette:"
 """Textual wants a key for every binding, so one that has none gets a name that no key sends."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Key:
     """A key, written as a decorator on the `action_` method that handles it.
 

@@ -14,6 +14,7 @@ from rubricate.core.claims import Preference
 from rubricate.core.errors import UserError
 from rubricate.core.files import ZIP_SIGNATURE, text_chunks
 from rubricate.core.opinions import Source
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer
 from rubricate.core.rows import BadRow, FileRow, RowPlace, rows_in
 from rubricate.core.suite import Test
@@ -34,7 +35,7 @@ ColumnChoices = Sequence[tuple[str, str]]
 """Each field and column name that the person gave with --column."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ImportedVerdict:
     """One verdict on one criterion. With `met` None, `reason` says why there is none."""
 
@@ -47,14 +48,14 @@ class ImportedVerdict:
     reason: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ImportedVote:
     source: Source
     author: str
     value: Preference
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ImportedResult:
     """Results with equal tests are shown side by side, and a model's second is a repeat."""
 

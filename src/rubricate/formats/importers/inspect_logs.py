@@ -8,7 +8,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, takewhile
 from operator import attrgetter
 from typing import Any
@@ -20,6 +20,7 @@ from rubricate.core.images import kept
 from rubricate.core.loose import number_in
 from rubricate.core.messages import Message, Part
 from rubricate.core.opinions import Source
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import RowSize
 from rubricate.core.suite import Criterion, Test, Turn
@@ -124,7 +125,7 @@ class _InspectLog(ForeignShape):
     samples: list[_InspectSample] = Field(default=[], fail_fast=True)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _InspectEpoch:
     """What is kept of a sample. Its test has no criteria until every epoch has been read."""
 

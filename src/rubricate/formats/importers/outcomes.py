@@ -1,13 +1,14 @@
 """How a logged call ended, when it was made, and what it took."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from rubricate.core.endings import Ending, ending_of
 from rubricate.core.loose import first_of, mapping, number_in
 from rubricate.core.models import Usage
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Status
 from rubricate.core.text import one_line
 
@@ -32,7 +33,7 @@ _CACHED = (
 _YEAR_2001, _YEAR_2286 = 1e9, 1e10
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class Outcome:
     """What a log says of one call. Each field is None where it says nothing."""
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic_core import from_json
 
 from rubricate.core.loose import mapping, parsed
+from rubricate.core.readonly import readonly
 from rubricate.formats.importers.exchanges import is_reply
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import Outcome
@@ -54,7 +55,7 @@ class TraceSpan:
     columns: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Scope:
     """What lies above a span."""
 

@@ -1,12 +1,13 @@
 """One row of a table as a result, once it is known what each column holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rubricate.core.ids import digest
 from rubricate.core.loose import mapping, number_in, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
+from rubricate.core.readonly import readonly
 from rubricate.core.rows import FileRow
 from rubricate.formats.importers.columns import noted_subject, usual_field
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
@@ -49,7 +50,7 @@ Cells = dict[str, Any]
 """What is left of a row. Each field is taken out as it is read, and the rest is kept as columns."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class RowReader:
     file: InputFile
     names: dict[str, list[str]]

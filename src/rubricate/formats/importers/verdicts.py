@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, ConfigDict, StringConstraints, ValidationE
 from rubricate.core.codec import dump
 from rubricate.core.errors import near_miss
 from rubricate.core.opinions import Source
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion, Scale
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.contract import UNNAMED, ImportedVerdict
@@ -165,7 +166,7 @@ def _is_count(words: str, survey: ColumnSurvey) -> bool:
     return bool(COUNT.fullmatch(words)) and (survey.binary > 0 or " " not in words)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class VerdictColumn:
     name: str
     criterion: Criterion

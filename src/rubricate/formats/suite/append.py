@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,6 +14,7 @@ import yaml
 
 from rubricate.core.errors import UserError
 from rubricate.core.files import decode
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite, Test
 from rubricate.formats.suite.building import unused_id
 from rubricate.formats.suite.document import events
@@ -89,7 +90,7 @@ def _replace(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Extent:
     """How far a value reaches."""
 

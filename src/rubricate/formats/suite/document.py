@@ -8,7 +8,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
 
@@ -16,6 +15,7 @@ import yaml
 from yaml.reader import Reader
 
 from rubricate.core.codec import Unquoted
+from rubricate.core.readonly import readonly
 from rubricate.formats.suite.limits import (
     MAX_CHARACTERS,
     MAX_DEPTH,
@@ -72,7 +72,7 @@ class Items(list[Any]):
         self.lines: list[int] = []
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class YamlDocument:
     root: Any
     """None if the text is empty."""
@@ -154,7 +154,7 @@ def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Anchored:
     """A value, and what each alias of it counts against the limits."""
 

@@ -1,9 +1,10 @@
 """Everything that is wrong with a suite, and which criteria code will decide."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite, Test
 from rubricate.core.text import one_line
 from rubricate.formats.suite.arithmetic import miscalculations
@@ -14,7 +15,7 @@ from rubricate.formats.suite.source import read_source
 from rubricate.grading.checks import check_for
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CheckedCriterion:
     line: int
     test: str
@@ -23,7 +24,7 @@ class CheckedCriterion:
     description: str
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class LintReport:
     problems: tuple[Problem, ...]
     """In the order of their lines."""

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Literal
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 
 NO_TESTS = "tests: there are none."
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Problem:
     line: int
     level: Literal["error", "warning"]

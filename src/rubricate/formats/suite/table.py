@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.core.rows import BadRow, FileRow, RowPlace, RowTooLarge, bounded_lines
 from rubricate.formats.suite.building import unused_id
 from rubricate.formats.suite.limits import MAX_CHARACTERS
@@ -102,7 +102,7 @@ SEARCHED_CHARACTERS = 65_536
 NameTest = Callable[[str], bool]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TableHeader:
     line: int
     delimiter: str

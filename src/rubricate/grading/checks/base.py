@@ -2,18 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from rubricate.core.execution import Execute, SandboxFailed
 from rubricate.core.messages import Excerpt, Step
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, one_line
 from rubricate.grading.checks.passage import Passage, read_answer
 
 MOST_SPANS = 20
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CheckResult:
     met: bool | None
     """None abstains."""
@@ -29,7 +30,7 @@ class CheckResult:
     """It missed because code does not parse, though the check asks for more than that."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Submission:
     """An answer, as a check is given it."""
 

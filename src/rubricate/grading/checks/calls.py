@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal, InvalidOperation
 
 from rubricate.core.messages import Excerpt, ToolCall
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.grading.checks.base import CheckResult, Submission, SubmissionCheck
 from rubricate.grading.checks.tallies import Bounds, CountRange
@@ -14,7 +15,7 @@ AT_LEAST_ONCE = Bounds(1)
 _CONSTANTS = {True: ("true",), False: ("false",), None: ("null", "~", "")}
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Calls(SubmissionCheck):
     name: str
     arguments: Mapping[str, object] = field(default_factory=dict)

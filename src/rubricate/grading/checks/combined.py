@@ -3,8 +3,9 @@
 An abstention is unknown: it is neither met nor missed.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import (
     Check,
     CheckResult,
@@ -16,7 +17,7 @@ from rubricate.grading.checks.base import (
 from rubricate.grading.checks.passage import Passage
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Not(SubmissionCheck):
     check: Check
 
@@ -32,7 +33,7 @@ class Not(SubmissionCheck):
         return _inverted(self.check.examine(answer))
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Opposite(PassageCheck):
     """`Not` within a part, so that a missing part is still a miss."""
 
@@ -46,7 +47,7 @@ class Opposite(PassageCheck):
         return _inverted(self.check.measure(passage))
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class AllOf(SubmissionCheck):
     checks: tuple[Check, ...]
 
@@ -66,7 +67,7 @@ class AllOf(SubmissionCheck):
         return _combined(self.checks, answer, decisive=False)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class AnyOf(AllOf):
     @property
     def description(self) -> str:
@@ -76,7 +77,7 @@ class AnyOf(AllOf):
         return _combined(self.checks, answer, decisive=True)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Necessary(SubmissionCheck):
     """The mechanical part of a criterion that asks for more. It can fail it, but not pass it."""
 

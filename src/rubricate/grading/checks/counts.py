@@ -7,9 +7,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import counted
 from rubricate.grading.checks import lists
 from rubricate.grading.checks.base import CheckResult, PassageCheck
@@ -125,7 +125,7 @@ _COUNTERS: dict[Unit, Callable[[Passage], CountRange]] = {
 }
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class UnitCount(PassageCheck):
     unit: Unit | Thing
     bounds: Bounds

@@ -1,9 +1,10 @@
 """How an answer starts or ends."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import CheckResult, PassageCheck, quoted
 from rubricate.grading.checks.counts import UNSPACED
 from rubricate.grading.checks.passage import DECORATION, AnswerLine, Passage
@@ -19,7 +20,7 @@ _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_]+")
 _SLACK = 200  # characters of markup and spacing that may surround the phrase at an edge
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Edge(PassageCheck):
     side: EdgeSide
     phrase: str

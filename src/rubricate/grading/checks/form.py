@@ -1,9 +1,9 @@
 """The form of the writing: questions, acrostics, long words, case, Markdown and punctuation."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, counted
 from rubricate.grading.checks.base import Check, CheckResult, PassageCheck, first_spans, quoted
 from rubricate.grading.checks.counts import UNSPACED_LETTER, WORD, Unit
@@ -31,7 +31,7 @@ _MAYBE_MARKDOWN = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Question(PassageCheck):
     @property
     def description(self) -> str:
@@ -48,7 +48,7 @@ class Question(PassageCheck):
         return CheckResult(True, "ends with a question mark")
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Acrostic(PassageCheck):
     word: str
     units: tuple[Unit, ...] = (Unit.SENTENCE, Unit.LINE, Unit.PARAGRAPH)
@@ -91,7 +91,7 @@ class Acrostic(PassageCheck):
                 return [[(line.start, line.end) for line in passage.lines]]
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class LongWord(PassageCheck):
     letters: int
 
@@ -113,7 +113,7 @@ class LongWord(PassageCheck):
         return CheckResult(False, f"has no word of {counted(self.letters, 'letter')} or more")
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class NoMarkdown(Check):
     @property
     def description(self) -> str:
@@ -127,7 +127,7 @@ class NoMarkdown(Check):
         return CheckResult(True, "has no Markdown")
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class NoPunctuation(PassageCheck):
     marks: str
 
@@ -145,7 +145,7 @@ class NoPunctuation(PassageCheck):
         return CheckResult(None, f"has {seen}, but not plainly as that mark", found.spans)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class InCase(PassageCheck):
     case: Literal["lower", "upper"]
 

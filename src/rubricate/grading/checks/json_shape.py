@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import Check, CheckResult, agreed, quoted
 from rubricate.grading.checks.json_text import ValidJson, has_json_outside_blocks, json_values
 from rubricate.grading.checks.literal import REGEX_SECONDS
@@ -30,7 +31,7 @@ class JsonCheck(Check):
         return replace(syntax, met=None) if syntax.met else syntax
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class JsonKeys(JsonCheck):
     keys: tuple[str, ...]
 
@@ -67,7 +68,7 @@ def _loose(key: str) -> str:
     return "".join(filter(str.isalnum, key.casefold()))
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class JsonSchema(JsonCheck):
     validator: "Validator"
 

@@ -2,11 +2,12 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import NoReturn
 
 from rubricate.core.markdown import CodeBlock, code_blocks
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import Check, CheckResult, agreed
 
 _OBJECT_START = re.compile(r'\{\s*+["}]')
@@ -21,7 +22,7 @@ def _refuse(constant: str) -> NoReturn:
 _DECODER = json.JSONDecoder(parse_int=str, parse_constant=_refuse)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class ValidJson(Check):
     fenced: bool | None = None
     """Whether JSON in a code block will do. None leaves such an answer to the judge."""
@@ -53,7 +54,7 @@ class ValidJson(Check):
         return whole
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class ContainsJson(Check):
     @property
     def description(self) -> str:

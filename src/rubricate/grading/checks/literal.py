@@ -1,10 +1,10 @@
 """Checks for a substring or a pattern, with no allowance for markup or a lead-in."""
 
 import re
-from dataclasses import dataclass
 from math import prod
 from typing import TYPE_CHECKING, Literal, Self
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import Check, CheckResult, quoted
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _MOST_REPEATS = 100_000
 _COUNTED_REPEAT = re.compile(r"(\)?)\{(\d{1,12})[,}]")
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Substring(Check):
     relation: Literal["contains", "equals", "prefix", "suffix"]
     text: str
@@ -48,7 +48,7 @@ class Substring(Check):
         return CheckResult(False, f"{miss} {quoted([self.text])}")
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Regex(Check):
     pattern: "regex.Pattern[str]"
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.grading.checks.base import Check, CheckResult
 from rubricate.grading.checks.passage import URL, Passage, blanked, read_answer
@@ -131,7 +131,7 @@ def _figures(passage: Passage) -> Iterator[_Figure]:
         yield _Figure(match.span(), value, bool(is_part or is_scaled), is_a_value, tuple(others))
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Number(Check):
     value: Decimal
     tolerance: Decimal = Decimal(0)

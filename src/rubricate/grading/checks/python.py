@@ -4,9 +4,10 @@ import ast
 import re
 import textwrap
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rubricate.core.markdown import code_blocks
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.grading.checks.base import Check, CheckResult, agreed
 
@@ -31,7 +32,7 @@ _BEYOND_THE_PARSER = re.compile(
 _MAY_BE_VALID = re.compile("too many|'(?:await|async with|async for)' outside")  # as in a notebook
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class ValidPython(Check):
     @property
     def description(self) -> str:

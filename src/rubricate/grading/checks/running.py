@@ -1,9 +1,10 @@
 """Checks that an answer's Python runs, and passes the suite's test code."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rubricate.core.execution import Ending, Execute, Execution, Program
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import CheckResult, Submission, SubmissionCheck
 from rubricate.grading.checks.python import ValidPython, compiles, python_sources
 
@@ -11,7 +12,7 @@ _MOST_BLOCKS = 50
 _DEFINITION = re.compile(r"^(?:async def|def|class) ", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Runs(SubmissionCheck):
     test: str = ""
     is_derived: bool = False

@@ -1,10 +1,11 @@
 """Applies a check to one part of an answer, or to each: a sentence, paragraph, line or item."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, counted
 from rubricate.grading.checks.base import CheckResult, PassageCheck, agreed, first_spans
 from rubricate.grading.checks.counts import Unit, lacks_sentence_marks, paragraph_blocks
@@ -25,7 +26,7 @@ class AnswerScope(NamedTuple):
         return f"the last {self.unit}" if self.which == "last" else f"{self.unit} {self.which}"
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Scoped(PassageCheck):
     scope: AnswerScope
     check: PassageCheck

@@ -1,9 +1,9 @@
 """How many of something an answer has, and how many a check allows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, counted
 from rubricate.grading.checks.base import CheckResult, first_spans
 
@@ -23,7 +23,7 @@ class CountRange(NamedTuple):
         return cls(len(sure), len(sure) + len(doubtful), first_spans(sure or doubtful))
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Bounds:
     """The counts that a check allows. Both ends are included."""
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import pairwise
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.grading.checks import lists
 from rubricate.grading.checks.passage import MATHS, URL, AnswerLine, LineKind, Passage, blanked
@@ -13,7 +14,7 @@ from rubricate.grading.checks.tallies import CountRange
 Counting = Callable[[Passage], CountRange]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Thing:
     name: str
     tally: Counting = field(compare=False)

@@ -1,10 +1,11 @@
 """Words that an answer must have or lack, and their inflections."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, lru_cache
 from unicodedata import normalize
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.grading.checks.base import CheckResult, PassageCheck, first_spans, quoted
 from rubricate.grading.checks.counts import UNSPACED
@@ -39,7 +40,7 @@ _VARIANTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Uses:
     exact: list[Span] = field(default_factory=list)
     inflected: list[Span] = field(default_factory=list)
@@ -174,7 +175,7 @@ def _forms(word: str) -> tuple[list[str], list[str]]:
     return (plurals, related + verbs) if len(word) > 1 else ([], [])
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class HasWords(PassageCheck):
     terms: tuple[str, ...]
     any_will_do: bool = False
@@ -210,7 +211,7 @@ class HasWords(PassageCheck):
         )
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class LacksWords(PassageCheck):
     terms: tuple[str, ...]
     as_spelt: bool = False
@@ -232,7 +233,7 @@ class LacksWords(PassageCheck):
         return CheckResult(True, self.description)
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Repeats(PassageCheck):
     term: str
     bounds: Bounds

@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
+
+from rubricate.core.readonly import readonly
 
 SECRET_FILES = (".env", ".env.*")
 """A review can't read these, since what an agent reads for itself is not masked."""
@@ -15,7 +17,7 @@ class Unconfinable(Exception):
     """The agent can't be run safely here. The message is a clause that says why."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Call:
     prompt: str
     repository: Path | None
@@ -28,7 +30,7 @@ class Call:
         return self.repository or self.scratch / "empty"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Launch:
     command: tuple[str, ...]
     input: str

@@ -1,18 +1,18 @@
 """The models on offer, and what a `local:` name refers to."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from rubricate.core.errors import near_miss
 from rubricate.core.files import typed_path
 from rubricate.core.model_options import split_options
+from rubricate.core.readonly import readonly
 from rubricate.llm.failures import CallFailed
 
 _REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class BuiltInModel:
     name: str
     megabytes: int
@@ -54,7 +54,7 @@ CHOICES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ModelFile:
     """A GGUF file and, unless it is the user's own, where to get it."""
 

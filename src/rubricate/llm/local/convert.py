@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,14 @@ import numpy as np
 from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
+from rubricate.core.readonly import readonly
 from rubricate.llm.local.quantise import can_write, quantise, tensor_type
 
 SETTINGS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 TEMPLATE_FILE = "chat_template.jinja"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Family:
     architecture: gguf.MODEL_ARCH
     pre_tokenizer: str

@@ -4,12 +4,12 @@ import asyncio
 import json
 import secrets
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from rubricate.core.models import Completion, Model
 from rubricate.core.providers import Endpoint
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 from rubricate.llm.child import Child
 from rubricate.llm.failures import CallFailed, Transient
@@ -20,7 +20,7 @@ _MOST_LOADED = 2  # a model and its judge
 _PACKAGES = ("xllamacpp", "huggingface_hub", "gguf")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Server:
     child: Child
     url: str

@@ -14,6 +14,7 @@ from rubricate.core.images import in_prompts
 from rubricate.core.messages import Context, Media, Message, Part, Role, ToolCall, ToolResult
 from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent, ToolDefinition
 from rubricate.core.providers import Endpoint
+from rubricate.core.readonly import readonly
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 
 Json = dict[str, Any]
@@ -27,7 +28,7 @@ SWITCH_LEVELS = ("off", "high")
 _NO_RESULT = "The call was not answered."
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ModelRequest:
     messages: Sequence[Message]
     sampling: Sampling
@@ -96,7 +97,7 @@ class Exchange:
         return self.result.content if self.result else _NO_RESULT
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class WireMessage:
     role: Role
     text: str

@@ -6,11 +6,12 @@ import io
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message, Text
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Result, Status
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.templates import FOLDER, template
@@ -33,7 +34,7 @@ _KEYS |= {"first": "1", "second": "2", "tie": "=", "both bad": "0"}
 _WIDTHS = (6, 90, 40, 14, 30)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Question:
     """One draw, with nothing of its verdicts or of who answered."""
 

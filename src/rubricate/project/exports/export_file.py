@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Annotated, Any, BinaryIO
 
@@ -14,6 +14,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.files import text_chunks
 from rubricate.core.opinions import Opinion, typed_fields
 from rubricate.core.projects import SharedProject
+from rubricate.core.readonly import readonly
 from rubricate.core.records import (
     AddedCriterion,
     Amendment,
@@ -37,7 +38,7 @@ _OPENING = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class History:
     position: int
     test: Test
@@ -49,23 +50,23 @@ class History:
     """Format 1 had none."""
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class _Human:
     name: str
     met: bool | None = None
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class _Criterion:
     humans: tuple[_Human, ...] = ()
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class _Turn:
     criteria: tuple[_Criterion, ...] = ()
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class ExportedResult:
     model: str
     repeat: int
@@ -87,7 +88,7 @@ def _with_setups(session: Any) -> Any:
     return session | {"settings": settings | {"setups": setups | settings.get("setups", {})}}
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class Head:
     """All that an export holds besides its results."""
 
@@ -99,7 +100,7 @@ class Head:
     handed_out: HandedOut | None = None
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class ExportFile:
     file: BinaryIO
     name: str

@@ -1,10 +1,10 @@
 """How a report opens: the decision, how sure it is, what was run and who checked it."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from rubricate.core.ids import short
 from rubricate.core.opinions import Source
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import Kind, SessionInfo, Tally
 from rubricate.core.text import counted
 from rubricate.formats.importers.contract import UNNAMED
@@ -23,7 +23,7 @@ from rubricate.store import results
 from rubricate.store.connection import Connection
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ReportDecision:
     text: str
     grounds: list[Paragraph]

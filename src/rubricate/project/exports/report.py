@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 
 from rubricate.core.ids import short
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo
 from rubricate.fixes.prompts import Fix, PromptWriter
 from rubricate.grading.graded import Graded, GradedTurn, grade
@@ -41,7 +42,7 @@ from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress, unwatched
 
 
-@dataclass(frozen=True)
+@readonly(slots=False)
 class SessionReport:
     """What every exporter is given. An exporter yields its file in pieces, to keep memory flat."""
 

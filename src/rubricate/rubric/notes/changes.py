@@ -1,9 +1,10 @@
 """Stores a note's group, and makes a criterion of a group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rubricate.core.claims import Group, GroupClaim
+from rubricate.core.readonly import readonly
 from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion
 from rubricate.grading.notes import Note
@@ -15,7 +16,7 @@ from rubricate.store.connection import Connection
 from rubricate.store.writes import Progress
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CreatedCriterion:
     is_new: bool
     """Some test lacked the criterion until now."""

@@ -1,16 +1,16 @@
 """Notes in their groups, and the labels that a group gives its criterion."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from rubricate.core.claims import Group
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.grading.notes import Note
 
 MAX_NAME = 200
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Grouped:
     group: Group | None
     """None holds the notes that are in no group."""

@@ -8,7 +8,7 @@ session that was stopped midway knows what it lacks.
 import asyncio
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.files import files_in
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message
+from rubricate.core.readonly import readonly
 from rubricate.core.rows import BadRow
 from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.text import counted
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 BATCH = 100
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Manifest:
     """What a scored file held. It is stored as the session's source."""
 

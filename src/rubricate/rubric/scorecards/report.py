@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from rubricate.core.ids import short
+from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.text import counted, one_line
 from rubricate.grading.scorecard import DIMENSIONS, FLAGS, SCALE
@@ -17,7 +17,7 @@ from rubricate.store.connection import Connection
 _MOST_UNMAPPED = 30
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class ScoringStatus:
     conversations: int
     unstored: int

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from rubricate.core.errors import UserError, near_miss
+from rubricate.core.readonly import readonly
 from rubricate.grading.scorecard import FLAGS, SCORES, YES_OR_NO
 
 NUMBERS = (*(field.removesuffix(".overall") for field in SCORES), "confidence", "faults")
@@ -59,7 +60,7 @@ class Term(NamedTuple):
 LONGEST_FIRST = Term("sort:-length", "order", "length", negated=True)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@readonly(kw_only=True)
 class AnswerFilter:
     """Every part that is given must hold. Text is matched in any letter case."""
 
@@ -160,7 +161,7 @@ def _term(found: re.Match[str], unmapped: Collection[str], columns: Collection[s
     )
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Matches:
     """What matched when it was asked, so that grading an answer never takes it out of the list."""
 

@@ -1,12 +1,13 @@
 """Asks one judge for the scorecard of one conversation."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from typing import Any
 
 from rubricate.core.claims import CardClaim
 from rubricate.core.images import in_prompts
 from rubricate.core.opinions import How, Opinion, Shortened
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, JudgeCall, Purpose, Result
 from rubricate.masking.results import secrets_of
 from rubricate.runs.events import Notice
@@ -17,7 +18,7 @@ from rubricate.runs.scorecards.conversations import tags_of, transcript
 from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET, LEAST_BUDGET, scoring_message
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class CardAsker:
     _cramped: set[str] = field(default_factory=set)
     """The judges that the user has been told have too small a context."""

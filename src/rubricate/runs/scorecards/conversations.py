@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
 from rubricate.core.messages import Context, Message, Thinking, ToolResult
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.rows import BadRow
 from rubricate.core.sessions import UNNAMED_MODEL
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 ThinkingMode = Literal["slow", "fast"]
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Conversation:
     """A row, in the shape in which a session keeps it."""
 

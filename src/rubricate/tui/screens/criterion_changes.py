@@ -1,10 +1,11 @@
 """The questions that add, reword or void a criterion, from whichever screen they are asked."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Result
 from rubricate.core.suite import Criterion, Per
 from rubricate.core.text import counted
@@ -114,7 +115,7 @@ async def amend_everywhere(
     await with_progress(page, "Changing the criterion on every test", work, amended)
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Undoable:
     """Undoing takes as long as doing did, so it shows its progress too."""
 

@@ -1,7 +1,6 @@
 """Small modal questions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from textual import events
@@ -13,6 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
+from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line, visible
 from rubricate.render.lines import Line, cropped, paragraph
 from rubricate.tui.page import Page
@@ -94,7 +94,7 @@ class NameDialog(TextDialog):
         self._field.select_on_focus = True
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Option:
     value: str
     label: str

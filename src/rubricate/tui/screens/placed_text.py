@@ -1,7 +1,6 @@
 """A dialog for a line of text, such as a note or a criterion, and for where it applies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -9,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from rubricate.core.errors import UserError
+from rubricate.core.readonly import readonly
 from rubricate.render.lines import Line, cropped, paragraph
 from rubricate.rubric.adding import typed_weight
 from rubricate.tui.screens.dialogs import Dialog, TextField, on_one_line
@@ -18,7 +18,7 @@ from rubricate.tui.widgets.rows import Rows, pointer
 P = TypeVar("P")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class TextPlace(Generic[P]):
     value: P
     label: str
@@ -26,7 +26,7 @@ class TextPlace(Generic[P]):
     """What the field holds at first, and again when this place is chosen with nothing typed."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class PlacedText(Generic[P]):
     text: str
     place: P

@@ -1,11 +1,12 @@
 """The grading screen's three panes, and moving through them. It stores nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from textual.containers import Horizontal, Vertical
 
 from rubricate.core.claims import Claim, CriterionClaim
+from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Status
 from rubricate.core.text import counted
 from rubricate.grading.graded import Graded, GradedTurn
@@ -27,7 +28,7 @@ _FEW_CRITERIA = 2
 """So few fit in a narrow pane, which leaves more room for a conversation."""
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Selection:
     result_id: str
     turn: int = 0

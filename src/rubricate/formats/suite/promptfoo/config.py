@@ -1,7 +1,7 @@
 """A promptfoo config as a suite: a test for each case. Several prompts are rivals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from rubricate.core.codec import dump
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite, Test
 from rubricate.core.text import one_line
 from rubricate.formats.suite.building import REJECTED, TestBuilder, chat_fields, validate
@@ -100,7 +101,7 @@ def provider_name(provider: Any) -> str:
     return "unnamed"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class _Case:
     """One test, in the fields that a Rubricate suite would have."""
 

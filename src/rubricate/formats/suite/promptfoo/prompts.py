@@ -7,12 +7,12 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rubricate.core.codec import dump
 from rubricate.core.messages import Message
+from rubricate.core.readonly import readonly
 from rubricate.core.suite import RivalPrompt
 from rubricate.core.text import one_line
 from rubricate.formats.suite.building import is_chat
@@ -29,7 +29,7 @@ _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _YAML_CHAT = re.compile(r"\s*- +role:")
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class PromptTemplate:
     template: Any
     """Text, or a list of messages."""

@@ -1,8 +1,8 @@
 """What a criterion says, once its subject and any "not" have been taken off."""
 
 import re
-from dataclasses import dataclass
 
+from rubricate.core.readonly import readonly
 from rubricate.grading.checks.scopes import AnswerScope
 
 ANSWER = (
@@ -15,7 +15,7 @@ LACKS = rf"(?:(?:{HAS} )?no|avoids?(?: using)?|refrains? from using|free of)"
 ANYWHERE = rf"(?: anywhere)?(?: in {ANSWER})?"
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Clause:
     predicate: str
     """Such as "exceed 50 words", of "The reply does not exceed 50 words"."""
