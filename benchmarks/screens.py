@@ -1,6 +1,7 @@
 """The real app on a pseudo-terminal, timed from a key or a start to the bytes that it paints.
 
 Key to paint is the 95th percentile, with 8 answers streaming and both apps at the same frame rate.
+It is the median of three rounds, in which the apps take turns.
 A start is the median of seven, with bytecode compiled first, as an install does.
 """
 
@@ -16,7 +17,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
-from benchmarks.rig import RICH_TEXT, cost_of, medians, store_verdicts, write_suite
+from benchmarks.rig import RICH_TEXT, cost_of, in_turns, medians, store_verdicts, write_suite
 from rubricate.cli.main import FRAMES_A_SECOND
 from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer, Stream, delta
@@ -49,8 +50,18 @@ def _row(measure: str, ours: float, base: float, target: float) -> Row:
     return Row(measure, ours / base, target, f"{ours * 1000:.0f} ms against {base * 1000:.0f}")
 
 
-def key_to_paint(home: Path) -> list[Row]:
-    """Moving beside an answer that streams on screen, and accepting while eight stream."""
+def _slow_key(times: list[float]) -> float:
+    return quantiles(times, n=20)[-1]
+
+
+def _bare_list() -> float:
+    with Terminal(*BARE, "list", TEXTUAL_FPS=FRAMES_A_SECOND) as terminal:
+        terminal.wait_for("Point 0.1.")
+        return _slow_key(_presses(terminal, DOWN, lambda n: f"Point 0.{n}.", PRESSES))
+
+
+def _grading() -> tuple[float, float]:
+    """Time moving beside an answer that streams on screen, and accepting while eight stream."""
 
     def respond(body: dict) -> str | Stream:
         if criteria_in(body):
@@ -58,11 +69,8 @@ def key_to_paint(home: Path) -> list[Row]:
         done = int(re.findall(r"Task (\d+)", str(body))[0]) < 20
         return "Some words here. " * 25 if done else Stream(repeat(delta("word ")), pause=0.02)
 
-    with Terminal(*BARE, "list", TEXTUAL_FPS=FRAMES_A_SECOND) as terminal:
-        terminal.wait_for("Point 0.1.")
-        bare = _presses(terminal, DOWN, lambda n: f"Point 0.{n}.", PRESSES)
-    with ScriptedServer(respond) as server:
-        suite = write_suite(home / "suite.yaml", 28, criteria=8)
+    with TemporaryDirectory() as home, ScriptedServer(respond) as server:
+        suite = write_suite(Path(home, "suite.yaml"), 28, criteria=8)
         models = ["-m", f"openai:m@{server.url}", "-j", f"openai:j@{server.url}"]
         with Terminal(
             *RUBRICATE, "run", suite, *models, "--concurrency", 8, RUBRICATE_HOME=home
@@ -71,25 +79,13 @@ def key_to_paint(home: Path) -> list[Row]:
             accepts = _presses(app, "a", lambda n: f"Looked at: Point {n // 8}.{n % 8}.", PRESSES)
             app.send("]]")
             moves = _presses(app, DOWN, lambda n: f"Point {20 + n // 8}.{n % 8}.", 63)
-    slow = [quantiles(times, n=20)[-1] for times in (bare, moves, accepts)]
-    return [
-        _row("Key to paint, moving, over a bare list's (95th percentile)", slow[1], slow[0], 2),
-        _row(
-            "Key to paint, saving a verdict, over a bare list's (95th percentile)",
-            slow[2],
-            slow[0],
-            2,
-        ),
-    ]
+    return _slow_key(moves), _slow_key(accepts)
 
 
-def chatting(home: Path) -> list[Row]:
-    """Typing the next prompt while four answers stream on screen."""
-    with Terminal(*BARE, "list", TEXTUAL_FPS=FRAMES_A_SECOND) as terminal:
-        terminal.wait_for("Point 0.1.")
-        bare = _presses(terminal, DOWN, lambda n: f"Point 0.{n}.", PRESSES)
-    home.mkdir()
-    with ScriptedServer(lambda body: Stream(repeat(delta("word ")), pause=0.02)) as server:
+def _chatting() -> float:
+    """Time typing the next prompt while four answers stream on screen."""
+    endless = ScriptedServer(lambda body: Stream(repeat(delta("word ")), pause=0.02))
+    with TemporaryDirectory() as home, endless as server:
         models = [f"-mopenai:{name}@{server.url}" for name in "abcd"]
         with Terminal(*RUBRICATE, "chat", *models, size=(160, 45), RUBRICATE_HOME=home) as app:
             app.wait_for("Type a prompt")
@@ -97,9 +93,17 @@ def chatting(home: Path) -> list[Row]:
             app.wait_for("word word")
             typed = _presses(app, "X", lambda n: "X" * n, PRESSES)
         assert len(server.requests) == 4
-    ours, base = (quantiles(times, n=20)[-1] for times in (typed, bare))
-    measure = "Key to paint, with four models streaming, over a bare list's (95th percentile)"
-    return [_row(measure, ours, base, 2)]
+    return _slow_key(typed)
+
+
+def key_to_paint() -> list[Row]:
+    bare, grading, chatting = in_turns(_bare_list, _grading, _chatting, rounds=3)
+    moving, saving = zip(*grading, strict=True)
+    timed = {"moving": moving, "saving a verdict": saving, "with four models streaming": chatting}
+    return [
+        _row(f"Key to paint, {doing}, over a bare list's", median(ours), median(bare), 2)
+        for doing, ours in timed.items()
+    ]
 
 
 def switching(home: Path) -> list[Row]:
@@ -171,8 +175,7 @@ def measure() -> list[Row]:
         store_verdicts(small, SMALL)
         store_verdicts(large, LARGE)
         return [
-            *key_to_paint(Path(name)),
-            *chatting(Path(name, "chat")),
+            *key_to_paint(),
             *switching(Path(name, "rendered")),
             *starting(small, large),
             *auditing(small, large),

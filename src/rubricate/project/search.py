@@ -65,13 +65,7 @@ class Search(Part):
             for each in results.raw_records(self._db, result_id)
         ]
 
-    def has_notes(self, result_id: str) -> bool:
-        return queries.has_notes(self._db, self._info.id, result_id)
-
     def flags(self) -> Counter[str] | None:
         """Count the results that have each flag. Gives None where nothing is rated."""
         db, session_id = self._db, self._info.id
         return ratings.flags(db, session_id) if ratings.states(db, session_id) else None
-
-    def ratings_of(self, result_id: str) -> tuple[dict[str, float], list[str]]:
-        return ratings.of_result(self._db, self._info.id, result_id)

@@ -69,7 +69,7 @@ class Session(SessionHandle):
 
     def exists(self) -> bool:
         """It is false once any process has deleted the session."""
-        return not self.is_stored or sessions.get(self.db.reader, self.id) is not None
+        return not self.is_stored or sessions.exists(self.db.reader, self.id)
 
     def tallies(self) -> dict[str, Tally]:
         return tallies.by_model(self.db.reader, self.id)

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from rubricate.core.opinions import How
@@ -26,21 +27,29 @@ class TestLine:
     category: str | None
     model: str
     repeat: int
+    has_notes: bool
+    ratings: str
+    """A JSON object of its scorecard's numbers, which is empty if it has no card."""
+    card_states: str
+    """A JSON list of names."""
     tally: Tally
 
 
 def lines(db: Connection, session_id: str, first: int, last: int) -> list[TestLine]:
     """Every result of the tests from one position to another."""
-    return [
-        TestLine(row[0], row[1], row[2], row[3], row[4], row[5], row[6], Tally(*row[7:]))
-        for row in db.rows(
-            f"SELECT results.id, position, tests.id, title, category, model, repeat, {COLUMNS} "
-            "FROM results JOIN tests USING (session_id, position) "
-            "JOIN result_tallies ON result_id = results.id "
-            "WHERE session_id = ? AND position BETWEEN ? AND ? ORDER BY position, results.rowid",
-            *(session_id, first, last),
-        )
-    ]
+    rows = db.rows(
+        "SELECT results.id, position, tests.id, title, category, model, repeat, "
+        "EXISTS (SELECT 1 FROM notes WHERE session_id = ?1 AND result_id = results.id), "
+        f"ifnull(numbers, '{{}}'), ifnull(states, '[]'), {COLUMNS} "
+        "FROM results JOIN tests USING (session_id, position) "
+        "JOIN result_tallies ON result_tallies.result_id = results.id "
+        "LEFT JOIN ratings ON ratings.session_id = ?1 AND ratings.result_id = results.id "
+        "WHERE results.session_id = ?1 AND position BETWEEN ?2 AND ?3 "
+        "ORDER BY position, results.rowid",
+        *(session_id, first, last),
+    )
+    split = -len(Tally._fields)
+    return [*starmap(TestLine, ((*row[:split], Tally(*row[split:])) for row in rows))]
 
 
 def every_line(db: Connection, session_id: str) -> Iterator[TestLine]:

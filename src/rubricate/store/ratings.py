@@ -1,6 +1,5 @@
 """The table of current ratings, which lets a large session be counted, filtered and sorted."""
 
-import json
 from collections import Counter
 
 from rubricate.core.codec import dump
@@ -33,15 +32,6 @@ def distribution(db: Connection, session_id: str, name: str) -> Counter[float]:
         f"SELECT {NUMBER} AS n, count(*) FROM ratings WHERE session_id = ? AND n NOTNULL GROUP BY n"
     )
     return Counter(dict(db.rows(sql, name, session_id)))
-
-
-def of_result(
-    db: Connection, session_id: str, result_id: str
-) -> tuple[dict[str, float], list[str]]:
-    """Give a result's numbers by name, and its states."""
-    sql = "SELECT numbers, states FROM ratings WHERE session_id = ? AND result_id = ?"
-    numbers, held = next(iter(db.rows(sql, session_id, result_id)), ("{}", "[]"))
-    return json.loads(numbers), json.loads(held)
 
 
 def _update(db: Connection, graded: Graded) -> None:

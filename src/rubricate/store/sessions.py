@@ -61,6 +61,10 @@ def get(db: Connection, session_id: str) -> SessionInfo | None:
     return None
 
 
+def exists(db: Connection, session_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM sessions WHERE id = ? AND NOT hidden", session_id))
+
+
 def find(
     db: Connection, prefix: str | None = None, kind: Kind | None = None, project: str | None = None
 ) -> SessionInfo:

@@ -261,8 +261,3 @@ def openings(db: Connection, session_id: str, first: int, last: int) -> dict[int
             *(session_id, first, last),
         )
     )
-
-
-def has_notes(db: Connection, session_id: str, result_id: str) -> bool:
-    sql = "SELECT 1 FROM notes WHERE session_id = ? AND result_id = ? LIMIT 1"
-    return bool(db.value(sql, session_id, result_id))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from textual.content import Content
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -24,9 +25,13 @@ class LineWidget(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual works both out afresh whenever asked, which for every row is a fifth of a paint.
-        self._base_style, self._columns = self.rich_style, self.size.width
+        self._base_style, self._columns = self.visual_style.rich_style, self.size.width
         self._palette = palette_of(self.app.current_theme)
         return super().render_lines(crop)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Leave out the one that converts ANSI colours, since only an ANSI theme has any."""
+        return [f for f in super().get_line_filters() if not isinstance(f, ANSIToTruecolor)]
 
     def strip_of(self, line: Line, background: str = "") -> Strip:
         palette = self._palette

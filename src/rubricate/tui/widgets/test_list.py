@@ -1,6 +1,8 @@
 """A session's tests, read from the database a page at a time."""
 
+import json
 import re
+from functools import lru_cache
 
 from rubricate.core.records import Result
 from rubricate.core.sessions import Tally
@@ -41,8 +43,9 @@ class TestPages:
         if line.position not in self._openings:
             first = line.position - line.position % _PAGE
             self._openings |= dict.fromkeys(range(first, first + _PAGE), "")
-            self._openings |= self._session.search.openings(first, first + _PAGE - 1)
-        if not (opening := one_line(self._openings[line.position] or "")):
+            found = self._session.search.openings(first, first + _PAGE - 1)
+            self._openings |= {position: one_line(text or "") for position, text in found.items()}
+        if not (opening := self._openings[line.position]):
             return line.title
         return opening if any(map(str.isdigit, line.title)) else f"{line.title} · {opening}"
 
@@ -122,37 +125,41 @@ class TestList(Rows):
         is_sorted = self.filter.order or not isinstance(self._all, range)
         if line.category and line.category != above and not is_sorted:
             lines.append(Divider([(fit(line.category, width), "muted bold")]))
-        numbers, states = self._session.search.ratings_of(line.result_id)
-        left = [("▶" if selected else " ", "accent bold"), self._sign(line, states)]
-        score = "" if line.tally.score is None else format_score(line.tally.score)
-        if numbers and not score:
-            score = " ".join(format_score(numbers[name]) for name in DIMENSIONS)
-        right = [(score, "miss bold" if line.tally.missed else "bold")]
-        label = self.pages.label(line)
-        if line.tally.turns == 1 and not line.tally.tool_calls:
-            return [*lines, spread([*left, (f" {label}", "")], right, width)]
-        left.append((f" {short_id(line.test_id)} ", "bold"))
-        left.append((_length(line.tally, width - length(left + right) - 1), "muted"))
-        about = _GREETING.sub("", label.removeprefix(f"{line.test_id} · "))
-        return [*lines, spread(left, right, width), [(fit(f"   {about}", width), "")]]
+        is_busy = line.result_id in self._session.streams or line.result_id in self._session.judging
+        return [*lines, *_drawn(line, self.pages.label(line), width, selected, is_busy)]
 
-    def _sign(self, line: TestLine, states: list[str]) -> Piece:
-        tally = line.tally
-        if line.result_id in self._session.streams or line.result_id in self._session.judging:
-            return "◐", "accent"
-        if tally.failed or tally.judge_failures or "failed" in states:
-            return "!", "miss bold"
-        if not tally.answered:
-            return " ", ""
-        if tally.unjudged or "doubtful" in states:
-            return "?", "warn"
-        if not tally.criteria and self._session.search.has_notes(line.result_id):
-            return "✎", "accent"
-        if tally.reviewed == tally.criteria and (
-            tally.criteria or tally.scored or "reviewed" in states
-        ):
-            return "✓", "met"
-        return ("✗", "miss") if tally.missed else ("·", "muted")
+
+@lru_cache(maxsize=256)
+def _drawn(line: TestLine, label: str, width: int, selected: bool, is_busy: bool) -> list[Line]:
+    """Every key draws the list again, and few of its rows have changed."""
+    left = [("▶" if selected else " ", "accent bold"), ("◐", "accent") if is_busy else _sign(line)]
+    score = "" if line.tally.score is None else format_score(line.tally.score)
+    if not score and (numbers := json.loads(line.ratings)):
+        score = " ".join(format_score(numbers[name]) for name in DIMENSIONS)
+    right = [(score, "miss bold" if line.tally.missed else "bold")]
+    if line.tally.turns == 1 and not line.tally.tool_calls:
+        return [spread([*left, (f" {label}", "")], right, width)]
+    left.append((f" {short_id(line.test_id)} ", "bold"))
+    left.append((_length(line.tally, width - length(left + right) - 1), "muted"))
+    about = _GREETING.sub("", label.removeprefix(f"{line.test_id} · "))
+    return [spread(left, right, width), [(fit(f"   {about}", width), "")]]
+
+
+def _sign(line: TestLine) -> Piece:
+    tally, states = line.tally, json.loads(line.card_states)
+    if tally.failed or tally.judge_failures or "failed" in states:
+        return "!", "miss bold"
+    if not tally.answered:
+        return " ", ""
+    if tally.unjudged or "doubtful" in states:
+        return "?", "warn"
+    if not tally.criteria and line.has_notes:
+        return "✎", "accent"
+    if tally.reviewed == tally.criteria and (
+        tally.criteria or tally.scored or "reviewed" in states
+    ):
+        return "✓", "met"
+    return ("✗", "miss") if tally.missed else ("·", "muted")
 
 
 def short_id(test_id: str) -> str:

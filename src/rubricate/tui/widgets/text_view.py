@@ -199,13 +199,18 @@ class TextView(Scroller):
 
     def _lay_out(self, sections: Sequence[Section], *, keep_place: bool, growing: bool) -> None:
         place = self._place_in(sections) if keep_place and self.scroll_y else None
-        self._width = self.room
+        self._width, was = self.room, self.document.height
         self.document = Document(sections, self._width, growing=growing)
         if place:
             self.jump_to_text(place)
         else:
             self.jump_to(0)
-        self.refresh()
+        self._repaint_text(was)
+
+    def _repaint_text(self, earlier_height: int) -> None:
+        """The rows below a short text were blank and still are."""
+        rows = min(self.size.height, max(earlier_height, self.document.height))
+        self.refresh(Region(0, 0, self.size.width, rows))
 
     def _place_in(self, sections: Sequence[Section]) -> TextPosition | None:
         """Where the top of the view would be among other sections."""
@@ -229,6 +234,6 @@ class TextView(Scroller):
             self.set_length(self.document.height)
             super().jump_to(row - rows_above)
             if height != self.document.height and not self.document.growing:
-                self.refresh()
+                self._repaint_text(height)
         finally:
             self._is_jumping = False
