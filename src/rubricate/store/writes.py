@@ -69,6 +69,8 @@ def put_test(db: Connection, session_id: str, position: int, test: Test, spec: s
 def add_tests(db: Connection, session: SessionInfo, tests: Iterable[Test]) -> None:
     """Append tests, each with an empty result for every candidate and repeat."""
     candidates = [sessions.candidate(db, session.id, name) for name in session.settings.models]
+    for candidate in candidates:
+        sessions.add_candidate(db, session.id, candidate)
     places = [*product(candidates, range(1, session.settings.repeat + 1))]
     new = []
     for position, test in enumerate(tests, results.count_tests(db, session.id)):
