@@ -197,3 +197,18 @@ async def test_a_tried_prompt_keeps_the_system_prompt_and_goes_back_to_its_suite
         await app.press("palette:add-to-suite", "enter")
     assert [m["content"] for m in server.requests[-1]["messages"]] == ["Be terse.", "Hi"]
     assert suite.read_text().endswith("  - id: try-1\n    name: Hi\n    prompt: Hi\n")
+
+
+@pytest.fixture
+def run_twice(run_suite):
+    assert run_suite("--repeat", "2").code == 0
+
+
+async def test_a_criterions_fix_prompt_is_copied_from_the_table(run_twice, open_app, cli, home):
+    async with open_app() as app:
+        await app.press("F", "y")
+        await app.sees("Fix prompt:")
+        (failure,) = cli("fixes", "--grouped", "--json").json
+        assert (home / "clipboard.md").read_text().strip() == failure["prompt"].strip()
+        await app.press("j", "y")
+        assert "there is nothing to fix" in app.text

@@ -6,6 +6,8 @@ import csv
 import pytest
 
 from rubricate.core.sessions import Settings
+from rubricate.runs.events import Notice
+from rubricate.runs.report import SAMPLE
 from rubricate.tui.keys import PLACES
 from rubricate.tui.widgets.key_bar import TabBar
 from tests.support.repository import THREE_ENGINES
@@ -159,3 +161,17 @@ async def test_adding_a_model_offers_the_next_that_is_not_chosen(open_app, home,
         assert "▶ bee" in app.text
         await app.press("enter", "plus")
         assert "▶ cow" in app.text and app.text.count("from config.toml") == 1
+
+
+@pytest.fixture
+def sample(cli):
+    assert cli("demo", "--headless").code == 0
+
+
+async def test_a_notice_does_not_replace_a_caution(sample, open_app):
+    async with open_app() as app:
+        app.app.project.session().emit(Notice("The server is busy."))
+        await app.sees("The server is busy.")
+        assert SAMPLE[:40] in app.text
+        await app.press("j")
+        assert SAMPLE[:40] not in app.text

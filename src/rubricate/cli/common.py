@@ -141,12 +141,12 @@ def has_terminal() -> bool:
 
 
 def say(text: str) -> None:
-    """Progress and errors."""
+    """Print progress or an error."""
     print(visible(text), file=sys.stderr, flush=True)
 
 
 def show(text: str) -> None:
-    """Data."""
+    """Print data."""
     print(visible(text))
 
 

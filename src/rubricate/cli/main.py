@@ -58,7 +58,7 @@ class _Commands(click.Group):
                     formatter.write(f"  {'':{width}}  $ {example(name)}\n")
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        """As a group's own, which would import every command."""
+        """Complete the commands' names without importing them."""
         from click.shell_completion import CompletionItem
 
         names = [name for name in COMMANDS if name.startswith(incomplete)]

@@ -74,7 +74,7 @@ def _start(
     system_files: tuple[str, ...],
     **options: Any,
 ) -> Session:
-    """Apart, so that a large suite's memory is free again before the run begins."""
+    """This stands apart, so that a large suite's memory is free again before the run begins."""
     opened = open_suite(suite, only)
     for line in opened.left_out:
         common.say(f"Not carried over: {line}")

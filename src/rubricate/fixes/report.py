@@ -52,7 +52,7 @@ def finding_lines(finding: Finding, decision: Decision, width: int, selected: bo
 
 
 def fixes_report(fixes: Iterable[Fix]) -> Iterator[str]:
-    """The prompts, then a one-line note for each finding that has none."""
+    """Yield the prompts, then a one-line note for each finding that has none."""
     prompts, notes = 0, []
     for fix in fixes:
         finding = fix.finding

@@ -57,6 +57,12 @@ class Findings(Part):
             f"No finding has the id '{short(address.id)}'. `rubricate fixes` lists them."
         )
 
+    def whole_failure(self, finding: Finding) -> Finding:
+        """Give the finding that holds all the misses of this one's criterion."""
+        if finding.failure or not isinstance(finding.subject, MissedCriterion):
+            return finding
+        return self._project.by_id.finding(finding.subject.failure_id)[1]
+
     def fixes(self, masking: Masking | None = None, *, grouped: bool = False) -> Iterator[Fix]:
         return map(self.writer(masking).fix, self._all(grouped=grouped))
 
@@ -129,7 +135,5 @@ class Findings(Part):
         """Make what proves a fix. Run it in its own `session`, and then read its `proof`."""
         if not isinstance(finding.subject, MissedCriterion):
             raise UserError("A wrong key is fixed in the suite. Check that with `rubricate lint`.")
-        if not finding.failure:
-            _, finding = self._project.by_id.finding(finding.subject.failure_id)
         kind = SampleVerifier if self._info.settings.sample else FailureVerifier
-        return kind(self._project, self._info, finding, options)
+        return kind(self._project, self._info, self.whole_failure(finding), options)

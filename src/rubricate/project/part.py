@@ -19,5 +19,5 @@ class Part:
 
     @property
     def _db(self) -> Connection:
-        """The connection through which this thread reads."""
+        """Give the connection through which this thread reads."""
         return self._project.db.reader

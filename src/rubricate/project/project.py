@@ -128,6 +128,6 @@ def _login_name() -> str:
 
 
 def titles(database: Path | None = None) -> list[tuple[str, str]]:
-    """Each session's id and title, read without creating or migrating the database."""
+    """Read each session's id and title, without creating or migrating the database."""
     with closing(connect(database or default_database())) as db:
         return sessions.titles(db)

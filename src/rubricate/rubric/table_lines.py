@@ -48,7 +48,7 @@ def row(
 
 
 def detail(criterion: CriterionRates, labels: Mapping[str, str], width: int) -> list[Line]:
-    """The whole wording, and each candidate's counts."""
+    """Draw the whole wording, and each candidate's counts."""
     lines = paragraph(criterion.label, "bold", width, "  ", most=3)
     shown = [model for model in labels if model in criterion.by_model]
     room = min(max(len(labels[model]) for model in shown), max(12, width - 61)) + 4
@@ -77,7 +77,7 @@ def _row(wording: Line, cells: Line, width: int) -> Line:
 
 
 def _model_columns(labels: Mapping[str, str], width: int) -> tuple[list[str], int]:
-    """The candidates that get a column, and its width. With no room for all, none does."""
+    """List the candidates that get a column, and its width. Either all do or none does."""
     spare = (width - _LEAST_WORDING - _RATE - sum(_COUNTS.values())) // len(labels)
     if len(labels) == 1 or spare < _NARROWEST_MODEL:
         return [], 0

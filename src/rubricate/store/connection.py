@@ -94,13 +94,13 @@ class Connection(sqlite3.Connection):
         return self._run(sql, parameters)[0]
 
     def named_rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
-        """Each row by its columns' names."""
+        """Give each row by its columns' names."""
         rows, cursor = self._run(sql, parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def insert(self, table: str, on_conflict: str = "NOTHING", /, **columns: object) -> bool:
-        """Whether a row was written. By default, one that is already there stays as it is."""
+        """Say whether a row was written. By default, one that is already there stays."""
         sql = _insertion(table, tuple(columns), on_conflict)
         return self._run(sql, tuple(columns.values()))[1].rowcount > 0
 
@@ -140,7 +140,7 @@ class Connection(sqlite3.Connection):
             raise explained(error, self.path) from error
 
     def value(self, sql: str, *parameters: object) -> Any:
-        """The first column of the first row, or None."""
+        """Give the first column of the first row, or None."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 

@@ -51,7 +51,7 @@ class Database:
 
     @property
     def reader(self) -> Connection:
-        """This thread's own read-only connection."""
+        """Give this thread's own read-only connection."""
         thread = threading.get_ident()
         if thread not in self._readers:
             with self._opening:
@@ -62,12 +62,12 @@ class Database:
 
     @property
     def backups(self) -> Path:
-        """The folder in which a session's export is saved before the session is deleted."""
+        """Give the folder in which a session's export is saved before it is deleted."""
         return Path(f"{self.path.absolute()}.deleted")
 
     @property
     def is_waiting(self) -> bool:
-        """Whether another process has kept a write waiting for long enough to be noticed."""
+        """Say whether another process has kept a write waiting long enough to be noticed."""
         is_open = self._writer.done() and not self._writer.exception()
         since = self._writer.result().waiting_since if is_open else None
         return since is not None and time.monotonic() - since > 2 * TURN_SECONDS
@@ -77,7 +77,7 @@ class Database:
         self._writer.result()
 
     def revision(self) -> int:
-        """Changes whenever any process commits."""
+        """Give a number that changes whenever any process commits."""
         return int(self.reader.value("PRAGMA data_version"))
 
     async def write(

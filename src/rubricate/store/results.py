@@ -85,7 +85,7 @@ def _test(spec: str) -> Test:
 
 
 def ids(db: Connection, session_id: str, models: Container[str] | None = None) -> Iterator[str]:
-    """A session's results in test order, a page at a time so that memory stays flat."""
+    """Yield a session's results in test order, a page at a time so that memory stays flat."""
     last = db.value("SELECT max(position) FROM results WHERE session_id = ?", session_id) or 0
     for start in range(0, last + 1, _PAGE):
         page = db.rows(
@@ -101,7 +101,7 @@ def each(db: Connection, session_id: str) -> Iterator[Graded]:
 
 
 def of_test(db: Connection, session_id: str, position: int) -> list[str]:
-    """Every model's and every repeat's result for one test."""
+    """List every model's and every repeat's result for one test."""
     return db.column(
         "SELECT id FROM results WHERE session_id = ? AND position = ? ORDER BY rowid",
         *(session_id, position),
@@ -184,7 +184,7 @@ def judge_version(db: Connection, version: str) -> JudgeVersion:
 def added_criteria(
     db: Connection, session_id: str, reaching: tuple[int, str | None] | None = None
 ) -> tuple[AddedCriterion, ...]:
-    """A session's, oldest first. `reaching` keeps those for a test's position and category."""
+    """List them, oldest first. `reaching` keeps those for a test's position and category."""
     # Two searches of the index, since a session may have gained a criterion for each of its tests.
     narrowed = (
         "((session_id = ?1 AND position IS NULL) OR (session_id = ?1 AND position = ?2)) "
@@ -250,7 +250,7 @@ def count_tests(db: Connection, session_id: str) -> int:
 def positions(
     db: Connection, session_id: str, position: int | None = None, category: str | None = None
 ) -> list[int]:
-    """Those of a session's tests, narrowed by each limit that is given."""
+    """List the positions of a session's tests, narrowed by each limit that is given."""
     return db.column(
         "SELECT position FROM tests WHERE session_id = ?1 AND (?3 IS NULL OR category = ?3) "
         "AND position BETWEEN ifnull(?2, 0) AND ifnull(?2, 1e18) ORDER BY position",
@@ -259,7 +259,7 @@ def positions(
 
 
 def first_of_each(db: Connection, session_id: str, tests: Iterable[int]) -> Iterator[Graded]:
-    """One result for each position. All of a test's have the same criteria and amendments."""
+    """Yield one result of each test, since all of a test's have the same criteria."""
     return (get(db, of_test(db, session_id, position)[0]) for position in tests)
 
 
@@ -271,7 +271,7 @@ def test_at(db: Connection, session_id: str, position: int) -> Test:
 
 
 def labelled(db: Connection, session_id: str) -> list[str]:
-    """The results in which a person has given a verdict, in test order."""
+    """List the results in which a person has given a verdict, in test order."""
     return db.column(
         "SELECT id FROM results WHERE id IN "
         "(SELECT result_id FROM verdicts WHERE session_id = ? AND labelled) "

@@ -29,7 +29,7 @@ def candidate(db: Connection, session_id: str, name: str) -> Candidate:
 
 
 def candidates(db: Connection, session_id: str) -> list[Candidate]:
-    """In the order in which they were added."""
+    """List them in the order in which they were added."""
     rows = db.named_rows(
         "SELECT name, model, system, system_file, from_suite, rival FROM candidates "
         "WHERE session_id = ? ORDER BY rowid",
@@ -108,7 +108,7 @@ def listing(db: Connection, project: str | None = None) -> list[Listing]:
 
 
 def titles(db: Connection) -> list[tuple[str, str]]:
-    """By id, the latest first. Every format of the database has these columns."""
+    """List each id and title, the latest first. Every format of the database has these columns."""
     return db.rows("SELECT id, title FROM sessions ORDER BY rowid DESC")
 
 

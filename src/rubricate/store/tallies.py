@@ -21,7 +21,7 @@ def total(db: Connection, session_id: str) -> Tally:
 
 
 def by_model(db: Connection, session_id: str) -> dict[str, Tally]:
-    """In the order in which the models were added."""
+    """Give each model's tally, in the order in which they were added."""
     rows = db.rows(
         f"SELECT model, {_SUMS} FROM tallies WHERE session_id = ? "
         "GROUP BY model ORDER BY min(rowid)",
@@ -33,7 +33,7 @@ def by_model(db: Connection, session_id: str) -> dict[str, Tally]:
 def by_group(
     db: Connection, session_id: str, model: str, column: Literal["category", "difficulty"]
 ) -> dict[str, Tally]:
-    """One model's tallies by category or difficulty. Empty where the suite names none."""
+    """Give one model's tallies by category or difficulty, if the suite names any."""
     rows = db.rows(
         f"SELECT {column}, {_SUMS} FROM tallies WHERE session_id = ? AND model = ? "
         f"GROUP BY {column} ORDER BY min(rowid)",

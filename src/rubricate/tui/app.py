@@ -117,12 +117,11 @@ class Rubricate(PageApp):
         from rubricate.runs.report import cautions
         from rubricate.tui.places import first_screen
 
-        self.push_screen(first_screen(session))
-        notes = cautions(session.info)
+        page = first_screen(session)
+        page.caution = " ".join(cautions(session.info))
+        self.push_screen(page)
         if not (job or session.busy) and session.runs.is_unfinished():
-            notes.append("This session is unfinished. ctrl+r carries on.")
-        if notes:
-            self.tell(" ".join(notes))
+            self.tell("This session is unfinished. ctrl+r carries on.")
         if job:
             session.start(job)
         if job and session.settings.sample:

@@ -56,6 +56,8 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
         self.banner = Lines(id="banner")
         self.key_bar = KeyBar()
         self.message = ""
+        self.caution = ""
+        """It stays above any message until the first key, so that no notice can replace it."""
         self._message = Lines(id="message")
         self._expiry: Timer | None = None
 
@@ -79,6 +81,7 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
     def on_mount(self) -> None:
         self.top.show(lambda width: [self.title_row(width)])
         self.set_interval(0.5, self._notice_waiting)
+        self._show_message()
 
     async def on_event(self, event: events.Event) -> None:
         """A refusal in any handler is a message, as it is in an action."""
@@ -100,19 +103,24 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
         """Say something above the key bar. A failure or a lasting one stays until the next key."""
         self.hush()
         self.message = text
-        shown, role = (f"! {text}", "miss bold") if failure else (text, "")
-        self._message.show(lambda width: paragraph(shown, role, width, most=5))
-        self._message.display = True
-        self._message.refresh(layout=True)
+        self._show_message(*((f"! {text}", "miss bold") if failure else (text, "")))
         if not (failure or lasting):
             self._expiry = self.set_timer(_MESSAGE_SECONDS, self.hush)
 
     def hush(self) -> None:
         if self._expiry:
             self._expiry.stop()
-        if self.message:
-            self.message = ""
-            self._message.display = False
+        self.message = ""
+        self._show_message()
+
+    def _show_message(self, text: str = "", role: str = "") -> None:
+        said = [each for each in ((self.caution, "warn"), (text, role)) if each[0]]
+        self._message.display = bool(said)
+        if said:
+            self._message.show(
+                lambda width: [line for each in said for line in paragraph(*each, width, most=5)]
+            )
+            self._message.refresh(layout=True)
 
     def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Open a dialog, and act on its answer unless it is cancelled."""
@@ -287,6 +295,7 @@ class PageApp(App[None]):
     async def _take_input(self, event: events.Event) -> None:
         self._collector.last_input = time.monotonic()
         if isinstance(event, events.Key) and (page := self.page):
+            page.caution = ""
             page.hush()
         await super().on_event(event)
 
@@ -310,7 +319,7 @@ class PageApp(App[None]):
 
     @property
     def page(self) -> Page | None:
-        """The full screen in view, beneath any dialog."""
+        """Give the full screen in view, beneath any dialog."""
         return next((s for s in reversed(self.screen_stack) if isinstance(s, Page)), None)
 
     def tell(self, text: str, *, failure: bool = False) -> None:

@@ -46,7 +46,7 @@ class SessionPage(Page):
 
     @property
     def is_behind(self) -> bool:
-        """Whether a frame or some slow reading is still to come."""
+        """Say whether a frame or some slow reading is still to come."""
         return self._frame is not None or self._working
 
     @property
@@ -67,7 +67,7 @@ class SessionPage(Page):
         raise NotImplementedError
 
     def watches(self, result_id: str) -> bool:
-        """Whether this result's stream is on screen."""
+        """Say whether this result's stream is on screen."""
         return False
 
     def show_stream(self) -> None:

@@ -7,6 +7,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
 from rubricate.core.suite import Criterion
 from rubricate.core.text import counted
+from rubricate.grading.finding import Finding
 from rubricate.grading.rates import CriterionRates
 from rubricate.project.session import Session
 from rubricate.render.lines import Line
@@ -30,7 +31,16 @@ _EMPTY = (
     "No failure has a name yet. Press G and say what a good answer does: every answer is then "
     "judged on it. Or write notes under Answers, and press N to make criteria of them."
 )
-_ON_A_CRITERION = ("open", "findings", "add-criterion", "audit", "reword", "void", "resume")
+_ON_A_CRITERION = (
+    "open",
+    "copy-fix",
+    "findings",
+    "add-criterion",
+    "audit",
+    "reword",
+    "void",
+    "resume",
+)
 
 
 class CriteriaTable(RowsWithFooter):
@@ -129,17 +139,27 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.EXPORT]
         if state is None:
             self.app.tell("No answer misses it, so these are all that it applies to.")
 
-    @Key("findings", "f", "Show its fix prompt, to copy or verify", "fix prompt")
+    @Key("findings", "f", "Show its fix prompt, to edit or verify", "show fix")
     async def action_findings(self) -> None:
         if not (self.rows.selected and self.rows.selected.counts.missed):
             await self.action_show("findings")
             return
-        seek = partial(self.session.criteria.first_miss, self._criterion.id)
-        missed = await self.app.in_thread(seek)
+        found = await self.app.in_thread(self._first_miss, self._criterion.id)
+        self.app.push_screen(FindingsScreen(self.session, *found))
+
+    @Key("copy-fix", "y", "Copy this finding's fix prompt", "copy fix")
+    async def action_copy_fix(self) -> None:
+        miss, _ = await self.app.in_thread(self._first_miss, self._criterion.id)
+        failure = await self.app.in_thread(self.session.findings.whole_failure, miss)
+        await self.app.copy(self.session.findings.prompt(failure), "Fix prompt")
+
+    def _first_miss(self, criterion_id: str) -> tuple[Finding, int]:
+        """Give a criterion's first miss, and the position of its test."""
+        missed = self.session.criteria.first_miss(criterion_id)
         graded = self.session.verdicts.result(missed.result_id)
         at = selection_of(graded, missed.claim_id)
-        found = dict(self.session.findings.of_turn(graded, at.turn))
-        self.app.push_screen(FindingsScreen(self.session, found.get(at.row), missed.position))
+        found = self.session.findings.of_turn(graded, at.turn)
+        return next(finding for row, finding in found if row == at.row), missed.position
 
     @Key("add-criterion", "G", "Add a criterion to every test", "add a criterion")
     def action_add_criterion(self) -> None:

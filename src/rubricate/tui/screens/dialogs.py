@@ -33,7 +33,7 @@ class Dialog(ModalScreen[T | None]):
         self._explanation = explanation
 
     def dismiss(self, result: T | None = None) -> AwaitComplete:
-        """Only once: a second time would close the screen beneath."""
+        """Close it only once, since a second time would close the screen beneath."""
         return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def frame(self, keys: str) -> Vertical:

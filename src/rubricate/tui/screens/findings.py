@@ -87,7 +87,7 @@ class FindingsScreen(SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.EXPO
         return self._selected
 
     def _listing(self) -> _Listing:
-        """Runs off the loop."""
+        """This runs off the loop."""
         if self._grouped:
             return self.session.findings.failures_near(self._selected)
         if self._selected:

@@ -56,7 +56,7 @@ class ImageDialog(Dialog[None]):
 
 
 def _in_cells(image: Media, columns: int, rows: int) -> Text | None:
-    """Each cell holds two pixels, one above the other. Gives None for a damaged image."""
+    """Each cell holds two pixels, one above the other. A damaged image gives None."""
     try:
         with Image.open(BytesIO(image.data or b"")) as whole:
             small = ImageOps.contain(

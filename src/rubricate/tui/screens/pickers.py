@@ -101,7 +101,7 @@ async def pick_model(
 
 
 async def choose_options(app: PageApp, name: str) -> str | None:
-    """The model's name with another `reasoning` or `extra` after it."""
+    """Give the model's name with another `reasoning` or `extra` after it."""
     config = app.project.config
     model = config.model(name)
     options = [Option("", "As usual", "the config's or the model's own")]

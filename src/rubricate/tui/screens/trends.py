@@ -40,7 +40,7 @@ class TrendList(RowsWithFooter):
 
     @property
     def at(self) -> int:
-        """The index of the selected point, or session."""
+        """Give the index of the selected point, or session."""
         listed = self.trend.points if self.trend else self.trends.sessions if self.trends else ()
         return max(0, len(listed) - 1 - self.back)
 

@@ -9,7 +9,7 @@ from rubricate.tui.widgets.step_view import StepView
 
 class ViewingPage(SessionPage):
     def _pane(self) -> StepView:
-        """Of two side by side, the one that is being graded."""
+        """Of two side by side, give the one that is being graded."""
         return self.focused if isinstance(self.focused, StepView) else self.query(StepView).first()
 
     @Key("prompt", "p", "Show or fold the prompt or the system prompt")

@@ -119,7 +119,7 @@ class AnswerPane(StepView):
 
     @property
     def current_turn(self) -> int | None:
-        """The turn whose prompt or step is marked."""
+        """Give the turn whose prompt or step is marked."""
         if not (isinstance(self.current, StepId | ThinkingId) and self._shown):
             return None
         turn = (self.current.message - len(self._opening)) // 2
@@ -127,7 +127,7 @@ class AnswerPane(StepView):
 
     @property
     def current_step(self) -> TurnStep | None:
-        """The step of an answer that is marked."""
+        """Give the step of an answer that is marked."""
         turn = self.current_turn
         if turn is None or self.current not in self.outline.numbers:
             return None
@@ -209,7 +209,7 @@ class AnswerPane(StepView):
 
     @property
     def _room_for_prompt(self) -> int:
-        """In characters. It goes by the terminal, so that zooming opens and folds nothing."""
+        """Count characters by the terminal, so that zooming opens and folds nothing."""
         return max(_SHORT_PROMPT, self.app.size.area // 12)
 
     def _message_of(self, turn: int) -> int:

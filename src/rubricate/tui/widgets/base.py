@@ -38,7 +38,7 @@ class LineWidget(Widget):
         return palette.strip(line, self._columns, palette.style(background, self._base_style))
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
-        """As plain text, and without the repaint of every row that Textual would ask for."""
+        """Show them as plain text, without the repaint of every row that Textual asks for."""
         if self._titles == (title, subtitle):
             return
         self._titles, self._retitling = (title, subtitle), True
@@ -106,7 +106,7 @@ class Lines(Canvas):
 class Scroller(LineWidget, ScrollView, can_focus=True, inherit_bindings=False):
     @property
     def room(self) -> int:
-        """The width beside the scrollbar, whose place is always kept."""
+        """Give the width beside the scrollbar, whose place is always kept."""
         return max(0, self.size.width - self.styles.scrollbar_size_vertical)
 
     def set_length(self, rows: int) -> None:

@@ -38,7 +38,7 @@ class Selection:
 
 
 def selection_of(graded: Graded, claim: str) -> Selection:
-    """Where a criterion is, by its claim id."""
+    """Find where a criterion is, by its claim id."""
     for turn in graded.turns:
         for row, verdict in enumerate(turn.criteria):
             if verdict.id == claim:
@@ -71,7 +71,7 @@ class Browser(Horizontal):
 
     @property
     def turn_in_hand(self) -> GradedTurn:
-        """The turn of the marked step, or else of the selected criterion."""
+        """Give the turn of the marked step, or else of the selected criterion."""
         marked = self.answer.current_turn
         return self.turn if marked is None else self.graded.turns[marked]
 
@@ -146,7 +146,7 @@ class Browser(Horizontal):
         self._on_move()
 
     def go_to_row(self, row: int) -> None:
-        """By the rows as they are drawn."""
+        """The rows are counted as they are drawn."""
         self.go(replace(self.selection, claim=rows[row].claim if (rows := self.rows) else None))
 
     def _enter(self, result_id: str, step: int | None = None) -> None:
@@ -160,7 +160,7 @@ class Browser(Horizontal):
             self.find(self.tests.filter.answer)
 
     def _stops(self, graded: Graded) -> list[Selection]:
-        """Where the claims that the filter matched are in a result."""
+        """List where the claims that the filter matched are in a result."""
         ids = self.tests.matches.claims.get(graded.result.id, ()) if self.tests.matches else ()
         return [
             Selection(graded.result.id, turn.answer.turn, row, verdict.claim)
@@ -283,7 +283,7 @@ class Browser(Horizontal):
             self._enter(line.result_id)
 
     def step_model(self, step: int) -> bool:
-        """False where only one model answered this test."""
+        """Give False where only one model answered this test."""
         ids = [line.result_id for line in self.tests.pages[self.graded.result.position]]
         index = (ids.index(self.selection.result_id) + step) % len(ids)
         at = self.selection

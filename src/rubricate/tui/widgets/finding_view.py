@@ -63,6 +63,6 @@ class FindingView(TextView):
 
 
 def _cited(defect: CodeDefect) -> list[Span]:
-    """Where the cited code is in the hunk's section, which opens with an empty line."""
+    """Find the cited code in the hunk's section, which opens with an empty line."""
     rows = list(re.finditer(r"^.[ \t]*(.*)$", f"\n{defect.hunk}", re.MULTILINE))
     return [row.span(1) for index, row in enumerate(rows) if index in defect.cited_rows]

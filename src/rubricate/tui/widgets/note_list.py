@@ -54,20 +54,21 @@ class NoteList(Rows):
         return next((i for i, each in enumerate(self.items) if _identity(each) == wanted), None)
 
     def chosen(self) -> Sequence[Note]:
-        """The ticked notes in view, or else the note at the cursor or those under its heading."""
+        """Give the ticked notes in view, or else the note or the group at the cursor."""
         ticked = [n for n in self.items if isinstance(n, Note) and n.id in self.ticked]
         if ticked or (item := self.item) is None:
             return ticked
         return item.notes if isinstance(item, Grouped) else [item]
 
     def whole_group(self) -> list[Note]:
-        """The notes of the group at the cursor, whatever is searched for. Empty for no group."""
+        """List the notes of any group at the cursor, whatever is searched for."""
         name = self.item.group.name if self.item and self.item.group else None
         return [note for note in self.notes if note.group and note.group.name == name]
 
     def next_after(self, leaving: Sequence[Note], among: Iterable[Note] | None = None) -> Note:
-        """Where the cursor goes once some notes leave their places: to the nearest that is left in
-        its group, or `among` the given notes. If none is left, it follows them.
+        """Choose where the cursor goes once some notes leave their places.
+
+        That is the nearest left in its group, or `among` those given. With none, it follows them.
         """
         if among is None:
             among = (n for n in self.notes if self.item and n.group == self.item.group)

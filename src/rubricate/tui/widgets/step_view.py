@@ -170,7 +170,7 @@ class StepView(TextView):
             self.refill()
 
     def stop_in_view(self) -> Hashable:
-        """The current stop, unless it was scrolled away: then the one at the top of the view."""
+        """Give the current stop or, if that was scrolled away, the one at the top of the view."""
         if not self.outline.stops:
             return None
         top, bottom = (
@@ -202,7 +202,7 @@ class StepView(TextView):
         self.refill()
 
     def next_code(self) -> tuple[str, str] | None:
-        """What to copy, and what to call it.
+        """Say what to copy, and what to call it.
 
         That is the current call or result, or else the first block of code from the top of the
         view, and then each that follows.

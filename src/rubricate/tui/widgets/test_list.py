@@ -39,7 +39,7 @@ class TestPages:
         return self._lines[position]
 
     def label(self, line: TestLine) -> str:
-        """A test's name or else its prompt, after any id that is a word and not a number."""
+        """Give a test's name or else its prompt, after any id that is a word and not a number."""
         if line.position not in self._openings:
             first = line.position - line.position % _PAGE
             self._openings |= dict.fromkeys(range(first, first + _PAGE), "")
@@ -84,7 +84,7 @@ class TestList(Rows):
         return [line for line in lines if line.result_id in ids] or lines
 
     def line_at(self, position: int) -> TestLine:
-        """The result from the model on screen, or else the first that the filter lets through."""
+        """Give the result from the model on screen, or else the first that passes the filter."""
         lines = self._matching(position)
         return next((each for each in lines if (each.model, each.repeat) == self._column), lines[0])
 
@@ -97,7 +97,7 @@ class TestList(Rows):
         )
 
     def neighbour(self, position: int, step: int) -> TestLine | None:
-        """The same model's next test. Under a filter of answers, the next match of any model."""
+        """Give this model's next test, or under a filter of answers any model's next match."""
         index = self.positions.index(position) + step
         beside = self.positions[index] if 0 <= index < len(self.positions) else None
         if not self.filter.tells_models_apart:

@@ -143,7 +143,7 @@ class TextView(Scroller):
         return self.strip_of(as_line(segments, section.role), "selected" if is_marked else "")
 
     def clicked(self, section: int) -> None:
-        """Called for a click that selected nothing."""
+        """This is called for a click that selected nothing."""
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.button == 1 and self.sections and event.get_content_offset(self) is not None:
@@ -189,7 +189,7 @@ class TextView(Scroller):
         ]
 
     def _repaint_where(self, *highlights: Highlights) -> None:
-        """Only the rows that change, which keeps moving between criteria quick over SSH."""
+        """Repaint only the rows that change, so that moving is quick over SSH."""
         for y in range(self.size.height):
             if row := self.document.row(self.scroll_offset.y + y):
                 spans = [span for spans in highlights for span in spans.get(row.section, ())]
@@ -213,7 +213,7 @@ class TextView(Scroller):
         self.refresh(Region(0, 0, self.size.width, rows))
 
     def _place_in(self, sections: Sequence[Section]) -> TextPosition | None:
-        """Where the top of the view would be among other sections."""
+        """Find where the top of the view would be among other sections."""
         if not (self.sections and sections):
             return None
         top = self.document.position_at(self.scroll_offset.y)

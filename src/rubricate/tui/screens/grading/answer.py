@@ -87,7 +87,7 @@ class AnswerKeys(BrowsingPage):
         self.session.judges.explain(*self.gradable())
 
     def _findings(self) -> list[tuple[int, Finding]]:
-        """The turn's findings, each with its row on the screen."""
+        """List the turn's findings, each with its row on the screen."""
         browser = self.browser
         shown, claims = self.graded.shown(browser.turn), [v.claim for v in browser.rows]
         found = self.session.findings.of_turn(self.graded, browser.selection.turn)
@@ -112,8 +112,9 @@ class AnswerKeys(BrowsingPage):
         await self.app.copy(joined.text, "This answer's fix prompts")
 
     @Key("findings", "f", "Preview and edit the fix prompt")
-    def action_findings(self) -> None:
-        later = (found for row, found in self._findings() if row >= self.browser.selection.row)
+    async def action_findings(self) -> None:
+        listed = await self.app.in_thread(self._findings)
+        later = (found for row, found in listed if row >= self.browser.selection.row)
         position = self.graded.result.position
         self.app.push_screen(FindingsScreen(self.session, next(later, None), position))
 

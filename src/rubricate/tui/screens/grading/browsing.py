@@ -69,7 +69,7 @@ class BrowsingPage(ViewingPage, shared_keys=[keys.PANE]):
         self.key_bar.offer(self._fitting_keys())
 
     def _fitting_keys(self) -> dict[str, bool]:
-        """Whether each key is of use just now, most useful first."""
+        """Say whether each key is of use just now, most useful first."""
         verdict, answered = self.verdict, self.browser.turn.answer.usable
         gradable = (
             answered and self.browser.shows_criteria and verdict is not None and not verdict.void

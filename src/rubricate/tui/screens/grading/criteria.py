@@ -23,7 +23,7 @@ class CriterionKeys(BrowsingPage):
         return self.graded, verdict
 
     async def _reach(self, text: str) -> list[TextPlace[bool]]:
-        """Here, and everywhere if other tests share the criterion. A place's value says which."""
+        """Offer this test, and every test if others share it. A place's value says which."""
         graded, verdict = self._amendable()
         shared = await self.app.in_thread(self.session.criteria.is_shared, graded, verdict)
         here = TextPlace(False, "Only on this test", text)

@@ -100,7 +100,7 @@ class FilterPicker(Picker):
         return [*first, *typed, *(option for option in listed if option not in first)]
 
     def _named_values(self, text: str) -> list[Option]:
-        """For "plan: pro" or "plan=pro", the values of that column that start so."""
+        """For "plan: pro" or "plan=pro", list the values of that column that start so."""
         if not (parts := re.fullmatch(r"(.+?)\s*[:=]\s*(.*)", text.casefold())):
             return []
         found = [
