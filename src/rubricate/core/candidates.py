@@ -10,11 +10,11 @@ class Candidate:
     """Who answers: a model or an app, with any system prompt of its own."""
 
     name: str
-    """Unique in its session. Screens, exports and tables show it as the model."""
+    """It is unique in its session. Screens, exports and tables show it as the model."""
     model: str
     """The model or the app, as the user named it."""
     system: str | None = None
-    """Takes the place of each test's own."""
+    """It takes the place of each test's own."""
     system_file: str | None = None
     """The absolute path that `system` was read from."""
     from_suite: bool = False

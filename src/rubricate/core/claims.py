@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, ClassVar, Final, Generic, TypeVar, final
+from typing import Any, ClassVar, Final, Generic, TypeVar, cast
 
 from rubricate.core.bands import TOP_SCORE
-from rubricate.core.codec import convert
+from rubricate.core.codec import convert, plain
 from rubricate.core.findings import Edit, Verification
 from rubricate.core.readonly import readonly
 from rubricate.core.suite import CriterionRef
@@ -32,11 +32,17 @@ Ruling = bool | NotApplicable
 @readonly
 class Claim(Generic[V]):
     kind: ClassVar[str]
-    """Names the type in the database."""
+    """It names the type in the database."""
+    form: ClassVar[str]
+    """It is written in this form, with its fields in braces."""
+    value_type: ClassVar[type[Any]]
+
+    def __str__(self) -> str:
+        return self.form.format_map(plain(self))
 
     def read_value(self, stored: Any) -> V:
-        """An opinion's value, from its JSON. Raises ValueError if it is of another type."""
-        raise NotImplementedError
+        """Read an opinion's value from its JSON. Raise ValueError if it is of another type."""
+        return convert(cast("type[V]", self.value_type), stored)
 
     def as_json(self) -> str:
         return str(self)
@@ -50,7 +56,6 @@ class YesOrNoClaim(Claim[bool]):
         return stored
 
 
-@final
 @readonly
 class CriterionClaim(Claim[Any]):
     """The answer meets a criterion. The value is a `Ruling`, or a point on its scale."""
@@ -78,27 +83,21 @@ class Quality(StrEnum):
     CONTEXT = "excellent-context"
 
 
-@final
 @readonly
 class OverallClaim(YesOrNoClaim):
     """The answer as a whole has a quality."""
 
     kind = "overall"
+    form = "{quality}"
     quality: Quality
 
-    def __str__(self) -> str:
-        return self.quality.value
 
-
-@final
 @readonly
 class ScoreClaim(Claim[int]):
     """A person's own score for a test, given on its last answer."""
 
     kind = "score"
-
-    def __str__(self) -> str:
-        return "score"
+    form = "score"
 
     def read_value(self, stored: Any) -> int:
         if stored not in range(TOP_SCORE + 1):
@@ -106,15 +105,12 @@ class ScoreClaim(Claim[int]):
         return int(stored)
 
 
-@final
 @readonly
 class CardClaim(Claim[dict[str, Any]]):
     """A judge's whole scorecard. It is stored as one, and read as a rating for each field."""
 
     kind = "card"
-
-    def __str__(self) -> str:
-        return "scorecard"
+    form = "scorecard"
 
     def read_value(self, stored: Any) -> dict[str, Any]:
         if not isinstance(stored, dict):
@@ -122,16 +118,13 @@ class CardClaim(Claim[dict[str, Any]]):
         return stored
 
 
-@final
 @readonly
 class RatingClaim(Claim[Any]):
     """A number or a flag that describes an answer, and neither passes nor misses it."""
 
     kind = "rating"
+    form = "scorecard.{field}"
     field: str
-
-    def __str__(self) -> str:
-        return f"scorecard.{self.field}"
 
     def read_value(self, stored: Any) -> int:
         if not isinstance(stored, int):
@@ -149,17 +142,16 @@ class Preference(StrEnum):
 
     @property
     def swapped(self) -> "Preference":
-        """The same vote, with the answers in the other order."""
+        """Give the same vote, with the answers in the other order."""
         sides = {Preference.FIRST: Preference.SECOND, Preference.SECOND: Preference.FIRST}
         return sides.get(self, self)
 
     @property
     def share(self) -> float:
-        """The first answer's part of the win."""
+        """Give the first answer's part of the win."""
         return {Preference.FIRST: 1.0, Preference.SECOND: 0.0}.get(self, 0.5)
 
 
-@final
 @readonly
 class PairClaim(Claim[Any]):
     """The answer is better than another. Of the two, the one with the lower id is the first.
@@ -168,17 +160,14 @@ class PairClaim(Claim[Any]):
     """
 
     kind = "pair"
+    form = "vs.{other}"
     other: str
     """The second answer's id."""
-
-    def __str__(self) -> str:
-        return f"vs.{self.other}"
 
     def read_value(self, stored: Any) -> Preference:
         return Preference(stored)
 
 
-@final
 @readonly
 class DefectClaim(YesOrNoClaim):
     """A defect that an engine reported in a diff is real."""
@@ -192,46 +181,34 @@ class DefectClaim(YesOrNoClaim):
         return f"{'r' if self.from_recheck else 'f'}{self.number}"
 
 
-@final
 @readonly
 class ConfirmationClaim(YesOrNoClaim):
     """Another engine confirms a defect when it is put to it."""
 
     kind = "confirmation"
+    form = "{defect}.confirmed"
     defect: DefectClaim
 
-    def __str__(self) -> str:
-        return f"{self.defect}.confirmed"
 
-
-@final
 @readonly
 class DuplicateClaim(Claim[str]):
     """A defect is one that another engine reported too. The value is that report's id, or ""."""
 
     kind = "duplicate"
+    form = "{defect}.same-as"
+    value_type = str
     defect: DefectClaim
 
-    def __str__(self) -> str:
-        return f"{self.defect}.same-as"
 
-    def read_value(self, stored: Any) -> str:
-        return convert(str, stored)
-
-
-@final
 @readonly
 class RecheckClaim(YesOrNoClaim):
     """A defect is still in the code."""
 
     kind = "recheck"
+    form = "{defect}.still-there"
     defect: DefectClaim
 
-    def __str__(self) -> str:
-        return f"{self.defect}.still-there"
 
-
-@final
 @readonly
 class WrongKeyClaim(YesOrNoClaim):
     """A criterion is itself at fault, as a person says by voiding or rewording it."""
@@ -243,49 +220,35 @@ class WrongKeyClaim(YesOrNoClaim):
         return f"{_written(self.criterion)}.key"
 
 
-@final
 @readonly
 class FailureClaim(YesOrNoClaim):
     """A criterion fails in a session. What is said of that is kept on one of the answers."""
 
     kind = "failure"
+    form = "g{key}"
     key: str
 
-    def __str__(self) -> str:
-        return f"g{self.key}"
 
-
-@final
 @readonly
 class VerificationClaim(Claim[Verification]):
     """The finding that another claim gives rise to has been fixed."""
 
     kind = "verification"
+    form = "{finding}.verified"
+    value_type = Verification
     finding: Claim[bool]
 
-    def __str__(self) -> str:
-        return f"{self.finding}.verified"
 
-    def read_value(self, stored: Any) -> Verification:
-        return convert(Verification, stored)
-
-
-@final
 @readonly
 class EditClaim(Claim[Edit]):
     """A person's changes to the finding that another claim gives rise to."""
 
     kind = "edit"
+    form = "{finding}.edit"
+    value_type = Edit
     finding: Claim[bool]
 
-    def __str__(self) -> str:
-        return f"{self.finding}.edit"
 
-    def read_value(self, stored: Any) -> Edit:
-        return convert(Edit, stored)
-
-
-@final
 @readonly
 class NoteClaim(Claim[str]):
     """A person's note on the answer, or on one of its steps."""
@@ -314,19 +277,14 @@ class Group:
     """The session has that criterion."""
 
 
-@final
 @readonly
 class GroupClaim(Claim[Group]):
     """The group of the note that was left on another claim."""
 
     kind = "group"
+    form = "group.{noted}"
+    value_type = Group
     noted: Claim[Any]
-
-    def __str__(self) -> str:
-        return f"group.{self.noted}"
-
-    def read_value(self, stored: Any) -> Group:
-        return convert(Group, stored)
 
 
 @readonly
@@ -358,16 +316,13 @@ def _defect(written: str) -> DefectClaim:
     return DefectClaim(written[1:], from_recheck=written[0] == "r")
 
 
-def _verification(finding: str) -> VerificationClaim:
-    return VerificationClaim(parse_claim(finding))
-
-
-def _edit(finding: str) -> EditClaim:
-    return EditClaim(parse_claim(finding))
-
-
-def _group(noted: str) -> GroupClaim:
-    return GroupClaim(parse_claim(noted))
+@lru_cache(maxsize=4096)
+def parse_claim(written: str) -> Claim[Any]:
+    """Give the claim that `str` wrote so. Raise ValueError for any other text."""
+    for form, build in _FORMS.items():
+        if found := re.fullmatch(form, written):
+            return build(*found.groups())
+    raise ValueError(f"'{written}' is not a claim")
 
 
 _CRITERION = r"([1-9][0-9]{0,8}|c[0-9a-f]{8,20})"
@@ -384,18 +339,9 @@ _FORMS: dict[str, Callable[..., Claim[Any]]] = {
     rf"{_DEFECT}\.still-there": lambda defect: RecheckClaim(_defect(defect)),
     rf"{_CRITERION}\.key": lambda name: WrongKeyClaim(_criterion(name)),
     r"note(?:\.([1-9][0-9]{0,8}))?": lambda step: NoteClaim(int(step) - 1 if step else None),
-    r"group\.(.{1,80})": _group,
+    r"group\.(.{1,80})": lambda noted: GroupClaim(parse_claim(noted)),
     rf"{_DEFECT}\.same-as": lambda defect: DuplicateClaim(_defect(defect)),
     r"g([0-9a-f]{7})": FailureClaim,
-    r"(.{1,40})\.verified": _verification,
-    r"(.{1,40})\.edit": _edit,
+    r"(.{1,40})\.verified": lambda finding: VerificationClaim(parse_claim(finding)),
+    r"(.{1,40})\.edit": lambda finding: EditClaim(parse_claim(finding)),
 }
-
-
-@lru_cache(maxsize=4096)
-def parse_claim(written: str) -> Claim[Any]:
-    """The claim that `str` wrote so. Raises ValueError for any other text."""
-    for form, build in _FORMS.items():
-        if found := re.fullmatch(form, written):
-            return build(*found.groups())
-    raise ValueError(f"'{written}' is not a claim")

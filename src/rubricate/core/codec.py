@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+
 _adapters: dict[type, "TypeAdapter[Any]"] = {}
 
 
@@ -23,15 +24,20 @@ def _adapter(kind: type[T]) -> "TypeAdapter[T]":
 
 
 def plain(value: Any) -> dict[str, Any]:
-    """One level of a slotted dataclass as a dict."""
+    """Give one level of a slotted dataclass as a dict."""
     return {name: getattr(value, name) for name in value.__slots__}
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    """Keep the fields that are not None."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _whole(value: Any) -> object:
     return value.as_json() if hasattr(value, "as_json") else plain(value)
 
 
-def _given(value: Any) -> object:
+def _stored(value: Any) -> object:
     if hasattr(value, "as_json"):
         return value.as_json()
     return {
@@ -41,20 +47,20 @@ def _given(value: Any) -> object:
     }
 
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_given).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_stored).encode
 
 
 def dump(value: object) -> str:
-    """Compact JSON to store. A field that is None by default, and now, is left out."""
+    """Write compact JSON to store. A field that is None by default, and now, is left out."""
     return storable(_encode(value))
 
 
 dump_repeated = lru_cache(maxsize=1024, typed=True)(dump)
-"""Does as `dump` does for a small, hashable value that many rows share."""
+"""It does as `dump` does for a small, hashable value that many rows share."""
 
 
 def to_json(value: object, indent: int | None = None) -> str:
-    """JSON for other programs. All ASCII, so no terminal or code page can misread it."""
+    """Write JSON for other programs. It is all ASCII, so no terminal or code page misreads it."""
     return json.dumps(value, indent=indent, default=_whole, allow_nan=False)
 
 
@@ -63,7 +69,7 @@ def load(kind: type[T], text: str) -> T:
 
 
 def convert(kind: type[T], data: object) -> T:
-    """Validate parsed JSON as `kind`. Raises pydantic's ValidationError."""
+    """Validate parsed JSON as `kind`, or raise pydantic's ValidationError."""
     return _adapter(kind).validate_python(data)
 
 
@@ -74,7 +80,7 @@ class Unquoted(str):
 
 
 def as_data(value: Any) -> Any:
-    """A suite's value as JSON data, for the fields in which 12 differs from "12"."""
+    """Give a suite's value as JSON data, for the fields in which 12 differs from "12"."""
     if isinstance(value, dict):
         return {str(key): as_data(held) for key, held in value.items()}
     if isinstance(value, list):

@@ -13,6 +13,6 @@ class NotSaved(UserError):
 
 
 def near_miss(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to an error about a misspelt name, or nothing."""
+    """Give a sentence to append to an error about a misspelt name, or nothing."""
     matches = get_close_matches(word, list(known), n=1)
     return f" Did you mean '{matches[0]}'?" if matches else ""

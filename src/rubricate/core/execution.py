@@ -17,7 +17,7 @@ class Program:
     blocks: tuple[str, ...]
     """Python sources, run in order as one module."""
     test: str = ""
-    """Run after them, in the same module."""
+    """It runs after them, in the same module."""
 
 
 class Ending(StrEnum):
@@ -35,7 +35,7 @@ class Ending(StrEnum):
 class Execution:
     ending: Ending
     cause: str = ""
-    """Such as "NameError: name 'x' is not defined"."""
+    """An example is "NameError: name 'x' is not defined"."""
     output: str = ""
     """The end of what it printed, with any traceback."""
     block: int = 0
@@ -43,4 +43,4 @@ class Execution:
 
 
 Execute = Callable[[Program], Execution]
-"""Raises SandboxFailed."""
+"""It may raise SandboxFailed."""

@@ -20,7 +20,7 @@ class NotText(UserError):
 
 
 def text_chunks(stream: BinaryIO, name: str, errors: str = "strict") -> Iterator[str]:
-    """UTF-8, or what a byte-order mark says, with every line ending as a newline."""
+    """Decode UTF-8, or what a byte-order mark says, with every line ending as a newline."""
     blocks = iter(partial(stream.read, _CHUNK_BYTES), b"")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     try:
@@ -36,17 +36,21 @@ def decode(data: bytes, name: str) -> str:
 
 
 def read_text(stream: BinaryIO, name: str, limit: int, errors: str = "strict") -> str:
-    """The text, cut one character past `limit`, so that the caller can refuse it unread."""
-    chunks, size = [], 0
-    for chunk in text_chunks(stream, name, errors):
-        chunks.append(chunk[: limit + 1 - size])
+    return joined(text_chunks(stream, name, errors), limit)
+
+
+def joined(chunks: Iterable[str], limit: int) -> str:
+    """Join chunks up to one character past `limit`, so that the caller can refuse them unread."""
+    kept, size = [], 0
+    for chunk in chunks:
+        kept.append(chunk[: limit + 1 - size])
         if (size := size + len(chunk)) > limit:
             break
-    return "".join(chunks)
+    return "".join(kept)
 
 
 def lines_in(chunks: Iterable[str]) -> Iterator[str]:
-    """Each line with its newline. Unlike `splitlines`, it breaks at nothing else."""
+    """Yield each line with its newline. Unlike `splitlines`, it breaks at nothing else."""
     started: list[str] = []
     for chunk in chunks:
         *ended, rest = chunk.split("\n")

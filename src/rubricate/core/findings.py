@@ -7,7 +7,7 @@ from rubricate.core.readonly import readonly
 
 
 class Severity(StrEnum):
-    """Gravest first."""
+    """The gravest comes first."""
 
     BLOCKING = "bug-blocking"
     NON_BLOCKING = "bug-non-blocking"
@@ -16,7 +16,7 @@ class Severity(StrEnum):
 
 
 class Classification(StrEnum):
-    """Gravest first."""
+    """The gravest comes first."""
 
     CRITICAL = "CRITICAL"
     HIGH = "HIGH"
@@ -26,7 +26,7 @@ class Classification(StrEnum):
 
 
 class Scope(StrEnum):
-    """Narrowest first."""
+    """The narrowest comes first."""
 
     LOCAL = "local"
     DESIGN = "design"
@@ -44,7 +44,7 @@ class Verb(StrEnum):
 
 
 class Grounding(StrEnum):
-    """Best first."""
+    """The best comes first."""
 
     FOUND = "found"
     NOT_NEAR = "not-near"
@@ -94,12 +94,12 @@ class Verification:
     summary: str
     report: str
     session: str
-    """The id of the one that holds the new answers."""
+    """The session with this id holds the new answers."""
     model: str | None = None
     """With `system_file`, what the person gave in place of the session's own."""
     system_file: str | None = None
     outcome: Outcome | None = None
-    """None in releases whose `verify` ran each test once."""
+    """It is None in releases whose `verify` ran each test once."""
     criterion: str | None = None
     """The version of the criterion that failed."""
 

@@ -13,13 +13,13 @@ def new_id() -> str:
 
 
 def digest(*parts: str) -> str:
-    """A stable id for some texts, however they would run together."""
+    """Make a stable id for some texts, however they would run together."""
     joined = "".join([f"{len(part)}:{part}" for part in parts])
     return hashlib.blake2b(joined.encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def short(full: str) -> str:
-    """The form of a session's or a claim's id to show and to type."""
+    """Give the form of a session's or a claim's id to show and to type."""
     head, dash, claim = full.partition("-")
     return head[:SHORT] + dash + claim
 

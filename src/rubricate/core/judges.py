@@ -1,14 +1,13 @@
 """A judge as a person has set it up: its model, instructions, rules and threshold."""
 
 from collections.abc import Mapping
-from dataclasses import field, fields, replace
+from dataclasses import field, replace
 from typing import Any
 
-from rubricate.core.models import Model, Sampling
+from rubricate.core.models import SAMPLING_SETTINGS, Model
 from rubricate.core.readonly import readonly
 
-_SAMPLING = tuple(each.name for each in fields(Sampling))
-SETTINGS = (*_SAMPLING, "reasoning", "extra", "judging")
+SETTINGS = (*SAMPLING_SETTINGS, "reasoning", "extra", "judging")
 """The settings of a model that change how it judges."""
 
 
@@ -23,11 +22,11 @@ class LearnedRule:
 @readonly(kw_only=True)
 class JudgeSetup:
     model: str
-    """As the user named it."""
+    """It is as the user named it."""
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """Any of `SETTINGS`, to take the place of the model's own."""
+    """Any of `SETTINGS` that are given here take the place of the model's own."""
     instructions: str | None = None
-    """None for the usual ones."""
+    """None stands for the usual ones."""
     scorecard: str | None = None
     """Its instructions for scorecards, or None for the usual ones."""
     rules: tuple[LearnedRule, ...] = ()
@@ -48,8 +47,4 @@ class JudgeSetup:
         return replace(self, scorecard=text) if scoring else replace(self, instructions=text)
 
     def applied_to(self, model: Model) -> Model:
-        given = dict(self.settings)
-        sampling = {name: given.pop(name) for name in _SAMPLING if name in given}
-        if sampling.get("stop"):
-            sampling["stop"] = tuple(sampling["stop"])  # JSON gives a list
-        return replace(model, sampling=replace(model.sampling, **sampling), **given)
+        return model.with_settings(self.settings)

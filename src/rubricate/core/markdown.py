@@ -22,7 +22,7 @@ class CodeBlock(NamedTuple):
 
 
 def new_parser(*rules: str) -> "MarkdownIt":
-    """A parser of paragraphs and of the named markdown-it rules."""
+    """Make a parser of paragraphs and of the named markdown-it rules."""
     from markdown_it import MarkdownIt
 
     return MarkdownIt("zero").enable(rules)
@@ -34,7 +34,7 @@ def _fence_parser() -> "MarkdownIt":
 
 
 def code_blocks(text: str) -> list[CodeBlock]:
-    """The fenced blocks, in time linear in the text.
+    """Find the fenced blocks, in time linear in the text.
 
     Lists and quotes are not parsed, so a fence counts at any indent, as models write them.
     """

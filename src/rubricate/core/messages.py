@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import field
 from typing import Any, Literal, NamedTuple, Self
 
+from rubricate.core.codec import given
 from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 
@@ -28,7 +29,7 @@ class Thinking:
 class ToolCall:
     name: str
     arguments: str
-    """As the model wrote them, which is JSON only if the model got it right."""
+    """They are as the model wrote them, which is JSON only if the model got it right."""
     call_id: str | None = None
     kind: Literal["tool_call"] = "tool_call"
 
@@ -69,9 +70,7 @@ class Media:
     kind: Literal["media"] = "media"
 
     def as_json(self) -> dict[str, str]:
-        return {"name": self.name, "kind": self.kind} | (
-            {"digest": self.digest} if self.digest else {}
-        )
+        return given(name=self.name, kind=self.kind, digest=self.digest or None)
 
 
 Step = Text | ToolCall | ToolResult | Context | Media
@@ -91,7 +90,7 @@ class Excerpt(NamedTuple):
 
 
 def step_text(step: Step) -> str:
-    """The text that an excerpt of this step points into."""
+    """Give the text that an excerpt of this step points into."""
     if isinstance(step, ToolCall):
         return step.arguments
     return step.digest or step.name if isinstance(step, Media) else step.content
@@ -136,7 +135,7 @@ class HasParts:
         return step_text(steps[0])[excerpt.start : excerpt.end] if steps else ""
 
     def excerpts(self, spans: Iterable[Span]) -> tuple[Excerpt, ...]:
-        """Where passages of `text` lie among the steps. One may run over several."""
+        """Find where passages of `text` lie among the steps. One may run over several."""
         placed = self._text_steps()
         return tuple(
             Excerpt(max(start, first) - first, min(end, last) - first, step)
@@ -146,7 +145,7 @@ class HasParts:
         )
 
     def spans(self, excerpts: Iterable[Excerpt]) -> list[Span]:
-        """Where excerpts lie in `text`. Those of other steps, such as tool calls, are left out."""
+        """Find where excerpts lie in `text`, less those of other steps, such as tool calls."""
         placed = self._text_steps()
         return [
             (placed[step][0] + start, placed[step][0] + end)
@@ -155,7 +154,7 @@ class HasParts:
         ]
 
     def _text_steps(self) -> dict[int, Span]:
-        """Each text step's place in `text`."""
+        """Give each text step's place in `text`."""
         placed, start = {}, 0
         for index, step in enumerate(self.steps):
             if isinstance(step, Text):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.errors import UserError, near_miss
-from rubricate.core.models import REASONING_LEVELS, Model, Reasoning
+from rubricate.core.models import REASONING_LEVELS, Model
 
 _SAMPLING = {
     "temperature": "a number from 0 up",
@@ -26,13 +26,13 @@ _OWN_FIELDS = {"model", "messages", "input"}
 
 
 def split_options(name: str) -> tuple[str, list[str]]:
-    """The name alone, and each option as KEY=VALUE."""
+    """Split a name into the name alone, and each option as KEY=VALUE."""
     base, *options = _OPTION.split(name)
     return base, options
 
 
 def renamed(name: str, key: str, value: str) -> str:
-    """The name with this option in place of any like it, or with none if `value` is empty."""
+    """Put this option in a name in place of any like it, or remove it if `value` is empty."""
     base, options = split_options(name)
     others = [option for option in options if not option.startswith(key)]
     return "+".join([base, *others, f"{key}={value}"] if value else [base, *others])
@@ -43,10 +43,13 @@ def with_options(model: Model, options: list[str]) -> Model:
     for option in options:
         key, _, value = option.partition("=")
         if key == "reasoning":
-            model = replace(model, reasoning=_level(value))
+            if value.lower() not in REASONING_LEVELS:
+                levels = ", ".join(REASONING_LEVELS)
+                raise UserError(f"reasoning is one of {levels}, not '{value}'.")
+            model = model.with_settings({key: value.lower()})
         elif key in _SAMPLING:
-            sampling = replace(model.sampling, **{key: _setting(key, value)})
-            model = replace(model, sampling=sampling, named_settings=model.named_settings | {key})
+            named = model.named_settings | {key}
+            model = model.with_settings({key: _setting(key, value), "named_settings": named})
         else:
             extra = _placed(model.extra, key.split(".")[1:], _value(key, value))
             if not isinstance(extra, dict):
@@ -57,14 +60,14 @@ def with_options(model: Model, options: list[str]) -> Model:
 
 
 def options_of(model: Model) -> str:
-    """The model's options as they are written after a name."""
+    """Give the model's options as they are written after a name."""
     reasoning = f"+reasoning={model.reasoning}" if model.reasoning else ""
     extra = json.dumps(dict(model.extra), ensure_ascii=False, separators=(",", ":"))
     return f"{reasoning}+extra={extra}" if model.extra else reasoning
 
 
 def with_only(model: Model, written: str) -> Model:
-    """The model with what `options_of` once gave, in place of its own options."""
+    """Give the model with what `options_of` once gave, in place of its own options."""
     return with_options(replace(model, reasoning=None, extra={}), split_options(written)[1])
 
 
@@ -95,13 +98,6 @@ def check_extra(extra: Mapping[str, Any]) -> None:
         json.dumps(dict(extra), allow_nan=False)
     except ValueError:
         raise UserError("extra holds nan or inf, which JSON can't carry.") from None
-
-
-def _level(value: str) -> Reasoning:
-    for level in REASONING_LEVELS:
-        if value.lower() == level:
-            return level
-    raise UserError(f"reasoning is one of {', '.join(REASONING_LEVELS)}, not '{value}'.")
 
 
 def _setting(key: str, text: str) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import field, fields, replace
 from time import monotonic
 from typing import Any, Literal, Self, get_args
 
+from rubricate.core.codec import given, plain
 from rubricate.core.messages import Context, Part, ToolCall, text_parts
 from rubricate.core.readonly import readonly
 
@@ -30,8 +31,10 @@ class Sampling:
 
     def given(self) -> dict[str, Any]:
         """Return the settings that are set, by name."""
-        settings = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {name: value for name, value in settings.items() if value is not None}
+        return given(**plain(self))
+
+
+SAMPLING_SETTINGS = tuple(each.name for each in fields(Sampling))
 
 
 @readonly
@@ -39,7 +42,7 @@ class Model:
     """How to reach a model. It holds the name of the key's variable, never the key."""
 
     name: str
-    """As the user typed it: an alias, or PROVIDER:MODEL[@BASE_URL]."""
+    """It is as the user typed it: an alias, or PROVIDER:MODEL[@BASE_URL]."""
     provider: str
     model: str
     base_url: str | None = None
@@ -72,13 +75,21 @@ class Model:
     judging: Literal["full", "quick"] = "full"
     """As a judge: a reason and a quote for each criterion, or one token read as a probability."""
 
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """Replace fields by name, its own and its sampling's alike."""
+        own = dict(settings)
+        sampling = {name: own.pop(name) for name in SAMPLING_SETTINGS if name in own}
+        if sampling.get("stop"):
+            sampling["stop"] = tuple(sampling["stop"])  # JSON gives a list
+        return replace(self, sampling=replace(self.sampling, **sampling), **own)
+
     def sampling_for(self, asked: Sampling | None) -> Sampling:
         """Overlay the model's settings with a test's, except for those that its name promises."""
         named = {name: getattr(self.sampling, name) for name in self.named_settings}
         return self.sampling.overlaid(asked).overlaid(Sampling(**named))
 
     def judging_settings(self) -> dict[str, Any]:
-        """What a judge's version is hashed from.
+        """Give what a judge's version is hashed from.
 
         A new setting may be added only where it is set, or every judge would get a new version.
         """
@@ -87,9 +98,8 @@ class Model:
         # Sorted, so that the order in which `extra` was written makes no new version.
         extra = json.loads(json.dumps(dict(self.extra), sort_keys=True))
         judging = None if self.judging == "full" else self.judging
-        optional = {"reasoning": self.reasoning, "extra": extra, "judging": judging}
-        given = {name: value for name, value in optional.items() if value}
-        return {"provider": self.provider, "model": self.model, **sampling, **given}
+        optional = given(reasoning=self.reasoning or None, extra=extra or None, judging=judging)
+        return {"provider": self.provider, "model": self.model, **sampling, **optional}
 
 
 @readonly
@@ -137,14 +147,14 @@ class Completion:
     """If the reply was cut off, the last one's arguments may be unfinished."""
     context: tuple[Context, ...] = ()
     odds: tuple[TokenOdds, ...] = ()
-    """Empty unless `top_logprobs` was asked for and the server gives them."""
+    """It is empty unless `top_logprobs` was asked for and the server gives them."""
     full_context: str | None = None
     """What to tell the user if it was the context window that cut the reply off."""
     streamed: bool = False
     reported: tuple[Any, ...] = field(default=(), hash=False)
     """The chat messages in which an app told of its steps, as it wrote them."""
     steps: tuple[Part, ...] = ()
-    """The same, once they have been read."""
+    """These are the reported steps, once they have been read."""
 
     @property
     def parts(self) -> tuple[Part, ...]:

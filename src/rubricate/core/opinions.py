@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from rubricate.core.claims import CardClaim, Claim, DefectClaim, PairClaim, parse_claim
-from rubricate.core.codec import convert
+from rubricate.core.codec import convert, given
 from rubricate.core.findings import CodeLocation, DefectReport
 from rubricate.core.ids import new_id, now
 from rubricate.core.messages import Excerpt
@@ -32,9 +32,9 @@ class How(StrEnum):
     SETTLED = "settled"
     """The last word on a disagreement between graders. It outranks their majority."""
     UNDO = "undo"
-    """Takes back the opinion that it supersedes."""
+    """It takes back the opinion that it supersedes."""
     TRIAL = "trial"
-    """From a judge that is being tried out, and so has no vote."""
+    """It is from a judge that is being tried out, and so has no vote."""
     ESCALATED = "escalated"
     """A second opinion on a verdict that the panel left in doubt. It outranks the panel."""
 
@@ -50,9 +50,8 @@ class Quoted:
     """In a verdict on a conversation, the turn that it points to, which holds the excerpts."""
 
     def as_json(self) -> dict[str, object]:
-        fields: dict[str, object] = {"spans": [excerpt.as_json() for excerpt in self.excerpts]}
-        given = {"omitted": self.omitted or None, "turn": self.turn}
-        return fields | {name: value for name, value in given.items() if value is not None}
+        spans = [excerpt.as_json() for excerpt in self.excerpts]
+        return given(spans=spans, omitted=self.omitted or None, turn=self.turn)
 
 
 @readonly
@@ -68,9 +67,8 @@ class Measured:
     """In a check on a conversation, the turn that decided it, which holds the excerpts."""
 
     def as_json(self) -> dict[str, object]:
-        fields = {"spans": [excerpt.as_json() for excerpt in self.excerpts], "syntax": self.syntax}
-        given = {"output": self.output, "turn": self.turn}
-        return fields | {name: value for name, value in given.items() if value is not None}
+        spans = [excerpt.as_json() for excerpt in self.excerpts]
+        return given(spans=spans, syntax=self.syntax, output=self.output, turn=self.turn)
 
 
 @readonly
@@ -147,27 +145,27 @@ class Opinion(Generic[V]):
 
     @property
     def excerpts(self) -> tuple[Excerpt, ...]:
-        """Where in the answer a judge's quote or a check's subject lies."""
+        """Find where in the answer a judge's quote or a check's subject lies."""
         return self.detail.excerpts if isinstance(self.detail, Quoted | Measured) else ()
 
     @property
     def turn(self) -> int | None:
-        """The turn that the excerpts lie in, if the opinion is on a whole conversation."""
+        """Give the turn that the excerpts lie in, if the opinion is on a whole conversation."""
         return self.detail.turn if isinstance(self.detail, Quoted | Measured) else None
 
     @property
     def omitted(self) -> int:
-        """How many characters were left out of what a judge was shown."""
+        """Say how many characters were left out of what a judge was shown."""
         return self.detail.omitted if isinstance(self.detail, Quoted) else 0
 
     @property
     def output(self) -> str | None:
-        """What the answer's code printed, if this is a check that had a sandbox."""
+        """Give what the answer's code printed, if this is a check that had a sandbox."""
         return self.detail.output if isinstance(self.detail, Measured) else None
 
 
 def typed_fields(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """An opinion's fields from their JSON. Its claim and source decide the types of the rest."""
+    """Read an opinion's fields from JSON. Its claim and source decide the types of the rest."""
     claim, source = parse_claim(stored["claim"]), Source(stored["source"])
     how, value, detail = stored.get("how"), stored.get("value"), stored.get("detail")
     return {

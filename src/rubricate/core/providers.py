@@ -17,7 +17,7 @@ from rubricate.core.readonly import readonly
 from rubricate.core.text import one_line
 
 PROMPT_PLACEHOLDER = "{prompt}"
-"""Stands for the prompt, as a program's argument or in a `body`."""
+"""It stands for the prompt, as a program's argument or in a `body`."""
 MESSAGES_PLACEHOLDER = "{messages}"
 
 _API_VERSION = re.compile(r"\?api-version=[\w.-]+\Z", re.ASCII)
@@ -117,14 +117,14 @@ class Endpoint:
         return bool(_API_VERSION.search(self.url))
 
     def address(self, path: str, *, without: tuple[str, ...] = ()) -> str:
-        """The URL of `path` on this server, after dropping these endings from the base URL."""
+        """Give the URL of `path` on this server, after dropping these endings from the base URL."""
         base, mark, query = self.url.partition("?")
         for ending in ("/", path, *without):
             base = base.removesuffix(ending)
         return f"{base}{path}{mark}{query}"
 
     def quote(self, text: str) -> str:
-        """A server's words made fit to show and store. Some echo the key, or both ends of it."""
+        """Make a server's words fit to show and store. Some echo the key, or both ends of it."""
         words = [word for value in self.model.headers.values() for word in value.split()]
         secrets = [self.key, *(word for word in words if len(word) >= _SHORTEST_SECRET)]
         for secret in filter(None, secrets):
@@ -139,7 +139,7 @@ class Endpoint:
 
 
 def checked_url(url: str, owner: str) -> str:
-    """The URL, if it is usable. The errors name its `owner` instead, since it may hold a secret."""
+    """Give the URL if it is usable. Errors name its `owner`, since the URL may hold a secret."""
     if any(mark in _API_VERSION.sub("", url) for mark in "@?#"):
         raise UserError(
             f"The URL of {owner} holds credentials or a query other than api-version, and URLs are "
@@ -155,9 +155,9 @@ def checked_url(url: str, owner: str) -> str:
     return url
 
 
-def url_from_environment(provider: Provider) -> str | None:
+def usual_url(provider: Provider) -> str | None:
     if not provider.url_env or not (url := os.environ.get(provider.url_env, "").strip()):
-        return None
+        return provider.base_url
     if provider.name == "ollama" and "://" not in url:
         # Ollama's own clients take a bare host, a bare port or both.
         address, slash, path = url.partition("/")
@@ -167,20 +167,16 @@ def url_from_environment(provider: Provider) -> str | None:
     return checked_url(url, provider.url_env).rstrip("/")
 
 
-def usual_url(provider: Provider) -> str | None:
-    return url_from_environment(provider) or provider.base_url
-
-
 @cache
 def origin(url: str) -> str:
-    """The scheme, host and port, spelt one way."""
+    """Give the scheme, host and port, spelt one way."""
     parts = urlsplit(url)
     host = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname
     return f"{parts.scheme}://{host}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
 
 
 def server_of(model: Model) -> str:
-    """A key that is equal for models that compete for one server."""
+    """Give a key that is equal for models that compete for one server."""
     if model.provider == "cmd":
         return f"cmd:{model.model}"
     url = model.base_url or usual_url(PROVIDERS[model.provider])

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from rubricate.core.candidates import Candidate
+from rubricate.core.codec import plain
 from rubricate.core.ids import new_id, now
 from rubricate.core.messages import HasParts, Message, Part
 from rubricate.core.models import NO_USAGE, Usage
@@ -39,7 +40,7 @@ class Answer(HasParts):
 
     id: str = field(default_factory=new_id)
     turn: int
-    """Counted from 0."""
+    """Turns are counted from 0."""
     status: Status
     parts: tuple[Part, ...] = ()
     error: str | None = None
@@ -56,9 +57,8 @@ class Answer(HasParts):
         return self.status in _USABLE
 
     def as_json(self) -> dict[str, Any]:
-        fields = {
-            name: getattr(self, name) for name in self.__dataclass_fields__ if name != "parts"
-        }
+        fields = plain(self)
+        del fields["parts"]
         return fields | self.parts_as_json("text")
 
 
@@ -87,7 +87,7 @@ class JudgeVersion:
     settings: Mapping[str, Any]
     instructions: str
     identity: str | None = None
-    """Equal for the same server, settings and prompt under any name, such as a saved file's."""
+    """It is equal for the same server, settings and prompt under any name, even a saved file's."""
 
 
 @readonly(kw_only=True)
@@ -139,7 +139,7 @@ class Result:
     opinions: tuple[Opinion[Any], ...] = ()
     amendments: tuple[Amendment, ...] = ()
     added: tuple[AddedCriterion, ...] = ()
-    """Those of the session's that reach this test."""
+    """These are the session's added criteria that reach this test."""
     criterion_ids: Mapping[tuple[str, str], str] = field(default_factory=dict, hash=False)
     """The session's ids that differ from the wording's own, by version and wording id."""
 
@@ -153,7 +153,7 @@ class Result:
 
     @property
     def system_file(self) -> str | None:
-        """Where the system prompt that this result is sent was read from."""
+        """Give where the system prompt that this result is sent was read from."""
         return None if self._has_own_system else self.candidate.system_file
 
     @property
@@ -162,7 +162,7 @@ class Result:
         return candidate.system is None or (candidate.from_suite and self.test.system is not None)
 
     def criteria(self, turn: int) -> dict[CriterionRef, Criterion]:
-        """A turn's own criteria as they were written, then the added ones that it lacks.
+        """List a turn's own criteria as they were written, then the added ones that it lacks.
 
         An added criterion on the whole conversation belongs to the last turn. In a test of
         one turn, it is the same question as that wording per turn.
@@ -193,7 +193,7 @@ class Result:
         return criterion if name == criterion.known_as else replace(criterion, known_as=name)
 
     def current_answers(self) -> list[Answer]:
-        """For each turn, the newest attempt that continues the one before it.
+        """Give, for each turn, the newest attempt that continues the one before it.
 
         One that failed or was stopped displaces no better one. A turn with none is pending.
         """
@@ -216,7 +216,7 @@ class Result:
         return next(answer for answer in self.answers if answer.id == answer_id)
 
     def conversation(self, turn: int) -> list[Message]:
-        """What the model is sent for a turn: the real history, then the prompt."""
+        """List what the model is sent for a turn: the real history, then the prompt."""
         messages = [Message.of("system", self.system)] if self.system else []
         messages += self.test.history
         for earlier, answer in zip(self.test.turns[:turn], self.current_answers(), strict=False):

@@ -89,12 +89,12 @@ class Settings:
 
     @property
     def own_path(self) -> str | None:
-        """The file that the session came from, if Rubricate may read it."""
+        """Give the file that the session came from, if Rubricate may read it."""
         return None if self.from_file or self.sample else self.path
 
     @property
     def live_models(self) -> tuple[str, ...]:
-        """The candidates that can be asked something new. The sample's only replay."""
+        """List the candidates that can be asked something new. The sample's only replay."""
         return () if self.sample else self.models
 
 
@@ -112,11 +112,11 @@ class SessionInfo:
 
     @property
     def has_criteria(self) -> bool:
-        """And so 0-5 scores, which a review or a scored file does not have."""
+        """Say whether it has criteria and 0-5 scores, unlike a review or a scored file."""
         return self.kind in (Kind.SUITE, Kind.IMPORT)
 
     def band(self, score: float) -> str | None:
-        """The suite's name for a score. One between two bands takes the lower."""
+        """Give the suite's name for a score. One between two bands takes the lower."""
         reached = [band for band in self.settings.bands if band.low <= score]
         return max(reached, key=lambda band: band.low).name if reached else None
 
@@ -171,11 +171,11 @@ class Tally(NamedTuple):
     clean: int = 0
     """Results that are answered to the end and fully judged, with no miss."""
     scaled: int = 0
-    """Those of `criteria` that have a scale, and so can't be missed."""
+    """This many of `criteria` have a scale, and so can't be missed."""
     rated: int = 0
-    """Those of `scaled` that have their rating."""
+    """This many of `scaled` have their rating."""
     unrated: int = 0
-    """Those of `scaled` that wait for one, and so are not N/A."""
+    """This many of `scaled` wait for one, and so are not N/A."""
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":
@@ -192,7 +192,7 @@ class Tally(NamedTuple):
 
     @property
     def score_range(self) -> ScoreRange | None:
-        """The least and the most that the average can be, once every verdict is in."""
+        """Give the least and the most that the average can be, once every verdict is in."""
         if not (count := self.scored + self.ranged):
             return None
         # An answer that nobody has judged may get any score. One with no criteria never gets one.
@@ -203,7 +203,7 @@ class Tally(NamedTuple):
 
     @property
     def clean_range(self) -> tuple[float, float] | None:
-        """The least and the most that the share with no miss can be, once every verdict is in."""
+        """Give the least and most that the share with no miss can be, once every verdict is in."""
         if not (self.criteria > self.scaled and self.clean + self.faulty):
             return None
         return self.clean / self.tests, (self.tests - self.faulty) / self.tests
@@ -231,7 +231,7 @@ class Tally(NamedTuple):
         return [text for text, shown in parts.items() if shown]
 
     def gaps(self) -> list[str]:
-        """What an average over this tally leaves out or should be read with."""
+        """List what an average over this tally leaves out or should be read with."""
         counts = {"not scored": self.tests - self.scored, "cut off": self.cut_off}
         return [f"{count:,} {label}" for label, count in counts.items() if count]
 
@@ -254,9 +254,7 @@ class Listing:
 
 
 def project_name(typed: str) -> str:
-    if (
-        not typed.isprintable()
-        or not 0 < len(name := " ".join(typed.split())) <= _LONGEST_PROJECT_NAME
-    ):
+    name = " ".join(typed.split())
+    if not typed.isprintable() or not 0 < len(name) <= _LONGEST_PROJECT_NAME:
         raise UserError(f"A project's name has 1 to {_LONGEST_PROJECT_NAME} printable characters.")
     return name

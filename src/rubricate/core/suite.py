@@ -17,7 +17,7 @@ from rubricate.core.tools import Tool
 HIGHEST_POINT = 100
 
 CriterionRef = int | str
-"""Names a criterion of a turn: the turn's own by its index, and an added one by its id."""
+"""It names a criterion of a turn: the turn's own by its index, and an added one by its id."""
 UNANSWERED = "unanswered message"
 """The column that holds a log's last message, where nothing answered it."""
 
@@ -64,7 +64,7 @@ class Scale:
 class Criterion:
     text: str
     weight: float = 1.0
-    """Negative where MET is the bad outcome."""
+    """It is negative where MET is the bad outcome."""
     critical: bool = False
     optional: bool = False
     constraint: bool = False
@@ -83,7 +83,7 @@ class Criterion:
 
     @property
     def id(self) -> str:
-        """The short name that is printed. No other criterion of its session has it."""
+        """Give the short name that is printed. No other criterion of its session has it."""
         return self.known_as or self.wording_id
 
     @property
@@ -92,12 +92,12 @@ class Criterion:
 
     @property
     def long_id(self) -> str:
-        """The id that it takes if another criterion has its `wording_id`."""
+        """Give the id that it takes if another criterion has its `wording_id`."""
         return f"c{self.version}"
 
     @property
     def version(self) -> str:
-        """A hash of what it asks. Spacing, a first capital and a final stop make no difference."""
+        """Hash what it asks. Spacing, a first capital and a final stop make no difference."""
         return self.version_per(self.per)
 
     def version_per(self, per: Per) -> str:
@@ -107,7 +107,7 @@ class Criterion:
 
     @property
     def question(self) -> str:
-        """Its wording, with the situation that it is about."""
+        """Give its wording, with the situation that it is about."""
         return f"{self.text} (when: {self.when})" if self.when else self.text
 
     def is_worded_as(self, other: "Criterion") -> bool:
@@ -153,7 +153,7 @@ class Turn:
 
     @property
     def asked(self) -> str:
-        """The prompt, with the hashes of its images."""
+        """Give the prompt, with the hashes of its images."""
         return " ".join([self.prompt, *map(step_text, self.images or ())])
 
 
@@ -187,7 +187,7 @@ class Test:
     """Where prompts compete, each by its name. A candidate names the one that it is asked."""
 
     def asked_with(self, rival: str | None) -> "Test":
-        """The test as one of its rival prompts asks it, or else as the first does."""
+        """Give the test as one of its rival prompts asks it, or else as the first does."""
         if not self.rivals:
             return self
         asked = self.rivals.get(rival or "") or next(iter(self.rivals.values()))
@@ -217,9 +217,9 @@ class Suite:
     bands: tuple[Band, ...] = ()
     fix_target: str | None = None
     criteria: tuple[Criterion, ...] = ()
-    """Those that it gives to all its tests. Each of their turns holds them already."""
+    """It gives these to all its tests. Each of their turns holds them already."""
     system: str | None = None
-    """For the tests that have no system prompt of their own."""
+    """It is for the tests that have no system prompt of their own."""
     system_file: str | None = None
     """The absolute path that `system` was read from."""
     left_out: tuple[str, ...] = ()

@@ -13,7 +13,9 @@ from rubricate.core.text import counted, fenced, one_line
 FOLDER = Path(__file__).parent.parent / "templates"
 
 
-def _load(path: Path) -> Template:
+@cache
+def template(name: str, replacement: Path | None = None) -> Template:
+    path = replacement or FOLDER / f"{name}.jinja"
     environment = SandboxedEnvironment(
         loader=FileSystemLoader(FOLDER),
         undefined=StrictUndefined,
@@ -28,11 +30,6 @@ def _load(path: Path) -> Template:
         raise UserError(f"Can't read the template {path}: {error.strerror}.") from error
     except TemplateSyntaxError as error:
         raise UserError(f"{path}:{error.lineno}: {error.message}") from error
-
-
-@cache
-def template(name: str, replacement: Path | None = None) -> Template:
-    return _load(replacement or FOLDER / f"{name}.jinja")
 
 
 def render(name: str, replacement: Path | None = None, /, **values: object) -> str:

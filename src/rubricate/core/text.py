@@ -1,4 +1,4 @@
-"""Keeps text from a model, a file or a server as text, and keeps secrets out of it."""
+"""Keep text from a model, a file or a server as text, and keep secrets out of it."""
 
 import re
 
@@ -40,14 +40,14 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    """A Markdown code block that its own content cannot close."""
+    """Make a Markdown code block that its own content cannot close."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(3, longest + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Such as "1 test" or "1,204 characters"."""
+    """Write a count with its noun, such as "1 test" or "1,204 characters"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

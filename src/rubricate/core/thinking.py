@@ -40,7 +40,7 @@ class Split(NamedTuple):
 
 
 def split_thinking(text: str) -> tuple[str, str]:
-    """The answer and the thinking. Text with no thinking comes back untouched."""
+    """Part the answer from the thinking. Text with no thinking comes back untouched."""
     parts = split_so_far(text)
     return parts.answer, parts.thinking
 

@@ -27,7 +27,7 @@ class Tool:
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """A JSON schema of its arguments."""
     result: str | None = None
-    """For a call that none of `results` fits."""
+    """It answers a call that none of `results` fits."""
     results: tuple[CannedResult, ...] = ()
     recorded: bool = False
     """Its results come from a log, so each fits only the very same arguments."""

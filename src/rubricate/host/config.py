@@ -9,6 +9,7 @@ from dataclasses import field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
+from rubricate.core.codec import given
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.execution import DEFAULT_SECONDS
 from rubricate.core.files import decode, typed_path
@@ -18,7 +19,7 @@ from rubricate.core.model_options import (
     split_options,
     with_options,
 )
-from rubricate.core.models import Model, Reasoning, Sampling
+from rubricate.core.models import Model, Reasoning
 from rubricate.core.providers import (
     COMMAND_PRESETS,
     MESSAGES_PLACEHOLDER,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 _Agent = Literal["builder", "architect", "specifier", "reviewer", "release", "style", "security"]
 _Template = Literal["judge", "fix", "scorecard", "review"]
+_TARGETS = ("model", "command", "url")
 
 # A model's own name may hold "@", so only an address, or nothing at all, counts as a URL.
 _URL_MARK = re.compile(r"@(?=\s*$|\w+://|localhost\b|[\w.-]+:\d+(?:/|$)|\d+(?:\.\d+){3})")
@@ -44,17 +46,23 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _HEADER = re.compile(r"[A-Za-z0-9_-]+: [!-~]([ -~]*[!-~])?")
 
 
-@readonly
-class Config:
+@readonly(slots=False)
+class _Preferences:
+    """The settings that are used just as the file has them."""
+
     grader: str | None = None
     theme: str | None = None
-    keys: Mapping[str, str] = field(default_factory=dict)
-    agents: Mapping[str, str] = field(default_factory=dict)
-    templates: Mapping[str, Path] = field(default_factory=dict)
-    aliases: Mapping[str, Model] = field(default_factory=dict)
     mask_secrets: bool = True
     run_code: bool = False
     code_timeout: float = DEFAULT_SECONDS
+    keys: dict[str, str] = field(default_factory=dict)
+
+
+@readonly
+class Config(_Preferences):
+    agents: Mapping[str, str] = field(default_factory=dict)
+    templates: Mapping[str, Path] = field(default_factory=dict)
+    aliases: Mapping[str, Model] = field(default_factory=dict)
     allowed: set[str] = field(default_factory=set)
     """The servers and model files that the user has typed since the program started."""
 
@@ -73,7 +81,7 @@ class Config:
             )
 
     def model(self, name: str) -> Model:
-        """The model for an alias, or for PROVIDER:MODEL[@BASE_URL], and any options after it."""
+        """Give the model for an alias or PROVIDER:MODEL[@BASE_URL], with any options after it."""
         base, options = (name, []) if name in self.aliases else split_options(name)
         model = self._named(base)
         if options:
@@ -189,15 +197,9 @@ class _ModelTable:
 
 
 @readonly(slots=False)
-class _File:
+class _File(_Preferences):
     __pydantic_config__: ClassVar = {"extra": "forbid", "strict": True, "allow_inf_nan": False}
 
-    grader: str | None = None
-    theme: str | None = None
-    mask_secrets: bool = True
-    run_code: bool = False
-    code_timeout: float = DEFAULT_SECONDS
-    keys: dict[str, str] = field(default_factory=dict)
     agents: dict[_Agent, str] = field(default_factory=dict)
     templates: dict[_Template, str] = field(default_factory=dict)
     models: dict[str, _ModelTable] = field(default_factory=dict)
@@ -233,18 +235,11 @@ def _build(file: _File, folder: Path) -> Config:
     aliases = {}
     for alias, table in file.models.items():
         try:
-            _check_values(table)
             aliases[alias] = _alias(alias, table)
-            check_options(aliases[alias])
         except UserError as error:
             raise UserError(f"models.{alias}: {error}") from None
     return Config(
-        grader=file.grader,
-        theme=file.theme,
-        mask_secrets=file.mask_secrets,
-        run_code=file.run_code,
-        code_timeout=file.code_timeout,
-        keys=file.keys,
+        **{each.name: getattr(file, each.name) for each in fields(_Preferences)},
         agents={str(role): name for role, name in file.agents.items()},
         templates={kind: folder / typed_path(path) for kind, path in file.templates.items()},
         aliases=aliases,
@@ -281,7 +276,7 @@ def _check_body(body: object) -> None:
 
 
 def _target(alias: str, table: _ModelTable) -> Model:
-    """What an alias reaches: a provider's model, a program or an app."""
+    """Give what an alias reaches: a provider's model, a program or an app."""
     if table.url is not None:
         if table.model or table.command:
             raise UserError(
@@ -310,30 +305,15 @@ def _target(alias: str, table: _ModelTable) -> Model:
 
 
 def _alias(alias: str, table: _ModelTable) -> Model:
+    """Make an alias's model. What its table sets prevails over any options in the model's name."""
+    _check_values(table)
     model = _target(alias, table)
+    reply_field = table.reply_field or model.reply_field
     for name in ("context_field", "steps_field"):
-        if getattr(table, name) and not (table.reply_field or model.reply_field):
+        if getattr(table, name) and not reply_field:
             raise UserError(f"has a {name}, so it needs a reply_field too.")
-    return replace(
-        model,
-        name=alias,
-        key_env=table.key_env,
-        headers=table.headers,
-        sampling=model.sampling.overlaid(
-            Sampling(table.temperature, table.top_p, table.max_tokens, table.seed, table.stop)
-        ),
-        context=table.context,
-        input_price=table.input_price,
-        output_price=table.output_price,
-        concurrency=table.concurrency,
-        timeout=table.timeout,
-        reply_field=table.reply_field or model.reply_field,
-        context_field=table.context_field,
-        steps_field=table.steps_field,
-        body=table.body,
-        reasoning=table.reasoning or model.reasoning,
-        extra={**model.extra, **table.extra},
-        cached_input_price=table.cached_input_price,
-        requests_per_minute=table.requests_per_minute,
-        judging=table.judging,
-    )
+    settings = {key: value for key, value in given(**vars(table)).items() if key not in _TARGETS}
+    settings.update(name=alias, reply_field=reply_field, extra={**model.extra, **table.extra})
+    model = model.with_settings(settings)
+    check_options(model)
+    return model

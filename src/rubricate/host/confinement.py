@@ -38,7 +38,7 @@ _SPARE_USERS = range(61_184, 65_520)  # the ids that systemd keeps for short-liv
 @readonly
 class Confinement:
     command: list[str]
-    """Ends with the Python interpreter."""
+    """It ends with the Python interpreter."""
     scratch: str
     """The one folder that can be written, as the code sees it."""
     limits: dict[str, int]
@@ -47,7 +47,7 @@ class Confinement:
 
 
 def sandbox_program() -> str:
-    """Raises SandboxFailed, with what to install."""
+    """Find the sandbox's program, or raise SandboxFailed with what to install."""
     if sys.platform not in ("linux", "darwin"):
         raise SandboxFailed("Code was not run: there is no sandbox here. Install WSL 2 and use it.")
     if found := shutil.which("bwrap" if sys.platform == "linux" else "sandbox-exec"):
@@ -68,7 +68,7 @@ def confinement() -> Iterator[Confinement]:
 
 
 def _python() -> tuple[str, list[str]]:
-    """The interpreter behind any virtual environment, and the folders of its libraries."""
+    """Give the interpreter behind any virtual environment, and the folders of its libraries."""
     executable = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
     prefix = Path(sys.base_prefix)
     folders = {

@@ -18,7 +18,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def home() -> Path:
-    """The folder for the config, the database and downloaded models. It may not exist yet."""
+    """Give the folder for the config, the database and downloaded models. It may not exist yet."""
     chosen = os.environ.get("RUBRICATE_HOME")
     return typed_path(chosen) if chosen else user_data_path("rubricate", appauthor=False)
 
@@ -32,7 +32,7 @@ def default_database() -> Path:
 
 
 def bundled(folder: str) -> Path:
-    """A folder that a wheel holds inside the package, and a checkout at its top level."""
+    """Find a folder that a wheel holds inside the package, and a checkout at its top level."""
     packaged = _PACKAGE / "bundled" / folder
     return packaged if packaged.is_dir() else _PACKAGE.parents[1] / folder
 
@@ -42,7 +42,7 @@ def standard_input() -> BinaryIO:
 
 
 def recall_choices() -> dict[str, str]:
-    """Those last made on the new-session screen."""
+    """Give the choices that were last made on the new-session screen."""
     with suppress(OSError, ValueError, AttributeError):
         stored = json.loads((home() / "recent.json").read_bytes())
         return {key: value for key, value in stored.items() if isinstance(value, str)}
@@ -50,7 +50,7 @@ def recall_choices() -> dict[str, str]:
 
 
 def remember_choices(**choices: str) -> None:
-    """A convenience, so a home folder that can't be written stops nothing."""
+    """This is only a convenience, so a home folder that can't be written stops nothing."""
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
         (home() / "recent.json").write_text(
@@ -59,7 +59,7 @@ def remember_choices(**choices: str) -> None:
 
 
 def edit_text(text: str) -> str | None:
-    """The text as saved in $VISUAL or $EDITOR, or None if it was left as it was."""
+    """Give the text as saved in $VISUAL or $EDITOR, or None if it was left as it was."""
     try:
         edited = click.edit(text + "\n", extension=".md", require_save=False)
     except click.ClickException as error:

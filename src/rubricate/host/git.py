@@ -38,7 +38,7 @@ class GitChange:
 
 
 def _git(folder: Path, *arguments: str, limit: int = _MAX_FILE_BYTES) -> str:
-    """Its output, or only the first `limit` bytes and one more."""
+    """Run git and give its output, or only the first `limit` bytes and one more."""
     settings = ("-c", "core.quotePath=false", "-c", "core.fsmonitor=false")
     command = ["git", "--no-optional-locks", *settings, *arguments]
     pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
@@ -79,7 +79,7 @@ def head(root: Path) -> str:
 
 
 def change(root: Path, revisions: str | None, *, staged: bool, limit: int) -> GitChange:
-    """What `git diff` shows for these revisions. With none, all that is not yet committed."""
+    """Give what `git diff` shows for these revisions, or with none, all that is uncommitted."""
     branch = _git(root, "branch", "--show-current").strip() or "detached HEAD"
     dots = "..." if "..." in (revisions or "") else ".."
     names = [name or "HEAD" for name in revisions.split(dots, 1)] if revisions else []
@@ -100,7 +100,7 @@ def change(root: Path, revisions: str | None, *, staged: bool, limit: int) -> Gi
 
 
 def since(root: Path, base: str | None, limit: int) -> GitChange:
-    """How the working tree differs from `base`, or from HEAD where that is not known here."""
+    """Say how the working tree differs from `base`, or from HEAD where that is not known here."""
     known = base if base and _resolve(root, base, "tree") else head(root)
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
     diff = _diff(root, ["--end-of-options", known], None, limit)
@@ -108,7 +108,7 @@ def since(root: Path, base: str | None, limit: int) -> GitChange:
 
 
 def _diff(root: Path, sides: Sequence[str], revision: str | None, limit: int) -> str:
-    """The diff, with the lines of any text file that `.gitattributes` calls binary."""
+    """Give the diff, with the lines of any text file that `.gitattributes` calls binary."""
     counts = _git(root, "diff", "--numstat", "-z", "--no-renames", *_PLAIN, *sides, "--")
     binaries = (row[4:] for row in counts.split("\0") if row.startswith("-\t-\t"))
     hidden = [path for path in binaries if _is_text(read_file(root, revision, path))]
@@ -125,7 +125,7 @@ def _is_text(read: str | Grounding) -> bool:
 
 
 def read_file(root: Path | None, revision: str | None, path: str) -> str | Grounding:
-    """A file's text. Nothing outside the repository is opened, by link or otherwise."""
+    """Read a file's text. Nothing outside the repository is opened, by link or otherwise."""
     if root is None:
         return Grounding.NO_FILE
     try:

@@ -1,4 +1,4 @@
-"""Runs a model's Python in the sandbox, and stops it at its limits."""
+"""Run a model's Python in the sandbox, and stop it at its limits."""
 
 import marshal
 import os
@@ -41,7 +41,7 @@ class Sandbox:
     """Set it, from any thread, to end a run at once."""
 
     def execute(self, program: Program) -> Execution:
-        """Blocks until the program ends. Raises SandboxFailed."""
+        """Run a program and block until it ends, or raise SandboxFailed."""
         token = secrets.token_hex(8)
         try:
             with confinement() as confined, self._start(confined, program, token) as process:
@@ -102,7 +102,7 @@ class Sandbox:
 
 
 def _memory(pid: int) -> int:
-    """What a process and its descendants hold together. The kernel limits each only by itself."""
+    """Sum what a process and its descendants hold. The kernel limits each only by itself."""
     total = 0
     with suppress(psutil.Error):
         parent = psutil.Process(pid)

@@ -36,7 +36,7 @@ class Reporter:
 
 
 class NoInput(io.RawIOBase):
-    """Ends the program at its first read, since code may catch an EOFError and ask again."""
+    """It ends the program at its first read, since code may catch an EOFError and ask again."""
 
     def __init__(self, reporter: Reporter) -> None:
         self.reporter = reporter
@@ -64,7 +64,7 @@ def confine(limits: dict[str, int], user: int | None, seconds: float) -> None:
 
 
 def files_of(error: BaseException) -> list[str]:
-    """The file of each frame that the error passed through, outermost first."""
+    """List the file of each frame that the error passed through, outermost first."""
     files, entry = [], error.__traceback__
     while entry:
         files.append(entry.tb_frame.f_code.co_filename)
@@ -73,7 +73,7 @@ def files_of(error: BaseException) -> list[str]:
 
 
 def is_unavailable(error: BaseException) -> bool:
-    """Whether the code asked for a module, a library or a process that this sandbox can't give."""
+    """Say whether the code asked for a module, library or process that this sandbox can't give."""
     if isinstance(error, ImportError):
         # The module of a misspelt name has loaded. One whose library is missing has not.
         did_not_load = (error.path or "").endswith(".so") and error.name not in sys.modules
@@ -111,7 +111,7 @@ def report_error(error: BaseException, sources: dict[str, str], reporter: Report
 
 
 def is_early(stop: SystemExit, sources: dict[str, str]) -> bool:
-    """Whether the answer's own code exited while a test was still to finish."""
+    """Say whether the answer's own code exited while a test was still to finish."""
     files = files_of(stop)
     by_the_answer = any(file in sources and file != TEST for file in files)
     # `unittest.main()` always exits, and says only that the answer's own tests passed.
