@@ -236,3 +236,9 @@ def test_each_rival_prompt_is_a_candidate_also_for_a_model_added_later(
         for model in "mn"
         for rival, prompt in (("soft", "Please, tea"), ("prompt 2", "tea!"))
     ]
+
+
+def test_no_prompt_is_lost_to_a_label_that_is_anothers_name(write):
+    suite = read_suite(write("prompts: [{label: prompt 2, raw: Hi}, Ho]"))
+    rivals = suite.tests[0].rivals
+    assert {name: rivals[name].prompt for name in rivals} == {"prompt 1": "Hi", "prompt 2": "Ho"}

@@ -104,7 +104,7 @@ class _Extent:
 
 
 def insertion(text: str, test: Test) -> tuple[int, str]:
-    """An offset into `text`, and what to insert there to make `test` the last of its `tests`."""
+    """Give an offset into `text`, and what to insert there to make `test` its last test."""
     stream = events(text)
     first = next((event for event in stream if isinstance(event, yaml.MappingStartEvent)), None)
     if first is None:
@@ -127,18 +127,16 @@ def insertion(text: str, test: Test) -> tuple[int, str]:
 
 def _measure(opening: Any, stream: Iterator[Any], levels: int) -> _Extent:
     """Read past one value, keeping the extents of `levels` levels below it."""
-    start = end = _end_of(opening)
+    start = end = opening.end_mark.index
     children = []
     if isinstance(opening, yaml.CollectionStartEvent):
-        while not isinstance(event := next(stream), yaml.CollectionEndEvent):
+        for event in stream:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
             children.append(_measure(event, stream, levels - 1))
         # A block's closing event lies at whatever follows it, past any comments.
-        end = _end_of(event) if opening.flow_style else children[-1].end
+        end = event.end_mark.index if opening.flow_style else children[-1].end
     return _Extent(opening, start, end, children if levels > 0 else [])
-
-
-def _end_of(event: Any) -> int:
-    return int(event.end_mark.index)
 
 
 def _in_brackets(collection: _Extent, item: str) -> tuple[int, str]:

@@ -52,7 +52,7 @@ _OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
 
 
 def miscalculations(text: str) -> Iterator[str]:
-    """A sentence for each stated calculation that does not hold."""
+    """Yield a sentence for each stated calculation that does not hold."""
     results = list(_RESULT.finditer(text))
     if not results or _OTHER_MEANING.search(text):
         return
@@ -73,7 +73,7 @@ def miscalculations(text: str) -> Iterator[str]:
 
 
 def _expression_before(text: str, end: int) -> str | None:
-    """The calculation that ends at `end`, if it is certain where it starts."""
+    """Find the calculation that ends at `end`, if it is certain where it starts."""
     window_start = max(0, end - _LONGEST)
     found = _EXPRESSION.search(text, window_start, end)
     if not found or _RANGE_OR_DATE.fullmatch(found[0]):

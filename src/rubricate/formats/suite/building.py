@@ -18,7 +18,7 @@ from rubricate.core.suite import Criterion, Per, Test, Turn
 from rubricate.core.text import one_line
 from rubricate.core.tools import CannedResult, Tool
 from rubricate.formats.suite import schema
-from rubricate.formats.suite.document import Location, line_of
+from rubricate.formats.suite.document import line_of
 from rubricate.formats.suite.limits import MAX_ERRORS
 from rubricate.formats.suite.problems import NotCarried, OnProblem, Problem
 from rubricate.formats.suite.schema import GradedSpec, SuiteSpec, TestSpec
@@ -26,7 +26,7 @@ from rubricate.formats.suite.system_file import beside_suite
 from rubricate.formats.suite.tidying import GroupSpellings
 
 REJECTED = Test(id="", turns=())
-"""Holds the place of a test whose faults have been reported."""
+"""It holds the place of a test whose faults have been reported."""
 
 
 def unused_id(wanted: str, taken: set[str]) -> str:
@@ -62,7 +62,7 @@ def _message(spec: schema.MessageSpec) -> Message:
 
 
 class TestBuilder:
-    """Builds the tests of one suite, reporting their faults and any id that is used twice."""
+    """It builds the tests of one suite, reporting their faults and any id that is used twice."""
 
     def __init__(self, report: OnProblem, path: Path | None = None) -> None:
         """Images are read from beside the suite's `path`."""
@@ -92,7 +92,7 @@ class TestBuilder:
         )
 
     def identified(self, tests: list[Test]) -> Iterator[Test]:
-        """The tests that were not rejected, each with an id."""
+        """Yield the tests that were not rejected, each with an id."""
         taken, groups = set(self._id_lines), GroupSpellings()
         for position, test in enumerate(tests, 1):
             if test is not REJECTED:
@@ -100,24 +100,16 @@ class TestBuilder:
                 yield test if test.id else replace(test, id=unused_id(f"test-{position}", taken))
 
     def _turns(self, spec: TestSpec, raw: Any, line: int) -> tuple[Turn, ...]:
-        criteria = self.criteria(spec, raw, line)
+        criteria, context = self.criteria(spec, raw, line), _passages(spec.context)
         if spec.prompt is not None:
             images = self._images(spec.images, line)
-            return (Turn(spec.prompt, criteria, spec.reference, _passages(spec.context), images),)
-        turns = [
-            Turn(
-                turn.prompt,
-                self.criteria(turn, raw_turn, line),
-                turn.reference,
-                _passages(turn.context),
-                self._images([*(spec.images if turn is spec.turns[0] else ()), *turn.images], line),
-            )
-            for turn, raw_turn in zip(spec.turns, raw["turns"], strict=True)
-        ]
-        numbers = [
-            (turn.turn, line_of(raw, ("turns", index), line))
-            for index, turn in enumerate(spec.turns)
-        ]
+            return (Turn(spec.prompt, criteria, spec.reference, context, images),)
+        turns, numbers = [], []
+        for index, turn in enumerate(spec.turns):
+            own = self.criteria(turn, raw["turns"][index], line)
+            images = self._images(turn.images if index else spec.images + turn.images, line)
+            turns.append(Turn(turn.prompt, own, turn.reference, _passages(turn.context), images))
+            numbers.append((turn.turn, line_of(raw, ("turns", index), line)))
         self._check_numbering("turn", numbers)
         # What is said of a conversation as a whole can only be judged at its end.
         last = turns.pop()
@@ -127,11 +119,9 @@ class TestBuilder:
             for turn in turns
         )
         at_end = (*last.criteria, *criteria)
-        at_end += tuple(
-            {c.version: c for c in moved if not any(map(c.is_worded_as, at_end))}.values()
-        )
-        context = last.context or _passages(spec.context)
-        reference = last.reference or spec.reference
+        lacking = {c.version: c for c in moved if not any(map(c.is_worded_as, at_end))}
+        at_end += tuple(lacking.values())
+        reference, context = last.reference or spec.reference, last.context or context
         return *earlier, replace(last, criteria=at_end, reference=reference, context=context)
 
     def _images(self, written: Sequence[str], line: int) -> tuple[Media, ...] | None:
@@ -200,7 +190,7 @@ _EXPECTED = {
 
 
 def validate(spec: type[S], value: Any, line: int, subject: str, report: OnProblem) -> S | None:
-    """The value as a `spec`, or None once every fault in it has been reported."""
+    """Give the value as a `spec`, or None once every fault in it has been reported."""
     try:
         return spec.model_validate(value)
     except ValidationError as invalid:
@@ -227,16 +217,13 @@ def _explain(error: ErrorDetails, spec: type[schema.Spec], subject: str) -> str:
     if kind == "missing":
         return f"{field}: is missing."
     if kind == "extra_forbidden":
-        known = _spec_holding(location, spec).model_fields
+        holder = _SPEC_UNDER.get(location[-3], spec) if len(location) >= 3 else spec
+        known = holder.model_fields
         hint = near_miss(field.lower(), known) or f" The keys here are {', '.join(known)}."
         return f"{field}: unknown key.{hint}"
     expected = _EXPECTED.get(kind.partition("_")[0])
     should = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
     return f"{field}: {should}, not {_describe(error['input'])}."
-
-
-def _spec_holding(location: Location, root: type[schema.Spec]) -> type[schema.Spec]:
-    return _SPEC_UNDER.get(location[-3], root) if len(location) >= 3 else root
 
 
 def _describe(value: Any) -> str:
@@ -247,8 +234,7 @@ def _describe(value: Any) -> str:
             return "a mapping"
         case list():
             return "a list"
-        case _:
-            return f"'{one_line(str(value), 40)}'"
+    return f"'{one_line(str(value), 40)}'"
 
 
 def is_chat(value: Any) -> bool:
@@ -258,7 +244,7 @@ def is_chat(value: Any) -> bool:
 
 
 def chat_fields(messages: list[dict[str, Any]]) -> dict[str, Any]:
-    """`system`, `history` and `prompt`: the last message is asked, and the others are given."""
+    """Split messages into `system`, `history` and `prompt`, which is the last of them."""
     *given, last = map(_plain, messages)
     if last["role"] != "user":
         raise NotCarried("its last message is not the user's")

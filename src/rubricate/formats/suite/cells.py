@@ -44,7 +44,7 @@ def with_decimal_point(cell: Any) -> Any:
 
 
 def listed(cell: Any) -> list[Any]:
-    """The items of a list, also as JSON or Python writes one. Anything else is the only item."""
+    """Give a list's items, also as JSON or Python writes them. Anything else is the only item."""
     if isinstance(cell, str) and _LIST.match(cell) and cell.rstrip().endswith("]"):
         for parse in (json.loads, _python_literal):
             with suppress(ValueError, TypeError, SyntaxError, RecursionError, tokenize.TokenError):
@@ -69,7 +69,7 @@ def _python_literal(text: str) -> Any:
 
 
 def listed_lines(cell: Any) -> list[Any]:
-    """The items of a list, or else the cell's lines without their bullets."""
+    """Give the items of a list, or else the cell's lines without their bullets."""
     items = listed(cell)
     if not isinstance(cell, str) or items != [cell]:
         return items
@@ -77,7 +77,7 @@ def listed_lines(cell: Any) -> list[Any]:
 
 
 def with_weights(criteria: list[Any], cells: list[Any]) -> list[Any] | None:
-    """The criteria, with the weights that other cells give them in the same order.
+    """Give the criteria, with the weights that other cells give them in the same order.
 
     None where one positive weight stands for the whole row, and so changes no score.
     """
@@ -95,7 +95,7 @@ def with_weights(criteria: list[Any], cells: list[Any]) -> list[Any] | None:
 
 
 def with_fields(criterion: Any, fields: dict[str, Any]) -> Any:
-    """A criterion with fields from its row. Any of its own prevail."""
+    """Give a criterion fields from its row. Any of its own prevail."""
     if not fields:
         return criterion
     return fields | (criterion if isinstance(criterion, dict) else {"text": cell_text(criterion)})

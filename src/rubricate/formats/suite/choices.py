@@ -14,15 +14,15 @@ _POSITION = re.compile(r"[0-9]{1,2}")
 
 
 def with_choices(question: str, choices: Any) -> str:
-    """The question, with a lettered line for each choice."""
-    if not (lines := _lines(choices)):
-        return question
-    return "\n".join([question, "", *lines])
+    """Give the question, with a lettered line for each choice."""
+    lines = _lines(choices)
+    return "\n".join([question, "", *lines]) if lines else question
 
 
 def _lines(choices: Any) -> list[str]:
     if isinstance(choices, str) and choices.startswith("{"):
-        [choices] = items if len(items := listed(f"[{choices}]")) == 1 else [choices]
+        items = listed(f"[{choices}]")
+        choices = items[0] if len(items) == 1 else choices
     match choices:
         case None | "" | []:
             return []
@@ -46,7 +46,7 @@ class ChoiceNumbering:
         self._rows = rows
 
     def spelt_out(self, answer: Any, choices: Any) -> Any:
-        """The line of the choice that an answer numbers. Any other answer is left as it is."""
+        """Give the line of the choice that an answer numbers. Any other answer is left as it is."""
         if (position := _position(answer, choices)) is None or (first := self._first) is None:
             return answer
         lines = _lines(choices)
@@ -54,7 +54,7 @@ class ChoiceNumbering:
 
     @cached_property
     def survey(self) -> tuple[bool, bool, bool]:
-        """Whether every answer is a choice's own text, any is 0, and any is the last from 1."""
+        """Say whether every answer is a choice's own text, any is 0, and any is the last from 1."""
         are_texts, has_zero, has_last = True, False, False
         for answer, choices in self._rows():
             if (position := _position(answer, choices)) is not None:

@@ -31,7 +31,7 @@ Location = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
 
 Condense = Callable[[Location, Any, int], Any]
-"""Given each list item's location, value and line, returns what to keep in its place."""
+"""Given each list item's location, value and line, it returns what to keep in its place."""
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # PyYAML may be built without C
 _ALIAS = re.compile(r"(?<=[\s,\[])\*([\w-]+)")
@@ -72,22 +72,14 @@ class Items(list[Any]):
         self.lines: list[int] = []
 
 
-@readonly
-class YamlDocument:
-    root: Any
-    """None if the text is empty."""
-    anchoring: set[str | int]
-    """The top-level keys under which an anchor is defined."""
-
-
 def load(
     text: str, report: OnProblem, condense: Condense = lambda _, value, __: value
-) -> YamlDocument:
+) -> "YamlDocument":
     if (written := written_values(text)) > MAX_VALUES:
         raise UnreadableError(1, _TOO_LARGE)
     if 2 * separators(text) > MAX_VALUES or text.count("*") > _FEW_ALIASES:
         _count_values(text, written)
-    return _DocumentBuilder(events(text), report, condense).document()
+    return YamlDocument(events(text), report, condense)
 
 
 def _count_values(text: str, written: int) -> None:
@@ -112,7 +104,7 @@ def _count_values(text: str, written: int) -> None:
 
 
 def events(text: str) -> Iterator[Any]:
-    """The parser's events, with its complaints put in a person's terms."""
+    """Yield the parser's events, with its complaints put in a person's terms."""
     if text.count("\n") > MAX_LINES:
         raise UnreadableError(MAX_LINES, f"is over the limit of {MAX_LINES:,} lines. Split it.")
     if control := Reader.NON_PRINTABLE.search(text):
@@ -128,7 +120,7 @@ def events(text: str) -> Iterator[Any]:
 
 
 def line_of(value: Any, location: Sequence[str | int], line: int) -> int:
-    """The line of what lies at `location` in a value on `line`, or of its nearest parent."""
+    """Give the line of what lies at `location` in a value on `line`, or of its nearest parent."""
     for step in location:
         match value, step:
             case Fields(), str(key) if key in value:
@@ -164,18 +156,21 @@ class _Anchored:
     depth: int
 
 
-class _DocumentBuilder:
+class YamlDocument:
     def __init__(self, stream: Iterator[Any], report: OnProblem, condense: Condense) -> None:
         self._events = stream
         self._report = report
         self._condense = condense
         self._anchors: dict[str, _Anchored] = {}
-        self._anchoring: set[str | int] = set()
         self._values = 0
         self._characters = 0
         self._deepest = 0
+        self.anchoring: set[str | int] = set()
+        """The top-level keys under which an anchor is defined."""
+        self.root = self._root()
 
-    def document(self) -> YamlDocument:
+    def _root(self) -> Any:
+        """Read the text's one value, which is None if the text is empty."""
         root = None
         for event in self._events:
             if not isinstance(event, yaml.NodeEvent):
@@ -186,7 +181,7 @@ class _DocumentBuilder:
                 raise UnreadableError(
                     _line(event), "a second YAML document starts here. Remove the '---' above it."
                 )
-        return YamlDocument(root, self._anchoring)
+        return root
 
     def _value(self, event: Any, location: Location) -> Any:
         if isinstance(event, yaml.AliasEvent):
@@ -202,7 +197,7 @@ class _DocumentBuilder:
             self._characters - characters,
             self._deepest - len(location),
         )
-        self._anchoring.update(location[:1])
+        self.anchoring.update(location[:1])
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -247,12 +242,14 @@ class _DocumentBuilder:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key, line = self._value(event, (*location, "?")), _line(event)
             if not isinstance(key, str):
-                raise UnreadableError(
-                    line, "a key must be text. If this is a value, put it in quotes."
-                )
+                message = "a key must be text. If this is a value, put it in quotes."
+                raise UnreadableError(line, message)
             value = self._value(next(self._events), (*location, key))
             if key == "<<":
-                merged += _merge_sources(value, line)
+                sources = value if isinstance(value, list) else [value]
+                if not all(isinstance(source, Fields) for source in sources):
+                    raise UnreadableError(line, "<<: only mappings can be merged.")
+                merged += sources
             elif key in fields:
                 message = f"{key}: is repeated; it is first set on line {fields.lines[key]}."
                 self._report(Problem(line, "error", message))
@@ -272,13 +269,6 @@ class _DocumentBuilder:
             raise UnreadableError(_line(event), f"is nested more than {MAX_DEPTH} levels deep.")
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             raise UnreadableError(_line(event), _TOO_LARGE)
-
-
-def _merge_sources(value: Any, line: int) -> list[Fields]:
-    sources = value if isinstance(value, list) else [value]
-    if not all(isinstance(source, Fields) for source in sources):
-        raise UnreadableError(line, "<<: only mappings can be merged.")
-    return sources
 
 
 _COLON, _BACKSLASH = "\ufdd0", "\ufdd1"
@@ -360,7 +350,7 @@ def _mask_colons(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _starts_text(line: str, following: str) -> bool:
-    """Whether a list item is a criterion's wording, rather than its first field."""
+    """Say whether a list item is a criterion's wording, rather than its first field."""
     item, next_field = _ITEM.match(line), _FIELD.match(following)
     if not item or (next_field and len(next_field[1]) == item.end()):
         return False

@@ -27,7 +27,7 @@ class CheckedCriterion:
 @readonly
 class LintReport:
     problems: tuple[Problem, ...]
-    """In the order of their lines."""
+    """They are in the order of their lines."""
     checks: tuple[CheckedCriterion, ...]
 
     @property
@@ -40,20 +40,17 @@ class _GaveUpError(Exception):
 
 
 def lint(path: Path) -> LintReport:
-    """Raises UserError only where the file cannot be read as text."""
+    """List a suite's problems. Raise UserError only where the file cannot be read as text."""
     suite, problems = _read_past_errors(path)
     problems += _file_as_system(None if suite.system_file else suite.system, 1)
     for test in suite.tests:
         problems += _file_as_system(test.system, test.line)
-        problems += _ungraded(test)
-        problems += _repeated_criteria(test)
-        problems += _wrong_calculations(test)
+        for line, doubt in _doubts(test):
+            problems.append(Problem(line or 1, "warning", f"{test.id}: {doubt}"))
     # A fault in an anchored value is found once for each alias of it.
     distinct = dict.fromkeys(replace(p, message=one_line(p.message, 400)) for p in problems)
-    return LintReport(
-        problems=tuple(sorted(distinct, key=lambda problem: problem.line)),
-        checks=tuple(_checks_of(suite)),
-    )
+    in_order = sorted(distinct, key=lambda problem: problem.line)
+    return LintReport(tuple(in_order), tuple(_checks(suite)))
 
 
 def _read_past_errors(path: Path) -> tuple[Suite, list[Problem]]:
@@ -77,52 +74,39 @@ def _file_as_system(system: str | None, line: int | None) -> Iterator[Problem]:
     if system and system.lstrip().startswith("file://"):
         name = one_line(system.strip().removeprefix("file://"), 80)
         remedy = f"To read the file, write `system_file: {name}` at the top of the suite."
-        yield _warning(line, f"system: is sent as the text 'file://{name}'. {remedy}")
+        message = f"system: is sent as the text 'file://{name}'. {remedy}"
+        yield Problem(line or 1, "warning", message)
 
 
-def _ungraded(test: Test) -> Iterator[Problem]:
+def _doubts(test: Test) -> Iterator[tuple[int | None, str]]:
+    """Yield the line and the wording of each warning about what a test is graded on.
+
+    Only answer keys have their arithmetic checked: a prompt, or a criterion that is bad to meet,
+    may be wrong by design.
+    """
     if not any(turn.criteria or turn.reference for turn in test.turns):
-        yield _warning(test.line, f"{test.id}: has no criteria, so only a person can score it.")
-
-
-def _repeated_criteria(test: Test) -> Iterator[Problem]:
+        yield test.line, "has no criteria, so only a person can score it."
     for turn in test.turns:
+        for mistake in miscalculations(turn.reference or ""):
+            yield test.line, f"in the reference, {mistake}"
         seen = set()
         for criterion in turn.criteria:
             if criterion.text in seen:
-                yield _warning(criterion.line, f"{test.id}: this criterion is repeated.")
+                yield criterion.line, "this criterion is repeated."
             seen.add(criterion.text)
-
-
-def _wrong_calculations(test: Test) -> Iterator[Problem]:
-    """In answer keys only: a prompt, or a criterion that is bad to meet, may be wrong by design."""
-    for turn in test.turns:
-        for mistake in miscalculations(turn.reference or ""):
-            yield _warning(test.line, f"{test.id}: in the reference, {mistake}")
-        for criterion in turn.criteria:
             if criterion.weight >= 0:
                 for mistake in miscalculations(criterion.text):
-                    yield _warning(criterion.line, f"{test.id}: {mistake}")
+                    yield criterion.line, mistake
 
 
-def _checks_of(suite: Suite) -> Iterator[CheckedCriterion]:
-    """One of the suite's own criteria is listed once, under the first test that has it."""
+def _checks(suite: Suite) -> Iterator[CheckedCriterion]:
+    """List the checks. One of the suite's own comes once, under the first test that has it."""
     shared = {(criterion.line, criterion.text) for criterion in suite.criteria}
     seen = set()
-    for check in (check for test in suite.tests for check in _checks(test)):
-        if (written := (check.line, check.criterion)) not in seen:
-            yield check
-        if written in shared:
-            seen.add(written)
-
-
-def _checks(test: Test) -> Iterator[CheckedCriterion]:
-    for turn in test.turns:
-        for criterion in turn.criteria:
-            if (check := check_for(criterion, turn.prompt)) is not None:
-                line = criterion.line or 1
-                yield CheckedCriterion(line, test.id, criterion.text, check.description)
-
-
-def _warning(line: int | None, message: str) -> Problem:
-    return Problem(line or 1, "warning", message)
+    for test in suite.tests:
+        for turn in test.turns:
+            for criterion in turn.criteria:
+                line, text = criterion.line or 1, criterion.text
+                if (line, text) not in seen and (check := check_for(criterion, turn.prompt)):
+                    yield CheckedCriterion(line, test.id, text, check.description)
+                    seen |= shared & {(line, text)}

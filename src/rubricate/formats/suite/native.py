@@ -1,8 +1,9 @@
 """Rubricate's own suite format, in its short and long forms."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,135 +20,101 @@ from rubricate.formats.suite.system_file import beside_suite, read_system_file
 
 
 def parse(text: str, path: Path, report: OnProblem) -> Suite:
-    """The suite, without the tests that have errors. Every problem goes to `report`."""
-    return _SuiteParser(report, path).suite(text, path)
+    """Read a suite, less the tests that have errors. Every problem goes to `report`."""
+    builder = TestBuilder(report, path)
+    document = load(text, report, partial(_condensed, builder))
+    root = document.root
+    if root is None:
+        raise UnreadableError(1, NO_TESTS)
+    if not isinstance(root, Fields):
+        raise UnreadableError(1, "tests: is missing. A suite starts with the line 'tests:'.")
+    tests = list(_tests(root, builder))
+    for spare in [key for key in root if _is_spare(key, document)]:
+        del root[spare]
+    spec = validate(SuiteSpec, root, 1, "suite", report)
+    if spec is not None and not tests:
+        report(Problem(root.lines.get("tests", 1), "error", NO_TESTS))
+    spec = spec or SuiteSpec()
+    metadata = spec.metadata or MetadataSpec()
+    for key, doubt in _doubts(metadata, len(tests)):
+        report(Problem(line_of(root, ("metadata", key), 1), "warning", f"{key}: {doubt}"))
+    shared, tools = builder.criteria(spec, root, 1), tools_from(spec.tools)
+    try:
+        system, system_file = _system(spec, path)
+    except UserError as error:
+        report(Problem(root.lines["system_file"], "error", f"system_file: {error}"))
+        system = system_file = None
+    return Suite(
+        name=spec.name or metadata.name or path.stem,
+        tests=tuple(_sharing(test, shared, tools) for test in builder.identified(tests)),
+        source=text,
+        bands=tuple(Band(name, *band.score) for name, band in spec.scoring_rubric.items()),
+        fix_target=spec.fix_target or metadata.fix_target or spec.system_file,
+        criteria=shared,
+        system=system,
+        system_file=system_file,
+    )
 
 
-class _SuiteParser:
-    def __init__(self, report: OnProblem, path: Path) -> None:
-        self._report = report
-        self._builder = TestBuilder(report, path)
-
-    def suite(self, text: str, path: Path) -> Suite:
-        document = load(text, self._report, self._condense)
-        root = document.root
-        if root is None:
-            raise UnreadableError(1, NO_TESTS)
-        if not isinstance(root, Fields):
-            raise UnreadableError(1, "tests: is missing. A suite starts with the line 'tests:'.")
-        tests = list(self._tests(root))
-        spare = {key for key in root if _is_spare(key, document)}
-        spec = validate(SuiteSpec, _outline(root, spare), 1, "suite", self._report)
-        if spec is not None and not tests:
-            self._report(Problem(root.lines.get("tests", 1), "error", NO_TESTS))
-        spec = spec or SuiteSpec()
-        metadata = spec.metadata or MetadataSpec()
-        self._check_metadata(metadata, root, len(tests))
-        shared = self._builder.criteria(spec, root, 1)
-        tools = tools_from(spec.tools)
-        system, system_file = self._system(spec, root, path)
-        return Suite(
-            name=spec.name or metadata.name or path.stem,
-            tests=tuple(
-                _with_tools(_sharing(test, shared), tools)
-                for test in self._builder.identified(tests)
-            ),
-            path=str(path.absolute()),
-            source=text,
-            bands=tuple(Band(name, *band.score) for name, band in spec.scoring_rubric.items()),
-            fix_target=spec.fix_target or metadata.fix_target or spec.system_file,
-            criteria=shared,
-            system=system,
-            system_file=system_file,
-        )
-
-    def _system(self, spec: SuiteSpec, root: Fields, path: Path) -> tuple[str | None, str | None]:
-        """The suite's system prompt, and the file that holds it."""
-        if spec.system_file is None:
-            return spec.system, None
-        try:
-            if spec.system is not None:
-                raise UserError("cannot stand beside system. Keep one of them.")
-            file = beside_suite(spec.system_file, path)
-            return read_system_file(file), str(file)
-        except UserError as error:
-            self._report(Problem(root.lines["system_file"], "error", f"system_file: {error}"))
-            return None, None
-
-    def _condense(self, location: Location, value: Any, line: int) -> Any:
-        """Convert each test as soon as it is read, so that only one is ever held in raw form."""
-        match location:
-            case ("tests", int()) | ("test_categories", int(), "tests", int()):
-                return self._builder.build(value, line)
-        return value
-
-    def _tests(self, fields: Fields) -> Iterator[Test]:
-        """The tests of a suite or a category, in the order written."""
-        for key, items in fields.items():
-            if key == "tests" and isinstance(items, Items):
-                for item, line in zip(items, items.lines, strict=True):
-                    yield item if isinstance(item, Test) else self._builder.build(item, line)
-            elif key == "test_categories" and isinstance(items, Items):
-                for group in (item for item in items if isinstance(item, Fields)):
-                    for test in self._tests(group):
-                        inherits = test is not REJECTED and test.category is None
-                        yield replace(test, category=group.get("category")) if inherits else test
-
-    def _check_metadata(self, metadata: MetadataSpec, root: Fields, held: int) -> None:
-        if metadata.test_count not in (None, held):
-            self._warn(
-                line_of(root, ("metadata", "test_count"), 1),
-                f"test_count: declares {metadata.test_count}, "
-                f"but the suite holds {counted(held, 'test')}.",
-            )
-        for key in metadata.model_extra or ():
-            if hint := near_miss(key, {"test_count", "fix_target"} - metadata.model_fields_set):
-                self._warn(line_of(root, ("metadata", key), 1), f"{key}: is ignored.{hint}")
-
-    def _warn(self, line: int, message: str) -> None:
-        self._report(Problem(line, "warning", message))
+def _condensed(builder: TestBuilder, location: Location, value: Any, line: int) -> Any:
+    """Convert each test as soon as it is read, so that only one is ever held in raw form."""
+    match location:
+        case ("tests", int()) | ("test_categories", int(), "tests", int()):
+            return builder.build(value, line)
+    return value
 
 
-def _sharing(test: Test, shared: Sequence[Criterion]) -> Test:
-    """Each turn gains the suite's criteria that it does not word alike itself.
+def _tests(fields: Fields, builder: TestBuilder) -> Iterator[Test]:
+    """Yield the tests of a suite or a category, in the order written."""
+    for key, items in fields.items():
+        if key == "tests" and isinstance(items, Items):
+            for item, line in zip(items, items.lines, strict=True):
+                yield item if isinstance(item, Test) else builder.build(item, line)
+        elif key == "test_categories" and isinstance(items, Items):
+            for group in (item for item in items if isinstance(item, Fields)):
+                for test in _tests(group, builder):
+                    inherits = test is not REJECTED and test.category is None
+                    yield replace(test, category=group.get("category")) if inherits else test
 
-    Only the last turn gains those that are per conversation.
+
+def _doubts(metadata: MetadataSpec, held: int) -> Iterator[tuple[str, str]]:
+    """Yield each key that deserves a warning, and why."""
+    if (declared := metadata.test_count) not in (None, held):
+        yield "test_count", f"declares {declared}, but the suite holds {counted(held, 'test')}."
+    for key in metadata.model_extra or ():
+        if hint := near_miss(key, {"test_count", "fix_target"} - metadata.model_fields_set):
+            yield key, f"is ignored.{hint}"
+
+
+def _system(spec: SuiteSpec, path: Path) -> tuple[str | None, str | None]:
+    """Give the suite's system prompt, and the file that holds it."""
+    if spec.system_file is None:
+        return spec.system, None
+    if spec.system is not None:
+        raise UserError("cannot stand beside system. Keep one of them.")
+    file = beside_suite(spec.system_file, path)
+    return read_system_file(file), str(file)
+
+
+def _sharing(test: Test, criteria: Sequence[Criterion], tools: Sequence[Tool] | None) -> Test:
+    """Give a test its suite's criteria and tools, except where it has its own of that name.
+
+    Only the last turn gains the criteria that are per conversation.
     """
 
     def gained(turn: Turn) -> Turn:
         own = {criterion.id for criterion in turn.criteria}
-        due = (c for c in shared if c.per is Per.TURN or turn is test.turns[-1])
+        due = (c for c in criteria if c.per is Per.TURN or turn is test.turns[-1])
         return replace(turn, criteria=(*turn.criteria, *(c for c in due if c.id not in own)))
 
-    return replace(test, turns=tuple(map(gained, test.turns))) if shared else test
-
-
-def _with_tools(test: Test, shared: Sequence[Tool] | None) -> Test:
-    """A test's own tool takes the place of the suite's of that name."""
-    if not shared:
-        return test
-    by_name = {tool.name: tool for tool in (*shared, *(test.tools or ()))}
-    return replace(test, tools=tuple(by_name.values()))
-
-
-def _outline(fields: Fields, spare: Container[str] = ()) -> Fields:
-    """What is left to validate: neither the tests nor the `spare` keys."""
-    outline = Fields()
-    outline.lines = fields.lines
-    for key, value in fields.items():
-        if key == "tests" and isinstance(value, Items):
-            outline[key] = []
-        elif key == "test_categories" and isinstance(value, Items):
-            outline[key] = groups = Items()
-            groups.lines = value.lines
-            groups.extend(_outline(item) if isinstance(item, Fields) else item for item in value)
-        elif key not in spare:
-            outline[key] = value
-    return outline
+    if tools:
+        by_name = {tool.name: tool for tool in (*tools, *(test.tools or ()))}
+        test = replace(test, tools=tuple(by_name.values()))
+    return replace(test, turns=tuple(map(gained, test.turns))) if criteria else test
 
 
 def _is_spare(key: str, document: YamlDocument) -> bool:
-    """Whether a top-level key is only a home for shared values, and not a field misspelt."""
+    """Say whether a top-level key is only a home for shared values, and not a field misspelt."""
     if key.startswith("x-"):
         return True
     return key in document.anchoring and not get_close_matches(key, SuiteSpec.model_fields, 1, 0.8)

@@ -30,14 +30,14 @@ HEAD_BYTES = 128
 
 
 def other_binary(head: bytes) -> str | None:
-    """What a file that starts so is, and the way in. It completes "FILE …"."""
+    """Say what a file that starts so is, and the way in. It completes "FILE …"."""
     if head.startswith(ZIP_SIGNATURE):
         return next((f"{told}." for sign, told in _IN_A_ZIP.items() if sign in head), None)
     return next((f"{told}." for sign, told in _SIGNATURES.items() if head.startswith(sign)), None)
 
 
 def other_rows(row: Mapping[str, Any]) -> str | None:
-    """As `other_binary`, for JSON whose first row this is."""
+    """Do as `other_binary` does, for JSON whose first row this is."""
     match row:
         case {"custom_id": _, "response": _} | {"custom_id": _, "result": {"type": _}}:
             return (

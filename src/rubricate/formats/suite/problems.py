@@ -20,7 +20,7 @@ class Problem:
 
 
 OnProblem = Callable[[Problem], None]
-"""Told of each problem as it is found. It may raise, to stop the reading."""
+"""It is told of each problem as it is found. It may raise, to stop the reading."""
 
 
 class UnreadableError(Exception):
@@ -62,7 +62,7 @@ class LeftOut:
         )
 
     def conclude(self, has_tests: bool, report: OnProblem) -> None:
-        """OnProblem each entry as a warning, and a suite that is left with no tests as an error."""
+        """Report each entry as a warning, and a suite that is left with no tests as an error."""
         for line, entry in zip(self._first_lines.values(), self.entries(), strict=True):
             report(Problem(line, "warning", f"not carried over: {entry}"))
         if not has_tests:

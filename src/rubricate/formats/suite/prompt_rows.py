@@ -30,14 +30,7 @@ from rubricate.formats.suite.problems import (
 from rubricate.formats.suite.promptfoo.assertions import assertion_value, criterion_for
 from rubricate.formats.suite.promptfoo.files import assertion_in, is_reference
 from rubricate.formats.suite.schema import CriterionSpec
-from rubricate.formats.suite.table import (
-    CRITERION_FLAGS,
-    column,
-    find_header,
-    is_known,
-    is_prompt_column,
-    read_table,
-)
+from rubricate.formats.suite.table import CRITERION_FLAGS, column, prompt_header, read_table
 
 _CRITERION_KEYS = {"criterion": "text", "points": "weight"} | {
     key: key for key in CriterionSpec.model_fields
@@ -49,7 +42,7 @@ _TEXTS = ("id", "name", "category", "difficulty", "system", "reference")
 
 
 def parse_table(text: str, path: Path, report: OnProblem) -> Suite:
-    header = find_header(text, is_known, is_prompt_column)
+    header = prompt_header(text)
     return _suite(lambda: read_table([text], header) if header else (), text, path, report)
 
 
@@ -78,19 +71,14 @@ def _suite(
         except UnpairedWeights as problem:
             report(Problem(line, "error", f"the row {problem}."))
     left_out.conclude(bool(tests), report)
-    return Suite(
-        name=path.stem,
-        tests=tuple(builder.identified(tests)),
-        path=str(path.absolute()),
-        source=text,
-        left_out=left_out.entries(),
-    )
+    identified = tuple(builder.identified(tests))
+    return Suite(path.stem, identified, source=text, left_out=left_out.entries())
 
 
 def _test_fields(
     row: dict[str, Any], left_out: LeftOut, numbering: ChoiceNumbering
 ) -> dict[str, Any]:
-    """The row as a Rubricate suite would have it."""
+    """Give the row as a Rubricate suite would have it."""
     held = _by_field(_with_letters_named(_with_input_joined(row)), left_out)
     criteria = [item for cell in held.pop("criteria", []) for item in listed_lines(cell)]
     criteria += (item for cell in held.pop("criterion", []) for item in listed(cell))
@@ -161,7 +149,7 @@ def _by_field(row: dict[str, Any], left_out: LeftOut) -> dict[str, list[Any]]:
 
 
 def _asserted(cells: list[Any], row: dict[str, Any], left_out: LeftOut) -> Iterator[dict[str, Any]]:
-    """promptfoo's `__expected` columns, as criteria."""
+    """Read promptfoo's `__expected` columns as criteria."""
     for cell in cells:
         written = assertion_in(cell_text(cell) or "")
         with left_out.attempt(f"the assertion '{written['type']}'"):
@@ -173,7 +161,7 @@ def _asserted(cells: list[Any], row: dict[str, Any], left_out: LeftOut) -> Itera
 
 
 def _with_material(prompt: Any, context: Any, choices: Any) -> Any:
-    """The question with what it is about, without which it has no answer."""
+    """Give the question with what it is about, without which it has no answer."""
     if not isinstance(prompt, str):
         return prompt
     passages = (cell_text(passage) or "" for passage in listed(context or []))
@@ -185,12 +173,13 @@ def _criterion(item: Any, left_out: LeftOut) -> Any:
         return cell_text(item)
     if item.get("points", 0) is None:
         item = item | {"points": ""}  # an error, since the default could have the wrong sign
+    fields = {}
     for key, value in item.items():
-        if value and key.lower() not in _CRITERION_KEYS:
+        if name := _CRITERION_KEYS.get(key.lower()):
+            fields[name] = value
+        elif value:
             left_out.add(f"a criterion's '{key}'")
-    return {
-        name: value for key, value in item.items() if (name := _CRITERION_KEYS.get(key.lower()))
-    }
+    return fields
 
 
 def _turns(prompts: list[Any], fields: dict[str, Any]) -> list[Any]:

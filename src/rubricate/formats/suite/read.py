@@ -17,7 +17,7 @@ from rubricate.formats.suite.other_formats import other_rows
 from rubricate.formats.suite.problems import OnProblem, Problem, UnreadableError
 from rubricate.formats.suite.promptfoo import config
 from rubricate.formats.suite.source import read_source
-from rubricate.formats.suite.table import find_header, is_known, is_prompt_column
+from rubricate.formats.suite.table import is_prompt_column, prompt_header
 from rubricate.formats.suite.tidying import with_reference_judged
 
 
@@ -39,7 +39,7 @@ _YAML_START = re.compile(r"(?:\s++|#.*+|---)*+(?:\Z|-\s|\{|[\w-]++:(?:\s|\Z))")
 
 
 def recognise(text: str) -> SuiteFormat:
-    """Raises UnreadableError, naming what was found, for anything that is no kind of suite."""
+    """Tell a suite's format. For anything else, raise UnreadableError with what was found."""
     key = _SUITE_KEY.search(text)
     if start := _FIRST_OBJECT.match(text):
         try:
@@ -49,7 +49,7 @@ def recognise(text: str) -> SuiteFormat:
             return _of_yaml(text) if key and not start[1] else SuiteFormat.JSON_ROWS
         return _of_json(first, in_list=bool(start[1]))
     # A prompt in a table may quote YAML, and one in YAML a table, so the earlier sign holds.
-    if find_header(text[: key.start()] if key else text, is_known, is_prompt_column):
+    if prompt_header(text[: key.start()] if key else text):
         return SuiteFormat.TABLE
     if key or _YAML_START.match(text):
         return _of_yaml(text)
@@ -86,22 +86,17 @@ def _of_yaml(text: str) -> SuiteFormat:
         root = load(text, lambda problem: None, keys_only).root
     except UnreadableError:
         return SuiteFormat.NATIVE  # whose reader meets the same fault, and any before it
-    return (
-        SuiteFormat.PROMPTFOO
-        if isinstance(root, dict) and _is_promptfoo(root)
-        else SuiteFormat.NATIVE
-    )
+    is_config = isinstance(root, dict) and _is_promptfoo(root)
+    return SuiteFormat.PROMPTFOO if is_config else SuiteFormat.NATIVE
 
 
 def _is_promptfoo(root: dict[str, Any]) -> bool:
     """Both formats have `tests`, and a Rubricate suite may keep anchors under any other key."""
     tests = root["tests"] if isinstance(root.get("tests"), list) else []
     keys = {key for test in tests if isinstance(test, dict) for key in test}
-    if "test_categories" in root or keys & {"prompt", "turns"}:
+    if root.keys() & {"test_categories", "results"} or keys & {"prompt", "turns"}:
         return False
-    return "results" not in root and bool(
-        root.keys() & _PROMPTFOO_KEYS or keys & {"vars", "assert"}
-    )
+    return bool(root.keys() & _PROMPTFOO_KEYS or keys & {"vars", "assert"})
 
 
 def _is_conversation(row: dict[str, Any]) -> bool:
@@ -134,13 +129,13 @@ _READERS = {
 
 
 def read_suite(path: Path) -> Suite:
-    """The suite in a file. Its first error is raised as "FILE:LINE: field: what is wrong"."""
+    """Read a suite's file. Its first error is raised as "FILE:LINE: field: what is wrong"."""
     suite = suite_from(read_source(path), path)
     return replace(suite, tests=tuple(map(with_reference_judged, suite.tests)))
 
 
 def suite_from(text: str, path: Path) -> Suite:
-    """The suite as it is written, from text that is already in hand."""
+    """Give the suite as it is written, from text that is already in hand."""
     return parse(text, path, partial(refuse_errors, path))
 
 
@@ -152,7 +147,8 @@ def refuse_errors(path: Path, problem: Problem) -> None:
 def parse(text: str, path: Path, report: OnProblem) -> Suite:
     """Hand the text to the reader of its format. Running and linting both come through here."""
     try:
-        return _READERS[recognise(text)](text, path, report)
+        suite = _READERS[recognise(text)](text, path, report)
     except UnreadableError as error:
         report(error.problem)
         return Suite(name=path.stem, tests=())
+    return replace(suite, path=str(path.absolute()))

@@ -12,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SkipValidation,
     WithJsonSchema,
     model_validator,
 )
@@ -29,7 +30,7 @@ _SCORES = re.compile(r"(\d+(?:\.\d+)?)(?:\s*(?:[-–—]|to)\s*(\d+(?:\.\d+)?))?
 
 
 def is_criterion_key(word: str) -> bool:
-    """Whether the word before a colon names a field, perhaps misspelt, or begins the wording."""
+    """Say whether the word before a colon names a field, even misspelt, or begins the wording."""
     if word in CriterionSpec.model_fields or word == "<<":
         return True
     return word.islower() and len(word) <= 5 and bool(get_close_matches(word, ["text"], 1, 0.75))
@@ -54,7 +55,7 @@ def _criterion_fields(value: Any) -> Any:
 
 
 def _plain_check(value: Any) -> Any:
-    """The check as it was written, once it is known to be sound, without its line numbers."""
+    """Give the check as it was written, once it is known to be sound, without its line numbers."""
     parse_check(value)
     return json.loads(json.dumps(_with_typed_schemas(value)))
 
@@ -72,9 +73,8 @@ def _with_typed_schemas(check: Any) -> Any:
 
 
 def _as_text(value: Any) -> Any:
-    return (
-        json.dumps(as_data(value), ensure_ascii=False) if isinstance(value, dict | list) else value
-    )
+    is_data = isinstance(value, dict | list)
+    return json.dumps(as_data(value), ensure_ascii=False) if is_data else value
 
 
 def _ends(value: Any) -> tuple[int, int]:
@@ -105,6 +105,7 @@ Wording = Annotated[str, AfterValidator(_not_blank), _SCALAR]
 WrittenCheck = Annotated[
     dict[str, Any], BeforeValidator(_plain_check, json_schema_input_type=CheckSpec)
 ]
+_ONE_OR_MORE = BeforeValidator(_listed, json_schema_input_type=Scalar | list[Scalar])
 Data = Annotated[dict[str, Any], BeforeValidator(as_data)]
 ToolOutput = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=Any)]
 Passages = Annotated[list[Scalar], BeforeValidator(_listed)]
@@ -180,7 +181,7 @@ class CriterionSpec(Spec):
 
     @property
     def number(self) -> int | None:
-        """The n of a leading "CRITERION n:"."""
+        """Give the n of a leading "CRITERION n:"."""
         return int(prefix[1]) if (prefix := _NUMBERED.match(self.text)) else None
 
     def as_criterion(self, line: int | None = None) -> Criterion:
@@ -201,26 +202,22 @@ class CriterionSpec(Spec):
         )
 
 
-Criteria = list[
-    Annotated[
-        CriterionSpec,
-        BeforeValidator(_criterion_fields, json_schema_input_type=Scalar | CriterionSpec),
-    ]
+WrittenCriterion = Annotated[
+    CriterionSpec, BeforeValidator(_criterion_fields, json_schema_input_type=Scalar | CriterionSpec)
 ]
+Criteria = Annotated[list[WrittenCriterion], BeforeValidator(_listed)]
 
 
 class GradedSpec(Spec):
     """The fields that a test and a turn share."""
 
-    criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    criteria: Criteria = []
     """What the answer is graded on."""
-    evaluation_criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    evaluation_criteria: Criteria = []
     """Another name for `criteria`."""
     reference: Scalar | None = None
     """A right answer, shown to the judge."""
-    images: Annotated[
-        list[Wording], BeforeValidator(_listed, json_schema_input_type=Scalar | list[Scalar])
-    ] = []
+    images: Annotated[list[Wording], _ONE_OR_MORE] = []
     """Files in the suite's folder or below, or data URLs. A test's go with its first prompt."""
     context: Passages = []
     """Retrieved passages, which a model and the judge are given with the prompt."""
@@ -278,9 +275,9 @@ class ToolSpec(Spec):
 
 
 def _distinct_tools(tools: list[ToolSpec]) -> list[ToolSpec]:
-    names = [tool.name for tool in tools]
-    if twice := next((name for name, count in Counter(names).items() if count > 1), None):
-        raise ValueError(f"two are named '{twice}'.")
+    for name, count in Counter(tool.name for tool in tools).items():
+        if count > 1:
+            raise ValueError(f"two are named '{name}'.")
     return tools
 
 
@@ -318,12 +315,7 @@ class TestSpec(GradedSpec):
     top_p: float | None = Field(None, ge=0, le=1)
     max_tokens: int | None = Field(None, ge=1, lt=2**63)
     seed: int | None = Field(None, ge=-(2**63), lt=2**63)
-    stop: (
-        Annotated[
-            list[Scalar], BeforeValidator(_listed, json_schema_input_type=Scalar | list[Scalar])
-        ]
-        | None
-    ) = None
+    stop: Annotated[list[Scalar], _ONE_OR_MORE] | None = None
 
     @model_validator(mode="after")
     def _asks_in_one_way(self) -> Self:
@@ -334,12 +326,16 @@ class TestSpec(GradedSpec):
         return self
 
 
+Tests = list[SkipValidation[TestSpec]]
+"""Each is validated on its own, as soon as it is read."""
+
+
 class CategorySpec(Spec):
     """Tests that share a category."""
 
     category: Wording
     description: Scalar | None = None
-    tests: list[TestSpec] = []
+    tests: Tests = []
 
 
 class BandSpec(Spec):
@@ -348,6 +344,9 @@ class BandSpec(Spec):
     score: Scores
     """Such as 5 or 2-3."""
     description: Scalar | None = None
+
+
+_SCORES_ALONE = BeforeValidator(_band_fields, json_schema_input_type=Scalar | BandSpec)
 
 
 class MetadataSpec(Spec):
@@ -376,25 +375,20 @@ class SuiteSpec(Spec):
     """The system prompt of every test that has none of its own."""
     system_file: Wording | None = None
     """A file that holds that prompt, in the suite's folder or below."""
-    criteria: Annotated[Criteria, BeforeValidator(_listed)] = []
+    criteria: Criteria = []
     """What every answer is graded on, besides its test's own criteria."""
     fix_target: Scalar | None = None
     """What fix prompts ask to have changed. The default is `system_file`."""
     metadata: MetadataSpec | None = None
-    scoring_rubric: dict[
-        str,
-        Annotated[
-            BandSpec, BeforeValidator(_band_fields, json_schema_input_type=Scalar | BandSpec)
-        ],
-    ] = {}
+    scoring_rubric: dict[str, Annotated[BandSpec, _SCORES_ALONE]] = {}
     """Names for ranges of the 0-5 score."""
     tools: Tools = []
     """What the model may call in every test."""
-    tests: list[TestSpec] = []
+    tests: Tests = []
     test_categories: list[CategorySpec] = []
 
 
 def json_schema() -> dict[str, Any]:
-    """The JSON Schema that editors check a suite against."""
+    """Give the JSON Schema that editors check a suite against."""
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, **SuiteSpec.model_json_schema()}

@@ -5,16 +5,16 @@ from typing import BinaryIO
 from zipfile import is_zipfile
 
 from rubricate.core.errors import UserError
-from rubricate.core.files import open_file, read_text
+from rubricate.core.files import joined, open_file, read_text
 from rubricate.core.text import one_line
 from rubricate.formats.suite.limits import MAX_CHARACTERS, MAX_SEPARATORS, separators
 from rubricate.formats.suite.other_formats import HEAD_BYTES, other_binary
-from rubricate.formats.suite.table import find_header, is_known, is_prompt_column, opening
+from rubricate.formats.suite.table import opening, prompt_header
 from rubricate.formats.suite.workbook import SheetText, is_workbook, sheets_in
 
 
 def read_source(path: Path) -> str:
-    """The file's text. A workbook's is that of its table of prompts, as CSV."""
+    """Read the file's text. A workbook's is that of its table of prompts, as CSV."""
     with open_file(path) as file:
         text = _binary_text(file, path) if path.is_file() else None
         text = read_text(file, str(path), MAX_CHARACTERS) if text is None else text
@@ -28,7 +28,7 @@ def read_source(path: Path) -> str:
 
 
 def _binary_text(file: BinaryIO, path: Path) -> str | None:
-    """None, with the file at its start, if it is in no binary format."""
+    """Give a workbook's text, or None, with the file at its start, if it is not binary."""
     if told := other_binary(file.read(HEAD_BYTES)):
         raise UserError(f"{path}: {told}")
     if is_workbook(file):
@@ -42,15 +42,8 @@ def _binary_text(file: BinaryIO, path: Path) -> str | None:
 
 
 def _table_of_prompts(sheets: dict[str, SheetText], path: Path) -> str:
-    asking = [
-        name for name in sheets if find_header(opening(sheets[name]()), is_known, is_prompt_column)
-    ]
+    asking = [name for name, text in sheets.items() if prompt_header(opening(text()))]
     if len(asking) > 1:
         names = one_line(", ".join(asking))
         raise UserError(f"{path}: has prompts on several sheets ({names}). Save one as CSV.")
-    chunks, size = [], 0
-    for chunk in sheets[(asking or list(sheets))[0]]() if sheets else ():
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > MAX_CHARACTERS:
-            break
-    return "".join(chunks)
+    return joined(sheets[(asking or list(sheets))[0]](), MAX_CHARACTERS) if sheets else ""

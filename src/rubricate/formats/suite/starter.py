@@ -24,7 +24,7 @@ def write_skill(folder: Path) -> list[Path]:
 
 
 def write_starter(place: Path) -> list[Path]:
-    """The files written, the suite first. A system prompt that is there already is kept and used.
+    """Write the files and list them, the suite first. An existing system prompt is kept and used.
 
     A place with no ending is a folder.
     """

@@ -9,7 +9,7 @@ MAX_CHARACTERS = 4_000_000
 
 
 def read_system_file(path: Path) -> str:
-    """The file's text as it is. A blank file stands for no system prompt."""
+    """Read the file's text as it is. A blank file stands for no system prompt."""
     try:
         is_file, exists = path.is_file(), path.exists()
     except OSError as error:

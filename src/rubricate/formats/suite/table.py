@@ -67,13 +67,13 @@ _COLUMNS = {
 
 @lru_cache(maxsize=4096)
 def squeezed(name: str) -> str:
-    """A column's name without what people vary in it."""
+    """Give a column's name without what people vary in it."""
     return re.sub(r"[\s_#.:*?-]", "", name.lower())
 
 
 @lru_cache(maxsize=1024)
 def column(name: str) -> KnownColumn | None:
-    """What a column holds, whatever the case and the spacing of its name."""
+    """Say what a column holds, whatever the case and the spacing of its name."""
     if _ASSERTION.fullmatch(name.strip().lower()):
         return KnownColumn("assertion", 0)
     plain = squeezed(name)
@@ -84,12 +84,8 @@ def column(name: str) -> KnownColumn | None:
     return _COLUMNS.get(plain)
 
 
-def is_known(name: str) -> bool:
-    return column(name) is not None
-
-
 def is_prompt_column(name: str) -> bool:
-    """Whether the column holds what the model is asked."""
+    """Say whether the column holds what the model is asked."""
     found = column(name)
     return found is not None and found.field in ("prompt", "turns", "turn")
 
@@ -110,7 +106,7 @@ class TableHeader:
 
 
 def find_header(text: str, is_known: NameTest, is_needed: NameTest) -> TableHeader | None:
-    """The early row with the most known names, a needed one among them. Titles may precede it."""
+    """Find the early row with the most known names, one of them needed. Titles may precede it."""
     found = []
     for delimiter in _DELIMITERS:
         with suppress(UnreadableError):  # quotes make no sense with the wrong delimiter
@@ -136,13 +132,12 @@ def read_table(chunks: Iterable[str], header: TableHeader) -> Iterator[FileRow |
             problem = f"has more cells than the header. Quote text that holds {header.delimiter!r}"
             yield BadRow(RowPlace(line), problem)
         else:
-            yield FileRow(
-                RowPlace(line), dict(zip_longest(names, cells[: len(names)], fillvalue=""))
-            )
+            fields = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
+            yield FileRow(RowPlace(line), fields)
 
 
 def _records(chunks: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record that is not empty, with the line that it starts on."""
+    """Yield each record that is not empty, with the line that it starts on."""
     csv.field_size_limit(MAX_CHARACTERS)
     lines = bounded_lines(chunks)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -166,8 +161,13 @@ def _trimmed(cell: str) -> str:
     return cell.rstrip().lstrip("\r\n") if "\n" in text else text
 
 
+def prompt_header(text: str) -> TableHeader | None:
+    """Find the header of a table of prompts."""
+    return find_header(text, lambda name: column(name) is not None, is_prompt_column)
+
+
 def opening(chunks: Iterator[str]) -> str:
-    """As much of a text as a header is looked for in."""
+    """Give as much of a text as a header is looked for in."""
     text = ""
     while len(text) < SEARCHED_CHARACTERS and (chunk := next(chunks, None)) is not None:
         text += chunk

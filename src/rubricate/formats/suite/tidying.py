@@ -18,7 +18,7 @@ def with_reference_judged(test: Test) -> Test:
 
 
 class GroupSpellings:
-    """Makes one group of `Support` and `SUPPORT `, under the spelling that came first."""
+    """It makes one group of `Support` and `SUPPORT `, under the spelling that came first."""
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, str], str] = {}

@@ -17,7 +17,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.text import one_line
 
 MAX_WORKBOOK_BYTES = 256_000_000
-"""Unpacked."""
+"""They are counted unpacked."""
 
 _ROWS_IN_A_CHUNK = 200
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})""")
@@ -27,7 +27,7 @@ _NUMBER = re.compile(
 )
 
 SheetText = Callable[[], Iterator[str]]
-"""Gives a sheet's text in chunks, from its start."""
+"""It gives a sheet's text in chunks, from its start."""
 
 
 def is_workbook(stream: BinaryIO) -> bool:
@@ -41,7 +41,7 @@ def is_workbook(stream: BinaryIO) -> bool:
 
 
 def sheets_in(stream: BinaryIO, name: str) -> dict[str, SheetText]:
-    """The sheets that are not hidden, by name. A formula gives the value saved with it."""
+    """List the sheets that are not hidden, by name. A formula gives the value saved with it."""
     from openpyxl import load_workbook  # slow to import
 
     if sum(member.file_size for member in ZipFile(stream).infolist()) > MAX_WORKBOOK_BYTES:

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from rubricate.core.codec import given
 from rubricate.core.images import data_url
 from rubricate.core.messages import Context, Message, Part, ToolCall, ToolResult
 from rubricate.core.suite import Criterion, Per, Suite, Test, Turn
@@ -18,8 +19,8 @@ from rubricate.formats.suite.schema import OPTIONAL
 
 
 def suite_text(head: Suite, tests: Iterable[Test], system_file: str | None) -> Iterator[str]:
-    """A test at a time. `head` has what they share, and `system_file` stands for its prompt."""
-    fields = _given(
+    """Yield a test at a time. `head` has what they share; `system_file` stands for its prompt."""
+    fields = given(
         name=head.name,
         system=None if system_file else head.system,
         system_file=system_file,
@@ -35,7 +36,7 @@ def suite_text(head: Suite, tests: Iterable[Test], system_file: str | None) -> I
 
 
 def without(test: Test, system: str | None, criteria: Sequence[Criterion]) -> Test:
-    """The test less what its suite gives it anyway."""
+    """Give the test less what its suite gives it anyway."""
     shared = [replace(criterion, line=None) for criterion in criteria]
 
     def own(turn: Turn) -> Turn:
@@ -69,12 +70,12 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def as_block(test: Test) -> str:
-    """An unindented list item, on as many lines as it needs."""
+    """Write an unindented list item, on as many lines as it needs."""
     return to_yaml([_test_fields(test)], flow=False)
 
 
 def as_flow(test: Test) -> str:
-    """A mapping in braces, on one line."""
+    """Write a mapping in braces, on one line."""
     return to_yaml(_test_fields(test), flow=True).strip()
 
 
@@ -91,7 +92,7 @@ def to_yaml(value: Any, *, flow: bool) -> str:
 
 def _test_fields(test: Test) -> dict[str, Any]:
     turns = [_turn_fields(turn) for turn in test.turns]
-    return _given(
+    return given(
         id=test.id or None,
         name=test.name,
         category=test.category,
@@ -111,15 +112,14 @@ def _history_fields(history: Sequence[Message]) -> list[dict[str, Any]]:
     for said in history:
         runs = groupby(said.parts, lambda part: isinstance(part, ToolResult))
         for parts in [tuple(run) for is_result, run in runs if not is_result]:
+            made = (part for part in parts if isinstance(part, ToolCall))
             calls = [
-                _given(name=call.name, arguments=call.arguments, result=got and got.content)
-                for call, got in zip(
-                    (p for p in parts if isinstance(p, ToolCall)), results, strict=False
-                )
+                given(name=call.name, arguments=call.arguments, result=got and got.content)
+                for call, got in zip(made, results, strict=False)
             ]
             text = Message(said.role, parts).text
             if text or calls:
-                more = _given(context=_passages(parts), tool_calls=calls or None)
+                more = given(context=_passages(parts), tool_calls=calls or None)
                 written.append({"role": said.role, "content": text, **more})
     return written
 
@@ -130,7 +130,7 @@ def _passages(parts: Iterable[Part]) -> list[str] | None:
 
 def _tool_fields(tool: Tool) -> dict[str, Any]:
     results = [{"arguments": dict(each.arguments), "result": each.result} for each in tool.results]
-    return _given(
+    return given(
         name=tool.name,
         description=tool.description or None,
         parameters=dict(tool.parameters) or None,
@@ -142,7 +142,7 @@ def _tool_fields(tool: Tool) -> dict[str, Any]:
 
 def _turn_fields(turn: Turn) -> dict[str, Any]:
     criteria = [_criterion_value(criterion) for criterion in turn.criteria]
-    return _given(
+    return given(
         prompt=turn.prompt,
         context=_passages(turn.context or ()),
         reference=turn.reference,
@@ -153,7 +153,7 @@ def _turn_fields(turn: Turn) -> dict[str, Any]:
 
 def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
     says_optional, scale = bool(OPTIONAL.search(criterion.text)), criterion.scale
-    settings = _given(
+    settings = given(
         weight=None if criterion.weight == 1 else criterion.weight,
         critical=criterion.critical or None,
         optional=None if criterion.optional == says_optional else criterion.optional,
@@ -166,7 +166,3 @@ def _criterion_value(criterion: Criterion) -> str | dict[str, Any]:
         min_rate=criterion.min_rate,
     )
     return {"text": criterion.text, **settings} if settings else criterion.text
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value is not None}

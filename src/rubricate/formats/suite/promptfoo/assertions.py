@@ -8,6 +8,7 @@ from rubricate.core.codec import dump
 from rubricate.core.suite import Criterion
 from rubricate.formats.suite.cells import listed
 from rubricate.formats.suite.problems import LeftOut, NotCarried
+from rubricate.formats.suite.promptfoo.files import as_list
 from rubricate.formats.suite.promptfoo.prompts import lone_variable, render
 from rubricate.grading.checks import parse_check
 
@@ -44,7 +45,7 @@ _RUBRICS = {
 
 
 def family(kind: str) -> str:
-    """The type of an assertion, without its negation."""
+    """Give the type of an assertion, without its negation."""
     return kind.removeprefix("not-")
 
 
@@ -53,7 +54,7 @@ def is_rubric(kind: str) -> bool:
 
 
 def assertion_value(kind: str, value: Any, variables: Mapping[str, Any], left_out: LeftOut) -> Any:
-    """The value with its variables filled in. A list that a variable holds stays a list."""
+    """Give the value with its variables filled in. A list that a variable holds stays a list."""
     takes_list = family(kind).endswith(("contains-any", "contains-all"))
     if takes_list and isinstance(items := lone_variable(value, variables), list):
         return items
@@ -61,7 +62,7 @@ def assertion_value(kind: str, value: Any, variables: Mapping[str, Any], left_ou
 
 
 def criterion_for(kind: str, value: Any, weight: float) -> Criterion:
-    """Raises NotCarried where Rubricate has nothing that means the same."""
+    """Convert an assertion. Raise NotCarried where Rubricate has nothing that means the same."""
     name = family(kind)
     negated = name != kind
     if name in _RUBRICS:
@@ -99,7 +100,7 @@ def _literal(
 
 
 def _terms(text: str) -> list[Any]:
-    """A list written in a cell, or terms between commas, each perhaps in double quotes."""
+    """Read a list written in a cell, or terms between commas, each perhaps in double quotes."""
     if (items := listed(text)) != [text]:
         return items
     terms = (
@@ -110,7 +111,7 @@ def _terms(text: str) -> list[Any]:
 
 
 def _texts(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items = as_list(value)
     if not items or any(item in (None, "") for item in items):
         raise NotCarried("it has no value")
     if any(isinstance(item, dict | list) for item in items):

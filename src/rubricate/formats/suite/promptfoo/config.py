@@ -1,7 +1,7 @@
 """A promptfoo config as a suite: a test for each case. Several prompts are rivals."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -24,23 +24,17 @@ from rubricate.formats.suite.promptfoo.assertions import (
     criterion_for,
     family,
 )
-from rubricate.formats.suite.promptfoo.files import Folder, choices, is_reference, written_cases
-from rubricate.formats.suite.promptfoo.prompts import (
-    PromptTemplate,
-    as_chat,
-    prompt_names,
-    read_prompts,
-    render,
-    rival_of,
+from rubricate.formats.suite.promptfoo.files import (
+    Folder,
+    as_list,
+    choices,
+    is_reference,
+    written_cases,
 )
+from rubricate.formats.suite.promptfoo.prompts import as_chat, read_prompts, render, rival_of
 from rubricate.formats.suite.schema import Spec
 
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-Several = Annotated[list[Any], BeforeValidator(_listed)]
+Several = Annotated[list[Any], BeforeValidator(as_list)]
 
 
 class OpenSpec(Spec):
@@ -48,6 +42,10 @@ class OpenSpec(Spec):
 
     def unread(self) -> list[str]:
         return [key for key, value in (self.model_extra or {}).items() if value]
+
+    def list_unread(self, whose: str, left_out: LeftOut) -> None:
+        for key in self.unread():
+            left_out.add(f"{whose} '{key}'")
 
 
 class AssertionSpec(OpenSpec):
@@ -90,7 +88,7 @@ class ConfigSpec(OpenSpec):
 
 
 def provider_name(provider: Any) -> str:
-    """Its label or id. Never its settings or a URL's query, where keys are kept."""
+    """Give its label or id, and never its settings or a URL's query, where keys are kept."""
     match provider:
         case {"label": str(name)} if name:
             return name
@@ -121,25 +119,12 @@ def parse(text: str, path: Path, report: OnProblem) -> Suite:
     if (config := validate(ConfigSpec, root, 1, "config", report)) is None:
         return Suite(name=path.stem, tests=())
     left_out, builder = LeftOut(), TestBuilder(report)
-    cases = _within_limit(_ConfigReader(config, root, Folder(path.parent), left_out, report))
-    tests = _tests(list(cases), builder, left_out)
+    reader = _ConfigReader(config, root, Folder(path.parent), left_out, report)
+    tests = _tests(list(reader.cases()), builder, left_out)
     _list_settings(config, root, left_out)
     left_out.conclude(bool(tests), report)
-    return Suite(
-        name=config.description or path.stem,
-        tests=tuple(builder.identified(tests)),
-        path=str(path.absolute()),
-        left_out=left_out.entries(),
-    )
-
-
-def _within_limit(reader: "_ConfigReader") -> Iterator[_Case]:
-    characters = 0
-    for case in reader.cases():
-        characters += len(dump([case.asked, case.fields]))
-        if characters > MAX_CHARACTERS:
-            raise UnreadableError(case.line, _TOO_LARGE)
-        yield case
+    name = config.description or path.stem
+    return Suite(name, tuple(builder.identified(tests)), left_out=left_out.entries())
 
 
 def _tests(cases: list[_Case], builder: TestBuilder, left_out: LeftOut) -> list[Test]:
@@ -169,73 +154,69 @@ def _list_settings(config: ConfigSpec, root: Any, left_out: LeftOut) -> None:
         left_out.add(f"the setting '{key}'")
 
 
+@dataclass
 class _ConfigReader:
-    def __init__(
-        self, config: ConfigSpec, root: Any, folder: Folder, left_out: LeftOut, report: OnProblem
-    ) -> None:
-        self._config = config
-        self._root = root
-        self._folder = folder
-        self._left_out = left_out
-        self._report = report
-        self._planned = 0
+    config: ConfigSpec
+    root: Any
+    folder: Folder
+    left_out: LeftOut
+    report: OnProblem
+    planned_tests: int = 0
+    characters: int = 0
 
     def cases(self) -> Iterator[_Case]:
-        self._left_out.line = line_of(self._root, ("prompts",), 1)
-        prompts = list(read_prompts(self._config.prompts, self._folder, self._left_out))
-        default = next(self._cases(self._config.default or {}, "defaultTest"), CaseSpec())
-        entries: list[Any] = self._config.tests or [{}]
+        self.left_out.line = line_of(self.root, ("prompts",), 1)
+        prompts = read_prompts(self.config.prompts, self.folder, self.left_out)
+        default = next(self._cases(self.config.default or {}, "defaultTest"), CaseSpec())
+        entries: list[Any] = self.config.tests or [{}]
         for index, item in enumerate(entries):
             for case in self._cases(item, "tests", index):
-                with self._left_out.attempt("a test"):
+                with self.left_out.attempt("a test"):
                     yield from self._tests_of(_with_default(case, default), prompts)
 
     def _cases(self, item: Any, *location: str | int) -> Iterator[CaseSpec]:
-        line = self._left_out.line = line_of(self._root, location, 1)
+        line = self.left_out.line = line_of(self.root, location, 1)
         named = f"the tests in '{one_line(item, 80)}'" if isinstance(item, str) else "some tests"
-        with self._left_out.attempt(named):
-            for written in written_cases(item, self._folder):
-                if written is not item:
-                    written = _without_lines(written)
-                if case := validate(CaseSpec, written, line, str(location[0]), self._report):
-                    self._list_unread(case, "a test's")
-                    self._list_unread(case.options, "the option")
-                    self._list_unread(case.metadata, "the metadata")
+        with self.left_out.attempt(named):
+            for written in written_cases(item, self.folder):
+                if case := validate(CaseSpec, written, line, str(location[0]), self.report):
+                    case.list_unread("a test's", self.left_out)
+                    case.options.list_unread("the option", self.left_out)
+                    case.metadata.list_unread("the metadata", self.left_out)
                     yield case
 
-    def _tests_of(self, case: CaseSpec, prompts: list[PromptTemplate]) -> Iterator[_Case]:
-        options = choices(case.vars, self._folder, keep_lists=case.options.keeps_lists)
-        self._planned += prod(map(len, options.values())) * max(1, len(prompts))
-        if self._planned > MAX_TESTS:
-            raise UnreadableError(self._left_out.line, _TOO_LARGE)
+    def _tests_of(self, case: CaseSpec, prompts: dict[str, Any]) -> Iterator[_Case]:
+        options = choices(case.vars, self.folder, keep_lists=case.options.keeps_lists)
+        self.planned_tests += prod(map(len, options.values())) * max(1, len(prompts))
+        if self.planned_tests > MAX_TESTS:
+            raise UnreadableError(self.left_out.line, _TOO_LARGE)
         if "transformVars" in case.options.unread():
             raise NotCarried("code makes its variables, and code is never run")
         if "prompts" in case.unread() and len(prompts) > 1:
             raise NotCarried("it is for only some of the prompts")
         assertions = case.assertions
         if assertions and {"transform", "postprocess"} & set(case.options.unread()):
-            self._left_out.add("a test's assertions", "they are on a transform's output")
+            self.left_out.add("a test's assertions", "they are on a transform's output")
             assertions = []
-        names = prompt_names([prompt.label for prompt in prompts])
         for chosen in product(*options.values()) if prompts else ():
             variables = dict(zip(options, chosen, strict=True))
             asked = {}
-            for name, prompt in zip(names, prompts, strict=True):
-                with self._left_out.attempt(f"a test of {name}"):
-                    asked[name] = self._asked(prompt, case, variables)
+            for name, template in prompts.items():
+                with self.left_out.attempt(f"a test of {name}"):
+                    asked[name] = self._asked(template, case, variables)
             if asked:
-                fields = {
-                    "name": case.description,
-                    "category": case.metadata.category,
-                    "difficulty": case.metadata.difficulty,
-                    "criteria": list(self._criteria(assertions, variables)),
-                }
-                yield _Case(self._left_out.line, asked, fields)
+                yield self._case(case, asked, list(self._criteria(assertions, variables)))
 
-    def _asked(
-        self, prompt: PromptTemplate, case: CaseSpec, variables: dict[str, Any]
-    ) -> dict[str, Any]:
-        asked = render(prompt.template, variables, self._left_out)
+    def _case(self, case: CaseSpec, asked: dict[str, Any], criteria: list[Any]) -> _Case:
+        grouping = {"category": case.metadata.category, "difficulty": case.metadata.difficulty}
+        fields = {"name": case.description, **grouping, "criteria": criteria}
+        self.characters += len(dump([asked, fields]))
+        if self.characters > MAX_CHARACTERS:
+            raise UnreadableError(self.left_out.line, _TOO_LARGE)
+        return _Case(self.left_out.line, asked, fields)
+
+    def _asked(self, template: Any, case: CaseSpec, variables: dict[str, Any]) -> dict[str, Any]:
+        asked = render(template, variables, self.left_out)
         if isinstance(asked, str):
             asked = as_chat(asked)
         fields = {"prompt": asked} if isinstance(asked, str) else chat_fields(asked)
@@ -248,15 +229,15 @@ class _ConfigReader:
     ) -> Iterator[dict[str, Any]]:
         for written in assertions:
             shared = (written.reference or "").removeprefix(_TEMPLATES)
-            assertion = self._config.templates.get(shared, written)
+            assertion = self.config.templates.get(shared, written)
             kind = assertion.type or assertion.reference or ""
-            with self._left_out.attempt(f"the assertion '{kind}'"):
+            with self.left_out.attempt(f"the assertion '{kind}'"):
                 if kind != "assert-set":
                     yield self._criterion(assertion, variables)
                 elif "threshold" in assertion.unread() or written.reference:
                     raise NotCarried("only a plain set, all of which must pass, is read")
                 else:
-                    self._list_unread(assertion, "an assertion's")
+                    assertion.list_unread("an assertion's", self.left_out)
                     for member in self._criteria(assertion.members, variables):
                         yield member | {"weight": member["weight"] * assertion.weight}
 
@@ -265,18 +246,14 @@ class _ConfigReader:
         if family(kind) in SCRIPTS or "transform" in assertion.unread():
             raise NotCarried("code is never run")
         if kind in JSON_CHECKS and value:
-            self._left_out.add(f"the schema of '{kind}'", "only the syntax is checked")
+            self.left_out.add(f"the schema of '{kind}'", "only the syntax is checked")
             value = None
         if is_reference(value):
-            value = self._folder.data(self._folder.find(value)[0])
-        value = assertion_value(kind, value, variables, self._left_out)
+            value = self.folder.data(self.folder.find(value)[0])
+        value = assertion_value(kind, value, variables, self.left_out)
         criterion = criterion_for(kind, value, assertion.weight)
-        self._list_unread(assertion, "an assertion's")
+        assertion.list_unread("an assertion's", self.left_out)
         return {"text": criterion.text, "weight": criterion.weight, "check": criterion.check}
-
-    def _list_unread(self, part: OpenSpec, whose: str) -> None:
-        for key in part.unread():
-            self._left_out.add(f"{whose} '{key}'")
 
 
 def _with_default(case: CaseSpec, default: CaseSpec) -> CaseSpec:
@@ -292,8 +269,3 @@ def _with_default(case: CaseSpec, default: CaseSpec) -> CaseSpec:
             "metadata": overlaid(default.metadata, case.metadata),
         }
     )
-
-
-def _without_lines(case: Any) -> Any:
-    """A fault in another file is reported on the config's line that names the file."""
-    return dict(case) if isinstance(case, dict) else case

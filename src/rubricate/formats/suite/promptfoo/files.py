@@ -25,8 +25,12 @@ def is_reference(value: Any) -> bool:
     return isinstance(value, str) and value.startswith(SCHEME)
 
 
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def parse_yaml(text: str) -> Any:
-    """Raises UnreadableError at the first fault."""
+    """Parse YAML, and raise UnreadableError at its first fault."""
 
     def refuse(problem: Problem) -> None:
         raise UnreadableError(problem.line, problem.message)
@@ -41,7 +45,7 @@ class Folder:
         self._room = MAX_CHARACTERS
 
     def find(self, reference: str) -> list[Path]:
-        """The file, or with `*` the files, that a reference names."""
+        """Find the file, or with `*` the files, that a reference names."""
         name = reference.removeprefix(SCHEME)
         if _CODE.search(name) or name.startswith(("exec:", "package:")):
             raise NotCarried("code is never run")
@@ -68,8 +72,8 @@ class Folder:
                 raise UnreadableError(1, f"names files of over {MAX_CHARACTERS:,} characters.")
         return self._texts[path]
 
-    def data(self, path: Path) -> Any:
-        """What a file holds. Here its ending decides how it is read, as it does for promptfoo."""
+    def data(self, path: Path, *, as_cases: bool = False) -> Any:
+        """Read what a file holds. Here its ending decides how, as it does for promptfoo."""
         text = self.text(path)
         try:
             match path.suffix.lower():
@@ -77,17 +81,14 @@ class Folder:
                     return parse_yaml(text)
                 case ".jsonl":
                     return list(_fields(read_rows(path)))
+                case ".csv" | ".tsv" if as_cases:
+                    header = find_header(text, lambda name: name.startswith("__"), bool)
+                    rows = _fields(read_table([text], header)) if header else ()
+                    return [_from_row(row) for row in rows]
         except UnreadableError as error:
-            raise _broken(path, error) from None
+            line, message = error.problem.line, error.problem.message
+            raise NotCarried(f"{path.name}:{line}: {message.rstrip('.')}") from None
         return text.strip()
-
-    def table(self, path: Path) -> list[dict[str, Any]]:
-        text = self.text(path)
-        header = find_header(text, lambda name: name.startswith("__"), bool)
-        try:
-            return list(_fields(read_table([text], header))) if header else []
-        except UnreadableError as error:
-            raise _broken(path, error) from None
 
     def _confined(self, path: Path) -> Path:
         """A config from a stranger must not be able to send a private file to a model."""
@@ -108,10 +109,6 @@ def _fields(rows: Iterator[FileRow | BadRow]) -> Iterator[dict[str, Any]]:
         yield row.fields
 
 
-def _broken(path: Path, error: UnreadableError) -> NotCarried:
-    return NotCarried(f"{path.name}:{error.problem.line}: {error.problem.message.rstrip('.')}")
-
-
 # In a table an assertion is "type: value". Anything else is the answer that is expected.
 _WRITTEN_ASSERTION = re.compile(
     r"""((?:not-)?(?:
@@ -126,21 +123,19 @@ _OLDER_NAMES = {"grade": "llm-rubric", "fn": "javascript", "eval": "javascript"}
 
 
 def written_cases(item: Any, folder: Folder) -> Iterator[Any]:
-    """The cases that an entry under `tests` stands for."""
+    """Yield the cases that an entry under `tests` stands for."""
     match item:
         case str(reference) | {"path": str(reference)}:
             for path in folder.find(reference):
-                if path.suffix.lower() in (".csv", ".tsv"):
-                    yield from map(_from_row, folder.table(path))
-                else:
-                    data = folder.data(path)
-                    yield from data if isinstance(data, list) else [data]
+                for case in as_list(folder.data(path, as_cases=True)):
+                    # Without its lines, a fault is reported where the config names the file.
+                    yield dict(case) if isinstance(case, dict) else case
         case _:
             yield item
 
 
 def choices(sources: list[Any], folder: Folder, *, keep_lists: bool) -> dict[str, list[Any]]:
-    """The values that each variable takes in turn. A later source prevails over an earlier."""
+    """Give the values that each variable takes in turn. A later source prevails over an earlier."""
     variables: dict[str, Any] = {}
     for source in sources:
         is_file = isinstance(source, str)

@@ -5,14 +5,13 @@ A template that does anything more is a program, and is not run.
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rubricate.core.codec import dump
 from rubricate.core.messages import Message
-from rubricate.core.readonly import readonly
 from rubricate.core.suite import RivalPrompt
 from rubricate.core.text import one_line
 from rubricate.formats.suite.building import is_chat
@@ -29,15 +28,8 @@ _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _YAML_CHAT = re.compile(r"\s*- +role:")
 
 
-@readonly
-class PromptTemplate:
-    template: Any
-    """Text, or a list of messages."""
-    label: str | None = None
-
-
 def as_chat(text: str) -> Any:
-    """The messages that a text spells out in JSON or YAML, or else the text."""
+    """Give the messages that a text spells out in JSON or YAML, or else the text."""
     with suppress(ValueError, RecursionError, UnreadableError):
         value = parse_yaml(text) if _YAML_CHAT.match(text) else json.loads(text)
         if is_chat(value):
@@ -45,7 +37,9 @@ def as_chat(text: str) -> Any:
     return text
 
 
-def read_prompts(written: Any, folder: Folder, left_out: LeftOut) -> Iterator[PromptTemplate]:
+def read_prompts(written: Any, folder: Folder, left_out: LeftOut) -> dict[str, Any]:
+    """Give each prompt's template, which is text or a list of messages, by its name."""
+    labels, templates = [], []
     if isinstance(written, dict):
         written = [{"id": name, "label": label} for name, label in written.items()]
     for item in written if isinstance(written, list) and not is_chat(written) else [written]:
@@ -55,20 +49,23 @@ def read_prompts(written: Any, folder: Folder, left_out: LeftOut) -> Iterator[Pr
             left_out.add(f"a prompt's '{key}'")
         with left_out.attempt(f"the prompt '{one_line(str(source or ''), 60)}'"):
             for template in _templates(source, folder):
-                yield PromptTemplate(template, label if isinstance(label, str) else None)
+                labels.append(label if isinstance(label, str) else None)
+                templates.append(template)
+    return dict(zip(prompt_names(labels), templates, strict=True))
 
 
 def prompt_names(labels: Sequence[str | None]) -> list[str]:
-    """What rival prompts are called. promptfoo's label for a prompt with none is its whole text."""
-    usable = [label if label and _SHORT_LABEL.fullmatch(label) else None for label in labels]
-    return [
-        label if label and usable.count(label) == 1 else f"prompt {number}"
-        for number, label in enumerate(usable, 1)
+    """Name rival prompts apart. promptfoo's label for a prompt with none is its whole text."""
+    numbered = [f"prompt {number}" for number in range(1, len(labels) + 1)]
+    names = [
+        label if label and _SHORT_LABEL.fullmatch(label) and labels.count(label) == 1 else name
+        for label, name in zip(labels, numbered, strict=True)
     ]
+    return names if len(set(names)) == len(names) else numbered
 
 
 def rival_of(fields: Mapping[str, Any]) -> RivalPrompt:
-    """From a test's `prompt`, `system` and `history`."""
+    """Make a rival prompt from a test's `prompt`, `system` and `history`."""
     history = (Message.of(said["role"], said["content"]) for said in fields.get("history", ()))
     return RivalPrompt(fields["prompt"], fields.get("system"), tuple(history))
 
@@ -110,7 +107,7 @@ def render(template: Any, variables: Mapping[str, Any], left_out: LeftOut) -> An
 
 
 def lone_variable(template: Any, variables: Mapping[str, Any]) -> Any:
-    """The value, as it is, of the variable that a template consists of. Otherwise None."""
+    """Give the value, as it is, of the variable that a template consists of, or else None."""
     found = _PLACEHOLDER.fullmatch(template.strip()) if isinstance(template, str) else None
     return _looked_up(found[1], variables) if found else None
 
