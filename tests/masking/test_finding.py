@@ -1,11 +1,13 @@
 """What is taken for a secret, and what is left alone."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from rubricate.masking.secrets import Masking
-from tests.masking.forms import FORMS
+from tests.masking.forms import FORMS, HEX, UPPER, some
 
 KEY = "sk-live-Zq81hunter2Xv93Lm5Tb7Yc"
 
@@ -42,6 +44,24 @@ def test_a_common_form_is_masked_whole(text, value):
 )
 def test_ordinary_text_and_code_stay_as_they_are(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "token",
+    [f"ASIA{some(15, UPPER)}7", f"SK{some(32, HEX)}", "eyJhbGc1.e30.c2ln"],
+)
+def test_a_token_that_only_the_library_knows_is_masked_beside_a_known_one(token):
+    assert mask(f"{KEY}:{token}") == "[secret 1]:[secret 2]"
+
+
+def test_links_and_known_tokens_do_not_load_the_library():
+    text = f"https://shop.example/orders/18/tracking API_KEY={KEY}"
+    program = (
+        "import sys; from rubricate.masking.secrets import Masking;"
+        "print(bool(Masking().secrets(sys.argv[1])), 'detect_secrets' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, text], text=True)
+    assert printed.split() == ["True", "False"]
 
 
 def test_a_value_has_one_label_wherever_and_however_it_is_written():

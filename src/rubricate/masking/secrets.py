@@ -1,4 +1,4 @@
-"""One conversation's secrets, each with the label that stands for it."""
+"""Keeps one conversation's secrets, each with the label that stands for it."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from rubricate.core.ids import digest
 from rubricate.core.text import Span, counted
 from rubricate.masking.settings import settings_in
-from rubricate.masking.tokens import tokens_in
+from rubricate.masking.tokens import runs_in, tokens_in
 
 T = TypeVar("T")
 
@@ -20,7 +20,8 @@ _SHORTEST_SOUGHT = 4
 _SHORTEST_INSIDE_A_WORD = 12
 _LABEL = re.compile(r"\[secret \d+\]")
 _CUT = re.compile(r"\[…\]|…")
-_PIECE = re.compile(r"(?<![\w+/-])(?=[\w+/-]*?(?:\d|[a-z][A-Z]))[\w+/-]{10,}+", re.ASCII)
+_SHORTEST_PIECE = 10
+_PIECE = re.compile(r"(?<![\w+/-])(?=[\w+/-]*?(?:\d|[a-z][A-Z]))[\w+/-]++", re.ASCII)
 _NOT_CONTENT = frozenset(
     {"id", "kind", "role", "author", "version", "created_at", "follows", "revises", "supersedes"}
     | {"answer_id", "session_id", "claim", "usage", "digest"}
@@ -34,7 +35,7 @@ class Masking:
     def __init__(self, *, is_on: bool = True) -> None:
         self.is_on = is_on
         self.masked: set[str] = set()
-        """The digests of the values."""
+        """These are the digests of the values."""
 
     def secrets(self, *conversation: object) -> "Secrets":
         """Find the secrets in texts, and in records that hold texts."""
@@ -56,9 +57,9 @@ class Secrets:
     def __init__(self, masking: Masking) -> None:
         self._masking = masking
         self._labels: dict[str, str] = {}
-        """By value, in the order in which they were found."""
+        """They are keyed by value, in the order in which they were found."""
         self._spellings: dict[str, str] = {}
-        """Each value by the ways in which it may be written: as it is, in JSON and in a URL."""
+        """It maps each way to write a value (as it is, in JSON and in a URL) to that value."""
 
     def __bool__(self) -> bool:
         return bool(self._labels)
@@ -140,9 +141,10 @@ class Secrets:
             if len(spelling) >= _SHORTEST_SOUGHT:
                 yield from ((at, at + len(spelling), value) for at in _starts(text, spelling))
         # Text that was cut to a length, as a title is, may hold only a piece of a secret.
-        for piece in _PIECE.finditer(text):
-            if whole := next((value for value in self._labels if piece[0] in value), None):
-                yield *piece.span(), whole
+        for run in filter(_PIECE.match, runs_in(text, _SHORTEST_PIECE)):
+            if whole := next((value for value in self._labels if run in value), None):
+                pieces = (_PIECE.match(text, at) for at in _starts(text, run))
+                yield from ((*each.span(), whole) for each in pieces if each and each[0] == run)
         for cut in _CUT.finditer(text) if "…" in text else ():
             yield from (place for value in self._labels for place in _ends(text, cut, value))
 
@@ -189,14 +191,14 @@ def _content(record: Any) -> list[str]:
 
 
 def _texts(values: Iterable[object]) -> Iterator[str]:
-    for value in values:
+    for value in filter(None, values):
         if type(value) is str:
             yield value
+        elif isinstance(value, list | tuple):
+            yield from _texts(value)
         elif isinstance(value, Mapping):
             for key, held in value.items():
                 # A column's name can be what shows that its value is a secret.
                 yield from [f'"{key}": "{held}"'] if type(held) is str else _texts([held])
-        elif isinstance(value, list | tuple):
-            yield from _texts(value)
         elif is_dataclass(value):
             yield from _texts(getattr(value, name) for name in _content(cast(Any, type(value))))

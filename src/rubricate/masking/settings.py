@@ -1,6 +1,7 @@
 """Finds the secrets that are known by what stands beside them, such as a password's name."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from rubricate.core.text import Span
@@ -25,7 +26,7 @@ _SETTING = re.compile(
         (?={_VALUE})""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_NAME_START = re.compile(r"[\w.-]*\Z", re.ASCII)
+_IN_A_NAME = string.ascii_letters + string.digits + "_.-"
 _LINE_START = re.compile(r"(?:\A|\n|\\n)[\s\d:|+>→*#-]*\Z")
 _LINE_END = re.compile(r"""[ \t]*(?:\Z|\n|\r|\\[nr]|\#|\\?")""")
 _PASSWORD = re.compile(
@@ -108,9 +109,8 @@ def _settings(text: str, lowered: str) -> Iterator[re.Match[str]]:
 
 def _secret_in(text: str, found: re.Match[str]) -> Span | None:
     before = text[max(0, found.start() - 80) : found.start()]
-    named = _NAME_START.search(before)
-    prefix = named[0] if named else ""
-    lead = before.removesuffix(prefix)
+    lead = before.rstrip(_IN_A_NAME)
+    prefix = before[len(lead) :]
     if lead.endswith("\\") and prefix.startswith(("n", "t")):
         lead, prefix = f"{lead[:-1]}\n", prefix[1:]
     name, joint = prefix + found["name"], found["joint"]

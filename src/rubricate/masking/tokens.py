@@ -6,6 +6,7 @@ import string
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
+from pkgutil import resolve_name
 
 SHORTEST = 16
 _LONGEST = 200
@@ -15,6 +16,9 @@ _LEAST_CHANGES = 0.42
 """Random text changes between capitals, small letters and digits at 0.62, and a name at 0.3."""
 
 _RUN = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+=?=?", re.ASCII)
+_UNBROKEN = re.compile(r"[\w+-]{13,}", re.ASCII)
+_OF_ANY_LENGTH = re.compile(r"eyJ|(?i:xox|hooks)")
+"""Each of the library's tokens has an `_UNBROKEN` stretch, save for a JWT and Slack's."""
 _JOINED = re.compile(r"(?:\d{6,12}:)?[\w+/-]++(?:[.~][\w+/-]++)*+=?=?", re.ASCII)
 _ESCAPE = re.compile(r"\\+[nrt]")
 _REST_OF_WORD = re.compile(r"[\w-]*+", re.ASCII)
@@ -40,16 +44,37 @@ _NO_SECRET = re.compile(
     r"(?:call|(?:srv)?toolu(?:se)?|msg|(?:chat)?cmpl|resp|req|run|step|thread|asst|file|fc|rs|sha\d+"
     r"|pi|ch|pm|in|sub|evt|price|txn|user|org|proj|order|trace|span)[-_]|[\da-f-]+$|\D+$"
 )
-"""Services' ids, digests, and words with no digit."""
+"""These are services' ids, digests, and words with no digit."""
 _PROMPT_TAG = re.compile(r"</?[a-z]{1,12}-[\da-f]{12}>")
 """Every judge's prompt has these, and each would otherwise be searched with the library."""
-
+_LIBRARY_DETECTORS = (
+    "artifactory:ArtifactoryDetector",
+    "aws:AWSKeyDetector",
+    "azure_storage_key:AzureStorageKeyDetector",
+    "discord:DiscordBotTokenDetector",
+    "github_token:GitHubTokenDetector",
+    "jwt:JwtTokenDetector",
+    "mailchimp:MailchimpDetector",
+    "npm:NpmDetector",
+    "sendgrid:SendGridDetector",
+    "slack:SlackDetector",
+    "square_oauth:SquareOAuthDetector",
+    "stripe:StripeDetector",
+    "twilio:TwilioKeyDetector",
+)
 
 _IN_A_RUN = string.ascii_letters + string.digits + "_+/-"
 _SHAPES = bytes(
     ord("x" if each in _IN_A_RUN else " " if each.isspace() else ".")
     for each in map(chr, range(256))
 )
+_ONLY_RUNS = bytes(code if chr(code) in _IN_A_RUN else ord(" ") for code in range(256))
+
+
+def runs_in(text: str, length: int) -> list[str]:
+    """List the different runs of a token's characters that are at least this long."""
+    runs = set(text.encode("ascii", "replace").translate(_ONLY_RUNS).split())
+    return [run.decode() for run in runs if len(run) >= length]
 
 
 def words_with_a_run(text: str, length: int) -> Iterator[str]:
@@ -77,19 +102,18 @@ def _remembered(word: str) -> tuple[str, ...]:
 
 
 def _tokens_in_word(word: str) -> Iterator[str]:
-    yield from (found[0] for found in _PREFIXED.finditer(word) if not _is_words(found[0]))
+    prefixed = [token for token in _PREFIXED.findall(word) if not _is_words(token)]
+    yield from prefixed
     yield from (found[0] for found in _LABELLED.finditer(word) if not _NO_SECRET.match(found[0]))
     runs = [run for run in _RUN.findall(word) if not _NO_SECRET.match(run)]
     if not runs or ";base64," in word:
         return
-    for pattern in _library_patterns():
-        for found in pattern.finditer(word):
-            start, end = found.span()
-            if not word[start - 1 : start].isalnum() and (rest := _REST_OF_WORD.match(word, end)):
-                yield word[start : rest.end()].strip("\"'=:.")
-    if (
-        is_link := "://" in word
-    ):  # the random part of a link is an id, unless the link itself gives access
+    # Most words that come this far are paths, links or known tokens, which need no library.
+    is_known = all(any(part in token for token in prefixed) for part in _UNBROKEN.findall(word))
+    if not is_known or _OF_ANY_LENGTH.search(word):
+        yield from _known_to_the_library(word)
+    is_link = "://" in word
+    if is_link:  # the random part of a link is an id, unless the link itself gives access
         gives_access = "hook" in word or "/bot" in word
         runs = [
             part for run in runs for part in run.split("/") if gives_access or f"={run}" in word
@@ -102,40 +126,18 @@ def _tokens_in_word(word: str) -> Iterator[str]:
             yield run
 
 
+def _known_to_the_library(word: str) -> Iterator[str]:
+    for pattern in _library_patterns():
+        for found in pattern.finditer(word):
+            start, end = found.span()
+            if not word[start - 1 : start].isalnum() and (rest := _REST_OF_WORD.match(word, end)):
+                yield word[start : rest.end()].strip("\"'=:.")
+
+
 @cache
 def _library_patterns() -> list[re.Pattern[str]]:
     """The library takes a fifth of a second to import, so it waits for a word that needs it."""
-    from detect_secrets.plugins import (
-        artifactory,
-        aws,
-        azure_storage_key,
-        discord,
-        github_token,
-        jwt,
-        mailchimp,
-        npm,
-        sendgrid,
-        slack,
-        square_oauth,
-        stripe,
-        twilio,
-    )
-
-    detectors = (
-        artifactory.ArtifactoryDetector,
-        aws.AWSKeyDetector,
-        azure_storage_key.AzureStorageKeyDetector,
-        discord.DiscordBotTokenDetector,
-        github_token.GitHubTokenDetector,
-        jwt.JwtTokenDetector,
-        mailchimp.MailchimpDetector,
-        npm.NpmDetector,
-        sendgrid.SendGridDetector,
-        slack.SlackDetector,
-        square_oauth.SquareOAuthDetector,
-        stripe.StripeDetector,
-        twilio.TwilioKeyDetector,
-    )
+    detectors = (resolve_name(f"detect_secrets.plugins.{name}") for name in _LIBRARY_DETECTORS)
     # A pattern that reaches for the words around a token is left to `masking.settings`.
     patterns = (pattern for detector in detectors for pattern in detector().denylist)
     return [each for each in patterns if not re.search(r"\.[{*]", each.pattern.replace(r"\.", ""))]
