@@ -7,7 +7,7 @@ import re
 
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _REACH = 12
-"""How many characters on each side of an escape are looked for in the source."""
+"""This many characters on each side of an escape are looked for in the source."""
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PLAIN = re.compile(r'[^\\"]*')
 _WORD = re.compile(r"[a-z]+\b")

@@ -1,8 +1,8 @@
-"""Finding a judge's quote in the answer that it claims to come from."""
+"""Finds a judge's quote in the answer that it claims to come from."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from rubricate.core.messages import Excerpt, HasParts, Step, Text, ToolCall, step_text
@@ -10,7 +10,7 @@ from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
 from rubricate.render.code import indented_json, is_json
 from rubricate.render.maths import with_maths_converted
-from rubricate.render.segments import Segment, Segments, joined_lines, sliced, source_span, text_of
+from rubricate.render.segments import Segments, joined_lines, sliced, source_span, text_of
 
 _ELISION = re.compile(r"[\[(]?(?:…|\.(?: ?\.){2,})[\])]?")
 _TOKEN = re.compile(
@@ -32,7 +32,7 @@ _BETWEEN_STEPS = "\n\n"
 
 
 def find_evidence(steps: Sequence[Step], quote: str) -> tuple[Excerpt, ...]:
-    """Where a quote stands: an excerpt for each part between elisions, or none if it is not there.
+    """Give an excerpt for each part of a quote between elisions, or none if it is not there.
 
     It may be of the source or of what is shown. Case, spacing, quotation marks and Markdown marks
     may differ. A number may not.
@@ -63,7 +63,7 @@ def find_in_turns(
 
 
 def _without_call_marks(steps: Sequence[Step], quote: str) -> str:
-    """`refund({"id": 7})` as a call is searched: its name, then its arguments."""
+    """Rewrite `refund({"id": 7})` as a call is searched: its name, then its arguments."""
     for name in {step.name for step in steps if isinstance(step, ToolCall)}:
         if call := re.search(rf"{re.escape(name)}\W{{0,3}}?[(:>]\s*(.*?)\)?\s*$", quote, re.S):
             return f"{name} {call[1]}"
@@ -89,7 +89,7 @@ def _find_in_steps(steps: Mapping[int, Step], quote: str) -> tuple[Excerpt, ...]
 
 
 def _find_in_pieces(pieces: tuple[str, ...], quote: str) -> tuple[Span, ...]:
-    """Spans of the joined pieces. Each piece is shown by itself, as a step is."""
+    """Find spans of the joined pieces. Each piece is shown by itself, as a step is."""
     if not (quote := quote.strip()):
         return ()
     if spans := _find_as_written("".join(pieces), quote):
@@ -105,19 +105,14 @@ def _find_in_pieces(pieces: tuple[str, ...], quote: str) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=2)
 def _as_shown(pieces: tuple[str, ...]) -> Segments:
+    """Lay out JSON and formulas. Markdown's marks stay, since finding a quote ignores them."""
     shown: Segments = []
     at = 0
     for piece in pieces:
-        shown += (segment.moved(at) for segment in _shown_segments(piece))
+        laid = joined_lines(indented_json(piece)) if is_json(piece) else with_maths_converted(piece)
+        shown += (segment.moved(at) for segment in laid)
         at += len(piece)
     return shown
-
-
-def _shown_segments(text: str) -> Iterable[Segment]:
-    """Markdown's marks are left in, since finding a quote ignores them."""
-    if is_json(text):
-        return joined_lines(indented_json(text))
-    return with_maths_converted(text)
 
 
 def _find_as_written(answer: str, quote: str) -> tuple[Span, ...]:
@@ -140,7 +135,7 @@ def _is_clear_of_numbers(text: str, cut: int) -> bool:
 
 @readonly
 class _Folded:
-    """A text without what a quote may change, and the way back to its offsets."""
+    """Holds a text without what a quote may change, and the way back to its offsets."""
 
     text: str
     starts: list[int]
@@ -161,7 +156,7 @@ class _Folded:
         return tuple(spans)
 
     def _source(self, offset: int) -> Span:
-        """The whole token that the character at `offset` came from."""
+        """Give the whole token that the character at `offset` came from."""
         return self.sources[bisect_right(self.starts, offset) - 1]
 
 

@@ -1,4 +1,4 @@
-"""Fisher's exact test, stratified so that tests which differ are each held against themselves."""
+"""Runs Fisher's exact test, stratified so that each test is held only against itself."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A finding: something wrong in an answer, a diff or a suite, that an agent could fix."""
+"""Defines a finding: something wrong in an answer, a diff or a suite, that an agent could fix."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from rubricate.grading.opinions import standing_people
 
 @readonly
 class Voice:
-    """What one engine said."""
+    """Holds what one engine said."""
 
     engine: str
     summary: str
@@ -30,12 +30,12 @@ class Voice:
 
 @readonly(kw_only=True)
 class Setup:
-    """What an answer came from, which is where its fix belongs."""
+    """Holds what an answer came from, which is where its fix belongs."""
 
     model: str | None
-    """None where it can't be asked again."""
+    """It is None where the model can't be asked again."""
     system: str | None
-    """The system prompt that it was sent."""
+    """This is the system prompt that it was sent."""
     system_file: str | None
     suite_file: str | None
     from_file: bool = False
@@ -43,15 +43,15 @@ class Setup:
 
 
 class Place(StrEnum):
-    """The kinds of place in which a miss is fixed."""
+    """Lists the kinds of place in which a miss is fixed."""
 
     SYSTEM_FILE = "system-file"
     FILE = "file"
-    """Any other file or folder that the suite names."""
+    """This is any other file or folder that the suite names."""
     SUITE = "suite"
-    """A system prompt that is written in the suite."""
+    """This is a system prompt that is written in the suite."""
     NEW_FILE = "new-file"
-    """A system prompt that is yet to be written."""
+    """This is a system prompt that is yet to be written."""
     APP = "app"
     UNKNOWN = "unknown"
     """The answers were made elsewhere."""
@@ -63,13 +63,13 @@ class Target:
     name: str | None = None
     folder: str | None = None
     text: str | None = None
-    """As it stands now, if it can be read."""
+    """This is the text as it stands now, if it can be read."""
 
 
 @readonly(kw_only=True)
 class MissedCriterion:
     failure_id: str
-    """Names all of the session's misses of this criterion."""
+    """It names all of the session's misses of this criterion."""
     setup: Setup
     suite: str
     test: str
@@ -78,27 +78,27 @@ class MissedCriterion:
     session: str
     conversation: tuple[tuple[str, str], ...]
     earlier_calls: tuple[str, ...]
-    """The tool calls of the turns before this one."""
+    """These are the tool calls of the turns before this one."""
     answer: str
-    """With its tool calls and their results, if it is a trace."""
+    """It includes the tool calls and their results, if it is a trace."""
     answer_notes: tuple[str, ...]
     criterion: str
     criterion_id: str
     when: str | None = None
-    """The situation that the criterion is about, if it does not apply everywhere."""
+    """This is the situation that the criterion is about, if it does not apply everywhere."""
     unwanted: bool
     """The criterion describes a fault, so it was missed by being MET."""
     still_hold: tuple[str, ...]
     quotes: tuple[str, ...]
     measurement: str | None
     output: str | None
-    """What the answer's code printed when it was run."""
+    """This is what the answer's code printed when it was run."""
     line: int | None
     function: str | None
     fix_target: str | None
     reference: str | None = None
     rerun: str = ""
-    """The command that proves a fix. It is filled in when a prompt is written."""
+    """This is the command that proves a fix. It is filled in when a prompt is written."""
 
 
 @readonly(kw_only=True)
@@ -114,14 +114,14 @@ class CodeDefect:
     code: str
     """Read from the file, never taken from an engine."""
     listing: str = ""
-    """The code around every line that an engine cited, numbered, with those lines marked."""
+    """It numbers the code around every line that an engine cited, and marks those lines."""
     root: str | None = None
     issue_class: str
     explanation: str
 
     @property
     def removed(self) -> str:
-        """The lines that the hunk took out. Those that it added are in `code`."""
+        """Give the lines that the hunk took out. Those that it added are in `code`."""
         return "\n".join(row for row in self.hunk.split("\n") if row.startswith("-"))
 
 
@@ -133,12 +133,12 @@ class WrongKey:
     prompt: str
     criterion: str
     reworded: str | None
-    """None where the criterion was voided."""
+    """It is None where the criterion was voided."""
 
 
 @readonly
 class Passing:
-    """A criterion that some tests pass."""
+    """Holds a criterion that some tests pass."""
 
     criterion: str
     unwanted: bool
@@ -147,22 +147,22 @@ class Passing:
 
 @readonly(kw_only=True)
 class Failure:
-    """One criterion's misses, or one wrong key, wherever a session has them."""
+    """Holds one criterion's misses, or one wrong key, wherever a session has them."""
 
     tests: tuple[str, ...]
-    """The id of each test that fails. Several may have the same id."""
+    """These are the ids of the tests that fail. Several may have the same id."""
     out_of: int
-    """How many tests have the criterion."""
+    """This is how many tests have the criterion."""
     misses: int = 0
     reviewed: int = 0
-    """How many of the misses a person has confirmed."""
+    """This is how many of the misses a person has confirmed."""
     candidates: tuple[str, ...] = ()
-    """Those that miss it."""
+    """These candidates miss it."""
     models: tuple[str, ...] = ()
-    """The same, as they may be shown."""
+    """These are the same candidates, as they may be shown."""
     examples: tuple["Finding", ...]
     keep_passing: tuple[Passing, ...] = ()
-    """The commonest first."""
+    """The commonest comes first."""
 
 
 @readonly(kw_only=True)
@@ -172,37 +172,37 @@ class Finding:
     title: str
     subject: MissedCriterion | CodeDefect | WrongKey
     severity: Severity
-    """With any change that a person made."""
+    """It includes any change that a person made."""
     classification: Classification
     scope: Scope = Scope.LOCAL
     grounding: Grounding = Grounding.FOUND
     agreeing: tuple[Voice, ...] = ()
     seconding: tuple[Voice, ...] = ()
-    """Engines that confirmed it only when it was put to them."""
+    """These are engines that confirmed it only when it was put to them."""
     dissenting: tuple[Voice, ...] = ()
     answered: int = 0
-    """How many engines had their say. Those in `failed` are not counted."""
+    """This is how many engines had their say. Those in `failed` are not counted."""
     failed: tuple[str, ...] = ()
     checked: bool = False
     real: bool | None = None
-    """People's verdict."""
+    """This is people's verdict."""
     people: tuple[str, ...] = ()
     note: str | None = None
     audit_only: bool = False
     resolved: bool | None = None
-    """What a recheck found."""
+    """This is what a recheck found."""
     advice: Advice = field(default_factory=Advice)
     edit: Edit = field(default_factory=Edit)
     edit_claim: FailureClaim | None = None
-    """What changes to it are stored on, if that is not its first claim."""
+    """This is what changes to it are stored on, if that is not its first claim."""
     failure: Failure | None = None
-    """Set where the finding stands for a whole failure. The rest is then its first example's."""
+    """It is set where the finding stands for a whole failure. The rest is its first example's."""
     verification: Verification | None = None
-    """The newest one."""
+    """Only the newest is kept here."""
 
 
 def edit_of(opinions: Sequence[Opinion[Edit]]) -> Edit:
-    """The newest changes that anyone made to a finding."""
+    """Give the newest changes that anyone made to a finding."""
     people = sorted(standing_people(opinions), key=lambda opinion: opinion.created_at)
     return (people[-1].value if people else None) or Edit()
 
@@ -224,7 +224,7 @@ def enclosing_function(lines: Sequence[str], line: int) -> str | None:
 
 
 def enclosing_definition(lines: Sequence[str], line: int) -> tuple[str, int] | None:
-    """The name and line of the nearest one that a line, counted from 1, is indented under or is."""
+    """Give the name and line of the nearest definition that holds a line, counted from 1."""
     depth = None
     for number in range(min(line, len(lines)), max(0, line - _LOOK_BACK), -1):
         text = lines[number - 1]

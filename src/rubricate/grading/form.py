@@ -1,4 +1,4 @@
-"""Which verdicts turn on how an answer is written out, and so cannot be checked once rendered."""
+"""Says which verdicts turn on how an answer is written, and so can't be checked once rendered."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def is_about_form(criterion: Criterion) -> bool:
 
 
 def needs_source(verdict: Verdict) -> bool:
-    """Whether its criterion is about form, or its evidence is marks that rendering takes away."""
+    """Say whether its criterion is about form, or its evidence is marks that rendering removes."""
     quotes = (verdict.answer.quote(excerpt)[:80] for excerpt in verdict.excerpts())
     return is_about_form(verdict.criterion) or any(map(_ONLY_MARKS.fullmatch, quotes))
 

@@ -1,4 +1,4 @@
-"""A result with its verdicts and scores worked out: what every screen and report shows."""
+"""Works out a result's verdicts and scores, which every screen and report shows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ class GradedTurn:
     answer: Answer
     criteria: list[Verdict]
     overall: list[Verdict]
-    """On the answer as a whole."""
+    """These are on the answer as a whole."""
     score: TurnScore | None
     card: Scorecard | None = None
 
@@ -38,7 +38,7 @@ class GradedTurn:
 
     @property
     def live(self) -> list[Verdict]:
-        """The criteria that are not void."""
+        """List the criteria that are not void."""
         return [verdict for verdict in self.criteria if not verdict.void]
 
 
@@ -50,7 +50,7 @@ class Graded:
     computed: float | None
     bonus: float
     own: float | None
-    """People's own score, which replaces the computed one."""
+    """This is people's own score, which replaces the computed one."""
 
     @property
     def score(self) -> float | None:
@@ -70,7 +70,7 @@ class Graded:
         return turn.card if (turn := self.last_answered) else None
 
     def verdicts(self) -> Iterator[Verdict]:
-        """The live criteria of every turn that has an answer."""
+        """Yield the live criteria of every turn that has an answer."""
         return (verdict for turn in self.turns if turn.answer.usable for verdict in turn.live)
 
     def audited(self) -> list[Verdict]:
@@ -84,7 +84,7 @@ class Graded:
         return self.turns[verdict.evidence_turn]
 
     def find(self, answer_id: str, claim: Claim[Any]) -> Verdict | None:
-        """A verdict on any attempt, current or not."""
+        """Find a verdict on any attempt, current or not."""
         if isinstance(claim, PairClaim):
             return self.vote(self.result.answer(answer_id), claim.other)
         turn = self.attempt(self.result.answer(answer_id))
@@ -105,7 +105,7 @@ class Graded:
         return _grade_turn(self.result, answer, self.opinions)
 
     def overall_that_matter(self, turn: GradedTurn) -> list[Verdict]:
-        """The verdicts on a whole answer that change the score, or that a person has spoken on."""
+        """List the verdicts on a whole answer that change the score, or that a person spoke on."""
         last = self.turns[-1]
         excellent = len(self.turns) > 1 and _is_excellent(last)
         caps = (turn.score.caps if excellent else turn.score.lowering_caps) if turn.score else ()
@@ -115,11 +115,11 @@ class Graded:
         return [v for v in turn.overall if v.quality in counting or v.people]
 
     def shown(self, turn: GradedTurn) -> list[Verdict]:
-        """What a person sees of a turn, and can grade."""
+        """List what a person sees of a turn, and can grade."""
         return [*turn.criteria, *self.overall_that_matter(turn)]
 
     def possible_scores(self) -> ScoreRange | None:
-        """For a result that lacks a score only because judges or people tied, or a judge failed."""
+        """Give the range of a score that is missing only because of a tie or a failed judge."""
         if self.score is not None or not self.answered:
             return None
         undecided = [v for v in self.verdicts() if is_undecided([v])]
@@ -137,9 +137,8 @@ class Graded:
                 )
                 for verdict in undecided
             )
-            return grade(
-                replace(self.result, opinions=(*self.result.opinions, *casting_votes))
-            ).score
+            opinions = (*self.result.opinions, *casting_votes)
+            return grade(replace(self.result, opinions=opinions)).score
 
         low, high = score_if(False), score_if(True)
         return None if low is None or high is None else ScoreRange(low, high)

@@ -1,4 +1,4 @@
-"""What a judge is sent about one answer or conversation. It never learns which model gave it."""
+"""Writes what a judge is sent about an answer or conversation, which never names the model."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from rubricate.grading.shortening import share, shorten
 from rubricate.grading.verdicts import Verdict, verdict_word
 
 LEAST_ROOM = 2_000
-"""Characters. With less, a judge would be ruling on scraps."""
+"""With fewer characters than this, a judge would be ruling on scraps."""
 WINDOW = 20
 """A judge of one turn is shown the first turn, and at most this many of those before its own."""
 
@@ -56,7 +56,7 @@ _SHARES = {"conversation": 2, "answer": 5, "reference": 1}
 
 @readonly
 class Lesson:
-    """A person's correction, to show to a judge."""
+    """Holds a person's correction, to show to a judge."""
 
     prompt: str
     answer: str
@@ -64,7 +64,7 @@ class Lesson:
     met: Ruling
     note: str | None
     source: Result = field(repr=False, compare=False)
-    """The conversation that it comes from, which shows what in it is secret."""
+    """This is the conversation that it comes from, which shows what in it is secret."""
 
     @property
     def word(self) -> str:
@@ -73,15 +73,15 @@ class Lesson:
 
 @readonly
 class Material:
-    """All that a judge reads before the criteria."""
+    """Holds all that a judge reads before the criteria."""
 
     text: str
     omitted: int = 0
-    """Characters for which there was no room."""
+    """These are characters for which there was no room."""
 
 
 def fence_code(*texts: str) -> str:
-    """A suffix for tags. A text cannot hold its own digest, so it cannot close them."""
+    """Make a suffix for tags. A text cannot hold its own digest, so it cannot close them."""
     return digest(*texts)[:12]
 
 
@@ -90,7 +90,7 @@ def usual_instructions(replacement: Path | None = None, *, quick: bool = False) 
 
 
 def system_prompt(instructions: str, rules: Sequence[str] = (), *, quick: bool = False) -> str:
-    """Anyone's instructions, between our guard against injected text and our reply format."""
+    """Put anyone's instructions between our guard against injected text and our reply format."""
     # Instructions that were copied from a whole prompt already show the reply's shape.
     shows_format = '"verdicts"' in instructions
     name = "judge-quick-system.md" if quick else "judge-system.md"
@@ -171,7 +171,7 @@ def _references(result: Result, last: int) -> str:
 
 
 def criteria_list(verdicts: Sequence[Verdict], *, quick: bool = False) -> str:
-    """The criteria, numbered from 1. They come last, so that a server can reuse what precedes."""
+    """Number the criteria from 1. They come last, so that a server can reuse what precedes."""
     lines = []
     for number, verdict in enumerate(verdicts, 1):
         lines.append(f'<criterion id="{number}">{_inert(verdict.criterion.text)}</criterion>')
@@ -212,12 +212,12 @@ def quick_condition(when: str) -> str:
 
 
 def as_in_answer(quote: str) -> str:
-    """A judge's quote, with any tag that was disarmed for the judge as the answer has it."""
+    """Restore any tag in a judge's quote that was disarmed for the judge."""
     return re.sub(rf"{_LOOKALIKE}(?=\s*+/?\s*+criterion\b)", "<", quote, flags=re.IGNORECASE)
 
 
 def _in_quotes(text: str) -> str:
-    """Between more quotation marks than the text has in a row, so that it cannot close them."""
+    """Use more quotation marks than the text has in a row, so that it cannot close them."""
     if '"' not in text and "\n" not in text:
         return f'"{text}"'
     marks = '"' * max(3, *(len(run) + 1 for run in re.findall('"*', text)))
@@ -256,22 +256,16 @@ def _step(step: Step, role: str) -> str:
 
 def _with_shorter_results(messages: Sequence[Message], excess: int) -> list[Message]:
     """Take `excess` characters from the tool results and retrieved passages, longest first."""
-    needs = {
-        (index, place): len(part.content)
+    results = {
+        (index, place): part
         for index, message in enumerate(messages)
         for place, part in enumerate(message.parts)
         if isinstance(part, ToolResult | Context)
     }
-    limits = share(needs, max(0, sum(needs.values()) - excess))
-    return [
-        Message(
-            message.role,
-            tuple(
-                replace(part, content=shorten(part.content, max(limits[index, n], _LEAST_RESULT)))
-                if isinstance(part, ToolResult | Context)
-                else part
-                for n, part in enumerate(message.parts)
-            ),
-        )
-        for index, message in enumerate(messages)
-    ]
+    needs = {key: len(part.content) for key, part in results.items()}
+    parts = [list(message.parts) for message in messages]
+    for (index, place), limit in share(needs, max(0, sum(needs.values()) - excess)).items():
+        part = results[index, place]
+        shorter = shorten(part.content, max(limit, _LEAST_RESULT))
+        parts[index][place] = replace(part, content=shorter)
+    return [Message(each.role, tuple(own)) for each, own in zip(messages, parts, strict=True)]

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from rubricate.core.claims import NA, Quality, Ruling
+from rubricate.core.loose import mapping, objects
 from rubricate.core.readonly import readonly
 from rubricate.core.suite import Criterion, Scale
 from rubricate.grading.loose_json import UnreadableReply, find_values
@@ -28,7 +29,7 @@ class ParsedVerdict:
     evidence: str | None = None
     probability: float | None = None
     turn: int | None = None
-    """The turn of a conversation that the judge names, counted from 0."""
+    """This is the turn of a conversation that the judge names, counted from 0."""
 
 
 @readonly
@@ -39,7 +40,7 @@ class ParsedReply:
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:
-    """An object with exactly these fields, which is what strict servers require."""
+    """Make an object with exactly these fields, which is what strict servers require."""
     return {
         "type": "object",
         "properties": properties,
@@ -58,18 +59,10 @@ def reply_schema(
     criteria: int, conditional: frozenset[int] = frozenset(), *, names_turn: bool = False
 ) -> dict[str, Any]:
     """`conditional` holds the numbers of the criteria that may be answered N/A."""
-
-    def verdict(number: int) -> dict[str, Any]:
-        words = ["MET", "NOT MET", "N/A"] if number in conditional else ["MET", "NOT MET"]
-        return object_schema(
-            **({"turn": {"type": "integer"}} if names_turn else {}),
-            evidence=text_schema(160),
-            reason=text_schema(200),
-            verdict={"type": "string", "enum": words},
-        )
-
+    words = ["MET", "NOT MET"]
+    allowed = [[*words, "N/A"] if n in conditional else words for n in range(1, criteria + 1)]
     return object_schema(
-        verdicts=object_schema(**{str(n): verdict(n) for n in range(1, criteria + 1)}),
+        verdicts=_verdicts_schema(allowed, names_turn=names_turn),
         critical_error={"type": "boolean"},
         clear_explanation={"type": "boolean"},
         context_handling={"type": "string", "enum": list(_CONTEXT_LEVELS)},
@@ -77,12 +70,18 @@ def reply_schema(
 
 
 def ratings_schema(criteria: Sequence[Criterion]) -> dict[str, Any]:
-    def rating(criterion: Criterion) -> dict[str, Any]:
-        points = {"type": "string", "enum": [word.upper() for word in choices(criterion)]}
-        return object_schema(evidence=text_schema(160), reason=text_schema(200), verdict=points)
+    points = [[word.upper() for word in choices(criterion)] for criterion in criteria]
+    return object_schema(verdicts=_verdicts_schema(points))
 
-    numbered = {str(number): rating(each) for number, each in enumerate(criteria, 1)}
-    return object_schema(verdicts=object_schema(**numbered))
+
+def _verdicts_schema(allowed: Sequence[list[str]], *, names_turn: bool = False) -> dict[str, Any]:
+    turn = {"turn": {"type": "integer"}} if names_turn else {}
+    grounds = {**turn, "evidence": text_schema(160), "reason": text_schema(200)}
+    numbered = {
+        str(number): object_schema(**grounds, verdict={"type": "string", "enum": words})
+        for number, words in enumerate(allowed, 1)
+    }
+    return object_schema(**numbered)
 
 
 def yes_or_no(value: object) -> bool | None:
@@ -121,19 +120,18 @@ def read_reply(
         raise UnreadableReply("the reply holds no verdict")
     # Two objects may be a draft and a final, or one quoted from the answer: keep what both say.
     *others, last = replies
-    allowed = {n: v for n, v in last.verdicts.items() if v.met is not NA or n in conditional}
-    return ParsedReply(
-        {
-            number: verdict
-            for number, verdict in allowed.items()
-            if all(other.verdicts.get(number, verdict).met == verdict.met for other in others)
-        },
-        {
-            quality: met
-            for quality, met in last.overall.items()
-            if all(other.overall.get(quality, met) == met for other in others)
-        },
-    )
+    verdicts = {
+        number: verdict
+        for number, verdict in last.verdicts.items()
+        if verdict.met is not NA or number in conditional
+        if all(other.verdicts.get(number, verdict).met == verdict.met for other in others)
+    }
+    overall = {
+        quality: met
+        for quality, met in last.overall.items()
+        if all(other.overall.get(quality, met) == met for other in others)
+    }
+    return ParsedReply(verdicts, overall)
 
 
 def _read_body(
@@ -152,18 +150,12 @@ def _read_body(
         Quality.CLEAR: yes_or_no(body.get("clear_explanation")),
         Quality.CONTEXT: level == "excellent" if level in _CONTEXT_LEVELS else None,
     }
-    return ParsedReply(
-        verdicts, {quality: met for quality, met in overall.items() if met is not None}
-    )
+    return ParsedReply(verdicts, {each: met for each, met in overall.items() if met is not None})
 
 
 def _numbered(verdicts: object) -> Iterator[tuple[int, object]]:
-    entries: list[tuple[object, object]] = []
-    if isinstance(verdicts, dict):
-        entries = list(verdicts.items())
-    elif isinstance(verdicts, list):
-        entries = [(e.get("id", e.get("criterion")), e) for e in verdicts if isinstance(e, dict)]
-    for label, entry in entries:
+    listed = [(entry.get("id", entry.get("criterion")), entry) for entry in objects(verdicts)]
+    for label, entry in listed or mapping(verdicts).items():
         if number := _NUMBER.fullmatch(str(label).strip()):
             yield int(number[1]), entry
 

@@ -1,4 +1,4 @@
-"""People's verdicts as evidence, and the agreement of judges and people that they show."""
+"""Treats people's verdicts as evidence, and measures how judges and people agree with them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from rubricate.core.claims import NA, Preference, Ruling
-from rubricate.core.opinions import How, Opinion, Source
+from rubricate.core.opinions import How, Source
 from rubricate.core.readonly import readonly
 from rubricate.core.suite import Scale
 from rubricate.grading.graded import Graded
@@ -42,7 +42,7 @@ from rubricate.grading.verdicts import Verdict
 
 
 class Basis(StrEnum):
-    """Soundest first. Labels of different bases are never mixed in one figure."""
+    """The soundest comes first. Labels of different bases are never mixed in one figure."""
 
     AUDIT = "audit"
     IMPORTED = "imported"
@@ -60,21 +60,21 @@ class Label:
     unwanted: bool
     basis: Basis
     truth: Ruling | None
-    """None where people are tied."""
+    """It is None where people are tied."""
     weight: float
     origin: frozenset[str]
-    """The opinions that it began as, so that a carried label counts once."""
+    """These are the opinions that it began as, so that a carried label counts once."""
     people: Mapping[str, Ruling]
     judges: Mapping[tuple[str, str], Ruling | None]
-    """By name and version. None where a judge was asked and failed."""
+    """They are keyed by name and version. None means that a judge was asked and failed."""
     panel: Ruling | None
     first: Mapping[str, Ruling] = field(default_factory=dict)
-    """What each grader said before hearing another."""
+    """This is what each grader said before hearing another."""
     settled: bool = False
     reason: str | None = None
-    """Why it was settled so."""
+    """This is why it was settled so."""
     voters: frozenset[tuple[str, str]] = frozenset()
-    """The judges whose votes make `panel`."""
+    """These are the judges whose votes make `panel`."""
     probabilities: Mapping[tuple[str, str], float] = field(default_factory=dict)
     held_out: bool = False
     """No judge is tuned on its test."""
@@ -106,14 +106,13 @@ def labels_of(
     With `votes`, they are those on pairs. Each that was given blind stands for one.
     """
     for verdict in graded.votes() if votes else graded.audited():
-        people = considered(verdict.people)
         if (votes or verdict.id in audit_weights) and blind_votes(verdict.opinions):
-            basis, truth = Basis.AUDIT, blind_verdict(verdict.opinions)
-            yield _label(graded, verdict, people, basis, truth, audit_weights.get(verdict.id, 1))
-        if people:
+            truth, weight = blind_verdict(verdict.opinions), audit_weights.get(verdict.id, 1)
+            yield _label(graded, verdict, Basis.AUDIT, truth, weight)
+        if people := considered(verdict.people):
             imported = any(first_given(person)[1] is How.IMPORTED for person in people)
             basis = Basis.IMPORTED if imported else Basis.PICKED
-            yield _label(graded, verdict, people, basis, peoples_verdict(people), 1)
+            yield _label(graded, verdict, basis, peoples_verdict(people), 1)
 
 
 def as_judges_say(value: Any) -> Any:
@@ -121,15 +120,8 @@ def as_judges_say(value: Any) -> Any:
     return Preference.TIE if value is Preference.BOTH_BAD else value
 
 
-def _label(
-    graded: Graded,
-    verdict: Verdict,
-    people: list[Opinion[bool]],
-    basis: Basis,
-    truth: bool | None,
-    weight: float,
-) -> Label:
-    settled = settlement(verdict.people)
+def _label(graded: Graded, verdict: Verdict, basis: Basis, truth: Any, weight: float) -> Label:
+    people, settled = considered(verdict.people), settlement(verdict.people)
     return Label(
         result_id=graded.result.id,
         claim_id=verdict.id,
@@ -189,13 +181,13 @@ class AgreementRecord:
     by_category: dict[str, Agreement]
     caught: Catch
     tied: int = 0
-    """Labels that are left out because the graders are tied on them."""
+    """These are labels that are left out because the graders are tied on them."""
     graders: frozenset[str] = frozenset()
-    """The people whose labels these are."""
+    """These are the people whose labels these are."""
 
 
 def soundest(labels: Sequence[Label]) -> list[Label]:
-    """The labels of the soundest basis that has enough for a figure, else of the commonest."""
+    """Keep the labels of the soundest basis with enough for a figure, or else of the commonest."""
     counts = Counter(label.basis for label in labels if label.truth is not None)
     enough = (basis for basis in Basis if counts[basis] >= FEWEST_LABELS)
     chosen = next(enough, max(Basis, key=counts.__getitem__))
@@ -250,23 +242,19 @@ def by_scale(labels: Iterable[Label]) -> dict[str, list[Label]]:
 def _caught(asked: Sequence[Label], vote: Vote) -> Catch:
     """A criterion on which the judge failed, or the panel is tied, is not caught."""
     fair = soundest([label for label in asked if label.basis is not Basis.PICKED])
-    caught = catch_of(
-        [
-            each.pair(
-                not each.met(each.truth) if (said := vote(each)) is None else said, each.truth
-            )
-            for each in fair
-            if each.truth is not None
-        ]
-    )
+    pairs = []
+    for label in fair:
+        if (truth := label.truth) is not None:
+            said = vote(label)
+            pairs.append(label.pair(not label.met(truth) if said is None else said, truth))
     if asked and not fair:
         picked = "the labels were picked with the verdict in view, and not drawn by an audit"
-        return replace(caught, reason=picked)
-    return caught
+        return replace(catch_of(pairs), reason=picked)
+    return catch_of(pairs)
 
 
 def counted_once(labels: Iterable[Label]) -> list[Label]:
-    """Without the later copies of labels that were carried from one session to another."""
+    """Drop the later copies of labels that were carried from one session to another."""
     seen: set[tuple[Basis, frozenset[str]]] = set()
     kept = []
     for label in labels:

@@ -1,4 +1,4 @@
-"""Reading the JSON that models write: repair what is unambiguous, and guess nothing.
+"""Reads the JSON that models write. It repairs what is unambiguous, and guesses nothing.
 
 Repair libraries complete a cut-off reply and keep the last of two equal keys. Both would
 invent verdicts, which is why this is written out.
@@ -50,7 +50,7 @@ def find_values(text: str) -> list[Any]:
 
 
 def find_object(text: str, key: str) -> dict[str, Any]:
-    """The one object in a reply that has `key`."""
+    """Find the one object in a reply that has `key`."""
     found = [value for value in find_values(text) if isinstance(value, dict) and key in value]
     if not found:
         raise UnreadableReply(f'the reply has no JSON object with "{key}"')
@@ -75,7 +75,7 @@ def _read_at(text: str, start: int) -> tuple[Any, int]:
 
 
 class _Reader:
-    """JSON with comments, trailing commas, single quotes, and raw newlines or quotes in strings."""
+    """Reads JSON with comments, trailing commas, single quotes, and raw newlines or quotes."""
 
     def __init__(self, text: str, position: int) -> None:
         self.text = text

@@ -1,4 +1,4 @@
-"""A person's note, wherever on a result it was left."""
+"""Gathers people's notes, wherever on a result they were left."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,14 +29,14 @@ class Note:
     result_id: str
     position: int
     test: str
-    """The test's id."""
+    """This is the test's id."""
     model: str
     turn: int
     answer_id: str
     claim: Claim[Any]
-    """What it was left on: an answer, a step, a criterion or a scorecard's field."""
+    """This is what it was left on: an answer, a step, a criterion or a scorecard's field."""
     about: str | None
-    """The wording of that criterion, or the name of that field."""
+    """This is the wording of that criterion, or the name of that field."""
     group: Group | None
 
     @property
@@ -64,7 +64,7 @@ class Note:
 
 
 def searched(notes: Sequence[Note], search: str) -> list[Note]:
-    """Those that have the phrase or, if none does, each of its words."""
+    """Keep the notes that have the phrase or, if none does, each of its words."""
     words = search.casefold().split()
     texts = [(note, _searchable(note)) for note in notes]
     with_phrase = [note for note, text in texts if " ".join(words) in text]
@@ -82,7 +82,7 @@ def has_people(graded: Graded) -> bool:
 
 
 def notes_on(graded: Graded, answer_id: str | None = None) -> list[Note]:
-    """A result's notes on any attempt, or on one, in the order of their turns and steps."""
+    """List a result's notes on any attempt, or on one, in the order of their turns and steps."""
     notes = (note for note in _notes(graded) if answer_id in (None, note.answer_id))
     return sorted(notes, key=lambda note: (note.turn, note.step is None, note.step or 0))
 

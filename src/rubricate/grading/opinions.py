@@ -1,4 +1,4 @@
-"""Which of a claim's appended opinions still stand."""
+"""Decides which of a claim's appended opinions still stand."""
 
 from collections.abc import Iterable, Sequence
 from statistics import median
@@ -10,11 +10,11 @@ from rubricate.core.opinions import Carried, How, Opinion, Source
 V = TypeVar("V")
 
 LEARNED = "+learned"
-"""Ends the name of a judge that was shown the person's corrections."""
+"""It ends the name of a judge that was shown the person's corrections."""
 
 
 class OpinionsByClaim:
-    """A result's opinions, oldest first on each claim."""
+    """Holds a result's opinions, oldest first on each claim."""
 
     __slots__ = ("groups", "rated")
 
@@ -47,28 +47,28 @@ def consensus(values: Iterable[Any]) -> Any:
 
 
 def not_undone(opinions: Sequence[Opinion[V]]) -> list[Opinion[V]]:
-    """People's opinions, less those that were taken back."""
+    """List people's opinions, less those that were taken back."""
     people = [o for o in opinions if o.source is Source.PERSON]
     undone = {o.supersedes for o in people if o.how is How.UNDO}
     return [o for o in people if o.how is not How.UNDO and o.id not in undone]
 
 
 def last_words(opinions: Sequence[Opinion[V]]) -> list[Opinion[V]]:
-    """Those that nothing supersedes. After a merge, one person may have several."""
+    """List people's opinions that nothing supersedes. After a merge, a person may have several."""
     live = not_undone(opinions)
     superseded = {o.supersedes for o in live}
     return [o for o in live if o.id not in superseded]
 
 
 def standing_people(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:
-    """Each person's last word. `supersedes` outranks the clock, since machines differ."""
+    """Give each person's last word. `supersedes` outranks the clock, since machines differ."""
     if Source.PERSON not in [opinion.source for opinion in opinions]:
         return ()
     return tuple({o.author: o for o in last_words(opinions)}.values())
 
 
 def blind_words(opinions: Sequence[Opinion[bool]]) -> dict[str, bool | None]:
-    """What each person said in the audit, with None for "can't tell".
+    """Give what each person said in the audit, with None for "can't tell".
 
     Seeing the verdict later cannot change it, only clear it.
     """
@@ -86,19 +86,19 @@ def blind_votes(opinions: Sequence[Opinion[bool]]) -> list[bool]:
 
 
 def blind_verdict(opinions: Sequence[Opinion[Any]]) -> Any:
-    """The audit's label: the consensus of the blind votes, unless the graders have settled it."""
+    """Give the audit's label: the blind votes' consensus, unless the graders have settled it."""
     votes, settled = blind_votes(opinions), settlement(standing_people(opinions))
     return settled.value if settled and votes else consensus(votes)
 
 
 def settlement(people: Iterable[Opinion[bool]]) -> Opinion[bool] | None:
-    """The latest of those that still stand."""
+    """Give the latest settlement of those that still stand."""
     settling = (p for p in people if p.value is not None and first_given(p)[1] is How.SETTLED)
     return max(settling, key=lambda person: person.created_at, default=None)
 
 
 def first_labels(opinions: Sequence[Opinion[bool]]) -> dict[str, bool]:
-    """Each grader's own view: their blind label, or else what they held before another spoke."""
+    """Give each grader's blind label, or else what they held before another spoke."""
     labels: dict[str, bool] = {}
     for opinion in not_undone(opinions):
         if opinion.value is None:
@@ -110,7 +110,7 @@ def first_labels(opinions: Sequence[Opinion[bool]]) -> dict[str, bool]:
 
 
 def is_bulk(opinion: Opinion[V]) -> bool:
-    """Whether it was accepted without a look, here or in the session it was carried from."""
+    """Say whether it was accepted without a look, here or in the session it was carried from."""
     return first_given(opinion)[1] is How.BULK
 
 
@@ -137,7 +137,7 @@ def peoples_vote(people: Sequence[Opinion[Any]]) -> Preference | None:
 
 
 def standing_judges(opinions: Sequence[Opinion[V]]) -> tuple[Opinion[V], ...]:
-    """One vote a judge: its newest, though a failure never displaces a verdict."""
+    """Give each judge's newest vote, though a failure never displaces a verdict."""
     votes: dict[str, Opinion[V]] = {}
     for opinion in opinions:
         if opinion.source is Source.JUDGE and opinion.how is not How.TRIAL:
@@ -163,7 +163,7 @@ def standing_check(opinions: Sequence[Opinion[V]]) -> Opinion[V] | None:
 
 
 def first_given(opinion: Opinion[V]) -> tuple[str, How | None]:
-    """The id of the opinion that a label began as, and how that was given."""
+    """Give the id of the opinion that a label began as, and how that was given."""
     if isinstance(opinion.detail, Carried):
         return opinion.detail.opinion_id, opinion.detail.how
     return opinion.id, opinion.how

@@ -1,4 +1,4 @@
-"""A quick judge's probability of MET: reading it, fitting its threshold, and testing its use."""
+"""Reads a quick judge's probability of MET, fits its threshold, and tests its use."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,7 @@ from rubricate.grading.statistics import Z
 
 USUAL_THRESHOLD = 0.5
 FEWEST_OF_EACH = 5
-"""Of MET labels and of NOT MET labels, for a threshold or for a test of the probability's use."""
+"""A threshold, or a test of the probability's use, needs this many MET and NOT MET labels."""
 
 _LEAST_MASS = 0.1
 """With less on Yes and No together, the model was about to say something else."""
@@ -20,14 +20,14 @@ _UNSURE_WITHIN = 0.15
 
 
 class Scored(NamedTuple):
-    """A judge's probability of MET, beside what people said."""
+    """Holds a judge's probability of MET, beside what people said."""
 
     probability: float
     met: bool
 
 
 def probability_of_yes(logprobs: Mapping[str, float]) -> float | None:
-    """From the likeliest first tokens, in any case and spacing. None if they are other words."""
+    """Read the likeliest first tokens, in any case and spacing. Give None for other words."""
     mass = {"yes": 0.0, "no": 0.0}
     for token, logprob in logprobs.items():
         if (word := token.strip(" \n▁Ġ*").lower()) in mass:
@@ -37,7 +37,7 @@ def probability_of_yes(logprobs: Mapping[str, float]) -> float | None:
 
 
 def is_held_out(test: Test) -> bool:
-    """Whether labels on this test measure a tuned judge, and so are never used to tune one.
+    """Say whether labels on this test measure a tuned judge, and so are never used to tune one.
 
     The side follows from what the test asks, so it is the same in every session and for every
     model, and nothing that a person does can move it.
@@ -46,7 +46,7 @@ def is_held_out(test: Test) -> bool:
 
 
 def fit_threshold(labels: Sequence[Scored]) -> float | None:
-    """The cut that best catches both kinds of label. None with too few of either."""
+    """Find the cut that best catches both kinds of label, or None with too few of either."""
     met, not_met = _by_label(labels)
     if min(len(met), len(not_met)) < FEWEST_OF_EACH:
         return None
@@ -60,7 +60,7 @@ def fit_threshold(labels: Sequence[Scored]) -> float | None:
 
 
 def predicts(labels: Sequence[Scored]) -> bool | None:
-    """Whether the probability ranks MET labels above the rest, beyond chance. None with too few.
+    """Say whether it ranks MET labels above the rest beyond chance, or give None with too few.
 
     This is the Mann-Whitney test, one-sided at 2.5%.
     """

@@ -1,4 +1,4 @@
-"""How often each criterion is passed, by each candidate."""
+"""Counts how often each criterion is passed, by each candidate."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field
@@ -11,7 +11,7 @@ from rubricate.grading.statistics import Interval
 
 
 class Outcomes(NamedTuple):
-    """Of answers. One that does not meet an optional criterion is in none of them."""
+    """Counts answers. One that does not meet an optional criterion is in none of the counts."""
 
     passed: int = 0
     missed: int = 0
@@ -30,33 +30,33 @@ class Outcomes(NamedTuple):
 
     @property
     def bounds(self) -> tuple[float, float] | None:
-        """The pass rate if every undecided answer misses, and if every one passes."""
+        """Give the pass rate if every undecided answer misses, and if every one passes."""
         total = self.decided + self.undecided
         return (self.passed / total, 1 - self.missed / total) if total else None
 
     @property
     def mean(self) -> float | None:
-        """The mean of the ratings, for a criterion with a scale."""
+        """Give the mean of the ratings, for a criterion with a scale."""
         return self.rating_sum / self.rated if self.rated else None
 
     @property
     def rate(self) -> float | None:
-        """The share that passed, of those with a verdict."""
+        """Give the share that passed, of those with a verdict."""
         return self.passed / self.decided if self.decided else None
 
 
 @readonly
 class CriterionRates:
-    """One wording, over every test that has it."""
+    """Holds the rates of one wording, over every test that has it."""
 
     id: str
     text: str
     by_model: dict[str, Outcomes]
-    """Only the candidates that have an answer which it applies to."""
+    """It holds only the candidates that have an answer which the criterion applies to."""
     corrected: Mapping[str | None, Interval] = field(default_factory=dict)
-    """Audited pass rates, by candidate and under None for all, if there are labels enough."""
+    """These are audited rates, by candidate and under None for all, if labels are enough."""
     aside: str = ""
-    """Tells it from another criterion of its session that has the same wording."""
+    """It tells it from another criterion of its session that has the same wording."""
 
     @property
     def label(self) -> str:
@@ -68,7 +68,7 @@ class CriterionRates:
 
 
 def rate_text(counts: Outcomes) -> str:
-    """The pass rate, or its range where verdicts are missing, since those are no random sample."""
+    """Write the pass rate, or its range if verdicts are missing, as those are no random sample."""
     if counts.mean is not None:
         return f"mean {counts.mean:.1f}"
     if counts.bounds is None or not counts.decided:
@@ -77,7 +77,7 @@ def rate_text(counts: Outcomes) -> str:
 
 
 def worst_first(criteria: Iterable[CriterionRates]) -> list[CriterionRates]:
-    """By the number of misses, so that 40 of 50 comes before 1 of 1. Ties go by the rate."""
+    """Sort by the number of misses, so that 40 of 50 comes before 1 of 1. Ties go by the rate."""
 
     def order(criterion: CriterionRates) -> tuple[int, int, int]:
         counts = criterion.counts

@@ -1,4 +1,4 @@
-"""Statistics for ratings: a judge's agreement with people, and the mean that people would give.
+"""Measures a judge's agreement with people's ratings, and the mean that people would give.
 
 That mean is the labels' own, moved by regression for how far the judge's mean on the drawn answers
 is from its mean on all. Its interval is Student's, widened for rare ratings that no draw met.
@@ -41,13 +41,13 @@ class ScaleAgreement:
     """A figure that is None has its `reason`."""
 
     grid: Counter[tuple[float, float]]
-    """How many answers have each pair of ratings: the judge's, then the people's."""
+    """It counts the answers with each pair of ratings: the judge's, then the people's."""
     weighted_kappa: Interval | None = None
-    """With quadratic weights."""
+    """Its weights are quadratic."""
     error: float | None = None
-    """The mean distance from the people's rating."""
+    """This is the mean distance from the people's rating."""
     bias: Interval | None = None
-    """Above 0 where the judge rates higher."""
+    """It is above 0 where the judge rates higher."""
     reason: str | None = None
 
     @property

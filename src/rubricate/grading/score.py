@@ -1,4 +1,4 @@
-"""The 0-5 score of a turn and of a test."""
+"""Works out the 0-5 score of a turn and of a test."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -15,7 +15,7 @@ class Cap:
     limit: int
     reason: str
     quality: Quality | None = None
-    """The quality of the whole answer that is lacking, if that is the cause."""
+    """This is the quality of the whole answer that is lacking, if that is the cause."""
 
 
 @readonly
@@ -39,7 +39,7 @@ def is_undecided(criteria: Sequence[Verdict]) -> bool:
 
 
 def share_met(criteria: Sequence[Verdict]) -> float | None:
-    """The weight met over the positive weight. None where nothing counts."""
+    """Divide the weight met by the positive weight, or give None where nothing counts."""
     applying = (v for v in criteria if not (v.void or v.is_rating or v.not_applicable))
     counting = [v for v in applying if v.met or not v.criterion.optional]
     met = sum(v.criterion.weight for v in counting if v.met)
@@ -64,12 +64,6 @@ def is_constraint(verdict: Verdict, category: str | None) -> bool:
     )
 
 
-def is_syntax(verdict: Verdict) -> bool:
-    return bool(
-        verdict.check and isinstance(detail := verdict.check.detail, Measured) and detail.syntax
-    )
-
-
 def score_turn(
     criteria: Sequence[Verdict], overall: Sequence[Verdict], category: str | None
 ) -> TurnScore | None:
@@ -80,10 +74,12 @@ def score_turn(
     lacking = {verdict.quality for verdict in overall if verdict.met is False}
     if not misses and not lacking:
         return TurnScore(points_for(share), ())
+    checked = (verdict.check.detail for verdict in misses if verdict.check)
+    is_invalid = any(isinstance(detail, Measured) and detail.syntax for detail in checked)
     caps = (
         (Quality.SOUND in lacking, Cap(1, "a critical error", Quality.SOUND)),
         (any(v.criterion.critical for v in misses), Cap(1, "a critical criterion is missed")),
-        (any(map(is_syntax, misses)), Cap(2, "the code is not valid")),
+        (is_invalid, Cap(2, "the code is not valid")),
         (Quality.CLEAR in lacking, Cap(3, "the explanation is unclear", Quality.CLEAR)),
         (any(is_constraint(v, category) for v in misses), Cap(3, "a constraint is missed")),
     )
@@ -91,7 +87,7 @@ def score_turn(
 
 
 def context_bonus(turns: Sequence[TurnScore], excellent: bool) -> float:
-    """What excellent context handling adds to the mean of a test's turns."""
+    """Give what excellent context handling adds to the mean of a test's turns."""
     if not excellent or any(turn.caps or turn.points < 2 for turn in turns):
         return 0
     return min(1, TOP_SCORE - fmean(turn.points for turn in turns))

@@ -1,4 +1,4 @@
-"""The bundled criteria that make up a scorecard, and an answer's card as it stands."""
+"""Holds the bundled criteria that make up a scorecard, and an answer's card as it stands."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -86,9 +86,9 @@ CRITERIA = dict(_criteria())
 @readonly
 class Scorecard:
     judges: Sequence[Opinion[Any]]
-    """Each judge's card, or else its failure."""
+    """Each is a judge's card, or else its failure."""
     ratings: dict[str, Verdict]
-    """By field, such as "quality.overall"."""
+    """They are keyed by field, such as "quality.overall"."""
 
     @property
     def overall(self) -> list[Verdict]:

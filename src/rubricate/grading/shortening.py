@@ -11,7 +11,7 @@ _LEAST_FRAGMENT = 20
 
 
 def shorten(text: str, limit: int) -> str:
-    """The head, the tail and evenly spaced fragments, in at most `limit` characters."""
+    """Keep the head, the tail and evenly spaced fragments, in at most `limit` characters."""
     if len(text) <= limit:
         return text
     widest_gap = len(_gap(len(text), 99))

@@ -1,4 +1,4 @@
-"""What can be seen of a verdict, before a person looks, that may tell whether it is wrong."""
+"""Finds what can be seen of a verdict, before a person looks, that may tell whether it is wrong."""
 
 import re
 from enum import StrEnum
@@ -32,11 +32,11 @@ _WORDING = {
 _WORD = re.compile(r"\w+")
 _FILLER = frozenset(_WORD.findall("a an and are as at by for in is it of on the to was"))
 _CHARACTERS_READ = 2_000
-"""Of a long text, so that storing a verdict costs the same for any answer."""
+"""No more of a long text is read, so that storing a verdict costs the same for any answer."""
 
 
 def signs_of(verdict: Verdict, turn: Turn) -> list[str]:
-    """Each `Sign` that holds, with the verdict, its criterion's wording and who dissents."""
+    """List each `Sign` that holds, with the verdict, its criterion's wording and who dissents."""
     if verdict.machine is None:
         return [Sign.NO_VERDICT]
     said, doubt, votes = verdict_word(verdict.machine), verdict.doubt, verdict.votes
@@ -68,7 +68,7 @@ def signs_of(verdict: Verdict, turn: Turn) -> list[str]:
 
 
 def is_exact(verdict: Verdict) -> bool:
-    """Whether a check that someone wrote decided it. One derived from wording may misread."""
+    """Say whether a check that someone wrote decided it. One derived from wording may misread."""
     if verdict.check is None or verdict.checked is None or verdict.criterion.when:
         return False
     return verdict.criterion.check is not None or verdict.check.how is not None
@@ -80,7 +80,7 @@ def _wording(text: str) -> str:
 
 
 def _overlap(answer: str, reference: str, prompt: str) -> float:
-    """The share of the shorter one's words that both have. The prompt's words prove nothing."""
+    """Give the share of the shorter one's words that both have. The prompt's prove nothing."""
     answer, wanted = answer[:_CHARACTERS_READ].casefold(), _words(reference[:_CHARACTERS_READ])
     if not any(map(answer.__contains__, wanted)):
         return 0

@@ -1,4 +1,4 @@
-"""95% intervals, and how often a judge's yes or no matches the truth. MET is positive."""
+"""Gives 95% intervals, and how often a judge's yes or no matches the truth. MET is positive."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +45,7 @@ def wilson(share: float, count: float) -> Interval:
 
 
 def paired(differences: Sequence[float], weights: Sequence[float] = ()) -> Interval | None:
-    """The mean of paired differences, by Student's t. None with fewer than two.
+    """Give the mean of paired differences, by Student's t, or None with fewer than two.
 
     One unit of squared spread is added, so that a few equal differences claim no certainty.
     """
@@ -61,7 +61,7 @@ def paired(differences: Sequence[float], weights: Sequence[float] = ()) -> Inter
 
 
 def bounded_mean(differences: Sequence[float], bound: float) -> Interval | None:
-    """The mean of paired differences that lie within ±`bound`. None with fewer than two.
+    """Give the mean of paired differences that lie within ±`bound`, or None with fewer than two.
 
     This is a score interval, which is Wilson's where there are two values. Each end is where the
     mean would lie if unseen tests went the other way as far as any seen test went, so a few
@@ -77,7 +77,7 @@ def bounded_mean(differences: Sequence[float], bound: float) -> Interval | None:
     k = Z**2 / count
 
     def towards(extreme: float) -> float:
-        """Solves shift² = k · (the variance once that much weight has moved to the extreme)."""
+        """Solve shift² = k · (the variance once that much weight has moved to the extreme)."""
         if (gap := abs(extreme - mean)) < 1e-9:
             return mean
         b = k * (variance - gap**2) / gap
@@ -91,7 +91,7 @@ def bounded_mean(differences: Sequence[float], bound: float) -> Interval | None:
 
 
 def student(freedom: int) -> float:
-    """The 97.5th percentile of t, by its series in 1/freedom."""
+    """Give the 97.5th percentile of t, by its series in 1/freedom."""
     terms = (Z, 2.37227, 2.82250, 2.55585, 1.58953)
     return _SMALL_T.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))
 
@@ -115,7 +115,7 @@ class Agreement:
     tn: float
     accuracy: Interval | None = None
     baseline: float | None = None
-    """The accuracy of always giving the commonest label."""
+    """This is the accuracy of always giving the commonest label."""
     kappa: Interval | None = None
     passes_a_miss: Interval | None = None
     fails_a_hit: Interval | None = None
@@ -151,7 +151,7 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
 
 
 def weighted_share(pairs: Sequence[Pair], *, right: bool) -> tuple[float, float]:
-    """The share that is right, or wrong, and Kish's effective sample size.
+    """Give the share that is right, or wrong, and Kish's effective sample size.
 
     That size is under the count where weights are uneven, since they tell less than even ones.
     """
@@ -170,13 +170,13 @@ def _tidy(count: float) -> float:
 
 
 def _kappa(tp: float, fp: float, fn: float, tn: float) -> tuple[float, float]:
-    """Cohen's κ, and the agreement that chance alone gives."""
+    """Give cohen's κ, and the agreement that chance alone gives."""
     chance = (tp + fp) * (tp + fn) + (fn + tn) * (fp + tn)
     return (tp + tn - chance) / (1 - chance), chance
 
 
 def _kappa_interval(shares: Sequence[float], count: float) -> Interval:
-    """The variance of Fleiss, Cohen and Everitt, with half a label added to each cell.
+    """Use the variance of Fleiss, Cohen and Everitt, with half a label added to each cell.
 
     Without that, a short run of perfect agreement would claim an interval of no width.
     """
@@ -203,7 +203,7 @@ def kappa_range(kappa: Interval | None) -> str:
 
 @readonly
 class EngineRecord:
-    """Over every review by this engine with these settings."""
+    """Counts the findings of every review by this engine with these settings."""
 
     name: str
     real: int

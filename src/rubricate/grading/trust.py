@@ -1,4 +1,4 @@
-"""The one standard for trusting a judge: how many of people's passes and misses it catches."""
+"""Sets the one standard for trusting a judge: how many of people's passes and misses it catches."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -15,18 +15,18 @@ _MOST_LABELS = 10**6
 
 
 class Hits(NamedTuple):
-    """How a judge does on the labels of one verdict."""
+    """Holds how a judge does on the labels of one verdict."""
 
     share: float = 0
     labels: float = 0
-    """Their effective number."""
+    """This is their effective number."""
 
     @property
     def interval(self) -> Interval | None:
         return wilson(self.share, self.labels) if self.labels else None
 
     def labels_needed(self, share: float) -> int:
-        """The fewest more labels that could show this share, which is if it gets them all right."""
+        """Count the fewest more labels that could show this share, if it gets them all right."""
 
         def is_enough(more: int) -> bool:
             total = self.labels + more
@@ -42,12 +42,12 @@ def _hits(pairs: Sequence[Pair]) -> Hits:
 
 @readonly
 class Catch:
-    """The shares of people's passes, and of their misses, to which a judge gives that verdict."""
+    """Holds the shares of people's passes, and of their misses, that a judge agrees with."""
 
     passes: Hits
     misses: Hits
     reason: str | None
-    """Why these labels can show nothing."""
+    """This is why these labels can show nothing."""
 
     def reaches(self, share: float) -> bool:
         ends = (self.passes.interval, self.misses.interval)

@@ -1,4 +1,4 @@
-"""The values that a criterion allows, as people type them."""
+"""Reads the values that a criterion allows, as people type them."""
 
 import re
 from typing import Any

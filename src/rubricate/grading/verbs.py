@@ -28,16 +28,14 @@ def consensus(finding: Finding) -> Consensus:
 
 
 def consensus_line(finding: Finding, name: Callable[[str], str] = brief) -> str:
-    """The true counts, the level, and whether a person has looked."""
+    """Give the true counts, the level, and whether a person has looked."""
     count, level = f"{len(finding.agreeing)}/{finding.answered}", consensus(finding)
     people = " and ".join(finding.people)
     if (failure := finding.failure) and failure.misses > 1 and finding.answered:
         return f"a person confirmed {failure.reviewed or 'none'} of the {failure.misses:,} misses"
     if finding.real and not finding.agreeing:
         overruled = " and ".join(name(voice.engine) for voice in finding.dissenting)
-        return (
-            f"found by {people}, who overruled {overruled}" if overruled else f"found by {people}"
-        )
+        return f"found by {people}" + (f", who overruled {overruled}" if overruled else "")
     if finding.real is None:
         review = "not yet reviewed"
     else:
@@ -74,9 +72,9 @@ _TIDYING_WORDS = ("refactor", "nit", "style", "naming", "formatting")
 @readonly
 class Decision:
     verb: Verb | None
-    """None where the finding is suppressed."""
+    """It is None where the finding is suppressed."""
     rule: str
-    """Why: the rule that chose the verb, or the suppression's note."""
+    """This is the rule that chose the verb, or the suppression's note."""
     breaking: bool = False
     """The prompt has BREAKING-FIX's sections, which one APPLY-FIX case borrows."""
 
@@ -86,7 +84,7 @@ class Decision:
 
 
 def agent_names(replacements: Mapping[str, str]) -> dict[str, str]:
-    """Each name with its role, so that it reads well to someone who has no such agent."""
+    """Give each name with its role, so that it reads well to someone who has no such agent."""
     return {key: f"{replacements.get(key, name)} ({role})" for key, (name, role) in _AGENTS.items()}
 
 
@@ -105,12 +103,12 @@ def decide(finding: Finding, agents: Mapping[str, str]) -> Decision:
 
 
 def stands(finding: Finding) -> bool:
-    """Whether it counts against a change. In an audit-only review it does, with no prompt."""
+    """Say whether it counts against a change. In an audit-only review it does, with no prompt."""
     return decide(replace(finding, audit_only=False), agent_names({})).verb is not None
 
 
 def _set_aside(finding: Finding) -> str | None:
-    """Suppressions that hold whichever verb a person has chosen."""
+    """Give the note of any suppression that holds whichever verb a person has chosen."""
     note = f": {one_line(finding.note)}" if finding.note else "."
     if finding.real is False:
         return f"Rejected by {' and '.join(finding.people)}{note}"

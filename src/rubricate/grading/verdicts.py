@@ -1,4 +1,4 @@
-"""A criterion as it now stands: a person outranks a check, and a check the judges."""
+"""Decides how a criterion now stands: a person outranks a check, and a check the judges."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,13 +38,13 @@ OVERALL = {
     OverallClaim(Quality.CLEAR): Criterion("The explanation is clear"),
     OverallClaim(Quality.CONTEXT): Criterion("Earlier turns are handled excellently"),
 }
-"""How each claim about an answer as a whole is worded."""
+"""This is how each claim about an answer as a whole is worded."""
 BETTER = Criterion("Is the better answer", per=Per.PAIR)
-"""What a vote on two answers is about."""
+"""This is what a vote on two answers is about."""
 
 
 class Doubt(IntEnum):
-    """Why a verdict deserves a look, least pressing first."""
+    """Says why a verdict deserves a look, least pressing first."""
 
     NONE = 0
     UNGROUNDED = 1
@@ -62,14 +62,14 @@ def verdict_word(met: Ruling | Preference | float | None) -> str:
 
 
 def is_grounded(opinion: Opinion[bool]) -> bool | None:
-    """Whether a judge's quote is in the answer. None where it gave none."""
+    """Say whether a judge's quote is in the answer. None where it gave none."""
     return bool(opinion.excerpts) if opinion.evidence else None
 
 
 def amended(
     ref: CriterionRef, criterion: Criterion, amendment: Amendment | None
 ) -> tuple[CriterionClaim, Criterion]:
-    """A criterion's claim and wording, as they now stand."""
+    """Give a criterion's claim and wording, as they now stand."""
     if amendment is None or amendment.text is None:
         return CriterionClaim(ref), criterion
     # A written check encodes the old wording, so it goes too.
@@ -136,7 +136,7 @@ class Verdict:
 
     @property
     def quality(self) -> Quality | None:
-        """None for a criterion."""
+        """Give the quality that it is about, or None for a criterion."""
         return self.claim.quality if isinstance(self.claim, OverallClaim) else None
 
     @property
@@ -155,7 +155,7 @@ class Verdict:
 
     @property
     def asks(self) -> str:
-        """The version that labels are found by. A conversation of one turn is only that turn."""
+        """Give the version that labels are found by. A conversation of one turn is that turn."""
         criterion = self.criterion
         is_one_turn = criterion.per is Per.CONVERSATION and not self.spans_turns
         return criterion.version_per(Per.TURN) if is_one_turn else criterion.version
@@ -184,7 +184,7 @@ class Verdict:
 
     @property
     def bad_outcome(self) -> bool:
-        """The verdict that counts as a miss: NOT MET, or MET on a negative weight."""
+        """Give the verdict that counts as a miss: NOT MET, or MET on a negative weight."""
         return self.criterion.weight < 0
 
     @property
@@ -200,7 +200,7 @@ class Verdict:
 
     @property
     def outcome(self) -> Literal["passed", "missed", "undecided", "not_applicable"] | None:
-        """None for a rating, and for an optional criterion that is not met."""
+        """Give None for a rating, and for an optional criterion that is not met."""
         if self.not_applicable:
             return "not_applicable"
         if self.undecided:
@@ -236,7 +236,7 @@ class Verdict:
 
     @property
     def evidence_turn(self) -> int:
-        """The turn that the evidence points to. Without any, it is the answer's own."""
+        """Give the turn that the evidence points to. Without any, it is the answer's own."""
         return next(map(self._turn_of, self._witnesses()), self.answer.turn)
 
     @property
@@ -262,5 +262,5 @@ class Verdict:
         return last if opinion.turn is None else max(0, min(opinion.turn, last))
 
     def spans(self) -> list[Span]:
-        """The excerpts that lie in the answer's text."""
+        """List the excerpts that lie in the answer's text."""
         return self.answer.spans(self.excerpts())

@@ -1,4 +1,4 @@
-"""Exact checks: code decides what code can, and abstains where it cannot be sure.
+"""Lets code decide what code can, and abstain where it cannot be sure.
 
 `check_for` gives a criterion's check, which is written (`spec`) or derived (`english`).
 Checks of prose read an answer through `passage` and `sentences`, and `scopes` applies them to its
@@ -14,11 +14,11 @@ from rubricate.grading.checks.base import Check, CheckResult, Submission
 __all__ = ["VERSION", "Check", "CheckResult", "Submission", "check_for", "parse_check"]
 
 VERSION = "3"
-"""Stored with each outcome. Raise it whenever a check could decide an answer differently."""
+"""It is stored with each outcome. Raise it whenever a check could decide an answer differently."""
 
 
 def check_for(criterion: Criterion, prompt: str) -> Check | None:
-    """The criterion's written check, or else one derived from its wording, if there is one."""
+    """Give the criterion's written check, or else any that is derived from its wording."""
     if criterion.scale:
         return None
     if criterion.check is not None:

@@ -1,4 +1,4 @@
-"""The `Check` interface, and the `CheckResult` that a check returns."""
+"""Defines the `Check` interface, and the `CheckResult` that a check returns."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -19,36 +19,36 @@ class CheckResult:
     met: bool | None
     """None abstains."""
     detail: str
-    """The measurement, such as "sentence 2 has 12 words, needs 11"."""
+    """This is the measurement, such as "sentence 2 has 12 words, needs 11"."""
     spans: tuple[Span, ...] = ()
-    """What was measured, as offsets into the answer's text."""
+    """This is what was measured, as offsets into the answer's text."""
     excerpts: tuple[Excerpt, ...] = ()
-    """What was measured in its other steps, such as tool calls."""
+    """This is what was measured in its other steps, such as tool calls."""
     output: str = ""
-    """What the answer's code printed, with any traceback."""
+    """This is what the answer's code printed, with any traceback."""
     is_syntax: bool = False
     """It missed because code does not parse, though the check asks for more than that."""
 
 
 @readonly
 class Submission:
-    """An answer, as a check is given it."""
+    """Holds an answer, as a check is given it."""
 
     text: str
     steps: Sequence[Step] = ()
     execute: Execute | None = None
-    """Runs its code. There is none unless the user has asked for that."""
+    """It runs the answer's code. There is none unless the user has asked for that."""
 
 
 class Check(ABC):
     @property
     @abstractmethod
     def description(self) -> str:
-        """A short phrase, such as "sentence 2: exactly 11 words"."""
+        """Describe it in a short phrase, such as "sentence 2: exactly 11 words"."""
 
     @property
     def is_syntax(self) -> bool:
-        """Whether a miss means that code or JSON does not parse."""
+        """Say whether a miss means that code or JSON does not parse."""
         return False
 
     @property
@@ -80,7 +80,7 @@ class Check(ABC):
 
 
 class SubmissionCheck(Check):
-    """A check that needs more of an answer than its text, or is made of checks that may."""
+    """Needs more of an answer than its text, or is made of checks that may."""
 
     @abstractmethod
     def examine(self, answer: Submission) -> CheckResult: ...
@@ -90,7 +90,7 @@ class SubmissionCheck(Check):
 
 
 class PassageCheck(Check):
-    """A check of prose. It measures the whole answer, greeting and sign-off included.
+    """Measures the prose of the whole answer, greeting and sign-off included.
 
     A first line that ends in a colon may only introduce the answer, so the check abstains where
     leaving that line out would change the verdict.
@@ -109,7 +109,7 @@ class PassageCheck(Check):
 
 
 def agreed(first: CheckResult, *others: CheckResult) -> CheckResult:
-    """The first outcome, but an abstention if another differs from it."""
+    """Give the first outcome, but an abstention if another differs from it."""
     for other in others:
         if other.met != first.met:
             return replace(first, met=None, detail=f"{first.detail}; or else {other.detail}")
@@ -117,7 +117,7 @@ def agreed(first: CheckResult, *others: CheckResult) -> CheckResult:
 
 
 def first_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """The first spans that are not empty, as many as are worth highlighting."""
+    """Give the first spans that are not empty, as many as are worth highlighting."""
     return tuple(islice((span for span in spans if span[0] < span[1]), MOST_SPANS))
 
 

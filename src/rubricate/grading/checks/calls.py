@@ -44,7 +44,7 @@ class Calls(SubmissionCheck):
         return CheckResult(outcome.met, f"{self._calling} {outcome.detail}", excerpts=shown)
 
     def _fits(self, call: ToolCall) -> bool | None:
-        """None if the call's arguments are not JSON, so that nobody can tell."""
+        """Give None if the call's arguments are not JSON, so that nobody can tell."""
         if not self.arguments:
             return True
         try:

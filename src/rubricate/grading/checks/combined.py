@@ -4,6 +4,7 @@ An abstention is unknown: it is neither met nor missed.
 """
 
 from dataclasses import replace
+from typing import ClassVar
 
 from rubricate.core.readonly import readonly
 from rubricate.grading.checks.base import (
@@ -35,7 +36,7 @@ class Not(SubmissionCheck):
 
 @readonly(slots=False)
 class Opposite(PassageCheck):
-    """`Not` within a part, so that a missing part is still a miss."""
+    """Acts as `Not` within a part, so that a missing part is still a miss."""
 
     check: PassageCheck
 
@@ -49,11 +50,15 @@ class Opposite(PassageCheck):
 
 @readonly(slots=False)
 class AllOf(SubmissionCheck):
+    JOINT: ClassVar[str] = " and "
+    PRECEDENCE: ClassVar[tuple[bool | None, ...]] = (False, None, True)
+    """The first of these verdicts that any member gives is the verdict of all."""
+
     checks: tuple[Check, ...]
 
     @property
     def description(self) -> str:
-        return " and ".join(check.description for check in self.checks)
+        return self.JOINT.join(check.description for check in self.checks)
 
     @property
     def is_syntax(self) -> bool:
@@ -64,22 +69,29 @@ class AllOf(SubmissionCheck):
         return any(check.runs_code for check in self.checks)
 
     def examine(self, answer: Submission) -> CheckResult:
-        return _combined(self.checks, answer, decisive=False)
+        outcomes = [check.examine(answer) for check in self.checks]
+        met = next(v for v in self.PRECEDENCE if any(o.met is v for o in outcomes))
+        grounds = [outcome for outcome in outcomes if outcome.met is met]
+        spans = first_spans(span for outcome in grounds for span in outcome.spans)
+        return CheckResult(
+            met,
+            "; ".join(dict.fromkeys(outcome.detail for outcome in grounds)),
+            spans,
+            excerpts=tuple(excerpt for outcome in grounds for excerpt in outcome.excerpts),
+            output=next((each.output for each in (*grounds, *outcomes) if each.output), ""),
+            is_syntax=any(outcome.is_syntax for outcome in grounds),
+        )
 
 
 @readonly(slots=False)
 class AnyOf(AllOf):
-    @property
-    def description(self) -> str:
-        return " or ".join(check.description for check in self.checks)
-
-    def examine(self, answer: Submission) -> CheckResult:
-        return _combined(self.checks, answer, decisive=True)
+    JOINT = " or "
+    PRECEDENCE = (True, None, False)
 
 
 @readonly(slots=False)
 class Necessary(SubmissionCheck):
-    """The mechanical part of a criterion that asks for more. It can fail it, but not pass it."""
+    """Checks the mechanical part of a wider criterion, which it can fail but never pass."""
 
     check: Check
 
@@ -100,18 +112,3 @@ def _inverted(outcome: CheckResult) -> CheckResult:
     # What the inner check needs is the opposite of what is needed here.
     detail = outcome.detail.partition(", needs ")[0]
     return replace(outcome, met=not outcome.met, detail=detail, is_syntax=False)
-
-
-def _combined(checks: tuple[Check, ...], answer: Submission, *, decisive: bool) -> CheckResult:
-    outcomes = [check.examine(answer) for check in checks]
-    met = next(v for v in (decisive, None, not decisive) if any(o.met is v for o in outcomes))
-    grounds = [outcome for outcome in outcomes if outcome.met is met]
-    spans = first_spans(span for outcome in grounds for span in outcome.spans)
-    return CheckResult(
-        met,
-        "; ".join(dict.fromkeys(outcome.detail for outcome in grounds)),
-        spans,
-        excerpts=tuple(excerpt for outcome in grounds for excerpt in outcome.excerpts),
-        output=next((outcome.output for outcome in (*grounds, *outcomes) if outcome.output), ""),
-        is_syntax=any(outcome.is_syntax for outcome in grounds),
-    )

@@ -1,4 +1,4 @@
-"""How an answer starts or ends."""
+"""Checks how an answer starts or ends."""
 
 import re
 from dataclasses import replace
@@ -10,8 +10,6 @@ from rubricate.grading.checks.counts import UNSPACED
 from rubricate.grading.checks.passage import DECORATION, AnswerLine, Passage
 from rubricate.grading.checks.sentences import CLOSERS
 
-EdgeSide = Literal["starts", "ends"]
-
 _DASHES = "-–—"
 _OUTER_LINES = 4
 _SECTION = 12  # lines
@@ -22,7 +20,7 @@ _SLACK = 200  # characters of markup and spacing that may surround the phrase at
 
 @readonly(slots=False)
 class Edge(PassageCheck):
-    side: EdgeSide
+    side: Literal["starts", "ends"]
     phrase: str
 
     @property
@@ -43,7 +41,7 @@ class Edge(PassageCheck):
         return replace(outcome, met=None, detail=detail) if is_near else outcome
 
     def _is_on_any(self, passage: Passage, lines: list[AnswerLine]) -> bool:
-        return any(self._at_edge(passage.part(line.start, line.end)).met for line in lines)
+        return any(self._at_edge(passage.part(*line.span)).met for line in lines)
 
     def _at_edge(self, passage: Passage) -> CheckResult:
         start, end = passage.span
@@ -60,13 +58,12 @@ class Edge(PassageCheck):
         count = len(self.phrase.split())
         shown = words[:count] if self.side == "starts" else words[-count:]
         span = (shown[0].start(), shown[-1].end()) if shown else (start, end)
-        outcome = CheckResult(met, self.description, (span,))
         found = quoted([passage.answer[span[0] : span[1]]])
-        detail = f"{self.side} with {found}, needs {quoted([self.phrase])}"
-        return outcome if met else replace(outcome, detail=detail)
+        missing = f"{self.side} with {found}, needs {quoted([self.phrase])}"
+        return CheckResult(met, self.description if met else missing, (span,))
 
     def _compare(self, text: str) -> bool | None:
-        """True for the phrase as given, and None if only case or punctuation differs."""
+        """Give True for the phrase as given, and None if only case or punctuation differs."""
         phrase = _normal(self.phrase)
         if not phrase:
             return self._is_at_edge(text.strip(), self.phrase)

@@ -1,15 +1,15 @@
-"""The form of the writing: questions, acrostics, long words, case, Markdown and punctuation."""
+"""Checks the writing's form: questions, acrostics, long words, case, Markdown and punctuation."""
 
 import re
 from typing import Literal
 
 from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, counted
+from rubricate.grading.checks import counts
 from rubricate.grading.checks.base import Check, CheckResult, PassageCheck, first_spans, quoted
-from rubricate.grading.checks.counts import UNSPACED_LETTER, WORD, Unit
 from rubricate.grading.checks.passage import ALNUM, DECORATION, Passage
 from rubricate.grading.checks.sentences import ASKS, CLOSERS, fragments, sentences
-from rubricate.grading.checks.tallies import Bounds
+from rubricate.grading.checks.tallies import Bounds, Unit
 from rubricate.grading.checks.things import CAPITAL, LOWERCASE, mark
 
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -31,11 +31,8 @@ _MAYBE_MARKDOWN = re.compile(
 )
 
 
-@readonly(slots=False)
 class Question(PassageCheck):
-    @property
-    def description(self) -> str:
-        return "is a question"
+    description = "is a question"
 
     def measure(self, passage: Passage) -> CheckResult:
         text = DECORATION.sub("", passage.plain[passage.start : passage.end]).strip()
@@ -51,7 +48,7 @@ class Question(PassageCheck):
 @readonly(slots=False)
 class Acrostic(PassageCheck):
     word: str
-    units: tuple[Unit, ...] = (Unit.SENTENCE, Unit.LINE, Unit.PARAGRAPH)
+    units: tuple[Unit, ...] = (counts.SENTENCE, counts.LINE, counts.PARAGRAPH)
     """The first letters of any one of these will do."""
 
     @property
@@ -66,7 +63,7 @@ class Acrostic(PassageCheck):
                 found = [ALNUM.search(passage.plain, *span) for span in starts]
                 initials = [initial for initial in found if initial]
                 letters = "".join(initial[0] for initial in initials).upper()
-                detail = f"{unit}s start with {letters[:40] or 'no letters'}"
+                detail = f"{unit.name}s start with {letters[:40] or 'no letters'}"
                 spans = first_spans(initial.span() for initial in initials)
                 if letters == target:
                     return CheckResult(True, detail, spans)
@@ -81,14 +78,14 @@ class Acrostic(PassageCheck):
     @staticmethod
     def _starts(passage: Passage, unit: Unit) -> list[list[Span]]:
         match unit:
-            case Unit.SENTENCE:
+            case counts.SENTENCE:
                 return [sentences(passage, split_when_in_doubt=split) for split in (True, False)]
-            case Unit.PARAGRAPH:
+            case counts.PARAGRAPH:
                 return [[(block[0].start, block[-1].end) for block in passage.blocks]]
-            case Unit.WORD:
-                return [[word.span() for word in passage.find(WORD)]]
+            case counts.WORD:
+                return [[word.span() for word in passage.find(counts.SPACED_WORD)]]
             case _:
-                return [[(line.start, line.end) for line in passage.lines]]
+                return [[line.span for line in passage.lines]]
 
 
 @readonly(slots=False)
@@ -100,24 +97,20 @@ class LongWord(PassageCheck):
         return f"a word of at least {counted(self.letters, 'letter')}"
 
     def measure(self, passage: Passage) -> CheckResult:
-        if next(passage.find(UNSPACED_LETTER), None):
+        if next(passage.find(counts.UNSPACED_LETTER), None):
             return CheckResult(None, "is in a script without spaces")
         for word in passage.find(_LETTERS):
             if len(word[0]) >= self.letters:
                 return CheckResult(True, f"has {quoted([word[0]])}", (word.span(),))
-        for word in passage.find(WORD):
+        for word in passage.find(counts.SPACED_WORD):
             if len(word[0].strip(CLOSERS + "“‘(.,;:!?")) >= self.letters:
-                return CheckResult(
-                    None, f"has only the compound {quoted([word[0]])}", (word.span(),)
-                )
+                detail = f"has only the compound {quoted([word[0]])}"
+                return CheckResult(None, detail, (word.span(),))
         return CheckResult(False, f"has no word of {counted(self.letters, 'letter')} or more")
 
 
-@readonly(slots=False)
 class NoMarkdown(Check):
-    @property
-    def description(self) -> str:
-        return "no Markdown"
+    description = "no Markdown"
 
     def decide(self, answer: str) -> CheckResult:
         for pattern, met, verb in ((_MARKDOWN, False, "has"), (_MAYBE_MARKDOWN, None, "may have")):
@@ -159,5 +152,5 @@ class InCase(PassageCheck):
             if wanted.tally(passage).low:
                 return CheckResult(True, f"is {self.description}")
             return CheckResult(None, "has no letters with a case")
-        detail = Bounds(0, 0).judge(strays, str(other)).detail
+        detail = Bounds(0, 0).judge(strays, other.name).detail
         return CheckResult(False if strays.low else None, detail, strays.spans)

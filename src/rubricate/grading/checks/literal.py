@@ -54,7 +54,7 @@ class Regex(Check):
 
     @classmethod
     def of(cls, source: str, *, ignore_case: bool = False) -> Self:
-        """Raises ValueError for a bad pattern."""
+        """Build the check, or raise ValueError for a bad pattern."""
         import regex  # unlike `re`, it can time out
 
         # Compiling unrolls counted repeats, and has no time limit.

@@ -91,14 +91,14 @@ class _Figure(NamedTuple):
     span: Span
     value: Decimal
     is_part: bool
-    """Of a fraction, a power, a range or the like, whose own value is not worked out."""
+    """It is part of a fraction, a power, a range or the like, whose value is not worked out."""
     is_a_value: bool
     other_values: tuple[Decimal, ...]
-    """Such as 0.25 for "25%"."""
+    """It may also mean these, as "25%" means 0.25."""
 
 
 def _inline_markers(answer: str) -> list[int]:
-    """Where a list within a line is numbered, as in "(1) add, (2) carry"."""
+    """Find where a list within a line is numbered, as in "(1) add, (2) carry"."""
     found: list[int] = []
     for marker in _INLINE_MARKER.finditer(answer):
         if int(marker[1]) == len(found) + 1:

@@ -1,11 +1,12 @@
-"""A stretch of an answer, with its Markdown told apart from its words."""
+"""Tells the Markdown in a stretch of an answer apart from its words."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect, bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rubricate.core.markdown import CodeBlock, code_blocks, new_parser
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 PICTOGRAPH = "\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u231a-\u23ff\ufe0f\u200d"
-"""For a character class: emoji, what joins them, and the symbols that are used like them."""
+"""This character class holds emoji, what joins them, and the symbols that are used like them."""
 DECORATION = re.compile(f"[{PICTOGRAPH}]")
 ALNUM = re.compile(r"[^\W_]")
 MATHS = re.compile(
@@ -31,7 +32,7 @@ class LineKind(Enum):
     PROSE = auto()
     HEADING = auto()
     LABEL = auto()
-    """A line all in bold, which may serve as a heading."""
+    """The line is all in bold, and may serve as a heading."""
     ITEM = auto()
     TABLE = auto()
     RULE = auto()
@@ -40,18 +41,26 @@ class LineKind(Enum):
 
 
 class AnswerLine(NamedTuple):
-    """A line that is not blank."""
+    """Holds a line that is not blank."""
 
     start: int
     end: int
     kind: LineKind
     marker: str
-    """What opens the line, such as "  - " or "## 1. ". The whole line, if it is only markup."""
+    """It opens the line, as "  - " or "## 1. " do. It is all of a line that is only markup."""
     after_blank: bool
 
     @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def is_numbered(self) -> bool:
+        return not self.is_markup and any(map(str.isdecimal, self.marker))
+
+    @property
     def is_markup(self) -> bool:
-        """Such as a fence, or the row of dashes under a table's head."""
+        """Say whether it has no words, like a fence or the row of dashes under a table's head."""
         return len(self.marker) >= self.end - self.start
 
     @property
@@ -83,7 +92,7 @@ class Passage:
 
     answer: str
     plain: str
-    """The answer with spaces in place of markers, fences, rules, link targets and citations."""
+    """This is the answer with spaces over markers, fences, rules, link targets and citations."""
     all_lines: tuple[AnswerLine, ...]
     code_blocks: tuple[CodeBlock, ...]
     start: int
@@ -98,15 +107,15 @@ class Passage:
 
     @property
     def span(self) -> Span:
-        """The passage's offsets, without the space around it."""
+        """Give the passage's offsets, without the space around it."""
         text = self.text
         start = self.end - len(text.lstrip())
         return start, start + len(text.strip())
 
     @property
     def lines(self) -> list[AnswerLine]:
-        """The lines that the passage touches, cut to fit."""
-        first = bisect_right(self.all_lines, self.start, key=lambda line: line.end)
+        """List the lines that the passage touches, cut to fit."""
+        first = bisect(self.all_lines, self.start, key=lambda line: line.end)
         last = bisect_left(self.all_lines, self.end, key=lambda line: line.start)
         lines = list(self.all_lines[first:last])
         if lines:
@@ -116,7 +125,7 @@ class Passage:
 
     @property
     def blocks(self) -> list[list[AnswerLine]]:
-        """The lines, grouped by the blank lines and rules between them."""
+        """Group the lines by the blank lines and rules between them."""
         found: list[list[AnswerLine]] = [[]]
         for line in self.lines:
             if line.after_blank or line.kind is LineKind.RULE:
@@ -126,7 +135,7 @@ class Passage:
         return [block for block in found if block]
 
     def after_lead_in(self) -> Self | None:
-        """What follows a first line that ends in a colon, if there is such a line."""
+        """Give what follows a first line that ends in a colon, if there is such a line."""
         lines = self.lines
         if len(lines) < 2 or not (lines[0].kind is LineKind.PROSE or lines[0].is_title):
             return None
@@ -137,7 +146,7 @@ class Passage:
         return self.plain[line.start : line.end].strip()
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        """Matches among the passage's words, with the markup left out."""
+        """Find matches among the passage's words, with the markup left out."""
         return pattern.finditer(self.plain, self.start, self.end)
 
     def find_raw(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
@@ -158,11 +167,14 @@ def _parser() -> "MarkdownIt":
 
 def _lines(answer: str, blocks: tuple[CodeBlock, ...]) -> Iterator[AnswerLine]:
     texts = answer.split("\n")
-    fenced = dict(_fenced_lines(texts, blocks))
+    starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
+    fenced = {}
+    for block in blocks:
+        for n in range(bisect_left(starts, block.fence_start), bisect(starts, block.fence_end)):
+            fenced[n] = LineKind.CODE if block.start <= starts[n] < block.end else LineKind.FENCE
     parsed, dividers = _parse(["" if n in fenced else t.rstrip() for n, t in enumerate(texts)])
-    start = 0
     after_blank = True
-    for number, text in enumerate(texts):
+    for number, (start, text) in enumerate(zip(starts, texts, strict=True)):
         is_blank = not text.strip()
         if not is_blank:
             kind = fenced.get(number) or parsed.get(number) or _informal_kind(text)
@@ -170,27 +182,10 @@ def _lines(answer: str, blocks: tuple[CodeBlock, ...]) -> Iterator[AnswerLine]:
             marker = text if is_markup else "" if kind is LineKind.CODE else _marker(text)[0]
             yield AnswerLine(start, start + len(text), kind, marker, after_blank)
         after_blank = is_blank and number not in fenced
-        start += len(text) + 1
-
-
-def _fenced_lines(
-    texts: list[str], blocks: tuple[CodeBlock, ...]
-) -> Iterator[tuple[int, LineKind]]:
-    remaining = iter(blocks)
-    block = next(remaining, None)
-    start = 0
-    for number, text in enumerate(texts):
-        if block and start > block.fence_end:
-            block = next(remaining, None)
-        if block is None:
-            return
-        if block.fence_start <= start:
-            yield number, LineKind.CODE if block.start <= start < block.end else LineKind.FENCE
-        start += len(text) + 1
 
 
 def _parse(texts: list[str]) -> tuple[dict[int, LineKind], set[int]]:
-    """The kind of each line that Markdown makes something of, and the tables' rows of dashes."""
+    """Give the kind of each line that Markdown makes something of, and tables' rows of dashes."""
     source = "\n".join(texts)
     tokens: list[Token] = []
     if _MAY_HAVE_BLOCKS.search(source):
@@ -216,7 +211,7 @@ def _marker(text: str) -> re.Match[str]:
 
 
 def _informal_kind(text: str) -> LineKind:
-    """What a reader makes of a line that is only a paragraph to Markdown."""
+    """Say what a reader makes of a line that is only a paragraph to Markdown."""
     if _RULE.fullmatch(text):
         return LineKind.RULE
     if _marker(text)["item"]:
@@ -239,5 +234,5 @@ def _without_markup(answer: str, lines: tuple[AnswerLine, ...]) -> str:
 
 
 def blanked(pattern: re.Pattern[str], text: str) -> str:
-    """The text with spaces over each match, so that offsets still hold."""
+    """Put spaces over each match, so that offsets still hold."""
     return pattern.sub(lambda match: " " * len(match[0]), text)

@@ -1,4 +1,4 @@
-"""Finds the Python in an answer, and checks that it compiles."""
+"""Finds the Python in an answer, and checks that it compiles, runs and passes a test."""
 
 import ast
 import re
@@ -6,10 +6,11 @@ import textwrap
 import warnings
 from dataclasses import replace
 
+from rubricate.core.execution import Ending, Execute, Execution, Program
 from rubricate.core.markdown import code_blocks
 from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
-from rubricate.grading.checks.base import Check, CheckResult, agreed
+from rubricate.grading.checks.base import Check, CheckResult, Submission, SubmissionCheck, agreed
 
 _FILENAME = "<model answer>"
 _LANGUAGES = ("python", "python3", "py", "py3")
@@ -30,17 +31,13 @@ _BEYOND_THE_PARSER = re.compile(
     re.VERBOSE,
 )
 _MAY_BE_VALID = re.compile("too many|'(?:await|async with|async for)' outside")  # as in a notebook
+_MOST_BLOCKS = 50
+_DEFINITION = re.compile(r"^(?:async def|def|class) ", re.MULTILINE)
 
 
-@readonly(slots=False)
 class ValidPython(Check):
-    @property
-    def description(self) -> str:
-        return "Python that parses"
-
-    @property
-    def is_syntax(self) -> bool:
-        return True
+    description = "Python that parses"
+    is_syntax = True
 
     def decide(self, answer: str) -> CheckResult:
         if not code_blocks(answer):
@@ -52,8 +49,8 @@ class ValidPython(Check):
         return agreed(*sorted(outcomes, key=lambda outcome: outcome.met is True))
 
 
-def python_sources(answer: str) -> list[str]:
-    """The answer's Python blocks, or the whole answer if it is bare code."""
+def _python_sources(answer: str) -> list[str]:
+    """Give the answer's Python blocks, or the whole answer if it is bare code."""
     if code_blocks(answer):
         return [_source(answer[start:end]) for start, end in _python_blocks(answer)]
     return [_source(answer)] if _parse_unfenced_python(answer).met else []
@@ -92,11 +89,9 @@ def _parse_unfenced_python(answer: str) -> CheckResult:
     # Without a fence, the line that fails may be a remark about the code.
     line = answer[slice(*outcome.spans[0])] if outcome.spans else ""
     is_code = _STATEMENT.match(answer.lstrip()) and (_STATEMENT.match(line) or line[:1].isspace())
-    return (
-        outcome
-        if is_code
-        else CheckResult(None, f"has no code block; as a whole, {outcome.detail}")
-    )
+    if is_code:
+        return outcome
+    return CheckResult(None, f"has no code block; as a whole, {outcome.detail}")
 
 
 def _parse_python(answer: str, start: int, end: int) -> CheckResult:
@@ -114,9 +109,90 @@ def _parse_python(answer: str, start: int, end: int) -> CheckResult:
         line = lines[number - 1]
         at = start + sum(len(earlier) + 1 for earlier in lines[: number - 1])
         detail = f"syntax error at line {number} of the code: {error.msg}"
-        outcome = CheckResult(False, detail, ((at, at + len(line)),))
         is_unsure = _BEYOND_THE_PARSER.match(line) or _MAY_BE_VALID.search(error.msg)
-        return replace(outcome, met=None) if is_unsure else outcome
+        return CheckResult(None if is_unsure else False, detail, ((at, at + len(line)),))
     except (ValueError, RecursionError, MemoryError):
         return CheckResult(None, "the code is beyond what the parser can read")
     return CheckResult(True, "the Python parses")
+
+
+@readonly(slots=False)
+class Runs(SubmissionCheck):
+    test: str = ""
+    is_derived: bool = False
+    """Code that is called runnable may still want a file or a server that a sandbox lacks."""
+
+    runs_code = True
+
+    @property
+    def description(self) -> str:
+        return "the code passes the suite's test" if self.test else "the code runs"
+
+    def examine(self, answer: Submission) -> CheckResult:
+        syntax = ValidPython().examine(answer)
+        sources = _python_sources(answer.text)
+        if syntax.met is False:
+            return replace(syntax, is_syntax=True)
+        blocks = _without_excerpts(sources) if len(sources) <= _MOST_BLOCKS else []
+        runnable = tuple(filter(compiles, blocks))
+        if not runnable:
+            return CheckResult(None, f"not run: {syntax.detail}", syntax.spans)
+        if answer.execute is None:
+            return CheckResult(None, "not run; X or --run-code runs it in a sandbox")
+        outcome = self._run(Program(runnable, self.test), answer.execute)
+        # A block that does not compile may be the answer itself, or only a sketch beside it.
+        if len(runnable) < len(blocks) and not (self.test and outcome.met):
+            return replace(outcome, met=None, detail=f"{syntax.detail}; the rest {outcome.detail}")
+        return outcome
+
+    def _run(self, program: Program, execute: Execute) -> CheckResult:
+        first = execute(program)
+        outcome = self._outcome(first)
+        if outcome.met or not _may_be_an_aside(program, first):
+            return outcome
+        rest = program.blocks[: first.block] + program.blocks[first.block + 1 :]
+        second = execute(replace(program, blocks=rest))
+        without = self._outcome(second)
+        if outcome.met is None:
+            # A later block, such as tests that need pytest, need not keep the suite's from running.
+            is_fair = self.test and first.block and not second.cause.startswith("NameError")
+            return without if is_fair else outcome
+        if without.met is False:
+            return outcome
+        detail = f"block {first.block + 1} {outcome.detail}; the rest {without.detail}"
+        return replace(outcome, met=None, detail=detail)
+
+    def _outcome(self, execution: Execution) -> CheckResult:
+        met: bool | None
+        match execution.ending:
+            case Ending.FINISHED:
+                met, detail = True, "passed the test" if self.test else "ran without an error"
+            case Ending.NEEDS_PACKAGE:
+                met, detail = None, f"needs what the sandbox can't give: {execution.cause}"
+            case Ending.NEEDS_INPUT:
+                met, detail = None, "waits for input"
+            case Ending.NEEDS_OUTSIDE if self.is_derived:
+                met, detail = None, f"may need what the sandbox lacks: {execution.cause}"
+            case _:
+                met, detail = False, f"failed: {execution.cause}"
+        return CheckResult(met, detail, output=execution.output)
+
+
+def _without_excerpts(sources: list[str]) -> list[str]:
+    """Leave out the blocks that only quote a longer one, as a walk through the code does."""
+    lines = [{line.strip() for line in source.splitlines()} - {""} for source in sources]
+    return [
+        source
+        for source, own in zip(sources, lines, strict=True)
+        if not any(own < other for other in lines)
+    ]
+
+
+def _may_be_an_aside(program: Program, execution: Execution) -> bool:
+    """Say whether the failing block may be a bug that a later one fixes, or an example of use."""
+    last = len(program.blocks) - 1
+    if not last or not 0 <= execution.block <= last:
+        return False
+    if program.test or execution.block < last:
+        return True
+    return not _DEFINITION.search(program.blocks[last]) and "<block 1>" not in execution.output

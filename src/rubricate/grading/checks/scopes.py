@@ -1,17 +1,17 @@
 """Applies a check to one part of an answer, or to each: a sentence, paragraph, line or item."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from rubricate.core.readonly import readonly
 from rubricate.core.text import Span, counted
+from rubricate.grading.checks import counts
 from rubricate.grading.checks.base import CheckResult, PassageCheck, agreed, first_spans
-from rubricate.grading.checks.counts import Unit, lacks_sentence_marks, paragraph_blocks
-from rubricate.grading.checks.lists import outer_items
-from rubricate.grading.checks.passage import AnswerLine, LineKind, Passage
+from rubricate.grading.checks.passage import LineKind, Passage
 from rubricate.grading.checks.sentences import candidates, ends_a_sentence, fragments, sentences
+from rubricate.grading.checks.tallies import Unit
 
 _MOST_CANDIDATES = 12
 
@@ -21,9 +21,10 @@ class AnswerScope(NamedTuple):
     which: int | Literal["last", "every"]
 
     def __str__(self) -> str:
+        name = self.unit.name
         if self.which == "every":
-            return f"every {self.unit}"
-        return f"the last {self.unit}" if self.which == "last" else f"{self.unit} {self.which}"
+            return f"every {name}"
+        return f"the last {name}" if self.which == "last" else f"{name} {self.which}"
 
 
 @readonly(slots=False)
@@ -37,12 +38,12 @@ class Scoped(PassageCheck):
 
     def measure(self, passage: Passage) -> CheckResult:
         unit, which = self.scope
-        ways = divisions(passage, unit)
+        ways = dict.fromkeys(tuple(way) for way in _divisions(passage, unit) if way)
         if not ways:
-            return CheckResult(None, f"it is unclear where its {unit}s are")
+            return CheckResult(None, f"it is unclear where its {unit.name}s are")
         if which == "every":
             return agreed(*(self._measure_each(passage, spans) for spans in ways))
-        if unit is Unit.SENTENCE:
+        if unit is counts.SENTENCE:
             spans = list(islice(candidates(passage, which), _MOST_CANDIDATES + 1))
         else:
             index = -1 if which == "last" else which - 1
@@ -56,8 +57,8 @@ class Scoped(PassageCheck):
             return CheckResult(False, f"{self.scope} is missing")
         return _named(str(self.scope), self.check.measure(passage.part(*span)), span)
 
-    def _measure_each(self, passage: Passage, spans: list[Span]) -> CheckResult:
-        unit, doubt = self.scope.unit, None
+    def _measure_each(self, passage: Passage, spans: Sequence[Span]) -> CheckResult:
+        unit, doubt = self.scope.unit.name, None
         for number, span in enumerate(spans, 1):
             outcome = self.check.measure(passage.part(*span))
             if outcome.met is False:
@@ -78,38 +79,26 @@ def _named(name: str, outcome: CheckResult, span: Span) -> CheckResult:
     return replace(outcome, detail=f"{name} {verb}{outcome.detail}", spans=spans)
 
 
-def divisions(passage: Passage, unit: Unit) -> list[list[Span]]:
-    """Each fair way to divide a passage into such parts. There is none if that is unclear."""
-    ways: list[list[Span]] = []
-    for way in _divisions(passage, unit):
-        if way and way not in ways:
-            ways.append(way)
-    return ways
-
-
 def _divisions(passage: Passage, unit: Unit) -> Iterator[list[Span]]:
+    """Yield each fair way to divide a passage into such parts, or none if that is unclear."""
     match unit:
-        case Unit.SENTENCE if not lacks_sentence_marks(passage):
+        case counts.SENTENCE if not counts.lacks_sentence_marks(passage):
             yield sentences(passage, split_when_in_doubt=True)
             yield sentences(passage, split_when_in_doubt=False)
             yield [(each.start, each.end) for each in fragments(passage) if each.is_sure]
-        case Unit.PARAGRAPH:
+        case counts.PARAGRAPH:
             yield from _paragraphs(passage)
-        case Unit.LINE:
+        case counts.LINE:
             lines = [line for line in passage.lines if not line.is_markup]
-            yield _spans(lines)
-            yield _spans([line for line in lines if not line.is_title])
-            yield _spans([line for line in lines if line.kind is LineKind.CODE])
-        case Unit.ITEM:
+            yield [line.span for line in lines]
+            yield [line.span for line in lines if not line.is_title]
+            yield [line.span for line in lines if line.kind is LineKind.CODE]
+        case counts.ITEM:
             yield from _items(passage)
 
 
-def _spans(lines: list[AnswerLine]) -> list[Span]:
-    return [(line.start, line.end) for line in lines]
-
-
 def _paragraphs(passage: Passage) -> Iterator[list[Span]]:
-    blocks = paragraph_blocks(passage)
+    blocks = counts.paragraph_blocks(passage)
     prose = [[line for line in block if line.kind is LineKind.PROSE] for block in blocks]
     for way in (prose, blocks):
         yield [(block[0].start, block[-1].end) for block in way if block]
@@ -117,20 +106,20 @@ def _paragraphs(passage: Passage) -> Iterator[list[Span]]:
     stopped = [line for line in lines if ends_a_sentence(passage.words_of(line))]
     # Some writers part their paragraphs with a single line break.
     if stopped == lines or all(len(block) < 2 for block in prose):
-        yield _spans(stopped)
+        yield [line.span for line in stopped]
 
 
 def _items(passage: Passage) -> Iterator[list[Span]]:
     lines = passage.lines
-    outer = outer_items(lines)
-    yield _spans(outer)
-    yield _spans([line for line in lines if line.kind is LineKind.ITEM])
+    outer = counts.outer_items(lines)
+    yield [line.span for line in outer]
+    yield [line.span for line in lines if line.kind is LineKind.ITEM]
     heads = {item.start for item in outer}
     whole: list[Span] = []
     is_open = False
     for line in lines:
         if line.start in heads:
-            whole.append((line.start, line.end))
+            whole.append(line.span)
             is_open = True
         elif is_open := is_open and (not line.after_blank or line.marker[:1].isspace()):
             whole[-1] = (whole[-1][0], line.end)

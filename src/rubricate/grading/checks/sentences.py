@@ -1,4 +1,4 @@
-"""Where sentences end, and where nobody could be sure."""
+"""Finds where sentences end, and where nobody could be sure."""
 
 import re
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ class _Stop(Enum):
 
 
 class Fragment(NamedTuple):
-    """Text up to a place where a sentence ends or may end."""
+    """Runs up to a place where a sentence ends or may end."""
 
     start: int
     end: int
@@ -72,12 +72,8 @@ class Fragment(NamedTuple):
 
 
 def ends_a_sentence(text: str) -> bool:
-    return (
-        DECORATION.sub("", text[-_LOOK_BACK:])
-        .rstrip()
-        .rstrip(CLOSERS)
-        .endswith(tuple(_MARKS + _WIDE_MARKS))
-    )
+    ending = DECORATION.sub("", text[-_LOOK_BACK:]).rstrip().rstrip(CLOSERS)
+    return ending.endswith(tuple(_MARKS + _WIDE_MARKS))
 
 
 def sentences(passage: Passage, *, split_when_in_doubt: bool) -> list[Span]:
@@ -93,7 +89,7 @@ def sentences(passage: Passage, *, split_when_in_doubt: bool) -> list[Span]:
 
 
 def candidates(passage: Passage, number: int | Literal["last"]) -> Iterator[Span | None]:
-    """Whatever may be the sentence of that number, and None if it may not exist."""
+    """Yield whatever may be the sentence of that number, and None if it may not exist."""
     found = fragments(passage)
     if number == "last":
         for index in reversed(range(len(found))):
@@ -118,14 +114,11 @@ def candidates(passage: Passage, number: int | Literal["last"]) -> Iterator[Span
 
 @lru_cache(maxsize=32)
 def fragments(passage: Passage) -> tuple[Fragment, ...]:
-    found: list[Fragment] = []
-    for start, end, kind in _runs(passage):
-        found += _split(passage.plain, start, end, kind, ends_passage=end >= passage.end)
-    return tuple(found)
+    return tuple(fragment for run in _runs(passage) for fragment in _split(passage, *run))
 
 
 def _runs(passage: Passage) -> Iterator[tuple[int, int, LineKind]]:
-    """A passage's lines, with those joined that were only wrapped."""
+    """Yield a passage's lines, with those joined that were only wrapped."""
     plain = passage.plain
     lines = [line for line in passage.lines if ALNUM.search(plain, line.start, line.end)]
     start = None
@@ -149,18 +142,15 @@ def _is_wrapped(plain: str, line: AnswerLine, following: AnswerLine) -> bool:
     )
 
 
-def _split(
-    plain: str, start: int, end: int, kind: LineKind, *, ends_passage: bool
-) -> Iterator[Fragment]:
-    run = plain[start:end].rstrip()
+def _split(passage: Passage, start: int, end: int, kind: LineKind) -> Iterator[Fragment]:
+    run = passage.plain[start:end].rstrip()
     is_prose = kind not in (LineKind.CODE, LineKind.TABLE)
     # Quotation marks around all of it are a wrapper, not speech within a sentence.
     has_speech = _quotation_marks(run.strip()[1:-1]) > 0
     position = len(run) - len(run.lstrip())
     quotation_marks = backticks = brackets = stars = scanned = 0
     last_word_end = len(run) - next(m.start() for m in ALNUM.finditer(run[::-1]))
-    word = _NEXT_WORD.search(run)
-    first_word = word
+    first_word = word = _NEXT_WORD.search(run)
     for stop in _STOP.finditer(run):
         if stop.end() >= last_word_end:
             break
@@ -178,9 +168,8 @@ def _split(
         certainty = _weigh(stop, first_word, word[0])
         if certainty is not _Stop.NONE:
             is_quoted = (has_speech and quotation_marks % 2 == 1) or backticks % 2 == 1
-            is_sure = (
-                certainty is _Stop.SURE and is_prose and not (is_quoted or brackets or stars % 2)
-            )
+            is_enclosed = is_quoted or brackets > 0 or stars % 2 == 1
+            is_sure = certainty is _Stop.SURE and is_prose and not is_enclosed
             yield Fragment(start + position, start + stop.end(), is_sure)
             position = word.start() - len(run[stop.end() : word.start()].lstrip())
             first_word = word
@@ -188,7 +177,7 @@ def _split(
     is_stopped = any(mark in ending for mark in _MARKS + _WIDE_MARKS)
     # What trails a sentence unstopped may be a source, a hashtag or a signature.
     is_aside = _ASIDE.match(run, position) or len(run[position:].split()) < 4
-    is_last = ends_passage and kind is LineKind.PROSE and not is_aside
+    is_last = end >= passage.end and kind is LineKind.PROSE and not is_aside
     is_sure = is_prose and (is_stopped or is_last)
     yield Fragment(start + position, start + len(run), is_sure)
 
@@ -198,7 +187,7 @@ def _quotation_marks(text: str) -> int:
 
 
 def _weigh(stop: re.Match[str], first_word: re.Match[str], next_word: str) -> _Stop:
-    """Whether a mark with more words after it on the line ends a sentence."""
+    """Say whether a mark with more words after it on the line ends a sentence."""
     marks = stop["marks"]
     if stop["unclear"] or stop["wide_closers"]:
         return _Stop.DOUBTFUL
@@ -231,7 +220,8 @@ def _weigh_full_stop(
     if _SELDOM_ENDS.fullmatch(word):  # "Dr. Lee", but also "on Elm Dr. It is shut"
         return _Stop.DOUBTFUL if _OPENS_A_SENTENCE.fullmatch(next_word) else _Stop.NONE
     # No list of abbreviations is whole, and they gather before numbers: "pop. 5,000".
-    if _MAY_BE_AN_ORDINAL.search(before) or _is_before_a_number(stop, next_word):
+    is_listed = next_word.endswith(".") and stop.string.startswith(f" {next_word} ", stop.end())
+    if _MAY_BE_AN_ORDINAL.search(before) or (next_word[0].isdigit() and not is_listed):
         return _Stop.DOUBTFUL
     if _MAY_END.fullmatch(word) or _DOTTED.fullmatch(word):
         return _Stop.NONE if goes_on else _sure_if_a_sentence_opens(next_word)
@@ -239,13 +229,6 @@ def _weigh_full_stop(
         return _Stop.DOUBTFUL
     # A short word with a capital may be one too: "Ste. Anne".
     return _sure_if_a_sentence_opens(next_word) if _SHORT_NAME.fullmatch(word) else _Stop.SURE
-
-
-def _is_before_a_number(stop: re.Match[str], next_word: str) -> bool:
-    is_a_list_number = next_word.endswith(".") and stop.string.startswith(
-        f" {next_word} ", stop.end()
-    )
-    return next_word[0].isdigit() and not is_a_list_number
 
 
 def _sure_if_a_sentence_opens(next_word: str) -> _Stop:

@@ -1,4 +1,4 @@
-"""What may stand under `check:` in a suite: one kind, and the options that it takes."""
+"""Defines what may stand under `check:` in a suite: one kind, and the options that it takes."""
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -18,11 +18,10 @@ from pydantic import (
 from rubricate.core.codec import as_data
 from rubricate.core.errors import near_miss
 from rubricate.core.text import one_line
-from rubricate.grading.checks import things
+from rubricate.grading.checks import counts, things
 from rubricate.grading.checks.base import Check, PassageCheck
 from rubricate.grading.checks.calls import AT_LEAST_ONCE, Calls
 from rubricate.grading.checks.combined import AllOf, AnyOf, Not, Opposite
-from rubricate.grading.checks.counts import Unit, UnitCount
 from rubricate.grading.checks.edges import Edge
 from rubricate.grading.checks.form import (
     Acrostic,
@@ -32,14 +31,12 @@ from rubricate.grading.checks.form import (
     NoPunctuation,
     Question,
 )
-from rubricate.grading.checks.json_shape import JsonKeys, JsonSchema
-from rubricate.grading.checks.json_text import ContainsJson, ValidJson
+from rubricate.grading.checks.json_checks import ContainsJson, JsonKeys, JsonSchema, ValidJson
 from rubricate.grading.checks.literal import Regex, Substring
 from rubricate.grading.checks.numbers import Number
-from rubricate.grading.checks.python import ValidPython, compiles
-from rubricate.grading.checks.running import Runs
+from rubricate.grading.checks.python import Runs, ValidPython, compiles
 from rubricate.grading.checks.scopes import AnswerScope, scoped
-from rubricate.grading.checks.tallies import Bounds
+from rubricate.grading.checks.tallies import Bounds, Unit, UnitCount
 from rubricate.grading.checks.wording import HasWords, LacksWords, Repeats
 
 NonEmpty = Annotated[str, Field(min_length=1)]
@@ -63,12 +60,16 @@ CountOrRange = NonNegativeInt | Range
 Which = PositiveInt | Literal["last", "every"]
 
 _SCOPE_UNITS = {
-    "sentence": Unit.SENTENCE,
-    "paragraph": Unit.PARAGRAPH,
-    "line": Unit.LINE,
-    "item": Unit.ITEM,
+    "sentence": counts.SENTENCE,
+    "paragraph": counts.PARAGRAPH,
+    "line": counts.LINE,
+    "item": counts.ITEM,
 }
 _SCOPES = tuple(_SCOPE_UNITS)
+
+
+def _optional(description: str, **settings: Any) -> Any:
+    return Field(None, description=description, **settings)
 
 
 class CheckSpec(BaseModel):
@@ -78,69 +79,63 @@ class CheckSpec(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
 
-    words: CountOrRange | None = Field(
-        None, description="How many words: 50, or {min: 40, max: 60}."
+    words: CountOrRange | None = _optional("How many words: 50, or {min: 40, max: 60}.")
+    sentences: CountOrRange | None = _optional("How many sentences.")
+    paragraphs: CountOrRange | None = _optional("How many paragraphs.")
+    lines: CountOrRange | None = _optional("How many lines that are not blank.")
+    items: CountOrRange | None = _optional("How many items in the outermost list.")
+    characters: CountOrRange | None = _optional("How many characters, spaces included.")
+    emoji: CountOrRange | None = _optional("How many emoji.")
+    digits: CountOrRange | None = _optional("How many digits.")
+    links: CountOrRange | None = _optional("How many links.")
+    headings: CountOrRange | None = _optional("How many headings.")
+    tables: CountOrRange | None = _optional("How many tables.")
+    code_blocks: CountOrRange | None = _optional("How many fenced code blocks.")
+    case: Literal["lower", "upper"] | None = _optional("The case of every letter.")
+    has: Phrases | None = _optional("Whole words or phrases, all required.")
+    has_any: Phrases | None = _optional("Whole words or phrases; one will do.")
+    lacks: Phrases | None = _optional("Whole words or phrases, all banned.")
+    starts_with: Phrase | None = _optional("The opening words, markup aside.")
+    ends_with: Phrase | None = _optional("The closing words or mark, markup aside.")
+    question: bool | None = _optional("Whether it is a question.")
+    acrostic: Phrase | None = _optional("What the first letters spell.")
+    long_word: PositiveInt | None = _optional("A word of at least so many letters.")
+    markdown: bool | None = _optional("Whether it has Markdown.")
+    no_punctuation: Phrase | None = _optional("The banned marks, such as '!;'.")
+    number: Figure | None = _optional("A number that the answer must state.")
+    valid: Literal["json", "python"] | None = _optional("What must parse.")
+    json_keys: Phrases | None = _optional("Keys that its JSON must have.")
+    json_schema: dict[str, Any] | None = _optional("A JSON Schema that it must fit.")
+    contains: NonEmptyOrList | None = _optional("Substrings, all required.")
+    contains_any: NonEmptyOrList | None = _optional("Substrings; one will do.")
+    contains_json: bool | None = _optional("Whether there is JSON anywhere in it.")
+    equals: NonEmpty | None = _optional("The whole answer, to the character.")
+    prefix: NonEmpty | None = _optional("The answer's first characters.")
+    suffix: NonEmpty | None = _optional("The answer's last characters.")
+    regex: NonEmpty | None = _optional("A pattern to find anywhere in the answer.")
+    runs: bool | Phrase | None = _optional(
+        "true, or test code to run after the answer's. Needs --run-code."
     )
-    sentences: CountOrRange | None = Field(None, description="How many sentences.")
-    paragraphs: CountOrRange | None = Field(None, description="How many paragraphs.")
-    lines: CountOrRange | None = Field(None, description="How many lines that are not blank.")
-    items: CountOrRange | None = Field(None, description="How many items in the outermost list.")
-    characters: CountOrRange | None = Field(
-        None, description="How many characters, spaces included."
-    )
-    emoji: CountOrRange | None = Field(None, description="How many emoji.")
-    digits: CountOrRange | None = Field(None, description="How many digits.")
-    links: CountOrRange | None = Field(None, description="How many links.")
-    headings: CountOrRange | None = Field(None, description="How many headings.")
-    tables: CountOrRange | None = Field(None, description="How many tables.")
-    code_blocks: CountOrRange | None = Field(None, description="How many fenced code blocks.")
-    case: Literal["lower", "upper"] | None = Field(None, description="The case of every letter.")
-    has: Phrases | None = Field(None, description="Whole words or phrases, all required.")
-    has_any: Phrases | None = Field(None, description="Whole words or phrases; one will do.")
-    lacks: Phrases | None = Field(None, description="Whole words or phrases, all banned.")
-    starts_with: Phrase | None = Field(None, description="The opening words, markup aside.")
-    ends_with: Phrase | None = Field(None, description="The closing words or mark, markup aside.")
-    question: bool | None = Field(None, description="Whether it is a question.")
-    acrostic: Phrase | None = Field(None, description="What the first letters spell.")
-    long_word: PositiveInt | None = Field(None, description="A word of at least so many letters.")
-    markdown: bool | None = Field(None, description="Whether it has Markdown.")
-    no_punctuation: Phrase | None = Field(None, description="The banned marks, such as '!;'.")
-    number: Figure | None = Field(None, description="A number that the answer must state.")
-    valid: Literal["json", "python"] | None = Field(None, description="What must parse.")
-    json_keys: Phrases | None = Field(None, description="Keys that its JSON must have.")
-    json_schema: dict[str, Any] | None = Field(None, description="A JSON Schema that it must fit.")
-    contains: NonEmptyOrList | None = Field(None, description="Substrings, all required.")
-    contains_any: NonEmptyOrList | None = Field(None, description="Substrings; one will do.")
-    contains_json: bool | None = Field(None, description="Whether there is JSON anywhere in it.")
-    equals: NonEmpty | None = Field(None, description="The whole answer, to the character.")
-    prefix: NonEmpty | None = Field(None, description="The answer's first characters.")
-    suffix: NonEmpty | None = Field(None, description="The answer's last characters.")
-    regex: NonEmpty | None = Field(None, description="A pattern to find anywhere in the answer.")
-    runs: bool | Phrase | None = Field(
-        None, description="true, or test code to run after the answer's. Needs --run-code."
-    )
-    calls: Phrase | None = Field(None, description="The name of a tool that must be called.")
-    not_: "CheckSpec | None" = Field(None, alias="not", description="A check that must fail.")
-    all: "list[CheckSpec] | None" = Field(None, min_length=1, description="Checks that all hold.")
-    any: "list[CheckSpec] | None" = Field(None, min_length=1, description="Checks; one will do.")
+    calls: Phrase | None = _optional("The name of a tool that must be called.")
+    not_: "CheckSpec | None" = _optional("A check that must fail.", alias="not")
+    all: "list[CheckSpec] | None" = _optional("Checks that all hold.", min_length=1)
+    any: "list[CheckSpec] | None" = _optional("Checks; one will do.", min_length=1)
 
-    sentence: Which | None = Field(None, description="Check this sentence, not the whole answer.")
-    paragraph: Which | None = Field(None, description="Check this paragraph, not the whole answer.")
-    line: Which | None = Field(None, description="Check this line, not the whole answer.")
-    item: Which | None = Field(None, description="Check this list item, not the whole answer.")
-    times: CountOrRange | None = Field(None, description="With has or calls: how often.")
-    arguments: dict[str, Any] | None = Field(
-        None, description="With calls: arguments that the call must have."
+    sentence: Which | None = _optional("Check this sentence, not the whole answer.")
+    paragraph: Which | None = _optional("Check this paragraph, not the whole answer.")
+    line: Which | None = _optional("Check this line, not the whole answer.")
+    item: Which | None = _optional("Check this list item, not the whole answer.")
+    times: CountOrRange | None = _optional("With has or calls: how often.")
+    arguments: dict[str, Any] | None = _optional("With calls: arguments that the call must have.")
+    of: Literal["sentences", "lines", "paragraphs", "words"] | None = _optional(
+        "With acrostic: whose first letters."
     )
-    of: Literal["sentences", "lines", "paragraphs", "words"] | None = Field(
-        None, description="With acrostic: whose first letters."
+    tolerance: Annotated[Figure, Field(ge=0)] | Percentage | None = _optional(
+        "With number: how far off it may be, such as 0.5 or 1%."
     )
-    tolerance: Annotated[Figure, Field(ge=0)] | Percentage | None = Field(
-        None, description="With number: how far off it may be, such as 0.5 or 1%."
-    )
-    last: bool | None = Field(None, description="With number: look only at the last number.")
-    fenced: bool | None = Field(None, description="With valid: json: whether a code block will do.")
-    ignore_case: bool | None = Field(None, description="With a substring or a regex.")
+    last: bool | None = _optional("With number: look only at the last number.")
+    fenced: bool | None = _optional("With valid: json: whether a code block will do.")
+    ignore_case: bool | None = _optional("With a substring or a regex.")
 
     @model_validator(mode="before")
     @classmethod
@@ -182,7 +177,7 @@ class CheckSpec(BaseModel):
 
 
 def read_spec(data: Mapping[str, Any]) -> CheckSpec:
-    """Raises ValueError, with a message of one line."""
+    """Validate a check, or raise ValueError with a message of one line."""
     try:
         return CheckSpec.model_validate(data)
     except ValidationError as error:
@@ -243,7 +238,7 @@ def _calls(name: str, spec: CheckSpec) -> Check:
 def _acrostic(word: str, spec: CheckSpec) -> Check:
     if not any(map(str.isalnum, word)):
         raise ValueError("an acrostic needs letters")
-    return Acrostic(word, (Unit(spec.of.removesuffix("s")),)) if spec.of else Acrostic(word)
+    return Acrostic(word, (counts.UNITS[spec.of.removesuffix("s")],)) if spec.of else Acrostic(word)
 
 
 def _number(value: Decimal, spec: CheckSpec) -> Check:
@@ -265,34 +260,34 @@ def _substrings(texts: str | list[str], spec: CheckSpec) -> tuple[Check, ...]:
     return tuple(Substring("contains", text, bool(spec.ignore_case)) for text in _several(texts))
 
 
-class _CheckKind(NamedTuple):
+class _Kind(NamedTuple):
     build: Callable[[Any, CheckSpec], Check]
     options: tuple[str, ...] = ()
 
 
-def _of_prose(build: Callable[[Any], PassageCheck]) -> _CheckKind:
-    return _CheckKind(lambda value, spec: scoped(build(value), spec.scope), _SCOPES)
+def _of_prose(build: Callable[[Any], PassageCheck]) -> _Kind:
+    return _Kind(lambda value, spec: scoped(build(value), spec.scope), _SCOPES)
 
 
-def _of_characters(build: Callable[[Any, CheckSpec], Check]) -> _CheckKind:
-    return _CheckKind(build, ("ignore_case",))
+def _of_characters(build: Callable[[Any, CheckSpec], Check]) -> _Kind:
+    return _Kind(build, ("ignore_case",))
 
 
-def _count(unit: Unit | things.Thing, options: tuple[str, ...] = ()) -> _CheckKind:
-    return _CheckKind(lambda n, spec: scoped(UnitCount(unit, _bounds(n)), spec.scope), options)
+def _count(unit: Unit, options: tuple[str, ...] = ()) -> _Kind:
+    return _Kind(lambda n, spec: scoped(UnitCount(unit, _bounds(n)), spec.scope), options)
 
 
-def _anchored(relation: Literal["equals", "prefix", "suffix"]) -> _CheckKind:
+def _anchored(relation: Literal["equals", "prefix", "suffix"]) -> _Kind:
     return _of_characters(lambda text, spec: Substring(relation, text, bool(spec.ignore_case)))
 
 
 _KINDS = {
-    "words": _count(Unit.WORD, _SCOPES),
-    "sentences": _count(Unit.SENTENCE, ("paragraph", "line", "item")),
-    "paragraphs": _count(Unit.PARAGRAPH),
-    "lines": _count(Unit.LINE, ("paragraph",)),
-    "items": _count(Unit.ITEM),
-    "characters": _count(Unit.CHARACTER, _SCOPES),
+    "words": _count(counts.WORD, _SCOPES),
+    "sentences": _count(counts.SENTENCE, ("paragraph", "line", "item")),
+    "paragraphs": _count(counts.PARAGRAPH),
+    "lines": _count(counts.LINE, ("paragraph",)),
+    "items": _count(counts.ITEM),
+    "characters": _count(counts.CHARACTER, _SCOPES),
     "emoji": _count(things.EMOJI, _SCOPES),
     "digits": _count(things.DIGIT, _SCOPES),
     "links": _count(things.LINK, _SCOPES),
@@ -300,33 +295,31 @@ _KINDS = {
     "tables": _count(things.TABLE),
     "code_blocks": _count(things.CODE_BLOCK),
     "case": _of_prose(InCase),
-    "has": _CheckKind(_has, (*_SCOPES, "times")),
+    "has": _Kind(_has, (*_SCOPES, "times")),
     "has_any": _of_prose(lambda terms: HasWords(_several(terms), any_will_do=True)),
     "lacks": _of_prose(lambda terms: LacksWords(_several(terms))),
     "starts_with": _of_prose(lambda phrase: Edge("starts", phrase)),
     "ends_with": _of_prose(lambda phrase: Edge("ends", phrase)),
     "question": _of_prose(lambda wanted: Question() if wanted else Opposite(Question())),
-    "acrostic": _CheckKind(_acrostic, ("of",)),
+    "acrostic": _Kind(_acrostic, ("of",)),
     "long_word": _of_prose(LongWord),
-    "markdown": _CheckKind(lambda wanted, _: Not(NoMarkdown()) if wanted else NoMarkdown()),
+    "markdown": _Kind(lambda wanted, _: Not(NoMarkdown()) if wanted else NoMarkdown()),
     "no_punctuation": _of_prose(lambda marks: NoPunctuation("".join(marks.split()))),
-    "number": _CheckKind(_number, ("tolerance", "last")),
-    "valid": _CheckKind(_valid, ("fenced",)),
-    "json_keys": _CheckKind(lambda keys, _: JsonKeys(_several(keys))),
-    "json_schema": _CheckKind(lambda schema, _: JsonSchema.of(as_data(schema))),
+    "number": _Kind(_number, ("tolerance", "last")),
+    "valid": _Kind(_valid, ("fenced",)),
+    "json_keys": _Kind(lambda keys, _: JsonKeys(_several(keys))),
+    "json_schema": _Kind(lambda schema, _: JsonSchema.of(as_data(schema))),
     "contains": _of_characters(lambda texts, spec: AllOf(_substrings(texts, spec))),
     "contains_any": _of_characters(lambda texts, spec: AnyOf(_substrings(texts, spec))),
-    "contains_json": _CheckKind(
-        lambda wanted, _: ContainsJson() if wanted else Not(ContainsJson())
-    ),
+    "contains_json": _Kind(lambda wanted, _: ContainsJson() if wanted else Not(ContainsJson())),
     "equals": _anchored("equals"),
     "prefix": _anchored("prefix"),
     "suffix": _anchored("suffix"),
     "regex": _of_characters(lambda text, spec: Regex.of(text, ignore_case=bool(spec.ignore_case))),
-    "runs": _CheckKind(_runs),
-    "calls": _CheckKind(_calls, ("arguments", "times")),
-    "not": _CheckKind(lambda inner, _: Not(inner.build())),
-    "all": _CheckKind(lambda inner, _: AllOf(tuple(spec.build() for spec in inner))),
-    "any": _CheckKind(lambda inner, _: AnyOf(tuple(spec.build() for spec in inner))),
+    "runs": _Kind(_runs),
+    "calls": _Kind(_calls, ("arguments", "times")),
+    "not": _Kind(lambda inner, _: Not(inner.build())),
+    "all": _Kind(lambda inner, _: AllOf(tuple(spec.build() for spec in inner))),
+    "any": _Kind(lambda inner, _: AnyOf(tuple(spec.build() for spec in inner))),
 }
 _OPTIONS = {option for kind in _KINDS.values() for option in kind.options}

@@ -1,27 +1,12 @@
-"""Counts of what an answer has besides words: emoji, digits, marks, links, headings and tables."""
+"""Counts what an answer has besides words: emoji, digits, marks, links, headings and tables."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import field
+from collections.abc import Iterator
 from itertools import pairwise
 
-from rubricate.core.readonly import readonly
 from rubricate.core.text import Span
-from rubricate.grading.checks import lists
-from rubricate.grading.checks.passage import MATHS, URL, AnswerLine, LineKind, Passage, blanked
-from rubricate.grading.checks.tallies import CountRange
-
-Counting = Callable[[Passage], CountRange]
-
-
-@readonly
-class Thing:
-    name: str
-    tally: Counting = field(compare=False)
-
-    def __str__(self) -> str:
-        return self.name
-
+from rubricate.grading.checks.passage import MATHS, URL, LineKind, Passage, blanked
+from rubricate.grading.checks.tallies import CountRange, Unit
 
 _CODE_OR_LINK = (
     rf"`[^`\n]{{1,300}}+`|{URL.pattern}|{MATHS.pattern}|&#?\w{{2,8}};|</?\w++(?: [^<>]++)?>"
@@ -39,22 +24,20 @@ _NOT_PUNCTUATION = re.compile(
 
 
 def _in_prose(passage: Passage, pattern: re.Pattern[str], aside: re.Pattern[str]) -> list[Span]:
-    """The matches that are in neither code, markup nor what `aside` matches."""
+    """List the matches that are in neither code, markup nor what `aside` matches."""
     text = blanked(aside, passage.plain[passage.start : passage.end])
     return [
         (passage.start + match.start(), passage.start + match.end())
         for line in passage.lines
-        if line.kind is not LineKind.CODE and not _may_be_indented_code(line)
+        if line.kind is not LineKind.CODE
+        # Indented prose may be code too.
+        if not (line.kind is LineKind.PROSE and line.marker.startswith(("    ", "\t")))
         for match in pattern.finditer(text, line.start - passage.start, line.end - passage.start)
     ]
 
 
-def _may_be_indented_code(line: AnswerLine) -> bool:
-    return line.kind is LineKind.PROSE and line.marker.startswith(("    ", "\t"))
-
-
-def _matches(sure: str, doubtful: str = "", aside: re.Pattern[str] = _NOT_PROSE) -> Counting:
-    """Counts `sure` in prose. Anywhere else it may count, and so may `doubtful`."""
+def _matching(name: str, sure: str, doubtful: str, aside: re.Pattern[str] = _NOT_PROSE) -> Unit:
+    """Count `sure` in prose. Anywhere else it may count, and so may `doubtful`."""
     surely, perhaps = re.compile(sure), re.compile(f"{sure}|{doubtful}" if doubtful else sure)
 
     def tally(passage: Passage) -> CountRange:
@@ -62,7 +45,7 @@ def _matches(sure: str, doubtful: str = "", aside: re.Pattern[str] = _NOT_PROSE)
         found = CountRange.of(_in_prose(passage, surely, aside) if anywhere.high else ())
         return CountRange(found.low, max(found.low, anywhere.high), found.spans or anywhere.spans)
 
-    return tally
+    return Unit(name, tally)
 
 
 _SAME_MARK = {
@@ -78,26 +61,26 @@ _SAME_MARK = {
 _LIKE_MARK = {"—": "–|--| - ", "-": "[–—]", ",": "[、،]", "!": "[¡‼❗❕⁉]", '"': "[«»„‘]|(?<!\\w)'"}
 
 
-def mark(marks: str) -> Thing:
-    """Any of these punctuation marks."""
+def mark(marks: str) -> Unit:
+    """Make a unit that counts any of these punctuation marks."""
     same = re.escape("".join(each + _SAME_MARK.get(each, "") for each in marks))
     alike = "|".join(_LIKE_MARK[each] for each in marks if each in _LIKE_MARK)
     name = " or ".join(f'"{each}"' for each in marks)
-    return Thing(f"{name} mark", _matches(f"[{same}]", alike, _NOT_PUNCTUATION))
+    return _matching(f"{name} mark", f"[{same}]", alike, _NOT_PUNCTUATION)
 
 
 def _emoji(passage: Passage) -> CountRange:
+    faces = [face.span() for face in passage.find(_TYPED_FACE)]
     if passage.text.isascii():
-        found = []
-    else:
-        import regex  # `re` knows neither emoji nor how they join
+        return CountRange.of((), faces)
+    import regex  # `re` knows neither emoji nor how they join
 
-        pattern = r"(?=[\p{Extended_Pictographic}\p{RI}]|[\d#*]\ufe0f?\u20e3)(?![©®™](?!\ufe0f))\X"
-        found = list(regex.finditer(pattern, passage.answer, pos=passage.start, endpos=passage.end))
-        is_emoji = regex.compile(r"\p{Emoji_Presentation}|\ufe0f").search
+    pattern = r"(?=[\p{Extended_Pictographic}\p{RI}]|[\d#*]\ufe0f?\u20e3)(?![©®™](?!\ufe0f))\X"
+    found = list(regex.finditer(pattern, passage.answer, pos=passage.start, endpos=passage.end))
+    is_emoji = regex.compile(r"\p{Emoji_Presentation}|\ufe0f").search
     sure = [each.span() for each in found if is_emoji(each[0])]
     doubtful = [each.span() for each in found if not is_emoji(each[0])]
-    return CountRange.of(sure, doubtful + [face.span() for face in passage.find(_TYPED_FACE)])
+    return CountRange.of(sure, doubtful + faces)
 
 
 _TYPED_FACE = re.compile(r"(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_]{2,30}+:)(?!\w)|[★☆✓✗♡♪]")
@@ -115,33 +98,25 @@ def _links(passage: Passage) -> CountRange:
 
 
 def _headings(passage: Passage) -> CountRange:
-    lines = passage.lines
-    sure = [line for line in lines if line.kind is LineKind.HEADING]
-    found = CountRange.of(map(_span, sure), map(_span, _may_be_headings(passage, lines)))
+    sure = [line for line in passage.lines if line.kind is LineKind.HEADING]
+    found = CountRange.of((line.span for line in sure), _may_be_headings(passage))
     # A title, or the headings of one level, may be counted apart from the rest.
     levels = [line.marker.count("#") for line in sure]
     return found._replace(low=min(map(levels.count, set(levels)), default=0))
 
 
-def _may_be_headings(passage: Passage, lines: list[AnswerLine]) -> Iterator[AnswerLine]:
-    for line, following in pairwise(lines):
+def _may_be_headings(passage: Passage) -> Iterator[Span]:
+    for line, following in pairwise(passage.lines):
         text = passage.words_of(line)
         is_underlined = following.kind is LineKind.RULE and not following.after_blank
         is_short = len(text.split()) <= 8 and not text.endswith((".", ",", "!"))
+        opens_a_block = line.after_blank and (line.kind is not LineKind.ITEM or line.is_numbered)
         opens_in_bold = text.startswith(("**", "__", "<h", "#"))
         if line.kind is LineKind.LABEL or (
             line.kind in (LineKind.PROSE, LineKind.ITEM, LineKind.CODE)
-            and (opens_in_bold or is_underlined or (is_short and _opens_a_block(line)))
+            and (opens_in_bold or is_underlined or (is_short and opens_a_block))
         ):
-            yield line
-
-
-def _opens_a_block(line: AnswerLine) -> bool:
-    return line.after_blank and (line.kind is not LineKind.ITEM or lists.is_numbered(line))
-
-
-def _span(line: AnswerLine) -> Span:
-    return line.start, line.end
+            yield line.span
 
 
 def _tables(passage: Passage) -> CountRange:
@@ -164,11 +139,11 @@ def _code_blocks(passage: Passage) -> CountRange:
     return found._replace(high=found.high + is_informal)
 
 
-EMOJI = Thing("emoji", _emoji)
-DIGIT = Thing("digit", _matches(r"\d", "[¹²³⁰-₉¼-¾]"))
-CAPITAL = Thing("capital letter", _matches("(?<![:;])[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]", "[A-ZĀ-ɏḀ-ỿ]"))
-LOWERCASE = Thing("lowercase letter", _matches(r"(?<!\d)[a-zà-öø-ÿα-ωа-џ]", "[a-zĀ-ɏḀ-ỿ]"))
-LINK = Thing("link", _links)
-HEADING = Thing("heading", _headings)
-TABLE = Thing("table", _tables)
-CODE_BLOCK = Thing("code block", _code_blocks)
+EMOJI = Unit("emoji", _emoji)
+DIGIT = _matching("digit", r"\d", "[¹²³⁰-₉¼-¾]")
+CAPITAL = _matching("capital letter", "(?<![:;])[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]", "[A-ZĀ-ɏḀ-ỿ]")
+LOWERCASE = _matching("lowercase letter", r"(?<!\d)[a-zà-öø-ÿα-ωа-џ]", "[a-zĀ-ɏḀ-ỿ]")
+LINK = Unit("link", _links)
+HEADING = Unit("heading", _headings)
+TABLE = Unit("table", _tables)
+CODE_BLOCK = Unit("code block", _code_blocks)

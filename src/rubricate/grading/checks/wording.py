@@ -1,4 +1,4 @@
-"""Words that an answer must have or lack, and their inflections."""
+"""Checks the words that an answer must have or lack, and their inflections."""
 
 import re
 from dataclasses import field
@@ -44,16 +44,16 @@ _VARIANTS = (
 class Uses:
     exact: list[Span] = field(default_factory=list)
     inflected: list[Span] = field(default_factory=list)
-    """Plainly the same word: "leaves", "leaf's"."""
+    """These are plainly the same word: "leaves", "leaf's"."""
     related: list[Span] = field(default_factory=list)
-    """Perhaps the same word: "planted", "can't", "ran". But "wicked" is not "wick"."""
+    """These may be the same word: "planted", "can't", "ran". But "wicked" is not "wick"."""
 
     @property
     def all(self) -> list[Span]:
         return self.exact + self.inflected + self.related
 
 
-def uses(passage: Passage, term: str, *, as_spelt: bool = False) -> Uses:
+def _uses(passage: Passage, term: str, *, as_spelt: bool = False) -> Uses:
     """With `as_spelt`, another case or ending may make another word: "IT" and "it", "news"."""
     found = Uses()
     for match in passage.find(_pattern(term)):
@@ -81,7 +81,7 @@ def _is_joined(match: re.Match[str]) -> bool:
 
 
 def _is_in_a_compound(match: re.Match[str]) -> bool:
-    """As "art" is in "state-of-the-art" and "art.org", and "C" in "C++"."""
+    """Say whether it is joined, like "art" in "state-of-the-art" or "art.org", or "C" in "C++"."""
     start, end = match.span()
     sides = (match.string[max(0, start - 2) : start][::-1], match.string[end : end + 2])
     is_joined = any(side[1:].isalpha() and side[0] in "-_.@" for side in sides)
@@ -101,9 +101,11 @@ def _is_as_spelt(match: re.Match[str], term: str) -> bool:
     return all(a == b for a, b in zip(used, term, strict=False) if a.lower() == b.lower())
 
 
-def stem(term: str) -> str:
-    """The term without an ending of its own: "leaf" is no use of "leafs", but it is close."""
-    return re.sub(r"(?<=\w{3})(?:ies|es|s|ed|ing)$", "", term)
+def _has_stem(passage: Passage, term: str) -> bool:
+    """Look for the term without its own ending: "leaf" is no use of "leafs", but it is close."""
+    stem = re.sub(r"(?<=\w{3})(?:ies|es|s|ed|ing)$", "", term)
+    roots = (stem, stem + "e", stem + "y", stem[:-1]) if stem != term else ()
+    return any(found.exact or found.inflected for found in (_uses(passage, root) for root in roots))
 
 
 @lru_cache(maxsize=512)
@@ -128,7 +130,7 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def _loosely(term: str) -> str:
-    """A pattern that allows for other accents and spacing, and for endings that are not English."""
+    """Make a pattern that allows for other accents and spacing, and for foreign endings."""
     letters = "".join(c for c in normalize("NFD", term.lower()) if not "\u0300" <= c <= "\u036f")
     if term.isalpha() and not letters.isascii():
         root = term[:-1] if len(term) > _LONGEST_ACRONYM else term
@@ -143,20 +145,20 @@ def _with_any_accent(letter: str) -> str:
 
 
 def _recast(term: str) -> list[str]:
-    """The term with its contractions spelt out or made, or in the other of UK and US spelling."""
+    """Spell out or make the term's contractions, and swap UK and US spelling."""
     term = term.lower().replace("’", "'")
     pairs = (*_VARIANTS, *(pair[::-1] for pair in _VARIANTS))
     return [term.replace(one, other) for one, other in pairs if one in term]
 
 
 def _spelled(term: str) -> str:
-    """A pattern that allows for curly apostrophes, and for emphasis between words."""
+    """Make a pattern that allows for curly apostrophes, and for emphasis between words."""
     words = (re.sub("['’]", "['’]", re.escape(word)) for word in term.split())
     return r"[*_]{0,3}\s++[*_]{0,3}".join(words)
 
 
 def _forms(word: str) -> tuple[list[str], list[str]]:
-    """A word's inflections, and then the forms that may be another word."""
+    """Give a word's inflections, and then the forms that may be another word."""
     roots = {word.removesuffix("e"), word + word[-1]}
     plurals = [word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")]
     related = [word + "es", word + "ly"]
@@ -188,11 +190,11 @@ class HasWords(PassageCheck):
     def measure(self, passage: Passage) -> CheckResult:
         spans, present, unsure, absent = [], [], [], []
         for term in self.terms:
-            found = uses(passage, term, as_spelt=self.as_spelt)
+            found = _uses(passage, term, as_spelt=self.as_spelt)
             if sure := found.exact + found.inflected:
                 spans += sure
                 present.append(term)
-            elif found.related or self._has_stem(passage, term):
+            elif found.related or _has_stem(passage, term):
                 unsure.append(term)
             else:
                 absent.append(term)
@@ -201,14 +203,6 @@ class HasWords(PassageCheck):
         if unsure and (self.any_will_do or not absent):
             return CheckResult(None, f"has only something like {quoted(unsure)}")
         return CheckResult(False, f"lacks {quoted(absent)}")
-
-    @staticmethod
-    def _has_stem(passage: Passage, term: str) -> bool:
-        root = stem(term)
-        roots = (root, root + "e", root + "y", root[:-1]) if root != term else ()
-        return any(
-            found.exact or found.inflected for found in (uses(passage, root) for root in roots)
-        )
 
 
 @readonly(slots=False)
@@ -221,13 +215,11 @@ class LacksWords(PassageCheck):
         return f"lacks {quoted(self.terms)}"
 
     def measure(self, passage: Passage) -> CheckResult:
-        found = {term: uses(passage, term, as_spelt=self.as_spelt) for term in self.terms}
+        found = {term: _uses(passage, term, as_spelt=self.as_spelt) for term in self.terms}
         if used := [term for term in self.terms if found[term].exact]:
             spans = sorted(span for term in used for span in found[term].exact)
             return CheckResult(False, f"has {quoted(used)}", first_spans(spans))
-        if near := first_spans(
-            span for use in found.values() for span in use.inflected + use.related
-        ):
+        if near := first_spans(span for uses in found.values() for span in uses.all):
             forms = dict.fromkeys(passage.answer[start:end] for start, end in near)
             return CheckResult(None, f"has {quoted(forms)}, a form of a banned word", near)
         return CheckResult(True, self.description)
@@ -244,9 +236,8 @@ class Repeats(PassageCheck):
         return f"has {quoted([self.term])} {self.bounds.of('time')}"
 
     def measure(self, passage: Passage) -> CheckResult:
-        found = uses(passage, self.term, as_spelt=self.as_spelt)
+        found = _uses(passage, self.term, as_spelt=self.as_spelt)
         spans = sorted(found.all)
         outcome = self.bounds.judge(CountRange(len(found.exact), len(spans)), "time")
-        return CheckResult(
-            outcome.met, f"has {quoted([self.term])} {outcome.detail}", first_spans(spans)
-        )
+        detail = f"has {quoted([self.term])} {outcome.detail}"
+        return CheckResult(outcome.met, detail, first_spans(spans))

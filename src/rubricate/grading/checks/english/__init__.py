@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 
 from rubricate.grading.checks.base import Check
-from rubricate.grading.checks.counts import Unit
+from rubricate.grading.checks.counts import SENTENCE
 from rubricate.grading.checks.english import counts, forms, quotations
 from rubricate.grading.checks.english.clause import ANSWER, Clause
 from rubricate.grading.checks.scopes import AnswerScope
@@ -66,12 +66,11 @@ def _derive(criterion: str, prompt: str) -> Check | None:
 
 
 def _scope(parts: re.Match[str]) -> AnswerScope | None:
+    ordinal = (parts["ordinal"] or "").lower()
     if parts["every"]:
-        return AnswerScope(Unit.SENTENCE, "every")
+        return AnswerScope(SENTENCE, "every")
     if parts["number"]:
-        return AnswerScope(Unit.SENTENCE, int(parts["number"]))
-    if ordinal := (parts["ordinal"] or "").lower():
-        return AnswerScope(
-            Unit.SENTENCE, _ORDINALS.index(ordinal) + 1 if ordinal in _ORDINALS else "last"
-        )
-    return None
+        return AnswerScope(SENTENCE, int(parts["number"]))
+    if ordinal in _ORDINALS:
+        return AnswerScope(SENTENCE, _ORDINALS.index(ordinal) + 1)
+    return AnswerScope(SENTENCE, "last") if ordinal else None

@@ -1,4 +1,4 @@
-"""What a criterion says, once its subject and any "not" have been taken off."""
+"""Holds what a criterion says, once its subject and any "not" have been taken off."""
 
 import re
 
@@ -9,7 +9,7 @@ ANSWER = (
     r"(?:(?:the|this|your|its)[ ])?(?:(?:generated|entire|whole|full|(?:model|assistant)['’]s)[ ])?"
     r"(?:response|answer|output|reply|text)"
 )
-"""The names of the whole answer. Any other name, such as "the poem", may mean a part of it."""
+"""These name the whole answer. Any other name, such as "the poem", may mean a part of it."""
 HAS = r"(?:has|have|contains?|includes?|uses?)"
 LACKS = rf"(?:(?:{HAS} )?no|avoids?(?: using)?|refrains? from using|free of)"
 ANYWHERE = rf"(?: anywhere)?(?: in {ANSWER})?"
@@ -18,10 +18,10 @@ ANYWHERE = rf"(?: anywhere)?(?: in {ANSWER})?"
 @readonly
 class Clause:
     predicate: str
-    """Such as "exceed 50 words", of "The reply does not exceed 50 words"."""
+    """In "The reply does not exceed 50 words", it is "exceed 50 words"."""
     is_negated: bool
     scope: AnswerScope | None
-    """The sentence that it is about, or None for the whole answer."""
+    """This is the sentence that it is about, or None for the whole answer."""
     prompt: str
 
     def match(self, form: str) -> re.Match[str] | None:

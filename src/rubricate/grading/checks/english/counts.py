@@ -1,15 +1,52 @@
-"""Reads a plain count, such as "stays under 50 words" or "word count is 65-75"."""
+"""Reads a count, such as "stays under 50 words", and its amount, such as "65-75" or "3+"."""
 
 import re
+from collections.abc import Callable
 
 from rubricate.grading.checks.base import Check
-from rubricate.grading.checks.counts import Unit, UnitCount
-from rubricate.grading.checks.english.amounts import complement, has_number, is_bare, read_bounds
+from rubricate.grading.checks.counts import BULLET, CHARACTER, UNITS, WORD
 from rubricate.grading.checks.english.clause import ANSWER, HAS, Clause
 from rubricate.grading.checks.scopes import scoped
-from rubricate.grading.checks.tallies import Bounds
+from rubricate.grading.checks.tallies import Bounds, Unit, UnitCount
 
-_UNITS = {unit.value: unit for unit in Unit} | {"bullet": Unit.BULLET}
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+    " sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {
+    **{word: value for value, word in enumerate(_SMALL.split())},
+    **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
+}
+_BELOW_100 = (
+    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
+    rf"|{_SMALL.replace(' ', '|')})\b"
+)
+_NUMBER = re.compile(
+    r"\b(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,9}|(?:a |one )?single"
+    rf"|(?:a|{_BELOW_100}) (?:hundred(?: (?:and )?{_BELOW_100})?|thousand)|{_BELOW_100})\b"
+)
+
+_FEWER = "(?:fewer|less|shorter) than"
+_MORE = "(?:more|greater|longer) than"
+_AT_LEAST = f"(?:at least|not? {_FEWER}|(?:a )?min(?:imum)?(?: of|[.:])?|>=|≥)"
+_AT_MOST = (
+    f"(?:at most|not? {_MORE}|up to|(?:a )?max(?:imum)?(?: of|[.:])?|within"
+    f"|{_FEWER} or equal to|at or (?:under|below)|<=|≤)"
+)
+# Each # stands for a number.
+_FORMS: dict[str, Callable[..., Bounds]] = {
+    "(?:exactly |precisely )?#|# exactly": lambda n: Bounds(n, n),
+    rf"{_AT_LEAST} ?#|#\+|# (?:or (?:more|longer)|at least|min(?:imum)?)": Bounds,
+    f"(?:{_MORE}|over|above|(?:to )?exceed(?:s|ing)?|>) ?#": lambda n: Bounds(n + 1),
+    f"{_AT_MOST} ?#": lambda n: Bounds(0, n),
+    "# (?:or (?:fewer|less|under|shorter)|at (?:the )?most|max(?:imum)?)": lambda n: Bounds(0, n),
+    f"(?:{_FEWER}|under|below|<) ?#": lambda n: Bounds(0, n - 1),
+    f"between # and #|{_AT_LEAST} #,? (?:and|but) {_AT_MOST} #": Bounds,
+    "(?:between |from |within the range of )?#(?: ?[-–] ?| to )#": Bounds,
+}
+
+_UNITS = UNITS | {"bullet": BULLET}
 _UNIT = "|".join(_UNITS)
 _ROUND_FIGURE = 20
 """From here up, "150 words" may be meant roughly, and "280 characters" are not people."""
@@ -60,10 +97,10 @@ def count(clause: Clause) -> Check | None:
     (unit,) = units
     bounds = _bounds(parts, unit)
     if bounds and clause.is_negated:
-        bounds = None if parts["limits"] else complement(bounds)
-    if bounds is None or (clause.scope and unit not in (Unit.WORD, Unit.CHARACTER)):
+        bounds = None if parts["limits"] else _complement(bounds)
+    if bounds is None or (clause.scope and unit not in (WORD, CHARACTER)):
         return None
-    if unit is Unit.CHARACTER and (bounds.most or bounds.least) < _ROUND_FIGURE - 1:
+    if unit is CHARACTER and (bounds.most or bounds.least) < _ROUND_FIGURE - 1:
         return None
     return scoped(UnitCount(unit, bounds), clause.scope)
 
@@ -72,7 +109,7 @@ def _bounds(parts: re.Match[str], unit: Unit) -> Bounds | None:
     first, *rest = re.split(rf" (?:{_UNIT})s?\b,?", parts["amount"])
     amount = "".join((first, *rest))
     bounds = read_bounds(amount)
-    if bounds is None or not has_number(first):  # "up to line 5" counts nothing
+    if bounds is None or not _NUMBER.search(first):  # "up to line 5" counts nothing
         return None
     if not is_bare(amount):
         # "Limited to 3-5 lines" may or may not ask for three.
@@ -82,6 +119,38 @@ def _bounds(parts: re.Match[str], unit: Unit) -> Bounds | None:
     verb = parts["verb"] or "has"
     if re.match("contain|includ", verb):  # "includes two sentences" may mean at least two
         return None
-    if unit in (Unit.WORD, Unit.CHARACTER) and bounds.least > 1:  # "in 10 words" may mean at most
+    if unit in (WORD, CHARACTER) and bounds.least > 1:  # "in 10 words" may mean at most
         return bounds if verb in ("has", "have") and bounds.least < _ROUND_FIGURE else None
     return bounds
+
+
+def read_bounds(amount: str) -> Bounds | None:
+    """Give the counts that an amount in lower case allows, or None if it is no amount."""
+    shape = _NUMBER.sub("#", amount)
+    build = next((build for form, build in _FORMS.items() if re.fullmatch(form, shape)), None)
+    if build is None or "#" in amount:
+        return None
+    bounds = build(*map(_value, _NUMBER.findall(amount)))
+    return bounds if bounds.most is None or bounds.least <= bounds.most else None
+
+
+def is_bare(amount: str) -> bool:
+    """Say whether an amount is only a number, with no word such as "exactly"."""
+    return _NUMBER.fullmatch(amount) is not None
+
+
+def _complement(bounds: Bounds) -> Bounds | None:
+    """Give what "not" makes of an amount, if that is an amount too."""
+    if bounds.most is None:
+        return Bounds(0, bounds.least - 1) if bounds.least else None
+    return None if bounds.least else Bounds(bounds.most + 1)
+
+
+def _value(number: str) -> int:
+    if number[0].isdigit():
+        return int(number.replace(",", ""))
+    value = 0
+    for word in re.split("[- ]", number):
+        scale = {"single": 1, "hundred": 100, "thousand": 1000}.get(word)
+        value = max(value, 1) * scale if scale else value + _VALUES.get(word, 0)
+    return value

@@ -4,7 +4,7 @@ import re
 
 from rubricate.grading.checks.base import Check
 from rubricate.grading.checks.combined import AllOf, Necessary
-from rubricate.grading.checks.counts import Unit
+from rubricate.grading.checks.counts import UNITS
 from rubricate.grading.checks.edges import Edge
 from rubricate.grading.checks.english.clause import HAS, Clause
 from rubricate.grading.checks.form import (
@@ -15,9 +15,8 @@ from rubricate.grading.checks.form import (
     NoPunctuation,
     Question,
 )
-from rubricate.grading.checks.json_text import ValidJson
-from rubricate.grading.checks.python import ValidPython
-from rubricate.grading.checks.running import Runs
+from rubricate.grading.checks.json_checks import ValidJson
+from rubricate.grading.checks.python import Runs, ValidPython
 from rubricate.grading.checks.scopes import scoped
 
 _MARKS = {
@@ -79,7 +78,7 @@ def acrostic(clause: Clause) -> Check | None:
     if found is None or clause.scope or not (found["unit"] or found["down"]):
         return None
     word, unit = found["word"], found["unit"]
-    return Acrostic(word, (Unit(unit.lower()),)) if unit else Acrostic(word)
+    return Acrostic(word, (UNITS[unit.lower()],)) if unit else Acrostic(word)
 
 
 def valid_json(clause: Clause) -> Check | None:

@@ -4,8 +4,8 @@ import re
 
 from rubricate.grading.checks.base import Check
 from rubricate.grading.checks.edges import Edge
-from rubricate.grading.checks.english.amounts import is_bare, read_bounds
 from rubricate.grading.checks.english.clause import ANYWHERE, HAS, LACKS, Clause
+from rubricate.grading.checks.english.counts import is_bare, read_bounds
 from rubricate.grading.checks.scopes import scoped
 from rubricate.grading.checks.wording import HasWords, LacksWords, Repeats
 
@@ -78,7 +78,7 @@ def edge(clause: Clause) -> Check | None:
 
 
 def _terms(quoted: str) -> tuple[str, ...]:
-    """The quoted terms, or none if any is not plainly a word or a phrase."""
+    """Give the quoted terms, or none if any is not plainly a word or a phrase."""
     terms = tuple(each[1:-1].strip().rstrip(",.") for each in re.findall(_QUOTE, quoted))
     are_plain = "..." not in quoted and all(
         _LITERAL.fullmatch(term) and len(term) > 1 and re.search(r"\w", term) for term in terms
@@ -87,14 +87,14 @@ def _terms(quoted: str) -> tuple[str, ...]:
 
 
 def _listed(listed: str, prompt: str) -> tuple[str, ...]:
-    """The terms after a colon, if the prompt has each of them in quotation marks."""
+    """Give the terms after a colon, if the prompt has each of them in quotation marks."""
     terms = tuple(listed.split(", "))
     are_quoted = all(re.search(f"""["'“‘]{term}["'”’]""", prompt) for term in terms)
     return terms if are_quoted else ()
 
 
 def _are_words(terms: tuple[str, ...], verb: str, clause: Clause) -> bool:
-    """Whether terms are meant letter for letter, though nothing calls them words."""
+    """Say whether terms are meant letter for letter, though nothing calls them words."""
     is_literal = verb.startswith("contain") or (verb.startswith("say") and clause.is_negated)
     ideas = sum(_MAY_NAME_AN_IDEA.fullmatch(term) is not None for term in terms)
     return is_literal and 2 * ideas < len(terms)
