@@ -13,7 +13,7 @@ import httpx
 import numpy as np
 from huggingface_hub.errors import HfHubHTTPError
 
-from rubricate.llm.local import convert, download, quantise
+from rubricate.llm.local import convert, download
 
 WIDTH = 256
 CONFIG = {
@@ -132,13 +132,13 @@ def test_a_passing_fault_does_not_start_the_larger_download(hub):
 def test_a_quant_that_cannot_be_written_is_refused_before_the_weights_come(
     hub, monkeypatch, quant, platform
 ):
-    monkeypatch.setattr(quantise, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(convert, "sys", SimpleNamespace(platform=platform))
     with pytest.raises(download.DownloadFailed, match=r"converts only to .*:Q8_0"):
         hub.download(quant)
     assert hub.fetched == ["config.json"]
 
 
 def test_the_layers_with_six_bits_are_those_that_llama_cpp_chooses():
-    types = [quantise.tensor_type("Q4_K_M", f"blk.{n}.ffn_down.weight", 36) for n in range(36)]
+    types = [convert.tensor_type("Q4_K_M", f"blk.{n}.ffn_down.weight", 36) for n in range(36)]
     six_bits = [layer for layer, kind in enumerate(types) if kind.name == "Q6_K"]
     assert six_bits == [0, 1, 2, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 31, 32, 33, 34, 35]

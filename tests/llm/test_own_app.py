@@ -132,6 +132,11 @@ async def test_the_timeout_of_an_app_that_streams_is_for_each_piece(app, ask):
     assert (await ask(model)).text == "abccccc"
 
 
+async def test_an_event_may_come_in_pieces_and_the_last_needs_no_ending(app, ask):
+    _, model = app(BODY, Stream([b"da", b"ta: a\r", b"\ndata: b\r\n\r\ndata", b": c"], pause=0.02))
+    assert (await ask(model)).text == "a\nbc"
+
+
 @pytest.mark.parametrize(
     ("events", "text"),
     [

@@ -18,7 +18,7 @@ from rubricate.llm.connections import endpoint_for
 from rubricate.llm.doctor import Doctor
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.llm.local.servers import LocalServers
-from rubricate.llm.protocols.ollama import context_in_use, loaded_models_url
+from rubricate.llm.protocols.ollama import address, context_in_use
 from tests.support.real_models import SMOLLM2
 
 QUESTION = [Message.of("user", "Describe the capital of France.")]
@@ -125,7 +125,7 @@ async def test_the_first_tokens_log_probabilities(client, model):
 @through("ollama")
 async def test_ollama_says_which_context_it_is_using(client, model):
     await client.complete(replace(model, context=512), QUESTION, sampling=Sampling(max_tokens=1))
-    loaded = httpx.get(loaded_models_url(endpoint_for(model)), trust_env=False).json()
+    loaded = httpx.get(address(endpoint_for(model), "/api/ps"), trust_env=False).json()
     assert context_in_use(loaded, model) == 512
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from rubricate.core.endings import Ending
 from rubricate.core.messages import Message, Text, Thinking, ToolCall, ToolResult
 from rubricate.core.models import Model, ToolDefinition
 from rubricate.llm.dialect import Dialect
@@ -36,7 +37,7 @@ def test_calls_read_the_same_split_at_any_byte(provider):
         assert completion.parts[:2] == (Thinking("Hm."), Text("Looking."))
         assert calls_of(completion) == CALLS
         assert [call.call_id for call in completion.tool_calls] == ["c0", "c1"]
-        assert not (reply.has_broken_off or reply.is_stopped)
+        assert reply.ending is Ending.FINISHED
 
 
 @pytest.fixture

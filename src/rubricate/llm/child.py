@@ -53,7 +53,7 @@ class Child:
 
     @property
     def errors(self) -> str:
-        """The end of what it has written to standard error."""
+        """Give the end of what it has written to standard error."""
         return self._errors.decode(errors="replace")
 
     @property
@@ -82,7 +82,7 @@ class Child:
 
 
 def read_orders() -> Any:
-    """In the child: what `Child.start` was given."""
+    """In the child: read what `Child.start` was given."""
     return json.loads(sys.stdin.buffer.readline())
 
 

@@ -4,22 +4,25 @@ import asyncio
 import json
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from rubricate.core.errors import UserError
 from rubricate.core.images import in_prompts
+from rubricate.core.loose import number_in
 from rubricate.core.messages import Message
 from rubricate.core.models import Completion, Model, Sampling, StreamEvent, ToolDefinition, Wait
-from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROVIDERS, server_of
+from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROVIDERS, Endpoint, server_of
 from rubricate.llm.command import installed_presets, run_command
 from rubricate.llm.connections import endpoint_for
-from rubricate.llm.failures import CallFailed
+from rubricate.llm.dialect import Dialect
+from rubricate.llm.failures import CallFailed, describe
 from rubricate.llm.local.servers import LocalServers
+from rubricate.llm.own_app import ask_app
+from rubricate.llm.pacing import Pace
 from rubricate.llm.protocols import ModelRequest
-from rubricate.llm.remote import Remote
+from rubricate.llm.remote import RemoteCall, Server
 
 PROGRESS_SECONDS = 300.0
 COMMAND_SECONDS = 900.0
@@ -46,28 +49,26 @@ class Client:
         """
         self._concurrency = concurrency
         self._on_notice = on_notice or _ignore
+        self._on_wait = on_wait or _ignore
         self._cwd = cwd
+        self._patient = patient
         self._timeout = _timeout_from_environment()
-        self._remote = Remote(self._notify, on_wait or _ignore, patient=patient)
         self._local = LocalServers(models_dir, self._notify, on_download or _ignore)
-        self._limits: dict[str, int] = {}
-        self._slots: dict[str, asyncio.Semaphore] = {}
+        self._servers: dict[str, Server] = {}
         self._lasting_failures: dict[Model, CallFailed] = {}
         self._notices: set[str] = set()
 
     async def aclose(self) -> None:
-        await asyncio.gather(self._local.aclose(), self._remote.aclose())
+        closing = [server.connections.aclose() for server in self._servers.values()]
+        await asyncio.gather(self._local.aclose(), *closing)
 
     def server(self, model: Model) -> str:
-        """A key that is equal for models on one server."""
+        """Give a key that is equal for models on one server."""
         return server_of(model)
 
     def limit(self, model: Model) -> int:
-        """How many calls the model's server is given at once."""
-        if model.provider == "local":
-            return 1  # llama.cpp writes one answer at a time, so a second would seem to stall
-        wanted = self._concurrency or model.concurrency or PROVIDERS[model.provider].concurrency
-        return self._limits.setdefault(self.server(model), wanted)
+        """Say how many calls the model's server is given at once."""
+        return self._server_for(model).limit
 
     async def complete(
         self,
@@ -96,43 +97,63 @@ class Client:
         patience = model.timeout or self._timeout or usual
         settings = model.sampling_for(sampling)
         request = ModelRequest(
-            messages, settings, patience, on_event or _ignore, schema, tools, top_logprobs
+            model, messages, settings, patience, on_event or _ignore, schema, tools, top_logprobs
         )
-        earlier_failure = self._lasting_failures.get(model)
-        async with self._slots_for(model):
+        server, earlier_failure = self._server_for(model), self._lasting_failures.get(model)
+        async with server.slots:
             # Calls queued behind a lasting failure share it. A call made later tries afresh.
             if (failure := self._lasting_failures.get(model)) is not earlier_failure:
                 raise CallFailed(str(failure), lasting=True)
             try:
-                return await self._dispatch(model, request)
+                return await self._dispatch(server, request)
             except CallFailed as failed:
                 if failed.lasting:
                     self._lasting_failures[model] = failed
                 raise
 
     async def list_models(self, model: Model) -> list[str]:
-        """The names that can follow "PROVIDER:" on this model's server. It tests the connection."""
+        """List what can follow "PROVIDER:" on this model's server. It tests the connection."""
         if model.provider == "cmd":
             return installed_presets()
         if model.provider == "local":
             return self._local.list_models()
         patience = min(model.timeout or self._timeout or LISTING_SECONDS, LISTING_SECONDS)
-        return await self._remote.list_models(endpoint_for(model), patience)
+        endpoint, wire = endpoint_for(model), Dialect.usual(model).wire
+        url, headers = wire.models_url(endpoint), wire.headers(endpoint)
+        listing = await self._server_for(model).connections.fetch(endpoint, url, headers, patience)
+        match listing:
+            case {"data": list(entries)} | {"models": list(entries)} | list(entries):
+                names = (e.get("id") or e.get("name") for e in entries if isinstance(e, dict))
+                return sorted({name for name in names if isinstance(name, str)})
+            case {"data": None} | {"models": None}:
+                return []
+        raise CallFailed(
+            f"{endpoint.url} gave no list of models: {describe(endpoint, listing)}. Check the URL."
+        )
 
-    async def _dispatch(self, model: Model, request: ModelRequest) -> Completion:
+    def _dispatch(self, server: Server, request: ModelRequest) -> Awaitable[Completion]:
+        def call(endpoint: Endpoint) -> Awaitable[Completion]:
+            return RemoteCall(server, endpoint, request).complete()
+
+        model = request.model
         if model.provider == "cmd":
-            run = partial(run_command, model, request, repository=self._cwd)
-            return await self._remote.paced(model, request, lambda _: run())
+            return server.paced(request, lambda _: run_command(request, self._cwd))
+        if model.provider == "app":
+            return server.paced(request, lambda _: ask_app(server.connections, request))
         if model.provider == "local":
-            call = partial(self._remote.complete, request=request)
-            return await self._local.complete(model, call, request.patience)
-        return await self._remote.complete(endpoint_for(model), request)
+            return self._local.complete(model, call, request.patience)
+        return call(endpoint_for(model))
 
-    def _slots_for(self, model: Model) -> asyncio.Semaphore:
-        server = self.server(model)
-        if server not in self._slots:
-            self._slots[server] = asyncio.Semaphore(self.limit(model))
-        return self._slots[server]
+    def _server_for(self, model: Model) -> Server:
+        name = server_of(model)
+        if name not in self._servers:
+            limit = self._concurrency or model.concurrency or PROVIDERS[model.provider].concurrency
+            if model.provider == "local":
+                limit = 1  # llama.cpp writes one answer at a time, so a second would seem to stall
+            shown = name.rpartition("://")[2].removesuffix(":443")
+            pace = Pace(shown, self._on_wait, patient=self._patient)
+            self._servers[name] = Server(name, limit, pace, self._notify)
+        return self._servers[name]
 
     def _notify(self, notice: str) -> None:
         if notice not in self._notices:
@@ -148,17 +169,14 @@ def _is_sent_images(model: Model) -> bool:
 
 
 def _ignore(*arguments: object) -> None:
-    """Stands in for a callback that was not given."""
+    """Stand in for a callback that was not given."""
 
 
 def _timeout_from_environment() -> float | None:
     text = os.environ.get("RUBRICATE_TIMEOUT")
     if not text:
         return None
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
+    seconds = number_in(text) or 0
     if not 0 < seconds < math.inf:
         raise UserError(f"RUBRICATE_TIMEOUT should be a number of seconds above 0, not '{text}'.")
     return seconds

@@ -17,7 +17,7 @@ from rubricate.core.text import COLOUR_CODE, one_line, storable
 from rubricate.llm.agents import confined, refuse_if_too_old
 from rubricate.llm.child import CANNOT_START, Child
 from rubricate.llm.failures import CallFailed, ContextOverflow
-from rubricate.llm.own_app import FieldMissing, as_prompt, filled_body, has_field, read_fields
+from rubricate.llm.own_app import as_prompt, filled_body, has_field, missing_field, read_fields
 from rubricate.llm.protocols import ModelRequest
 from rubricate.llm.reply import MOST_BYTES, Reply
 
@@ -30,12 +30,10 @@ def installed_presets() -> list[str]:
     return [name for name, preset in COMMAND_PRESETS.items() if shutil.which(preset.command[0])]
 
 
-async def run_command(
-    model: Model, request: ModelRequest, *, repository: Path | None
-) -> Completion:
-    prompt = storable(as_prompt(request.messages))
+async def run_command(request: ModelRequest, repository: Path | None) -> Completion:
+    model, prompt = request.model, storable(as_prompt(request.messages))
     if model.body is not None:
-        given = filled_body(model, request)
+        given = filled_body(request)
     else:
         given = "" if PROMPT_PLACEHOLDER in model.command else prompt
     with confined(model, given, repository) as launch:
@@ -107,16 +105,15 @@ async def _collect(model: Model, child: Child, reply: Reply, seconds: float) -> 
         )
     if model.reply_field is None:
         reply.add_content(decoder.decode(b"", final=True))
-        return
-    try:
-        read_fields(model, document, reply)
-    except FieldMissing as missing:
+    elif lack := missing_field(model, document):
         said = one_line(printed, limit=200) or "nothing"
-        raise CallFailed(f"{model.name} printed {missing}. It printed: {said}") from None
+        raise CallFailed(f"{model.name} printed {lack}. It printed: {said}")
+    else:
+        read_fields(model, document, reply)
 
 
 def _document(printed: str, reply_field: str | None) -> object:
-    """The last JSON that holds a reply or an error. Banners and other events may surround it."""
+    """Find the last JSON with a reply or an error. Banners and other events may surround it."""
     for value in reversed(_json_values(printed)):
         for each in (value, *reversed(list_items(value))):
             is_error = mapping(each).get("error") or mapping(each).get("is_error")

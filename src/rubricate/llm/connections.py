@@ -17,15 +17,8 @@ from httpx_aiohttp import AiohttpTransport, HttpxAiohttpClient
 
 from rubricate.core.models import Model
 from rubricate.core.providers import PROVIDERS, Endpoint, is_loopback, origin, usual_url
-from rubricate.llm.failures import (
-    CallFailed,
-    NoKey,
-    Transient,
-    Unavailable,
-    Unreachable,
-    Untrusted,
-    diagnose,
-)
+from rubricate.llm import failures
+from rubricate.llm.failures import CallFailed, NoKey, diagnose
 from rubricate.llm.framing import Garbled, parse
 from rubricate.llm.reply import MOST_BYTES
 
@@ -67,7 +60,7 @@ class Connections:
     async def request(
         self, endpoint: Endpoint, url: str, headers: Mapping[str, str], body: str | None = None
     ) -> AsyncIterator[httpx.Response]:
-        """A successful response, with its body still to be read."""
+        """Give a successful response, with its body still to be read."""
         merged = {
             "accept": "*/*",
             "content-type": "application/json",
@@ -84,7 +77,7 @@ class Connections:
                 if response.is_informational:
                     raise httpx.RemoteProtocolError("The server switched protocols.")
                 if not response.is_success:
-                    complaint = parsed_or_text(await read_whole(response))
+                    complaint = await _read_whole(response)
                     raise diagnose(endpoint, response.status_code, complaint, response.headers)
                 yield response
         except _HTTP_ERRORS as error:
@@ -95,7 +88,6 @@ class Connections:
         endpoint: Endpoint,
         url: str,
         headers: Mapping[str, str],
-        *,
         patience: float,
         body: str | None = None,
     ) -> object:
@@ -104,7 +96,7 @@ class Connections:
                 asyncio.timeout(patience),
                 self.request(endpoint, url, headers, body) as response,
             ):
-                return parsed_or_text(await read_whole(response))
+                return await _read_whole(response)
         except TimeoutError:
             message = f"{endpoint.url} did not answer in {patience:g} s. Check the server."
             raise CallFailed(message) from None
@@ -119,14 +111,14 @@ class Connections:
             raise httpx.LocalProtocolError(str(error)) from error
 
 
-async def read_whole(response: httpx.Response) -> bytes:
-    """The body, or its start if it is longer than `MOST_BYTES`."""
+async def _read_whole(response: httpx.Response) -> object:
+    """Read the body, or its start if it is longer than `MOST_BYTES`."""
     data = bytearray()
     async for chunk in response.aiter_bytes():
         data += chunk
         if len(data) > MOST_BYTES:
             break
-    return bytes(data)
+    return parsed_or_text(bytes(data))
 
 
 def parsed_or_text(data: bytes) -> object:
@@ -155,7 +147,7 @@ def _new_pool(url: str, direct: bool) -> httpx.AsyncClient:
 
 
 def _trust() -> ssl.SSLContext:
-    """The system's authorities, and certifi's for a system that has none."""
+    """Trust the system's authorities, and certifi's for a system that has none."""
     import certifi
     import truststore
 
@@ -170,7 +162,7 @@ def _failure(endpoint: Endpoint, error: Exception, *, has_responded: bool) -> Ca
         message = f"{endpoint.url} is not a usable URL. Write it as http://HOST:PORT/v1."
         return CallFailed(message, lasting=True)
     if isinstance(error.__cause__, aiohttp.ClientConnectorCertificateError):
-        return Untrusted(
+        return failures.Untrusted(
             f"The certificate of {endpoint.url} is not trusted "
             f"({endpoint.quote(str(error.__cause__.certificate_error))}). Add its authority to the "
             "system's store, or name the authority's file in SSL_CERT_FILE.",
@@ -180,14 +172,16 @@ def _failure(endpoint: Endpoint, error: Exception, *, has_responded: bool) -> Ca
     if isinstance(error, httpx.ConnectTimeout | httpx.ProxyError) or isinstance(
         error.__cause__, aiohttp.ClientConnectorError
     ):
-        return Unreachable(
+        return failures.Unreachable(
             f"Can't reach {endpoint.url} ({endpoint.quote(str(error)) or 'timed out'}). "
             "Check the address, and that the server is running.",
             lasting=True,
         )
     message = f"The connection to {endpoint.url} broke before the reply ended."
+    if has_responded:
+        return failures.Transient(f"{message} Try again.")
     # A tunnel or a proxy hangs up like this while the server behind it is away.
-    return Transient(f"{message} Try again.") if has_responded else Unavailable(message)
+    return failures.Unavailable(message)
 
 
 def _avoids_proxies(endpoint: Endpoint) -> bool:

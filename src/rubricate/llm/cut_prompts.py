@@ -9,13 +9,12 @@ for cut, and 3 needed the second call.
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
 from rubricate.core.messages import Message
 from rubricate.core.readonly import readonly
-from rubricate.llm.protocols import ModelRequest, wire_messages
+from rubricate.llm.protocols import ModelRequest
 from rubricate.llm.reply import Reply
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
@@ -29,36 +28,33 @@ _NO_LETTER = rf"\s{_UNSPACED}!-&(-@\[-`{{-~"
 _PIECE = re.compile(rf"[{_UNSPACED}]{{1,10}}|[0-9]{{1,3}}|(?!')[^{_NO_LETTER}]{{1,32}}")
 
 
-def fewest_tokens(text: str) -> int:
-    """Count the tokens that a text takes at least, whatever the model."""
-    return len(_PIECE.findall(text))
-
-
 @readonly
 class PromptCount:
     """What a server counted of a prompt, beside what it was sent."""
 
     tokens: int
     fewest: int
+    """The tokens that the text takes at least, whatever the model."""
     characters: int
     may_drop_turns: bool
     """Ollama drops whole earlier turns first, which can leave any number of tokens."""
 
     @classmethod
-    def of(cls, messages: Sequence[Message], reply: Reply) -> Self | None:
+    def of(cls, request: ModelRequest, reply: Reply) -> Self | None:
         """Return the count if it could be that of a cut prompt."""
         tokens, cached = reply.meter.input_tokens or 0, reply.meter.cached_tokens
         tokens += cached if cached > tokens else 0  # some gateways count only what was not cached
         if not tokens or (tokens < _LEAST_LEFT and not reply.is_from_ollama):
             return None
-        wired = wire_messages(messages)
+        wired = request.conversation()
         if any(message.images for message in wired):  # they take any number of tokens
             return None
         results = (exchange.output for message in wired for exchange in message.exchanges)
         text = "\n".join([*(message.text for message in wired), *results])
         has_history = sum(message.role != "system" for message in wired) > 1
-        count = cls(tokens, fewest_tokens(text), len(text), reply.is_from_ollama and has_history)
-        return count if tokens < count.fewest or tokens >= _LEAST_LEFT else None
+        fewest = len(_PIECE.findall(text))
+        count = cls(tokens, fewest, len(text), reply.is_from_ollama and has_history)
+        return count if tokens < fewest or tokens >= _LEAST_LEFT else None
 
     @property
     def is_believable(self) -> bool:

@@ -60,25 +60,26 @@ class Dialect:
     def wire(self) -> WireFormat:
         return _WIRE_FORMATS[self.protocol]
 
-    def body(self, model: Model, request: ModelRequest) -> Json:
-        return _merged(self._own_fields(model, request), model.extra)
+    def body(self, request: ModelRequest) -> Json:
+        return _merged(self._own_fields(request), request.model.extra)
 
-    def json_format(self, request: ModelRequest) -> Json:
-        formats = self.wire.json_formats(request.schema) if request.schema else []
+    def _json_format(self, request: ModelRequest) -> Json:
+        formats = self.wire.json_formats(dict(request.schema)) if request.schema else []
         return formats[self.format_step] if self.format_step < len(formats) else {}
 
-    def with_plainer_format(self) -> Self:
-        return replace(self, format_step=self.format_step + 1)
+    def with_plainer_format(self, request: ModelRequest) -> Self | None:
+        plainer = replace(self, format_step=self.format_step + 1)
+        return plainer if self._json_format(request) else None
 
-    def avoiding(self, objection: str, model: Model, request: ModelRequest) -> Self | None:
+    def avoiding(self, objection: str, request: ModelRequest) -> Self | None:
         """Reword what the server objected to. The model's own settings are never dropped."""
-        sent = self._own_fields(model, request).keys()
+        model, sent = request.model, self._own_fields(request).keys()
         named = set(re.findall(r"\w+", objection))
         if named & (model.extra.keys() - sent) and not named & sent:
             return None
         if self.protocol == "chat" and _WANTS_RESPONSES.search(objection):
             return type(self)("responses")
-        if modest := self.asking_for_less(objection, model, request):
+        if modest := self.asking_for_less(objection, request):
             return modest
         if "max_tokens" in sent and "max_completion_tokens" in named:
             return replace(self, max_tokens_field="max_completion_tokens")
@@ -93,18 +94,18 @@ class Dialect:
         if self.streams and _ABOUT_STREAMING.search(objection):
             return replace(self, streams=False, dropped=self.dropped | {"stream_options"})
         # Only a summary that nobody asked for can be done without.
-        last_step = len(self._reasoning_formats(model, request)) - bool(model.reasoning)
+        last_step = len(self._reasoning_formats(request)) - bool(model.reasoning)
         if self.reasoning_step < last_step and _ABOUT_REASONING.search(objection):
             return replace(self, reasoning_step=self.reasoning_step + 1)
         if refused_setting(objection, model) and not _ABOUT_JSON.search(objection):
             return None
-        return self.with_plainer_format() if self.json_format(request) else None
+        return self.with_plainer_format(request)
 
-    def asking_for_less(self, objection: str, model: Model, request: ModelRequest) -> Self | None:
-        """The dialect with a lower token limit, if it objected to one that the user did not set."""
+    def asking_for_less(self, objection: str, request: ModelRequest) -> Self | None:
+        """Lower the token limit, if the server objected to one that the user did not set."""
         if request.sampling.max_tokens or "max_tokens" not in objection:
             return None
-        is_high = self._own_fields(model, request).get("max_tokens", 0) > _MODEST_MAX_TOKENS
+        is_high = self._own_fields(request).get("max_tokens", 0) > _MODEST_MAX_TOKENS
         return replace(self, modest=True) if is_high and not self.modest else None
 
     def unsent_settings(self, request: ModelRequest) -> list[str]:
@@ -112,27 +113,28 @@ class Dialect:
         unsent = {*self.wire.lacks, *map(_SAMPLING_FIELDS.get, self.dropped)}
         return [name for name in request.sampling.given() if name in unsent]
 
-    def _own_fields(self, model: Model, request: ModelRequest) -> Json:
+    def _own_fields(self, request: ModelRequest) -> Json:
         if self.context:
-            model = replace(model, context=self.context)
+            request = replace(request, model=replace(request.model, context=self.context))
         if self.modest and not request.sampling.max_tokens:
             sampling = replace(request.sampling, max_tokens=_MODEST_MAX_TOKENS)
             request = replace(request, sampling=sampling)
-        fields = self.wire.body(model, request)
+        fields = self.wire.body(request)
         if "phase" in self.dropped:
             fields["input"] = [given(**item | {"phase": None}) for item in fields["input"]]
-        if ways := self._reasoning_formats(model, request)[self.reasoning_step :]:
+        if ways := self._reasoning_formats(request)[self.reasoning_step :]:
             fields = _merged(fields, ways[0])
-        fields = _merged(fields, {**self.json_format(request), "stream": self.streams})
+        fields = _merged(fields, {**self._json_format(request), "stream": self.streams})
         return {
             self.max_tokens_field if name == "max_tokens" else name: value
             for name, value in fields.items()
             if name not in self.dropped
         }
 
-    def _reasoning_formats(self, model: Model, request: ModelRequest) -> list[Json]:
+    def _reasoning_formats(self, request: ModelRequest) -> list[Json]:
+        model = request.model
         if model.reasoning:
-            return self.wire.reasoning_formats(model, model.reasoning, request.sampling)
+            return self.wire.reasoning_formats(request, model.reasoning)
         if "thinking" in model.extra:
             return []
         return self.wire.summary_formats(model, thinks=self.thinks)

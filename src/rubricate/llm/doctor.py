@@ -9,18 +9,10 @@ from rubricate.core.messages import Message, ToolResult
 from rubricate.core.models import Completion, Diagnosis, Model, Sampling, ToolDefinition
 from rubricate.core.text import counted, one_line
 from rubricate.grading.judge_reply import object_schema
+from rubricate.llm import failures
 from rubricate.llm.client import Client
 from rubricate.llm.connections import endpoint_for
-from rubricate.llm.failures import (
-    Busy,
-    CallFailed,
-    KeyRejected,
-    NoKey,
-    Silent,
-    Transient,
-    Unavailable,
-    Untrusted,
-)
+from rubricate.llm.failures import CallFailed, NoKey, Silent, Transient
 
 _FEW_TOKENS = 64
 _TOKENS_TO_THINK = 4096
@@ -44,7 +36,7 @@ class Doctor:
         self._tokens = _FEW_TOKENS
 
     async def examine(self) -> AsyncIterator[Diagnosis]:
-        """Reaching it, the key, an answer, and then each of its abilities."""
+        """Check its server, its key and an answer, and then each of its abilities."""
         try:
             reply = await self._first_reply()
         except CallFailed as failure:
@@ -124,34 +116,28 @@ def _answered(model: Model, reply: Completion) -> Sequence[Diagnosis]:
         if model.steps_field:
             detail += f", with {counted(len(reply.reported), 'message')} of steps"
         answer = Diagnosis("answer", True, detail)
-    if model.provider in ("cmd", "local"):
-        return [
-            Diagnosis("reach", True, "it starts"),
-            Diagnosis("key", True, "none needed"),
-            answer,
-        ]
-    endpoint = endpoint_for(model)
-    key = f"{endpoint.key_env} is accepted" if endpoint.key else "none needed"
-    return [Diagnosis("reach", True, endpoint.url), Diagnosis("key", True, key), answer]
+    endpoint = None if model.provider in ("cmd", "local") else endpoint_for(model)
+    reach = endpoint.url if endpoint else "it starts"
+    key = f"{endpoint.key_env} is accepted" if endpoint and endpoint.key else "none needed"
+    return [Diagnosis("reach", True, reach), Diagnosis("key", True, key), answer]
 
 
 def _unanswered(model: Model, failure: CallFailed) -> Sequence[Diagnosis]:
-    """The step that failed, and the others as far as the failure shows them."""
-    lines = {name: Diagnosis(name, None, "not tried") for name in ("reach", "key", "answer")}
-    is_away = isinstance(failure, Unavailable | Untrusted | Silent) and not isinstance(
-        failure, Busy
-    )
-    if isinstance(failure, NoKey | KeyRejected):
+    """Give the step that failed, and the others as far as the failure shows them."""
+    subjects = ("reach", "key", "answer", *_ABILITIES)
+    lines = {name: Diagnosis(name, None, "not tried") for name in subjects}
+    is_away = isinstance(failure, failures.Unavailable | failures.Untrusted | Silent)
+    if isinstance(failure, NoKey | failures.KeyRejected):
         failed = "key"
     elif model.provider in ("cmd", "local"):
         failed = "reach" if failure.lasting else "answer"
     else:
-        failed = "reach" if is_away else "answer"
+        failed = "reach" if is_away and not isinstance(failure, failures.Busy) else "answer"
     if failed != "reach" and not isinstance(failure, NoKey):
         lines["reach"] = Diagnosis("reach", True, "it responds")
         lines["key"] = replace(lines["key"], detail="not known")
     lines[failed] = Diagnosis(failed, False, str(failure))
-    return [*lines.values(), *(Diagnosis(name, None, "not tried") for name in _ABILITIES)]
+    return list(lines.values())
 
 
 def _streaming(reply: Completion) -> _Verdict:

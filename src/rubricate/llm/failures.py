@@ -19,14 +19,17 @@ SET_THEIR_CONTEXT = ("ollama", "local")
 class CallFailed(Exception):
     """Its message is one line that says what happened and what to do, and holds no key."""
 
-    def __init__(
-        self, message: str, *, lasting: bool = False, partial: str = "", partial_thinking: str = ""
-    ) -> None:
+    def __init__(self, message: str, *, lasting: bool = False) -> None:
         super().__init__(one_line(message, limit=800))
         self.lasting = lasting
         """Whether every further call to this model will fail too."""
-        self.partial = partial
-        self.partial_thinking = partial_thinking
+        self.partial = self.partial_thinking = ""
+
+    def as_final(self, message: str, *, lasting: bool = False) -> "CallFailed":
+        """Make a failure that is not tried again, and keeps the text that came before this one."""
+        final = CallFailed(message, lasting=lasting)
+        final.partial, final.partial_thinking = self.partial, self.partial_thinking
+        return final
 
 
 class ContextOverflow(CallFailed):
@@ -163,7 +166,7 @@ def diagnose(
 
 
 def describe(endpoint: Endpoint, error: object) -> str:
-    """The server's own words, on one line."""
+    """Give the server's own words, on one line."""
     match error:
         case str() if is_web_page(error):
             title = _PAGE_TITLE.search(error[:8192])
@@ -285,7 +288,7 @@ def _inner_status(error: object) -> int:
 
 
 def _asked_wait(headers: Mapping[str, str], evidence: str) -> float | None:
-    """Seconds, from wherever a service says how long to wait."""
+    """Find the seconds to wait, wherever a service gives them."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(ValueError):
             if 0 < (seconds := float(headers.get(name, "")) * unit) < math.inf:
@@ -296,7 +299,7 @@ def _asked_wait(headers: Mapping[str, str], evidence: str) -> float | None:
 
 
 def _time_to_reset(headers: Mapping[str, str], evidence: str) -> float | None:
-    """Seconds until a limit that is used up renews, for a service that asks for no wait."""
+    """Find the seconds until a spent limit renews, for a service that asks for no wait."""
     for limit in ("requests", "tokens"):
         if headers.get(f"x-ratelimit-remaining-{limit}") == "0":
             return _duration(headers.get(f"x-ratelimit-reset-{limit}", ""))
@@ -315,6 +318,6 @@ def _seconds_until(timestamp: float) -> float | None:
 
 
 def _duration(text: str) -> float | None:
-    """Such as "1m2.5s", "250ms" or "20 seconds"."""
+    """Read a time such as "1m2.5s", "250ms" or "20 seconds"."""
     pieces = _DURATION.findall(text)
     return sum(float(number) * _UNIT_SECONDS[unit.lower()] for number, unit in pieces) or None

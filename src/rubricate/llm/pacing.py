@@ -79,7 +79,9 @@ class Pace:
             while True:
                 attempt = await self._turn(per_minute)
                 try:
-                    return await self._run(attempt, try_once)
+                    result = await try_once(partial(self._accept, attempt))
+                    self._accept(attempt)
+                    return result
                 except Transient as failure:
                     # If other calls get through between this one's tries, the fault is its own.
                     is_away = may_come_back and 0 < self._accepted <= accepted
@@ -91,6 +93,9 @@ class Pace:
                     tries += 1
                     if tries == MOST_TRIES:
                         raise
+                finally:
+                    self._unanswered.discard(attempt)
+                    self._changed.set()
                 await asyncio.sleep(FIRST_PAUSE * 2 ** (tries - 1))
         finally:
             self._callers -= 1
@@ -126,17 +131,6 @@ class Pace:
         if per_minute and until == configured:
             return Wait(self._server, f"is kept to {per_minute:g} requests a minute", until)
         return Wait(self._server, RateLimited.reason, until)
-
-    async def _run(
-        self, attempt: _Try, try_once: Callable[[Callable[[], None]], Awaitable[T]]
-    ) -> T:
-        try:
-            result = await try_once(partial(self._accept, attempt))
-            self._accept(attempt)
-            return result
-        finally:
-            self._unanswered.discard(attempt)
-            self._changed.set()
 
     def _accept(self, attempt: _Try) -> None:
         if attempt not in self._unanswered:
@@ -182,7 +176,7 @@ class Pace:
         self._not_before = min(max(self._not_before, until), outage.gives_up_at)
 
     def _guess(self, attempt: _Try, failure: Unavailable, outage: _Outage) -> float:
-        """When the server may take a call again."""
+        """Guess when the server may take a call again."""
         now = _now()
         pause = min(max(FIRST_PAUSE, (now - outage.since) / 2), LONGEST_PAUSE)
         if not isinstance(failure, RateLimited):
@@ -201,9 +195,5 @@ def _now() -> float:
 
 
 def _given_up(failure: Unavailable, why: str, *, lasting: bool) -> CallFailed:
-    return CallFailed(
-        f"{failure} {why}. Resume later, or raise timeout in config.toml.",
-        lasting=lasting,
-        partial=failure.partial,
-        partial_thinking=failure.partial_thinking,
-    )
+    remedy = "Resume later, or raise timeout in config.toml."
+    return failure.as_final(f"{failure} {why}. {remedy}", lasting=lasting)

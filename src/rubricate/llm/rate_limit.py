@@ -41,7 +41,7 @@ class RateLimit:
         return self._oldest + self._seconds * (1 - self._cut) if self._is_kept else -math.inf
 
     def note_start(self, now: float) -> float:
-        """Gives the span that this call tests: the seconds since the call whose place it takes."""
+        """Give the span that this call tests: the seconds since the call whose place it takes."""
         span = now - self._oldest
         self._starts.append(now)
         return span
@@ -61,7 +61,7 @@ class RateLimit:
                 self._forget()
 
     def note_refusal(self, started_at: float, now: float, pause: float) -> float:
-        """When to try again. `pause` is how long to wait if nothing better is known."""
+        """Say when to try again. `pause` is how long to wait if nothing better is known."""
         if self._recoveries and now - self._recoveries[-1] > _MEMORY_SECONDS + self._seconds:
             self._forget()
         if not self._recoveries:  # most limits count by the minute
@@ -93,7 +93,7 @@ class RateLimit:
 
     @property
     def _oldest(self) -> float:
-        """The start of the call whose place the next one takes."""
+        """Give the start of the call whose place the next one takes."""
         return self._starts[-self._calls] if len(self._starts) >= self._calls else -math.inf
 
     def _since(self, moment: float) -> list[float]:

@@ -1,230 +1,171 @@
 """Calls a model over HTTP at its server's pace, rewording the request until it is taken."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from rubricate.core.codec import dump
 from rubricate.core.images import in_prompts
-from rubricate.core.models import Completion, Model, Wait
-from rubricate.core.providers import Endpoint, server_of
+from rubricate.core.models import Completion, Model
+from rubricate.core.providers import Endpoint
+from rubricate.core.thinking import TAG
 from rubricate.llm.connections import Connections
 from rubricate.llm.cut_prompts import PromptCount, lengthened
 from rubricate.llm.dialect import Dialect, refused_setting
-from rubricate.llm.failures import CallFailed, ContextOverflow, Refused, context_remedy, describe
-from rubricate.llm.own_app import ask_app
-from rubricate.llm.own_settings import cannot_run_with, check_thinking_was_off
-from rubricate.llm.pacing import Pace
+from rubricate.llm.failures import CallFailed, ContextOverflow, Refused, context_remedy
+from rubricate.llm.pacing import Pace, T
 from rubricate.llm.protocols import ModelRequest, ollama
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 from rubricate.llm.streaming import receive
-
-T = TypeVar("T")
 
 _LOAD_SECONDS = 0.5  # a model already in memory still reports a few tenths
 _LOOKUP_SECONDS = 5.0
 
 
-class SwapWatch:
-    """Notices a server that keeps swapping models in and out of memory."""
+class Server:
+    """What the calls to one server share: their turns, and what has been learnt of its models."""
 
-    def __init__(self) -> None:
-        self._loads: defaultdict[str, list[str]] = defaultdict(list)
+    def __init__(self, name: str, limit: int, pace: Pace, notify: Callable[[str], None]) -> None:
+        self.limit = limit
+        self.slots = asyncio.Semaphore(limit)
+        self.notify = notify
+        self.connections = Connections()
+        self.dialects: dict[Model, Dialect] = {}
+        """Every model that has answered has one."""
+        self.originals: defaultdict[Model, dict[ReplyKey, Original]] = defaultdict(dict)
+        self._name = name
+        self._pace = pace
+        self._loads: list[str] = []
 
-    def is_reload(self, server: str, model: str, load_seconds: float) -> bool:
-        """Whether this call brought back a model that another had pushed out."""
-        loads = self._loads[server]
+    def paced(
+        self, request: ModelRequest, try_once: Callable[[Callable[[], None]], Awaitable[T]]
+    ) -> Awaitable[T]:
+        """Make a call in its turn, and try it again as `Pace` sees fit."""
+        return self._pace.call(
+            try_once,
+            patience=request.patience,
+            per_minute=request.model.requests_per_minute,
+            may_come_back=request.model.provider != "local",  # nobody else will restart that one
+        )
+
+    def advise(self, model: Model, reply: Reply) -> None:
+        """Tell the user if a reply shows a better way to use this server."""
         # Calls that waited together for one load each report it.
-        if load_seconds < _LOAD_SECONDS or loads[-1:] == [model]:
-            return False
-        was_loaded = model in loads
-        loads.append(model)
-        return was_loaded
+        if reply.load_seconds >= _LOAD_SECONDS and self._loads[-1:] != [model.model]:
+            if model.model in self._loads:
+                self.notify(f"{self._name} keeps swapping models. --one-at-a-time would be faster.")
+            self._loads.append(model.model)
+        if reply.is_from_ollama and model.provider != "ollama":
+            self.notify(
+                f"{self._name} is Ollama, whose /v1 silently shortens long prompts. "
+                "The ollama provider prevents that."
+            )
 
 
-class Remote:
-    def __init__(
-        self,
-        notify: Callable[[str], None],
-        on_wait: Callable[[str, Wait | None], None],
-        *,
-        patient: bool,
-    ) -> None:
-        self._patient = patient
-        self._notify = notify
-        self._on_wait = on_wait
-        self._connections = Connections()
-        self._paces: dict[str, Pace] = {}
-        self._dialects: dict[Model, Dialect] = {}
-        self._originals: defaultdict[Model, dict[ReplyKey, Original]] = defaultdict(dict)
-        self._answered: set[Model] = set()
-        self._swaps = SwapWatch()
+class RemoteCall:
+    """It fails rather than let a model answer without a setting that its name stands for."""
 
-    async def aclose(self) -> None:
-        await self._connections.aclose()
+    def __init__(self, server: Server, endpoint: Endpoint, request: ModelRequest) -> None:
+        self._server = server
+        self._endpoint = endpoint
+        self._model = model = request.model
+        self._request = replace(request, originals=server.originals[model])
+        self._dialect = server.dialects.get(model) or Dialect.usual(model)
 
-    async def complete(self, endpoint: Endpoint, request: ModelRequest) -> Completion:
+    async def complete(self) -> Completion:
         """Reword the request until the server takes it, and remember the form that worked."""
-        model = endpoint.model
-        if model.provider == "app":
-            ask = partial(ask_app, self._connections, endpoint, request)
-            return (await self.paced(model, request, lambda _: ask())).completion()
-        request = replace(request, originals=self._originals[model])
-        dialect = known = self._dialects.get(model) or Dialect.usual(model)
+        server, model, request, known = self._server, self._model, self._request, self._dialect
         while True:
-            if unsent := model.sampling.given().keys() & dialect.unsent_settings(request):
-                raise cannot_run_with(
-                    model, min(unsent), "its API has no such setting", lasting=True
-                )
-            try_once = partial(self._try_once, endpoint, dialect, request)
+            unsent = self._dialect.unsent_settings(request)
+            if own := model.sampling.given().keys() & unsent:
+                raise self._cannot_run_with(min(own), "its API has no such setting", lasting=True)
             try:
-                reply = await self.paced(model, request, try_once)
-                await self._check_prompt_was_read(endpoint, dialect, request, reply)
-                await self._check_images_were_seen(endpoint, dialect, request, reply)
+                reply = await self._send(request)
+                await self._check_prompt_was_read(reply)
+                await self._check_images_were_seen(reply)
             except (Refused, ContextOverflow) as failure:
-                if not (reworded := await self._after_failure(endpoint, dialect, request, failure)):
+                if not (reworded := await self._after_failure(failure)):
                     raise
             else:
                 completion = reply.completion()
                 if reply.meter.saw_thinking:
-                    dialect = replace(dialect, thinks=True)
-                if not (
-                    reworded := await self._after_reply(endpoint, dialect, request, completion)
-                ):
+                    self._dialect = replace(self._dialect, thinks=True)
+                if not (reworded := await self._after_reply(completion)):
                     break
-            dialect = reworded
-        check_thinking_was_off(model, request, reply, completion)
-        if dialect != known and not (completion.is_empty and not completion.cut_off):
-            self._dialects[model] = dialect
-        self._answered.add(model)
+            self._dialect = reworded
+        self._check_thinking_was_off(reply, completion)
+        server.dialects.setdefault(model, known)
+        if self._dialect != known and (completion.cut_off or not completion.is_empty):
+            server.dialects[model] = self._dialect
         if original := reply.original():
             key = reply_key(completion.text, completion.thinking, completion.tool_calls)
-            self._originals[model][key] = original
-        for name in dialect.unsent_settings(request):
-            self._notify(f"{model.name} does not accept a test's {name}, so it runs without it.")
+            server.originals[model][key] = original
+        for name in unsent:
+            server.notify(f"{model.name} does not accept a test's {name}, so it runs without it.")
         return completion
 
-    async def list_models(self, endpoint: Endpoint, patience: float) -> list[str]:
-        wire = Dialect.usual(endpoint.model).wire
-        url, headers = wire.models_url(endpoint), wire.headers(endpoint)
-        listing = await self._connections.fetch(endpoint, url, headers, patience=patience)
-        match listing:
-            case {"data": list(entries)} | {"models": list(entries)} | list(entries):
-                names = (e.get("id") or e.get("name") for e in entries if isinstance(e, dict))
-                return sorted({name for name in names if isinstance(name, str)})
-            case {"data": None} | {"models": None}:
-                return []
-        raise CallFailed(
-            f"{endpoint.url} gave no list of models: {describe(endpoint, listing)}. Check the URL."
-        )
-
-    async def paced(
-        self,
-        model: Model,
-        request: ModelRequest,
-        try_once: Callable[[Callable[[], None]], Awaitable[T]],
-    ) -> T:
-        """Make a call in its server's turn, and try it again as `Pace` sees fit."""
-        server = server_of(model)
-        if server not in self._paces:
-            self._paces[server] = Pace(_short(server), self._on_wait, patient=self._patient)
-        return await self._paces[server].call(
-            try_once,
-            patience=request.patience,
-            per_minute=model.requests_per_minute,
-            may_come_back=model.provider != "local",  # nobody else will restart that one
-        )
-
-    async def _try_once(
-        self,
-        endpoint: Endpoint,
-        dialect: Dialect,
-        request: ModelRequest,
-        on_progress: Callable[[], None],
-    ) -> Reply:
-        model = endpoint.model
-        body = dialect.body(model, request)
-        reply = Reply(model, request.emit, request.sampling.max_tokens)
-        try:
-            await receive(
-                self._connections,
-                endpoint,
-                dialect.wire,
-                body,
-                reply,
-                patience=request.patience,
-                on_progress=on_progress,
-            )
-            # A model under test may decline, and that is its answer. A judge has then given none.
-            if reply.is_refusal and request.schema:
-                said = endpoint.quote(reply.completion().text)
-                raise CallFailed(f"{model.name} gave a refusal: {said}.")
-        except CallFailed as failure:
-            reply.attach_to(failure)
-            raise
-        self._advise(model, reply)
+    async def _send(self, request: ModelRequest) -> Reply:
+        server = self._server
+        try_once = partial(receive, server.connections, self._endpoint, self._dialect, request)
+        reply = await server.paced(request, try_once)
+        server.advise(self._model, reply)
         return reply
 
-    async def _after_failure(
-        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, failure: CallFailed
-    ) -> Dialect | None:
+    async def _after_failure(self, failure: CallFailed) -> Dialect | None:
         """Find another form of the request that may do better, if there is one."""
-        model = endpoint.model
         if not isinstance(failure, Refused):
-            modest = dialect.asking_for_less(str(failure), model, request)
-            return modest or await self._with_more_context(endpoint, dialect)
-        reworded = dialect.avoiding(failure.objection, model, request)
-        if not reworded and (setting := refused_setting(failure.objection, model)):
+            modest = self._dialect.asking_for_less(str(failure), self._request)
+            return modest or await self._with_more_context()
+        reworded = self._dialect.avoiding(failure.objection, self._request)
+        if not reworded and (setting := refused_setting(failure.objection, self._model)):
             # Once the model has answered, the objection can only be to this one request.
-            lasting = model not in self._answered
-            raise cannot_run_with(model, setting, failure.said, lasting=lasting) from failure
+            lasting = self._model not in self._server.dialects
+            raise self._cannot_run_with(setting, failure.said, lasting=lasting) from failure
         return reworded
 
-    async def _after_reply(
-        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, completion: Completion
-    ) -> Dialect | None:
+    async def _after_reply(self, completion: Completion) -> Dialect | None:
         if completion.full_context:
-            return await self._with_more_context(endpoint, dialect)
-        if completion.is_empty and not completion.cut_off and dialect.json_format(request):
-            return dialect.with_plainer_format()
+            return await self._with_more_context()
+        if completion.is_empty and not completion.cut_off:
+            return self._dialect.with_plainer_format(self._request)
         return None
 
-    async def _with_more_context(self, endpoint: Endpoint, dialect: Dialect) -> Dialect | None:
+    async def _with_more_context(self) -> Dialect | None:
         """Ollama's default context is small. It is raised only if it is seen to be in use."""
-        if dialect.protocol != "ollama" or dialect.context or endpoint.model.context:
+        if self._dialect.protocol != "ollama" or self._dialect.context or self._model.context:
             return None
-        in_use = await self._ollamas_context(endpoint, dialect)
+        in_use = await self._ollamas_context()
         if in_use and in_use < ollama.LEAST_CONTEXT:
-            return replace(dialect, context=ollama.LEAST_CONTEXT)
+            return replace(self._dialect, context=ollama.LEAST_CONTEXT)
         return None
 
-    async def _ollamas_context(self, endpoint: Endpoint, dialect: Dialect) -> int | None:
-        url, headers = ollama.loaded_models_url(endpoint), dialect.wire.headers(endpoint)
+    async def _ollamas_context(self) -> int | None:
+        return ollama.context_in_use(await self._ask_ollama("/api/ps"), self._model)
+
+    async def _ask_ollama(self, path: str, body: str | None = None) -> object:
+        endpoint, connections = self._endpoint, self._server.connections
+        url, headers = ollama.address(endpoint, path), self._dialect.wire.headers(endpoint)
         with suppress(CallFailed):
-            loaded = await self._connections.fetch(endpoint, url, headers, patience=_LOOKUP_SECONDS)
-            return ollama.context_in_use(loaded, endpoint.model)
+            return await connections.fetch(endpoint, url, headers, _LOOKUP_SECONDS, body)
         return None
 
-    async def _check_prompt_was_read(
-        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, reply: Reply
-    ) -> None:
+    async def _check_prompt_was_read(self, reply: Reply) -> None:
         """Fail a reply whose server dropped part of the prompt and did not say so."""
-        if not (count := PromptCount.of(request.messages, reply)):
+        if not (count := PromptCount.of(self._request, reply)):
             return
-        model = endpoint.model
-        context = await self._ollamas_context(endpoint, dialect) if reply.is_from_ollama else None
+        context = await self._ollamas_context() if reply.is_from_ollama else None
         is_cut = count.shows_a_cut(context)
         # Ollama's other APIs don't give its name. A server that wants no key sends no bill.
-        may_recount = reply.is_from_ollama or (not endpoint.key and count.is_believable)
+        may_recount = reply.is_from_ollama or (not self._endpoint.key and count.is_believable)
         if not is_cut and may_recount and count.is_at_a_limit(context):
             with suppress(CallFailed):
-                longer = partial(self._try_once, endpoint, dialect, lengthened(request))
-                recount = (await self.paced(model, request, longer)).meter.input_tokens
-                is_cut = recount == reply.meter.input_tokens
+                longer = await self._send(lengthened(self._request))
+                is_cut = longer.meter.input_tokens == reply.meter.input_tokens
         if is_cut:
+            model = self._model
             is_ollamas_v1 = reply.is_from_ollama and model.provider != "ollama"
             remedy = "Use the ollama provider." if is_ollamas_v1 else context_remedy(model)
             raise ContextOverflow(
@@ -232,32 +173,26 @@ class Remote:
                 f"tokens of {count.characters:,} characters. {remedy}"
             )
 
-    async def _check_images_were_seen(
-        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, reply: Reply
-    ) -> None:
+    async def _check_images_were_seen(self, reply: Reply) -> None:
         """Ollama answers without the images if its model can't see, and does not say so."""
-        if not (reply.is_from_ollama and in_prompts(request.messages)):
+        if reply.is_from_ollama and in_prompts(self._request.messages):
+            match await self._ask_ollama("/api/show", dump({"model": self._model.model})):
+                case {"capabilities": list(able)} if "vision" not in able:
+                    raise CallFailed(f"{self._model.name} can't see images.")
+
+    def _check_thinking_was_off(self, reply: Reply, completion: Completion) -> None:
+        """Fail a reply whose server took `reasoning = "off"` and ignored it."""
+        model, request = self._model, self._request
+        if model.reasoning != "off" or not completion.thinking:
             return
-        url, headers = ollama.details_url(endpoint), dialect.wire.headers(endpoint)
-        body, details = dump({"model": endpoint.model.model}), None
-        with suppress(CallFailed):
-            details = await self._connections.fetch(
-                endpoint, url, headers, patience=_LOOKUP_SECONDS, body=body
-            )
-        match details:
-            case {"capabilities": list(able)} if "vision" not in able:
-                raise CallFailed(f"{endpoint.model.name} can't see images.")
+        # Notes on the way to an answer count as thinking too, as do tags that a prompt asks for.
+        amid_tools = completion.tool_calls or (request.tools and model.provider == "anthropic")
+        has_notes = amid_tools or reply.has_commentary
+        if not has_notes and not any(TAG.search(message.text) for message in request.messages):
+            failure = self._cannot_run_with("reasoning=off", "it thought all the same")
+            reply.attach_to(failure)
+            raise failure
 
-    def _advise(self, model: Model, reply: Reply) -> None:
-        server = server_of(model)
-        if self._swaps.is_reload(server, model.model, reply.load_seconds):
-            self._notify(f"{server} keeps swapping models. --one-at-a-time would be faster.")
-        if reply.is_from_ollama and model.provider != "ollama":
-            self._notify(
-                f"{server} is Ollama, whose /v1 silently shortens long prompts. "
-                "The ollama provider prevents that."
-            )
-
-
-def _short(server: str) -> str:
-    return server.rpartition("://")[2].removesuffix(":443")
+    def _cannot_run_with(self, setting: str, why: str, *, lasting: bool = False) -> CallFailed:
+        problem = f"{self._model.name} can't run with {setting}: {why}."
+        return CallFailed(f"{problem} Change that setting, or leave it out.", lasting=lasting)

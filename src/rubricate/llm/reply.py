@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,12 +48,6 @@ class CallDraft:
     arguments: list[str] = field(default_factory=list)
     signature: dict[str, Any] = field(default_factory=dict)
 
-    def identify(self, name: object, call_id: object) -> None:
-        if isinstance(name, str) and name:
-            self.name = name
-        if isinstance(call_id, str) and call_id:
-            self.call_id = mended(call_id)
-
     def finished(self) -> ToolCall:
         return ToolCall(mended(self.name), mended("".join(self.arguments)) or "{}", self.call_id)
 
@@ -69,6 +64,7 @@ class Reply:
         """What the server gave beside its finish reason, to explain it."""
         self.served_by: str | None = None
         self.events = 0
+        self.has_text = False
         self.is_refusal = False
         self.load_seconds = 0.0
         self.is_from_ollama = model.provider == "ollama"
@@ -84,7 +80,7 @@ class Reply:
         self._new_arguments: dict[int, list[str]] = {}
         """By the place of their call."""
         self._new_characters = 0
-        self._has_flushed_text = self._has_content = False
+        self._has_content = False
         self._gap = ""
         self._drafts: list[CallDraft] = []
         self._open_drafts: dict[str, CallDraft] = {}
@@ -95,39 +91,23 @@ class Reply:
         emit(Started())
 
     @property
-    def has_text(self) -> bool:
-        return self._has_flushed_text or any(self._new_content) or any(self._new_thinking)
-
-    @property
     def reached_token_limit(self) -> bool:
         return (self.meter.output_tokens or 0) >= (self._max_tokens or math.inf)
 
     @property
-    def is_cut_off(self) -> bool:
-        return self._ending.is_cut_off
-
-    @property
-    def has_broken_off(self) -> bool:
-        """Whether the server failed before the end, so that another try may do better."""
-        return self._ending is Ending.BROKE_OFF
-
-    @property
-    def is_stopped(self) -> bool:
-        """Whether a filter, or any other reason that is not known to be good, ended the reply."""
-        return self._ending in (Ending.STOPPED, Ending.BROKE_OFF)
-
-    @property
-    def _ending(self) -> Ending:
+    def ending(self) -> Ending:
         return ending_of(self.finish_reason)
 
     def add_content(self, text: object) -> None:
         if isinstance(text, str) and text:
             self._new_content.append(self._gap + text)
-            self._has_content, self._gap = True, ""
+            self.has_text = self._has_content = True
+            self._gap = ""
 
     def add_thinking(self, text: object) -> None:
-        if isinstance(text, str):
+        if isinstance(text, str) and text:
             self._new_thinking.append(text)
+            self.has_text = True
 
     def add_refusal(self, text: object) -> None:
         if isinstance(text, str) and text:
@@ -135,7 +115,7 @@ class Reply:
             self.add_content(text)
 
     def start_call(self, key: object) -> CallDraft:
-        """A new tool call, whose later pieces will name the same `key`."""
+        """Begin a tool call, whose later pieces will name the same `key`."""
         draft = self._open_drafts[str(key)] = CallDraft(len(self._drafts))
         self._drafts.append(draft)
         self._new_arguments[draft.place] = []
@@ -145,7 +125,13 @@ class Reply:
     def draft_at(self, key: object) -> CallDraft | None:
         return self._open_drafts.get(str(key))
 
-    def add_arguments(self, draft: CallDraft, arguments: object) -> None:
+    def add_to_call(
+        self, draft: CallDraft, arguments: object, name: object = None, call_id: object = None
+    ) -> None:
+        if isinstance(name, str) and name:
+            draft.name = name
+        if isinstance(call_id, str) and call_id:
+            draft.call_id = mended(call_id)
         if arguments is not None:
             is_text = isinstance(arguments, str)
             text = str(arguments) if is_text else json.dumps(arguments, ensure_ascii=False)
@@ -170,7 +156,7 @@ class Reply:
     def start_over(self) -> None:
         """Discard the text so far, which is about to be read again."""
         self.flush()
-        self._has_flushed_text = self._has_content = False
+        self.has_text = self._has_content = False
         self._odds, self._gap = [], ""
         self._transcript = Transcript(self._emit)
         self._emit(Started())
@@ -200,7 +186,6 @@ class Reply:
                 f"{self._model.name} wrote more than {MOST_CHARACTERS:,} characters and was "
                 "stopped. Set max_tokens."
             )
-        self._has_flushed_text |= bool(thinking or content)
         if thinking:
             self._transcript.add_thinking(thinking)
         if content:
@@ -215,7 +200,7 @@ class Reply:
         return Completion(
             text,
             thinking,
-            self.is_cut_off,
+            self.ending.is_cut_off,
             self.meter.usage(self.served_by),
             tool_calls=tuple(draft.finished() for draft in self._drafts),
             context=self.context,
@@ -233,16 +218,17 @@ class Reply:
         return None
 
     def attach_to(self, failure: CallFailed) -> None:
+        """Give a failure the text that came before it."""
+        with suppress(CallFailed):  # what passes the limit on size is not kept
+            self.flush()
         failure.partial, failure.partial_thinking = map(mended, self._transcript.settle())
 
     def _full_context(self) -> str | None:
         """Most servers say "length" for a full context too, so the token count has to tell."""
-        if self._max_tokens:
-            fell_short = bool(self.meter.output_tokens) and not self.reached_token_limit
-        else:
-            fell_short = True
+        stopped_early = self.meter.output_tokens and not self.reached_token_limit
+        fell_short = self.ending.is_cut_off and (stopped_early or not self._max_tokens)
         is_ours = self._model.provider in SET_THEIR_CONTEXT
-        if self._ending is Ending.CONTEXT_LIMIT or (self.is_cut_off and fell_short and is_ours):
+        if self.ending is Ending.CONTEXT_LIMIT or (fell_short and is_ours):
             return f"it filled its context ({self.finish_reason}). {context_remedy(self._model)}"
         return None
 

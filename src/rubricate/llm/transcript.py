@@ -27,7 +27,7 @@ class Transcript:
         self._rereads = 0
 
     def add_thinking(self, text: str) -> None:
-        """Thinking that the server has already set apart."""
+        """Add thinking that the server has already set apart."""
         self._reasoning.append(text)
         self._show_thinking(text)
 

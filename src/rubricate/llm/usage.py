@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from time import perf_counter
 from typing import Any
 
+from rubricate.core.loose import mapping
 from rubricate.core.models import Model, Usage
 from rubricate.core.text import one_line
 
@@ -40,34 +41,37 @@ class Meter:
         if self._first_at is None:
             self._first_at, self._first_characters = self.progress_at, characters
 
-    def count(
-        self,
-        input_tokens: object,
-        output_tokens: object,
-        *,
-        total: object = None,
-        cached: object = None,
-        reasoning: object = None,
-    ) -> None:
+    def count(self, input_tokens: object, output_tokens: object, *, cached: object = None) -> None:
         """Take whichever of a server's figures are believable."""
         self.input_tokens = _tokens(input_tokens) or self.input_tokens
         self.output_tokens = _tokens(output_tokens) or self.output_tokens
         self.cached_tokens = _tokens(cached) or self.cached_tokens
+
+    def read_openai(self, usage: Mapping[str, Any], read: str, written: str) -> None:
+        """OpenAI's two APIs differ only in what they call the tokens that were read and written."""
+        details = mapping(usage.get(f"{read}_details"))
+        cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
+        self.count(usage.get(read), usage.get(written), cached=cached)
+        self.count_cache_writes(
+            details.get("cache_write_tokens"), details.get("cache_write_tokens_details")
+        )
+        self.read_cost(usage)
+        reasoning = mapping(usage.get(f"{written}_details")).get("reasoning_tokens")
         self.saw_thinking |= _tokens(reasoning) > 0
         # Gemini counts thinking in the total alone, and bills it as output.
-        written = _tokens(total) - (self.input_tokens or 0)
-        if self.input_tokens and written > (self.output_tokens or 0):
-            self.output_tokens, self.saw_thinking = written, True
+        output = _tokens(usage.get("total_tokens")) - (self.input_tokens or 0)
+        if self.input_tokens and output > (self.output_tokens or 0):
+            self.output_tokens, self.saw_thinking = output, True
 
-    def count_cache_writes(self, tokens: object, by_lifetime: Mapping[str, object]) -> None:
+    def count_cache_writes(self, tokens: object, by_lifetime: object) -> None:
         """Take the number of input tokens that the server wrote to its cache."""
         self.cache_writes = _tokens(tokens) or self.cache_writes
         for name, multiple in _LONG_CACHE_WRITES.items():
-            if kept := _tokens(by_lifetime.get(name)):
+            if kept := _tokens(mapping(by_lifetime).get(name)):
                 self._long_cache_writes[multiple] = kept
 
     def read_cost(self, usage: Mapping[str, Any]) -> None:
-        """OpenRouter's. With the user's own key at the provider, `cost` is only its fee."""
+        """Take OpenRouter's cost. With the user's own key at the provider, it is just its fee."""
         if (cost := _dollars(usage.get("cost"))) is None:
             return
         match usage:
@@ -89,7 +93,7 @@ class Meter:
         )
 
     def _speed(self, seconds: float) -> float | None:
-        """Tokens over the time in which those same tokens were written."""
+        """Divide the tokens by the time in which those same tokens were written."""
         tokens = self.output_tokens
         if not tokens:
             return None

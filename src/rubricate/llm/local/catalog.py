@@ -76,7 +76,7 @@ def judges_quickly(name: str) -> bool:
 
 
 def next_choice(name: str) -> BuiltInModel | None:
-    """The next smaller model on the list."""
+    """Give the next smaller model on the list."""
     if (choice := find_choice(name)) is None:
         return None
     return next((other for other in CHOICES if other.megabytes < choice.megabytes), None)

@@ -1,17 +1,19 @@
-"""Writing a GGUF file from the published weights of a SmolLM model."""
+"""Writes a GGUF file from a SmolLM model's weights, quantised exactly as llama.cpp does it."""
 
+import ctypes
 import json
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
+from gguf import GGMLQuantizationType
 from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from rubricate.core.readonly import readonly
-from rubricate.llm.local.quantise import can_write, quantise, tensor_type
 
 SETTINGS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 TEMPLATE_FILE = "chat_template.jinja"
@@ -34,7 +36,9 @@ _FAMILIES = {
 def quants_for(config: Mapping[str, Any]) -> tuple[str, ...]:
     """List the quantisations that this model converts to, with the usual one first."""
     family = _FAMILIES.get((config.get("model_type", ""), config.get("vocab_size", 0)))
-    return tuple(filter(can_write, family.quants)) if family else ()
+    quants = family.quants if family else ()
+    # The K types come from the ggml inside xllamacpp, whose Windows build does not export it.
+    return tuple(quant for quant in quants if quant == "Q8_0" or sys.platform != "win32")
 
 
 def convert(folder: Path, quant: str, on_progress: Callable[[], object]) -> Path:
@@ -81,12 +85,8 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, family: _Family) -> No
     added = tokenizer["added_tokens"]
     ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
-    types = {
-        token["content"]: gguf.TokenType.CONTROL
-        if token["special"]
-        else gguf.TokenType.USER_DEFINED
-        for token in added
-    }
+    added_types = {True: gguf.TokenType.CONTROL, False: gguf.TokenType.USER_DEFINED}
+    types = {token["content"]: added_types[token["special"]] for token in added}
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(family.pre_tokenizer)
     writer.add_token_list(tokens)
@@ -96,7 +96,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, family: _Family) -> No
 
 def _read(name: str, tensor: LocalTensor, config: Mapping[str, Any]) -> NDArray[Any]:
     stored = np.asarray(tensor.mmap_bytes()).reshape(*tensor.shape[:-1], -1)
-    weights = gguf.dequantize(stored, gguf.GGMLQuantizationType[tensor.dtype])
+    weights = gguf.dequantize(stored, GGMLQuantizationType[tensor.dtype])
     if name.endswith("attn_q.weight"):
         return _interleaved(weights, config["num_attention_heads"])
     if name.endswith("attn_k.weight"):
@@ -108,3 +108,32 @@ def _interleaved(weights: NDArray[Any], heads: int) -> NDArray[Any]:
     """llama.cpp rotates neighbouring rows of a head, where the source pairs its two halves."""
     halves = weights.reshape(heads, 2, -1, weights.shape[1])
     return halves.swapaxes(1, 2).reshape(weights.shape)
+
+
+def tensor_type(quant: str, name: str, layers: int) -> GGMLQuantizationType:
+    """Q4_K_M is a mix, which gives six bits to the tensors that suffer most from four."""
+    if quant != "Q4_K_M":
+        return GGMLQuantizationType[quant]
+    match name.split("."):
+        case ["token_embd", _]:
+            sensitive = True
+        case ["blk", number, "attn_v" | "ffn_down", _]:
+            layer, start, end = int(number), layers // 8, 7 * layers // 8
+            sensitive = not start <= layer < end or (layer - start) % 3 == 2
+        case _:
+            sensitive = False
+    return GGMLQuantizationType.Q6_K if sensitive else GGMLQuantizationType.Q4_K
+
+
+def quantise(weights: NDArray[Any], kind: GGMLQuantizationType) -> NDArray[Any]:
+    if kind is GGMLQuantizationType.Q8_0:
+        return gguf.quantize(weights, kind)
+    from xllamacpp import xllamacpp  # the gguf package can read the K types, but not write them
+
+    source = np.ascontiguousarray(weights, np.float32)
+    packed = np.empty(gguf.quant_shape_to_byte_shape(source.shape, kind), np.uint8)
+    first, rows, columns = map(ctypes.c_int64, (0, *source.shape))
+    ctypes.CDLL(xllamacpp.__file__).ggml_quantize_chunk(
+        kind.value, source.ctypes, packed.ctypes, first, rows, columns, None
+    )
+    return packed

@@ -60,10 +60,8 @@ class LocalServers:
         except Transient as failure:
             if server.child.is_running:
                 raise
-            raise CallFailed(
-                f"{model.name} crashed, perhaps for lack of memory. Try again, or lower context.",
-                partial=failure.partial,
-                partial_thinking=failure.partial_thinking,
+            raise failure.as_final(
+                f"{model.name} crashed, perhaps for lack of memory. Try again, or lower context."
             ) from failure
 
     async def _server_for(self, model: Model, patience: float) -> _Server:

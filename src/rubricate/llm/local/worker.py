@@ -7,9 +7,9 @@ import json
 import os
 import sys
 import threading
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from rubricate.core.text import one_line
 from rubricate.llm.child import read_orders, when_parent_ends
@@ -20,7 +20,7 @@ _MOST_THREADS = 8
 def main() -> None:
     orders = read_orders()
     when_parent_ends(lambda: os._exit(0))
-    report = partial(_report, _claim_standard_output())
+    report = _claim_standard_output()
     path = Path(orders["path"])
     if not path.is_file():
         if not orders["repositories"]:
@@ -40,16 +40,11 @@ def main() -> None:
     return None
 
 
-def _claim_standard_output() -> TextIO:
+def _claim_standard_output() -> Callable[..., None]:
     """Keep the pipe for reports, since llama.cpp prints from C."""
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    return pipe
-
-
-def _report(pipe: TextIO, **news: object) -> None:
-    pipe.write(json.dumps(news) + "\n")
-    pipe.flush()
+    return lambda **news: print(json.dumps(news), file=pipe, flush=True)
 
 
 def _serve(path: Path, context: int, key: str, *, thinking: bool) -> Any:
@@ -71,7 +66,7 @@ def _serve(path: Path, context: int, key: str, *, thinking: bool) -> Any:
 
 
 def _thread_count() -> int:
-    """Half the processors: the threads move in step, so one that lacks a core holds up all."""
+    """Take half the processors: threads move in step, so one that lacks a core holds up all."""
     affinity = getattr(os, "sched_getaffinity", None)
     processors = len(affinity(0)) if affinity else os.cpu_count() or 1
     return max(1, min(processors // 2, _MOST_THREADS))

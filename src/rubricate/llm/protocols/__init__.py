@@ -3,47 +3,96 @@
 This module has the contract, `WireFormat`, and what the formats share. Each is a module beside it.
 """
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, count, groupby
 from typing import Any, Protocol
 
 from rubricate.core.images import in_prompts
-from rubricate.core.messages import Context, Media, Message, Part, Role, ToolCall, ToolResult
+from rubricate.core.messages import Context, Media, Message, Role, ToolCall, ToolResult
 from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent, ToolDefinition
 from rubricate.core.providers import Endpoint
 from rubricate.core.readonly import readonly
+from rubricate.core.tools import arguments_of
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 
 Json = dict[str, Any]
-Schema = Mapping[str, Any]
-"""A reply's JSON schema. Each object in it is closed and requires all its properties."""
 
-AZURE_DEPLOYMENT = re.compile(r"(?<=/openai)/deployments/([^/?]+)")
+DEPLOYMENT = re.compile(r"(?<=/openai)/deployments/([^/?]+)")
 """Azure has a deployment in the path for chat completions alone."""
-SWITCH_LEVELS = ("off", "high")
+OFF_AND_ON = ("off", "high")
 """The levels of reasoning that a model has if its thinking can only be switched off or on."""
 _NO_RESULT = "The call was not answered."
 
 
 @readonly
 class ModelRequest:
+    model: Model
     messages: Sequence[Message]
     sampling: Sampling
     patience: float
     """Seconds without progress before the call is given up."""
     emit: Callable[[StreamEvent], None]
-    schema: Schema | None = None
+    schema: Mapping[str, Any] | None = None
+    """The reply's JSON schema. Each object in it is closed and requires all its properties."""
     tools: Sequence[ToolDefinition] = ()
     top_logprobs: int | None = None
     originals: Mapping[ReplyKey, Original] = field(default_factory=dict)
     """Earlier replies as their server sent them, which is how it wants them back."""
 
-    def original_of(self, message: "WireMessage") -> Original:
-        calls = [exchange.call for exchange in message.exchanges]
-        return self.originals.get(reply_key(message.text, message.thinking, calls), Original())
+    def conversation(self) -> list["WireMessage"]:
+        """Give the messages as servers take them: every call has a result, and every result a call.
+
+        A message may hold a whole trace, which is split wherever results come in.
+        """
+        wired: list[WireMessage] = []
+        ids: set[str] = set()
+        for message in self.messages:
+            runs = groupby(message.parts, lambda part: isinstance(part, ToolResult))
+            for parts in [tuple(run) for _, run in runs] or [()]:
+                if results := [part for part in parts if isinstance(part, ToolResult)]:
+                    exchanges = wired[-1].exchanges if wired else ()
+                    strays = [result for result in results if not _settle(exchanges, result)]
+                    wired += [WireMessage("user", result.content) for result in strays]
+                else:
+                    wired.append(self._wire_message(Message(message.role, parts), ids))
+        return wired
+
+    def _wire_message(self, message: Message, ids: set[str]) -> "WireMessage":
+        if message.role != "assistant":
+            given_context = [part.content for part in message.parts if isinstance(part, Context)]
+            role: Role = "system" if message.role == "system" else "user"
+            text = "\n\n".join([*given_context, message.text])
+            return WireMessage(role, text, images=in_prompts([message]))
+        calls = [part for part in message.parts if isinstance(part, ToolCall)]
+        exchanges = []
+        for call in calls:
+            offered = chain([call.call_id], (f"call{number:05}" for number in count(len(ids))))
+            call_id = next(each for each in offered if each and each not in ids)
+            ids.add(call_id)
+            exchanges.append(Exchange(call_id, call))
+        original = self.originals.get(reply_key(message.text, message.thinking, calls), Original())
+        return WireMessage("assistant", message.text, message.thinking, exchanges, original)
+
+    def functions(self, schema_field: str = "parameters") -> list[Json]:
+        """Describe the tools. Servers want an object's schema even for one with no arguments."""
+        return [
+            {
+                "name": tool.name,
+                "description": tool.description,
+                schema_field: {"type": "object", "properties": {}, **tool.parameters},
+            }
+            for tool in self.tools
+        ]
+
+    def tools_and_logprobs(self) -> Json:
+        """Spell these as chat completions and Ollama both do."""
+        return given(
+            tools=[{"type": "function", "function": each} for each in self.functions()] or None,
+            logprobs=True if self.top_logprobs else None,
+            top_logprobs=self.top_logprobs,
+        )
 
 
 class WireFormat(Protocol):
@@ -54,21 +103,21 @@ class WireFormat(Protocol):
 
     def models_url(self, endpoint: Endpoint) -> str:
         url = endpoint.address("/models", without=("/chat/completions", "/responses"))
-        return AZURE_DEPLOYMENT.sub("", url)
+        return DEPLOYMENT.sub("", url)
 
     def headers(self, endpoint: Endpoint) -> dict[str, str]:
         return key_header(endpoint)
 
-    def body(self, model: Model, request: ModelRequest) -> Json: ...
+    def body(self, request: ModelRequest) -> Json: ...
 
-    def json_formats(self, schema: Schema) -> list[Json]:
-        """The fields that ask for JSON, from the strictest way to the loosest."""
+    def json_formats(self, schema: Json) -> list[Json]:
+        """List the fields that ask for JSON, from the strictest way to the loosest."""
 
-    def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
+    def reasoning_formats(self, request: ModelRequest, level: Reasoning) -> list[Json]:
         """List the ways to ask for this much reasoning. None of them may mean another level."""
 
     def summary_formats(self, model: Model, *, thinks: bool) -> list[Json]:
-        """The fields that show thinking which nobody asked for. `thinks` if some has been seen."""
+        """List the ways to see thinking that nobody asked for. `thinks` if some has been seen."""
         return []
 
     def read(self, event: Json, reply: Reply) -> None:
@@ -86,11 +135,7 @@ class Exchange:
     @property
     def arguments(self) -> Json:
         """Servers refuse a history in which a call's arguments are not a JSON object."""
-        try:
-            arguments = json.loads(self.call.arguments)
-        except (ValueError, RecursionError):
-            return {}
-        return arguments if isinstance(arguments, dict) else {}
+        return arguments_of(self.call) or {}
 
     @property
     def output(self) -> str:
@@ -103,50 +148,13 @@ class WireMessage:
     text: str
     thinking: str = ""
     exchanges: Sequence[Exchange] = ()
+    original: Original = field(default_factory=Original)
     images: Sequence[Media] = ()
 
     def content(self, text_type: str, as_block: Callable[[Media], Json]) -> str | list[Json]:
         """Give the text alone, or else a block for each image and then one for the text."""
         said = [{"type": text_type, "text": self.text}] if self.text.strip() else []
         return [*map(as_block, self.images), *said] if self.images else self.text
-
-
-def wire_messages(messages: Sequence[Message]) -> list[WireMessage]:
-    """The conversation as servers take it, where every call has a result and every result a call.
-
-    A message may hold a whole trace, which is split wherever results come in.
-    """
-    wired: list[WireMessage] = []
-    ids: set[str] = set()
-    for message in messages:
-        runs = [tuple(run) for _, run in groupby(message.parts, _is_result)] or [()]
-        for parts in runs:
-            if results := [part for part in parts if isinstance(part, ToolResult)]:
-                exchanges = wired[-1].exchanges if wired else ()
-                strays = [result for result in results if not _settle(exchanges, result)]
-                wired += [WireMessage("user", result.content) for result in strays]
-            else:
-                wired.append(_wire_message(replace(message, parts=parts), ids))
-    return wired
-
-
-def _is_result(part: Part) -> bool:
-    return isinstance(part, ToolResult)
-
-
-def _wire_message(message: Message, ids: set[str]) -> WireMessage:
-    if message.role != "assistant":
-        given_context = [part.content for part in message.parts if isinstance(part, Context)]
-        role: Role = "system" if message.role == "system" else "user"
-        text = "\n\n".join([*given_context, message.text])
-        return WireMessage(role, text, images=in_prompts([message]))
-    exchanges = []
-    for call in (part for part in message.parts if isinstance(part, ToolCall)):
-        made_up = (f"call{number:05}" for number in count(len(ids)))
-        call_id = next(each for each in chain([call.call_id], made_up) if each and each not in ids)
-        ids.add(call_id)
-        exchanges.append(Exchange(call_id, call))
-    return WireMessage("assistant", message.text, message.thinking, exchanges)
 
 
 def _settle(exchanges: Sequence[Exchange], result: ToolResult) -> bool:
@@ -167,41 +175,5 @@ def key_header(endpoint: Endpoint) -> dict[str, str]:
 
 
 def given(**fields: object) -> Json:
-    """Only the fields that are set, since servers refuse some that they don't support."""
+    """Keep only the fields that are set, since servers refuse some that they don't support."""
     return {name: value for name, value in fields.items() if value is not None}
-
-
-def function(tool: ToolDefinition, schema_field: str = "parameters") -> Json:
-    """Servers want an object's schema even for a tool that takes no arguments."""
-    parameters = {"type": "object", "properties": {}, **tool.parameters}
-    return {"name": tool.name, "description": tool.description, schema_field: parameters}
-
-
-def tools_and_logprobs(request: ModelRequest) -> Json:
-    """As chat completions and Ollama both spell them."""
-    return given(
-        tools=[{"type": "function", "function": function(tool)} for tool in request.tools] or None,
-        logprobs=True if request.top_logprobs else None,
-        top_logprobs=request.top_logprobs,
-    )
-
-
-def read_usage(usage: Json, reply: Reply, read: str, written: str) -> None:
-    """OpenAI's two APIs differ only in what they call the tokens that were read and written."""
-    details = inner(usage, f"{read}_details")
-    reply.meter.count(
-        usage.get(read),
-        usage.get(written),
-        total=usage.get("total_tokens"),
-        cached=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
-        reasoning=inner(usage, f"{written}_details").get("reasoning_tokens"),
-    )
-    reply.meter.count_cache_writes(
-        details.get("cache_write_tokens"), inner(details, "cache_write_tokens_details")
-    )
-    reply.meter.read_cost(usage)
-
-
-def inner(holder: Json, name: str) -> Json:
-    """What a server should have sent as an object, or an empty one."""
-    return value if isinstance(value := holder.get(name), dict) else {}

@@ -3,21 +3,11 @@
 import re
 
 from rubricate.core.images import encoded
-from rubricate.core.loose import objects
+from rubricate.core.loose import mapping, objects
 from rubricate.core.messages import Media
-from rubricate.core.models import Model, Reasoning, Sampling
+from rubricate.core.models import Model, Reasoning
 from rubricate.core.providers import Endpoint
-from rubricate.llm.protocols import (
-    Json,
-    ModelRequest,
-    Schema,
-    WireFormat,
-    WireMessage,
-    function,
-    given,
-    inner,
-    wire_messages,
-)
+from rubricate.llm.protocols import Json, ModelRequest, WireFormat, WireMessage, given
 from rubricate.llm.reply import Reply
 
 # The API requires a limit, and thinking counts towards it.
@@ -42,25 +32,25 @@ class AnthropicMessages(WireFormat):
         key = {"x-api-key": endpoint.key} if endpoint.key else {}
         return {"anthropic-version": "2023-06-01", **key}
 
-    def body(self, model: Model, request: ModelRequest) -> Json:
-        sampling, messages = request.sampling, wire_messages(request.messages)
+    def body(self, request: ModelRequest) -> Json:
+        sampling, messages = request.sampling, request.conversation()
         turns = [message for message in messages if message.role != "system"]
         return given(
-            model=model.model,
+            model=request.model.model,
             system="\n\n".join(each.text for each in messages if each.role == "system") or None,
-            messages=[each for turn in turns for each in _messages(request, turn)],
+            messages=[each for turn in turns for each in _messages(turn)],
             max_tokens=sampling.max_tokens or _MAX_TOKENS,
             temperature=sampling.temperature,
             top_p=sampling.top_p,
             stop_sequences=sampling.stop,
-            tools=[function(tool, "input_schema") for tool in request.tools] or None,
+            tools=request.functions("input_schema") or None,
         )
 
-    def json_formats(self, schema: Schema) -> list[Json]:
+    def json_formats(self, schema: Json) -> list[Json]:
         plain = _unbounded(schema)
         return [{"output_config": {"format": {"type": "json_schema", "schema": plain}}}]
 
-    def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
+    def reasoning_formats(self, request: ModelRequest, level: Reasoning) -> list[Json]:
         if level == "off":  # some models have the second in place of the first
             return [{"thinking": {"type": kind}} for kind in ("disabled", "between_tools")]
         adaptive = {**_ADAPTIVE, "output_config": {"effort": level}}
@@ -68,15 +58,14 @@ class AnthropicMessages(WireFormat):
             return [adaptive]
         # An older model takes a budget and no effort. Its token limit has to be above the budget.
         budgeted: Json = {"thinking": {"type": "enabled", "budget_tokens": budget}}
-        if sampling.max_tokens and sampling.max_tokens != model.sampling.max_tokens:
-            budgeted["max_tokens"] = budget + sampling.max_tokens
+        limit = request.sampling.max_tokens
+        if limit and limit != request.model.sampling.max_tokens:
+            budgeted["max_tokens"] = budget + limit
         return [adaptive, budgeted]
 
     def summary_formats(self, model: Model, *, thinks: bool) -> list[Json]:
         # Asking an older model for a summary would turn its thinking on.
-        if thinks or _THINKS_UNASKED.search(model.model):
-            return [_ADAPTIVE]
-        return []
+        return [_ADAPTIVE] if thinks or _THINKS_UNASKED.search(model.model) else []
 
     def read(self, event: Json, reply: Reply) -> None:
         index = event.get("index")
@@ -88,15 +77,15 @@ class AnthropicMessages(WireFormat):
             case {"message": dict(message)}:
                 if isinstance(name := message.get("model"), str):
                     reply.served_by = name
-                _read_usage(inner(message, "usage"), reply)
+                _read_usage(mapping(message.get("usage")), reply)
             case {"content": blocks}:
                 for number, block in enumerate(objects(blocks)):
                     _read_block(block, number, reply)
                 _read_delta(event, None, reply)
-        _read_usage(inner(event, "usage"), reply)
+        _read_usage(mapping(event.get("usage")), reply)
 
 
-def _unbounded(schema: Schema) -> Json:
+def _unbounded(schema: Json) -> Json:
     """Drop a schema's limits on length and range, which the API refuses."""
     plain = {keyword: value for keyword, value in schema.items() if keyword not in _BOUNDS}
     if "properties" in plain:
@@ -111,22 +100,17 @@ def _image(image: Media) -> Json:
     return {"type": "image", "source": source}
 
 
-def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:
+def _messages(message: WireMessage) -> list[Json]:
     if not message.exchanges:
         return [{"role": message.role, "content": message.content("text", _image)}]
     uses, results = [], []
     for exchange in message.exchanges:
         call = {"id": exchange.id, "name": exchange.call.name, "input": exchange.arguments}
         uses.append({"type": "tool_use", **call})
-        result: Json = {
-            "type": "tool_result",
-            "tool_use_id": exchange.id,
-            "content": exchange.output,
-        }
-        if exchange.result is None or exchange.result.failed:
-            result["is_error"] = True
-        results.append(result)
-    said = request.original_of(message).blocks or [{"type": "text", "text": message.text}, *uses]
+        failed = {"is_error": True} if exchange.result is None or exchange.result.failed else {}
+        result = {"tool_use_id": exchange.id, "content": exchange.output, **failed}
+        results.append({"type": "tool_result", **result})
+    said = message.original.blocks or [{"type": "text", "text": message.text}, *uses]
     # Claude refuses thinking that has moved, and a text block that is blank.
     blocks = [
         uses.pop(0) if block.get("type") == "tool_use" else block
@@ -140,9 +124,9 @@ def _read_block(block: Json, index: object, reply: Reply) -> None:
     reply.keep_block(str(index), block)
     match block.get("type"):
         case "tool_use":
+            arguments = block.get("input") or None  # a stream starts with {}
             draft = reply.start_call(index)
-            draft.identify(block.get("name"), block.get("id"))
-            reply.add_arguments(draft, block.get("input") or None)  # a stream starts with {}
+            reply.add_to_call(draft, arguments, block.get("name"), block.get("id"))
             reply.start_paragraph()
         case "thinking" | "redacted_thinking":
             reply.meter.saw_thinking = True
@@ -164,10 +148,10 @@ def _read_delta(delta: Json, index: object, reply: Reply) -> None:
         case {"signature": signature}:
             reply.keep_block(str(index), {"signature": signature})
         case {"partial_json": text} if draft := reply.draft_at(index):
-            reply.add_arguments(draft, text)
+            reply.add_to_call(draft, text)
         case {"stop_reason": str(reason)}:
             reply.finish_reason = reason
-            reply.error = inner(delta, "stop_details").get("explanation")
+            reply.error = mapping(delta.get("stop_details")).get("explanation")
 
 
 def _read_usage(usage: Json, reply: Reply) -> None:
@@ -176,7 +160,7 @@ def _read_usage(usage: Json, reply: Reply) -> None:
         return
     meter, writes = reply.meter, usage.get("cache_creation_input_tokens")
     meter.count(None, usage.get("output_tokens"), cached=usage.get("cache_read_input_tokens"))
-    meter.count_cache_writes(writes, inner(usage, "cache_creation"))
+    meter.count_cache_writes(writes, usage.get("cache_creation"))
     if isinstance(fresh := usage.get("input_tokens"), int) and (fresh or not meter.input_tokens):
         meter.count(fresh + meter.cached_tokens + meter.cache_writes, None)
     meter.read_cost(usage)

@@ -3,39 +3,26 @@
 import json
 
 from rubricate.core.images import data_url
-from rubricate.core.loose import objects
-from rubricate.core.models import Model, Reasoning, Sampling
+from rubricate.core.loose import mapping, objects
+from rubricate.core.models import Reasoning
 from rubricate.core.providers import Endpoint
-from rubricate.llm.protocols import (
-    SWITCH_LEVELS,
-    Json,
-    ModelRequest,
-    Schema,
-    WireFormat,
-    WireMessage,
-    given,
-    inner,
-    read_usage,
-    tools_and_logprobs,
-    wire_messages,
-)
+from rubricate.llm.protocols import OFF_AND_ON, Json, ModelRequest, WireFormat, WireMessage, given
 from rubricate.llm.reply import Reply
 
-_PATH = "/chat/completions"
 _USE_CHAT_TEMPLATES = ("local", "llamacpp", "vllm")
 
 
 class ChatCompletions(WireFormat):
     def chat_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address(_PATH)
+        return endpoint.address("/chat/completions")
 
-    def body(self, model: Model, request: ModelRequest) -> Json:
-        sampling = request.sampling
+    def body(self, request: ModelRequest) -> Json:
+        model, sampling = request.model, request.sampling
         # OpenRouter would otherwise pass a setting to a provider that ignores it.
         insists = model.provider == "openrouter" and (model.reasoning or model.sampling.given())
         return given(
             model=model.model,
-            messages=chat_messages(model, request),
+            messages=chat_messages(request),
             stream_options={"include_usage": True},
             temperature=sampling.temperature,
             top_p=sampling.top_p,
@@ -43,26 +30,26 @@ class ChatCompletions(WireFormat):
             seed=sampling.seed,
             stop=sampling.stop,
             provider={"require_parameters": True} if insists else None,
-            **tools_and_logprobs(request),
+            **request.tools_and_logprobs(),
         )
 
-    def json_formats(self, schema: Schema) -> list[Json]:
-        named = {"name": "reply", "schema": dict(schema), "strict": True}
+    def json_formats(self, schema: Json) -> list[Json]:
+        named = {"name": "reply", "schema": schema, "strict": True}
         return [
             {"response_format": {"type": "json_schema", "json_schema": named}},
             {"response_format": {"type": "json_object"}},
         ]
 
-    def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
-        effort = "none" if level == "off" else level
+    def reasoning_formats(self, request: ModelRequest, level: Reasoning) -> list[Json]:
+        provider, effort = request.model.provider, "none" if level == "off" else level
         usual = {"reasoning_effort": effort}
-        if model.provider == "openrouter":
+        if provider == "openrouter":
             return [{"reasoning": {"effort": effort}}]
-        if model.provider == "deepseek" and level == "off":
+        if provider == "deepseek" and level == "off":
             return [{"thinking": {"type": "disabled"}}]
-        if model.provider in _USE_CHAT_TEMPLATES:  # most templates know only on and off
+        if provider in _USE_CHAT_TEMPLATES:  # most templates know only on and off
             switch = {"chat_template_kwargs": {"enable_thinking": level != "off"}}
-            return [{**usual, **switch}, *([switch] if level in SWITCH_LEVELS else [])]
+            return [{**usual, **switch}, *([switch] if level in OFF_AND_ON else [])]
         return [usual]
 
     def read(self, event: Json, reply: Reply) -> None:
@@ -72,38 +59,36 @@ class ChatCompletions(WireFormat):
             if isinstance(delta := choice.get("delta") or choice.get("message"), dict):
                 _read_delta(delta, reply)
             if choice.get("logprobs"):
-                reply.add_odds(objects(inner(choice, "logprobs").get("content")))
+                reply.add_odds(objects(mapping(choice.get("logprobs")).get("content")))
             if reason := choice.get("finish_reason"):
                 reply.finish_reason = str(reason)
                 reply.error = choice.get("error")
         if isinstance(usage := event.get("usage"), dict):
-            read_usage(usage, reply, "prompt_tokens", "completion_tokens")
+            reply.meter.read_openai(usage, "prompt_tokens", "completion_tokens")
             reply.is_from_ollama = event.get("system_fingerprint") == "fp_ollama"
 
 
-def chat_messages(model: Model, request: ModelRequest) -> list[Json]:
-    wired = wire_messages(request.messages)
-    return [each for message in wired for each in _messages(model, request, message)]
+def chat_messages(request: ModelRequest) -> list[Json]:
+    return [each for message in request.conversation() for each in _messages(request, message)]
 
 
-def _messages(model: Model, request: ModelRequest, message: WireMessage) -> list[Json]:
+def _messages(request: ModelRequest, message: WireMessage) -> list[Json]:
     content = message.content(
         "text", lambda image: {"type": "image_url", "image_url": {"url": data_url(image)}}
     )
     said: Json = {"role": message.role, "content": content}
-    if model.provider == "deepseek" and request.tools and message.role == "assistant":
+    if request.model.provider == "deepseek" and request.tools and message.role == "assistant":
         said["reasoning_content"] = message.thinking  # with tools, it refuses a history without
-    original = request.original_of(message)
     for exchange in message.exchanges:
         arguments = json.dumps(exchange.arguments, ensure_ascii=False)
         call = given(
             id=exchange.id,
             type="function",
             function={"name": exchange.call.name, "arguments": arguments},
-            extra_content=original.signatures.get(exchange.call),
+            extra_content=message.original.signatures.get(exchange.call),
         )
         said.setdefault("tool_calls", []).append(call)
-        said |= given(reasoning_details=original.blocks or None)
+        said |= given(reasoning_details=message.original.blocks or None)
     results = (
         {"role": "tool", "tool_call_id": exchange.id, "content": exchange.output}
         for exchange in message.exchanges
@@ -134,12 +119,11 @@ def _read_delta(delta: Json, reply: Reply) -> None:
 
 def _read_call(piece: Json, reply: Reply) -> None:
     """A call comes in pieces under one index. Gemini sends whole calls, with no index or all 0."""
-    called, index, call_id = inner(piece, "function"), piece.get("index"), piece.get("id")
+    called, index, call_id = mapping(piece.get("function")), piece.get("index"), piece.get("id")
     draft = reply.draft_at(index)
     if draft and called.get("name"):
         is_another = call_id != draft.call_id if call_id else index is None
         draft = None if is_another else draft
     draft = draft or reply.start_call(index)
-    draft.identify(called.get("name"), call_id)
-    reply.add_arguments(draft, called.get("arguments"))
-    draft.signature |= inner(piece, "extra_content")
+    reply.add_to_call(draft, called.get("arguments"), called.get("name"), call_id)
+    draft.signature |= mapping(piece.get("extra_content"))

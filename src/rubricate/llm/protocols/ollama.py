@@ -1,41 +1,29 @@
 """Ollama's native API, which unlike its /v1 can be told not to shorten a long prompt."""
 
 from rubricate.core.images import encoded
-from rubricate.core.loose import objects
-from rubricate.core.models import Model, Reasoning, Sampling
+from rubricate.core.loose import mapping, objects
+from rubricate.core.models import Model, Reasoning
 from rubricate.core.providers import Endpoint
-from rubricate.llm.protocols import (
-    SWITCH_LEVELS,
-    Json,
-    ModelRequest,
-    Schema,
-    WireFormat,
-    WireMessage,
-    given,
-    inner,
-    tools_and_logprobs,
-    wire_messages,
-)
+from rubricate.llm.protocols import OFF_AND_ON, Json, ModelRequest, WireFormat, WireMessage, given
 from rubricate.llm.reply import Reply
 
 LEAST_CONTEXT = 8192
 """What a smaller context is raised to once it proves too small, if the config sets none."""
 _NANOSECONDS = 1e9
-_ENDINGS = ("/api/chat", "/v1", "/api")
 
 
 class OllamaChat(WireFormat):
     def chat_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address("/api/chat", without=_ENDINGS)
+        return address(endpoint, "/api/chat")
 
     def models_url(self, endpoint: Endpoint) -> str:
-        return endpoint.address("/api/tags", without=_ENDINGS)
+        return address(endpoint, "/api/tags")
 
-    def body(self, model: Model, request: ModelRequest) -> Json:
-        sampling, messages = request.sampling, wire_messages(request.messages)
+    def body(self, request: ModelRequest) -> Json:
+        model, sampling = request.model, request.sampling
         return given(
             model=model.model,
-            messages=[each for message in messages for each in _messages(message)],
+            messages=[each for message in request.conversation() for each in _messages(message)],
             truncate=False,
             shift=False,
             options=given(
@@ -46,25 +34,24 @@ class OllamaChat(WireFormat):
                 seed=sampling.seed,
                 stop=sampling.stop,
             ),
-            **tools_and_logprobs(request),
+            **request.tools_and_logprobs(),
         )
 
-    def json_formats(self, schema: Schema) -> list[Json]:
-        return [{"format": dict(schema)}, {"format": "json"}]
+    def json_formats(self, schema: Json) -> list[Json]:
+        return [{"format": schema}, {"format": "json"}]
 
-    def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
+    def reasoning_formats(self, request: ModelRequest, level: Reasoning) -> list[Json]:
         by_name = [] if level == "off" else [{"think": level}]
-        return [*by_name, *([{"think": level != "off"}] if level in SWITCH_LEVELS else [])]
+        return [*by_name, *([{"think": level != "off"}] if level in OFF_AND_ON else [])]
 
     def read(self, event: Json, reply: Reply) -> None:
-        message = inner(event, "message")
+        message = mapping(event.get("message"))
         reply.add_thinking(message.get("thinking"))
         reply.add_content(message.get("content"))
         reply.add_odds(objects(event.get("logprobs")))
         for call in objects(message.get("tool_calls")):
-            draft, called = reply.start_call(None), inner(call, "function")
-            draft.identify(called.get("name"), call.get("id"))
-            reply.add_arguments(draft, called.get("arguments"))
+            draft, called = reply.start_call(None), mapping(call.get("function"))
+            reply.add_to_call(draft, called.get("arguments"), called.get("name"), call.get("id"))
         if event.get("done"):
             reply.finish_reason = str(event.get("done_reason") or "stop")
             reply.meter.count(
@@ -76,17 +63,13 @@ class OllamaChat(WireFormat):
             reply.load_seconds = _seconds(event.get("load_duration"))
 
 
-def loaded_models_url(endpoint: Endpoint) -> str:
-    return endpoint.address("/api/ps", without=_ENDINGS)
-
-
-def details_url(endpoint: Endpoint) -> str:
-    return endpoint.address("/api/show", without=_ENDINGS)
+def address(endpoint: Endpoint, path: str) -> str:
+    return endpoint.address(path, without=("/api/chat", "/v1", "/api"))
 
 
 def context_in_use(loaded: object, model: Model) -> int | None:
-    """A model's context, from the list of those loaded. Nothing else shows the server's setting."""
-    for entry in objects(loaded.get("models")) if isinstance(loaded, dict) else ():
+    """Find a model's context among those loaded. Nothing else shows the server's setting."""
+    for entry in objects(mapping(loaded).get("models")):
         is_model = entry.get("name") in (model.model, f"{model.model}:latest")
         if is_model and isinstance(context := entry.get("context_length"), int):
             return context
@@ -94,19 +77,13 @@ def context_in_use(loaded: object, model: Model) -> int | None:
 
 
 def _messages(message: WireMessage) -> list[Json]:
-    calls = [
-        {"id": each.id, "function": {"name": each.call.name, "arguments": each.arguments}}
-        for each in message.exchanges
-    ]
-    results = (
-        {
-            "role": "tool",
-            "tool_call_id": each.id,
-            "tool_name": each.call.name,
-            "content": each.output,
-        }
-        for each in message.exchanges
-    )
+    calls, results = [], []
+    for exchange in message.exchanges:
+        name = exchange.call.name
+        called = {"name": name, "arguments": exchange.arguments}
+        calls.append({"id": exchange.id, "function": called})
+        result = {"tool_call_id": exchange.id, "tool_name": name, "content": exchange.output}
+        results.append({"role": "tool", **result})
     said = given(
         role=message.role,
         content=message.text,

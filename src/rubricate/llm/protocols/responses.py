@@ -3,22 +3,10 @@
 import json
 
 from rubricate.core.images import data_url
-from rubricate.core.loose import objects
-from rubricate.core.models import Model, Reasoning, Sampling
+from rubricate.core.loose import mapping, objects
+from rubricate.core.models import Model, Reasoning
 from rubricate.core.providers import PROVIDERS, Endpoint, usual_url
-from rubricate.llm.protocols import (
-    AZURE_DEPLOYMENT,
-    Json,
-    ModelRequest,
-    Schema,
-    WireFormat,
-    WireMessage,
-    function,
-    given,
-    inner,
-    read_usage,
-    wire_messages,
-)
+from rubricate.llm.protocols import DEPLOYMENT, Json, ModelRequest, WireFormat, WireMessage, given
 from rubricate.llm.reply import Reply
 
 _FEWEST_TOKENS = 16  # the API refuses a lower limit
@@ -28,23 +16,20 @@ class Responses(WireFormat):
     lacks = ("seed", "stop")
 
     def chat_url(self, endpoint: Endpoint) -> str:
-        return AZURE_DEPLOYMENT.sub(
-            "", endpoint.address("/responses", without=("/chat/completions",))
-        )
+        return DEPLOYMENT.sub("", endpoint.address("/responses", without=("/chat/completions",)))
 
-    def body(self, model: Model, request: ModelRequest) -> Json:
-        sampling = request.sampling
+    def body(self, request: ModelRequest) -> Json:
+        model, sampling = request.model, request.sampling
         # Left to itself the API makes a tool strict, which turns optional arguments into required.
-        tools = [{"type": "function", **function(tool), "strict": False} for tool in request.tools]
+        tools = [{"type": "function", **each, "strict": False} for each in request.functions()]
         url = model.base_url or usual_url(PROVIDERS[model.provider])
-        deployment = AZURE_DEPLOYMENT.search(url or "")
+        deployment = DEPLOYMENT.search(url or "")
         limit = sampling.max_tokens
         if limit and limit != model.sampling.max_tokens:
             limit = max(limit, _FEWEST_TOKENS)
-        messages = wire_messages(request.messages)
         return given(
             model=deployment[1] if deployment else model.model,
-            input=[item for message in messages for item in _items(request, message)],
+            input=[item for message in request.conversation() for item in _items(message)],
             store=False,
             temperature=sampling.temperature,
             top_p=sampling.top_p,
@@ -54,21 +39,19 @@ class Responses(WireFormat):
             include=["message.output_text.logprobs"] if request.top_logprobs else None,
         )
 
-    def json_formats(self, schema: Schema) -> list[Json]:
-        named = {"name": "reply", "schema": dict(schema), "strict": True}
+    def json_formats(self, schema: Json) -> list[Json]:
+        named = {"name": "reply", "schema": schema, "strict": True}
         return [
             {"text": {"format": {"type": "json_schema", **named}}},
             {"text": {"format": {"type": "json_object"}}},
         ]
 
-    def reasoning_formats(self, model: Model, level: Reasoning, sampling: Sampling) -> list[Json]:
+    def reasoning_formats(self, request: ModelRequest, level: Reasoning) -> list[Json]:
         if level == "off":
             return [{"reasoning": {"effort": "none"}}]
+        effort = {"effort": level}
         # An organization that is not verified is refused the summary.
-        return [
-            {"reasoning": {"effort": level, "summary": "auto"}},
-            {"reasoning": {"effort": level}},
-        ]
+        return [{"reasoning": {**effort, "summary": "auto"}}, {"reasoning": effort}]
 
     def summary_formats(self, model: Model, *, thinks: bool) -> list[Json]:
         return [{"reasoning": {"summary": "auto"}}] if thinks else []
@@ -76,7 +59,7 @@ class Responses(WireFormat):
     def read(self, event: Json, reply: Reply) -> None:
         match event.get("type"):
             case "response.output_item.added":
-                _begin_item(inner(event, "item"), reply)
+                _begin_item(mapping(event.get("item")), reply)
             case "response.output_text.delta" if reply.is_in_commentary:
                 reply.add_thinking(event.get("delta"))
             case "response.output_text.delta":
@@ -91,14 +74,14 @@ class Responses(WireFormat):
             case "response.function_call_arguments.delta":
                 reply.count_progress(event.get("delta"))  # the call is taken whole, at its end
             case "response.output_item.done":
-                _end_item(inner(event, "item"), event.get("output_index"), reply)
+                _end_item(mapping(event.get("item")), event.get("output_index"), reply)
             case "response.completed" | "response.incomplete" | "response.failed" as kind:
-                _read_response(inner(event, "response"), kind.removeprefix("response."), reply)
+                _read_response(mapping(event.get("response")), kind.partition(".")[2], reply)
             case None if "output" in event:
                 _read_response(event, "", reply)
 
 
-def _items(request: ModelRequest, message: WireMessage) -> list[Json]:
+def _items(message: WireMessage) -> list[Json]:
     calls, results = [], []
     for exchange in message.exchanges:
         arguments = json.dumps(exchange.arguments, ensure_ascii=False)
@@ -106,7 +89,7 @@ def _items(request: ModelRequest, message: WireMessage) -> list[Json]:
         calls.append({"type": "function_call", **call})
         result = {"call_id": exchange.id, "output": exchange.output}
         results.append({"type": "function_call_output", **result})
-    sent = [item for item in request.original_of(message).blocks if "type" in item]
+    sent = [item for item in message.original.blocks if "type" in item]
     if sent and sum(item["type"] == "function_call" for item in sent) == len(calls):
         return [*_sent_back(sent, calls), *results]
     phase = "commentary" if calls else "final_answer"
@@ -149,8 +132,7 @@ def _end_item(item: Json, place: object, reply: Reply) -> None:
     key = str(item.get("call_id") or item.get("id"))
     if item.get("type") == "function_call" and not reply.draft_at(key):
         draft = reply.start_call(key)
-        draft.identify(item.get("name"), item.get("call_id"))
-        reply.add_arguments(draft, item.get("arguments"))
+        reply.add_to_call(draft, item.get("arguments"), item.get("name"), item.get("call_id"))
 
 
 def _read_response(response: Json, status: str, reply: Reply) -> None:
@@ -166,12 +148,12 @@ def _read_response(response: Json, status: str, reply: Reply) -> None:
             reply.meter.saw_thinking = True
         if not has_streamed:
             _read_text(item, reply)
-    reason = inner(response, "incomplete_details").get("reason")
+    reason = mapping(response.get("incomplete_details")).get("reason")
     reply.finish_reason = str(reason or response.get("status") or status)
     reply.error = response.get("error")
     if isinstance(name := response.get("model"), str):
         reply.served_by = name
-    read_usage(inner(response, "usage"), reply, "input_tokens", "output_tokens")
+    reply.meter.read_openai(mapping(response.get("usage")), "input_tokens", "output_tokens")
     if reply.finish_reason == "completed" and reply.reached_token_limit:
         reply.finish_reason = "max_output_tokens"  # Ollama and llama.cpp say "completed" regardless
 
