@@ -46,7 +46,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
     def trimmed(self) -> "Table":
-        """The table without the columns that are empty in every row."""
+        """Leave out the columns that are empty in every row."""
         used = [
             index
             for index in range(len(self.header))
@@ -110,7 +110,7 @@ def _console() -> "Console":
 
 
 def _table(table: Table, width: int) -> list[Line]:
-    """One line to a row. Where the table is too wide, its widest columns are cut short."""
+    """Draw one line to a row. Where the table is too wide, its widest columns are cut short."""
     from rich.table import Table as RichTable
 
     grid = RichTable.grid(padding=(0, _GAP, 0, 0))
@@ -140,7 +140,7 @@ def _cell(cell: Cell, width: int) -> "Text":
 
 @cache
 def _style(role: str) -> "Style":
-    """A style that only carries a role through Rich, since the palette is the app's."""
+    """Make a style that only carries a role through Rich, since the palette is the app's."""
     from rich.style import Style
 
     return Style(meta={"role": role})

@@ -59,7 +59,7 @@ def _is_mid_line(text: str, chunk: Chunk) -> bool:
 def next_cut(
     text: str, rest: Chunk, syntax: str | None, width: int, *, growing: bool
 ) -> tuple[int, int, str] | None:
-    """Where a chunk ends, where the next starts, and what that goes on from. None at the end."""
+    """Find where a chunk ends, where any next one starts, and what that goes on from."""
     longest = _LONGEST_GROWING_BLOCK if growing else _LONGEST_BLOCK
     is_markdown = syntax in (MARKDOWN, SOURCE)
     is_rest_of_line = _is_mid_line(text, rest) and not rest.opening
@@ -88,7 +88,7 @@ def next_cut(
 
 
 def _last_block(opening: str, text: str) -> tuple[int, str]:
-    """Where the last block or list item starts, and the lines that open an unfinished one."""
+    """Find where the last block or list item starts, and the lines that open an unfinished one."""
     source = opening + text
     starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
     start, unfinished = 0, ""

@@ -35,7 +35,7 @@ _ROLES = {
 
 
 def highlighted(code: str, language: str) -> list[Segments]:
-    """A block's lines. It is read whole, so a string or a comment may span several."""
+    """Colour a block's lines. It is read whole, so a string or a comment may span several."""
     lexer = _lexer(language)
     plain = [literal(code, 0, len(code))]
     if lexer is None or max(map(len, code.split("\n"))) > _LONGEST_LINE:
@@ -50,7 +50,7 @@ def highlighted(code: str, language: str) -> list[Segments]:
 
 
 def is_json(text: str) -> bool:
-    """Whether the text is one object or array, short enough to indent."""
+    """Say whether the text is one object or array, short enough to indent."""
     if len(text) > _LONGEST_JSON or not text.lstrip().startswith(("{", "[")):
         return False
     try:
@@ -61,7 +61,7 @@ def is_json(text: str) -> bool:
 
 
 def indented_json(source: str) -> list[Segments]:
-    """Valid JSON's lines. Only the spacing changes: numbers and repeated keys stay as written."""
+    """Indent valid JSON. Only the spacing changes: numbers and repeated keys stay as written."""
     lines: list[Segments] = [[]]
     depth = 0
     for token in _JSON_TOKEN.finditer(source):
@@ -86,7 +86,7 @@ def indented_json(source: str) -> list[Segments]:
 
 
 def compact_json(source: str) -> Segments:
-    """JSON, or the start of it, for one row: without its outer braces or the quotes of its keys."""
+    """Put JSON, or its start, on one row, without its outer braces or the quotes of its keys."""
     if not _OPENS_JSON.match(source):
         return [literal(source, 0, len(source))]
     tokens = [Segment(token[0], "", *token.span()) for token in _JSON_TOKEN.finditer(source)]

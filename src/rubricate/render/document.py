@@ -53,10 +53,8 @@ class Document:
         last = self.sections[-1]
         self.sections[-1] = last = replace(last, text=last.text + text)
         self.growing = True
-        chunk = self._chunks[-1]
-        self._chunks[-1] = self._estimated(
-            replace(chunk, end=len(last.text), is_cut=False, rows=None)
-        )
+        grown = replace(self._chunks[-1], end=len(last.text), is_cut=False, rows=None)
+        self._chunks[-1] = self._estimated(grown)
         self._counted = None
 
     def prepare(self, top: int, above: int, below: int) -> int:
@@ -90,7 +88,7 @@ class Document:
         self.prepare(self.height - 1, height, 1)
 
     def row(self, number: int) -> ShownRow | None:
-        """A row that has been prepared."""
+        """Give a row that has been prepared."""
         if not 0 <= number < self.height:
             return None
         index = self._chunk_at(number)
@@ -99,7 +97,7 @@ class Document:
         return ShownRow(chunk.section, segments, chunk.shift)
 
     def row_of(self, position: TextPosition) -> int:
-        """The row that shows a place in the source, or else the first after it."""
+        """Find the row that shows a place in the source, or else the first after it."""
         while True:
             index = bisect_right(self._chunks, position, key=_start_of) - 1
             if self._chunks[index].is_cut:
@@ -118,7 +116,7 @@ class Document:
         return self._tops[index] + min(distances, default=(0, len(rows) - 1))[1]
 
     def rows_in_view(self, position: TextPosition, top: int, height: int) -> int | None:
-        """How far below the top of a prepared view a place is, or None if it is out of view."""
+        """Count the rows from the top of a prepared view to a place, if that is in view."""
         first, last = (
             self._chunks[self._chunk_at(min(n, self.height - 1))] for n in (top, top + height - 1)
         )
@@ -128,7 +126,7 @@ class Document:
         return below if 0 <= below < height else None
 
     def position_at(self, number: int, column: int = 0) -> TextPosition:
-        """The place in the source of a cell, or of the end of the text before it."""
+        """Find the place in the source of a cell, or of the end of the text before it."""
         number = max(0, min(number, self.height - 1))
         index = self._chunk_at(number)
         chunk, within = self._chunks[index], number - self._tops[index]
@@ -148,7 +146,7 @@ class Document:
         return TextPosition(chunk.section, chunk.shift + offset)
 
     def shown_between(self, first: TextPosition, last: TextPosition) -> str:
-        """The text as it is shown, without its wrapping or the frame around code."""
+        """Give the text as it is shown, without its wrapping or the frame around code."""
         lines = []
         for index in range(first.section, last.section + 1):
             section = self.sections[index]
@@ -178,18 +176,14 @@ class Document:
         return None if section.syntax == DATA else section.syntax
 
     def _cut(self, index: int, *, rows: int = 0, offset: int = 0) -> int:
-        """Cut chunks off the rest of a section, until past a row and an offset. Counts them."""
+        """Cut chunks off the rest of a section, until past a row and an offset, and count them."""
         rest = self._chunks[index]
         section = self.sections[rest.section]
         syntax = self._syntax(section)
         chunks = []
-        while rows >= 0 or rest.start <= offset:
-            is_whole = section.label or syntax == JSON
-            cut = (
-                None
-                if is_whole
-                else next_cut(section.text, rest, syntax, self._width, growing=self.growing)
-            )
+        rest.is_cut = bool(section.label) or syntax == JSON  # these are laid out whole
+        while not rest.is_cut and (rows >= 0 or rest.start <= offset):
+            cut = next_cut(section.text, rest, syntax, self._width, growing=self.growing)
             if cut is None:
                 rest.is_cut = True
                 break
@@ -206,13 +200,11 @@ class Document:
             self._cut(index)
         chunk = self._chunks[index]
         if chunk.rows is None:
-            chunk.rows = self._rows_of(chunk)
+            section = self.sections[chunk.section]
+            if section.label:
+                chunk.rows = labelled_rows(section, self._width)
+            else:
+                chunk.rows = chunk_rows(section.text, chunk, self._syntax(section), self._width)
             chunk.height = len(chunk.rows)
             self._counted = None
         return chunk
-
-    def _rows_of(self, chunk: Chunk) -> Sequence[Segments]:
-        section = self.sections[chunk.section]
-        if section.label:
-            return labelled_rows(section, self._width)
-        return chunk_rows(section.text, chunk, self._syntax(section), self._width)

@@ -36,7 +36,7 @@ def _parser() -> "MarkdownIt":
 
 
 def inline(source: str, start: int, end: int, role: str = "") -> Segments:
-    """A stretch of text with its emphasis, code and maths."""
+    """Render a stretch of text with its emphasis, code and maths."""
     text = source[start:end]
     tokens = _parser().inline.parse(text, _parser(), {}, [])
     segments: Segments = []
@@ -65,7 +65,7 @@ def _under(role: str, segment: Segment) -> Segment:
 
 
 def _maths_or_kept(state: "StateInline", silent: bool) -> bool:
-    """A markdown-it rule for maths, and for text whose * and _ are not emphasis."""
+    """As a markdown-it rule, take maths, and text whose * and _ are not emphasis."""
     source, at = state.src, state.pos
     if (found := FORMULA.match(source, at)) and is_maths(found):
         segments = [segment.with_role("maths") for segment in converted(found)]

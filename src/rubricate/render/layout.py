@@ -41,7 +41,7 @@ def fitted(blocks: Iterable[Rendered], width: int) -> list[Segments]:
 
 
 def wrapped_code(line: Segments, width: int) -> list[Segments]:
-    """A line of code. What overflows is marked, and goes on under the line's own indent."""
+    """Wrap a line of code. What overflows is marked, and goes on under the line's own indent."""
     text = text_of(line)
     _, end = next(wrap(text, max(1, width)))
     if end >= len(text):
@@ -62,7 +62,7 @@ def _line(line: TextLine, width: int) -> list[Segments]:
 
 
 def _table(grid: Grid, width: int) -> list[Segments]:
-    """In columns if they can be read at this width, and otherwise a row at a time."""
+    """Use columns if they can be read at this width, and otherwise go a row at a time."""
     header, *body = grid.rows
     table = [[[part.with_role("bold") for part in cell] for cell in header], *body]
     widths = _column_widths(table, width)
@@ -129,7 +129,7 @@ def _cell_rows(cell: Segments, width: int) -> list[Segments]:
 
 
 def _records(header: list[Segments], body: list[list[Segments]], width: int) -> Iterator[Segments]:
-    """Each cell on a row of its own, beside its column's name."""
+    """Put each cell on a row of its own, beside its column's name."""
     names = [[part.with_role("muted") for part in name] for name in header]
     widths = [max(2, min(max(map(width_of, names)), width * 2 // 5))]
     widths.append(max(2, width - widths[0] - len(_COLUMN_GAP.text)))

@@ -41,7 +41,7 @@ def _fitting(window: str, width: int) -> int:
 
 
 def paragraph(text: str, role: str, width: int, indent: str = "", most: int = 200) -> list[Line]:
-    """Wrapped text, of at most `most` rows."""
+    """Wrap a text to at most `most` rows."""
     room = max(4, width - len(indent))
     text = visible(text[: (most + 1) * room * 2]).replace("\t", TAB)
     rows = [line[a:b].rstrip() for line in text.split("\n") for a, b in wrap(line, room)]
@@ -57,7 +57,7 @@ def led_by(lead: Line, text: str, role: str, width: int) -> list[Line]:
 
 
 def fit(text: str, width: int) -> str:
-    """One safe row, shortened with an ellipsis if it is too wide."""
+    """Make one safe row, shortened with an ellipsis if it is too wide."""
     text = visible(text[: max(0, width) * 4 + 4]).replace("\n", " ").replace("\t", " ")
     return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
 
@@ -76,7 +76,7 @@ def cropped(line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """Both ends of a row. Where they don't fit, the left gives way."""
+    """Fill both ends of a row. Where they don't fit, the left gives way."""
     right = cropped(right, width)
     gap = 1 if right else 0
     left = cropped(left, width - length(right) - gap)

@@ -73,7 +73,7 @@ def render_markdown(source: str) -> list[Rendered]:
 
 
 def shown_text(source: str) -> Segments:
-    """What rendering shows, with no width: for finding text in it."""
+    """Give what rendering shows, with no width, for finding text in it."""
     segments: Segments = []
     for block in render_markdown(source):
         cells = [c for row in block.rows for c in row] if isinstance(block, Grid) else [block.body]
@@ -83,7 +83,7 @@ def shown_text(source: str) -> Segments:
 
 
 def code_in(source: str) -> list[tuple[Span, str]]:
-    """Each code block's place, and its code without a list's indent or a quote's marks."""
+    """Give each code block's place, and its code without a list's indent or a quote's marks."""
     starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
     return [
         ((starts[token.map[0]], starts[token.map[1]] - 1), token.content)
@@ -97,7 +97,7 @@ def _moved(segments: Segments, by: int) -> Segments:
 
 
 def _maths_block(state: "StateBlock", first: int, limit: int, silent: bool) -> bool:
-    """A markdown-it rule that keeps a formula's lines together, or "- x" would start a list."""
+    """As a markdown-it rule, keep a formula's lines together, or "- x" would start a list."""
 
     def line(number: int) -> str:
         return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
@@ -109,7 +109,10 @@ def _maths_block(state: "StateBlock", first: int, limit: int, silent: bool) -> b
     if closer in line(first)[opening.end() :]:
         return False
     if silent:
-        return state.parentType != "paragraph" or not _closes_maths(state, first, opening[0])
+        if state.parentType != "paragraph" or opening[0] != "$$":
+            return True
+        # This $$ may end a formula that began in the middle of an earlier line.
+        return state.src.count("$$", state.bMarks[state.line], state.bMarks[first]) % 2 == 0
     last = first + 1
     while last < limit and not state.isEmpty(last):
         last += 1
@@ -118,12 +121,6 @@ def _maths_block(state: "StateBlock", first: int, limit: int, silent: bool) -> b
     state.push("maths", "", 0).map = [first, last]
     state.line = last
     return True
-
-
-def _closes_maths(state: "StateBlock", line: int, mark: str) -> bool:
-    """Whether a line's $$ ends a formula that began in the middle of an earlier line."""
-    end = state.bMarks[line]
-    return mark == "$$" and state.src.count("$$", state.bMarks[state.line], end) % 2 == 1
 
 
 class _BlockReader:
@@ -147,10 +144,9 @@ class _BlockReader:
         yield from map(self._bare_line, range(done, len(self._lines)))
 
     def _block(self, token: "Token", first: int, last: int) -> list[Rendered]:
+        is_pair = last == first + 2
         match token.type:
-            case "paragraph_open" if last == first + 2 and _UNDERLINE.fullmatch(
-                self._lines[last - 1]
-            ):
+            case "paragraph_open" if is_pair and _UNDERLINE.fullmatch(self._lines[last - 1]):
                 return [self._heading(first, "accent bold")]
             case "paragraph_open" | "maths":
                 return [*self._paragraph(first, last)]
@@ -161,7 +157,7 @@ class _BlockReader:
             case "table_open":
                 return self._table(first, last)
             case "code_block":
-                return [self._as_written(n, "code") for n in range(first, last)]
+                return [self._whole_line(n, is_code=True) for n in range(first, last)]
             case "hr":
                 kept = len(self._lines[first].rstrip(f"{token.markup[0]} \t"))
                 start = self._starts[first] + kept
@@ -173,7 +169,7 @@ class _BlockReader:
         return self._starts[number + 1] - 1
 
     def _text_start(self, number: int, *, opens_block: bool = False) -> int:
-        """Where a line's text starts, after its margin."""
+        """Find where a line's text starts, after its margin."""
         pattern = _MARGIN if opens_block else _quote_marks(self._quotes)
         found = pattern.match(self._source, self._starts[number], self._end(number))
         return found.end() if found else self._starts[number]
@@ -188,9 +184,9 @@ class _BlockReader:
             return TextLine([], self._margin(number, self._end(number)))
         return TextLine([literal(self._source, self._starts[number], self._end(number))])
 
-    def _as_written(self, number: int, role: str = "") -> TextLine:
-        start = self._text_start(number)
-        body = [literal(self._source, start, self._end(number), role)]
+    def _whole_line(self, number: int, *, is_code: bool = False) -> TextLine:
+        source, start, end = self._source, self._text_start(number), self._end(number)
+        body = [literal(source, start, end, "code")] if is_code else inline(source, start, end)
         return TextLine(body, self._margin(number, start))
 
     def _heading(self, number: int, role: str) -> TextLine:
@@ -242,7 +238,7 @@ class _BlockReader:
             yield TextLine([closing], margin, "fence")
 
     def _code_start(self, number: int, code: str) -> int:
-        """Where a line of code starts. The parser may have made spaces of part of a tab."""
+        """Find where a line of code starts. The parser may have made spaces of part of a tab."""
         kept = code if self._lines[number].endswith(code) else code.lstrip(" ")
         return self._end(number) - len(kept)
 
@@ -268,7 +264,7 @@ class _BlockReader:
             for row in rows
         ]
         grid = Grid(cells, alignments + ["left"] * (columns - len(marks)), margin)
-        return [grid, *map(self._after_table, range(end, last))]
+        return [grid, *map(self._whole_line, range(end, last))]
 
     def _is_whole_row(self, number: int, header: int) -> bool:
         line = self._lines[number].rstrip()
@@ -276,12 +272,8 @@ class _BlockReader:
         is_cut_off = is_last and self._lines[header].rstrip().endswith("|") and line[-1:] != "|"
         return "|" in line and not is_cut_off
 
-    def _after_table(self, number: int) -> TextLine:
-        start = self._text_start(number)
-        return TextLine(inline(self._source, start, self._end(number)), self._margin(number, start))
-
     def _cells(self, number: int, start: int, expected: int | None = None) -> list[tuple[int, int]]:
-        """Each cell's span. Bars within code or maths part cells only if the row needs them to."""
+        """Find each cell's span. Bars in code or maths part cells only if the row needs them to."""
         end = self._end(number)
         for pattern in (_BAR, _BAR_OUTSIDE_CODE):
             bars = [bar.start() for bar in pattern.finditer(self._source, start, end) if bar[1]]
@@ -300,7 +292,7 @@ class _BlockReader:
 
 
 def hanging(margin: Segments) -> Segments:
-    """A margin for the rows that follow its first: its quote bars, and spaces for the rest."""
+    """Make a margin for the rows after its first: its quote bars, and spaces for the rest."""
     return [Segment(re.sub(f"[^{QUOTE_BAR}\t]", " ", part.text), part.role) for part in margin]
 
 

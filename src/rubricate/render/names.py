@@ -9,12 +9,12 @@ from rubricate.core.text import counted, format_score, percent_range
 
 
 def brief(name: str) -> str:
-    """A model's name without its server's address."""
+    """Give a model's name without its server's address."""
     return re.sub(r"@https?://[^+\s]*", "", name)
 
 
 def brief_names(names: Iterable[str]) -> dict[str, str]:
-    """Each name at its briefest, unless that would confuse two."""
+    """Give each name at its briefest, unless that would confuse two."""
     shortened = {name: brief(name) for name in names}
     taken = list(shortened.values())
     return {name: short if taken.count(short) == 1 else name for name, short in shortened.items()}

@@ -78,7 +78,7 @@ def text_rows(text: str, syntax: str | None, width: int) -> Sequence[Segments]:
 
 
 def _coloured_source(text: str) -> Segments:
-    """Every character, in the role that rendering gives it. Marks are muted."""
+    """Give every character the role that rendering gives it. Marks are muted."""
     segments, at = [], 0
     for _, role, start, end in shown_text(text):
         if at <= start < end:
@@ -105,7 +105,7 @@ def labelled_rows(section: Section, width: int) -> list[Segments]:
 
 
 def matches(sections: Iterable[Section], sought: str) -> Iterator[tuple[Section, Span]]:
-    """Where some text stands, in any case, whether in the source or as it is shown."""
+    """Find where some text stands, in any case, whether in the source or as it is shown."""
     pattern = re.compile(re.escape(sought), re.IGNORECASE)
     words = re.findall("[a-z]{3,}", sought.lower())
     room = _MOST_RENDERED_AT_ONCE
@@ -131,7 +131,7 @@ def _shown_unlike_source(section: Section) -> Segments:
 
 
 def shown_between(section: Section, start: int, end: int) -> str:
-    """A stretch of a section as it is shown, without its wrapping or the frame around code."""
+    """Give a stretch of a section as it is shown, without its wrapping or the frame around code."""
     if section.syntax != MARKDOWN or len(section.text) > _MOST_RENDERED_AT_ONCE:
         label = "" if start else "".join(text for text, _ in section.label)
         return visible(label + section.text[start:end])

@@ -20,7 +20,7 @@ class Segment(NamedTuple):
 
     @property
     def is_literal(self) -> bool:
-        """Whether each character stands for one of the source. If not, each stands for all."""
+        """Say whether each character stands for one of the source, and not for all of it."""
         return len(self.text) == self.end - self.start
 
     def cut(self, first: int, last: int) -> "Segment":
@@ -52,7 +52,7 @@ def width_of(segments: Iterable[Segment]) -> int:
 
 
 def sliced(segments: Segments, spans: Iterable[Span]) -> Iterator[Segments]:
-    """The segments under each span of their joined text. The spans must be in order."""
+    """Yield the segments under each span of their joined text. The spans must be in order."""
     index = at = 0
     for start, end in spans:
         row = []
@@ -85,7 +85,7 @@ def wrapped(segments: Segments, width: int) -> list[Segments]:
 
 
 def lit(segments: Segments, spans: Sequence[Span], role: str) -> Segments:
-    """The segments with a role added to whatever came from those spans of the source."""
+    """Add a role to whatever came from those spans of the source."""
     result = []
     for segment in segments:
         start, end = segment.start, segment.end
@@ -115,7 +115,7 @@ def _lit_through_gaps(segments: Segments, role: str) -> Segments:
 
 
 def source_span(segments: Segments) -> Span | None:
-    """The stretch of the source that the segments came from, unless all are decoration."""
+    """Find the stretch of the source that the segments came from, unless all are decoration."""
     placed = [segment for segment in segments if segment.start < segment.end]
     if not placed:
         return None
@@ -123,5 +123,5 @@ def source_span(segments: Segments) -> Span | None:
 
 
 def as_line(segments: Segments, role: str = "") -> Line:
-    """For drawing, over a base role."""
+    """Make a line to draw, over a base role."""
     return [(text.replace("\t", TAB), f"{role} {own}") for text, own, _, _ in segments]

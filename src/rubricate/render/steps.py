@@ -70,7 +70,7 @@ class Outline:
             self.sections.append(BLANK)
 
     def add_fold(self, key: Hashable, is_open: bool, title: Line, preview: str = "") -> None:
-        """The row that opens and closes something."""
+        """Add the row that opens and closes something."""
         self.folds[key], self.stops[key] = is_open, len(self.sections)
         label = (_arrow(is_open), *title)
         self.sections.append(Section(preview, "muted", label=label, key=(key, "title")))
@@ -87,7 +87,7 @@ class Outline:
     ) -> None:
         """Steps are numbered from 1, after the prefix `numbering`, unless that is None."""
         count = 0
-        called: list[str] = []
+        calls = 0
         for index, part in enumerate(parts or [Text("")]):
             if isinstance(part, Thinking):
                 if self._ends_in_prose:
@@ -99,8 +99,8 @@ class Outline:
             if numbering is not None:
                 self.numbers[key] = f"{numbering}{count}"
             # A result needs no name where it follows the one call that was made.
-            self._add_step(key, speaker, part, is_named=len(called) != 1)
-            called = [*called, part.name] if isinstance(part, ToolCall) else []
+            self._add_step(key, speaker, part, is_named=calls != 1)
+            calls = calls + 1 if isinstance(part, ToolCall) else 0
             self.sections += [Section(f"✎ {note}", "accent") for note in self.notes.get(key, ())]
 
     def _add_step(self, key: StepId, speaker: Role, step: Step, *, is_named: bool) -> None:
@@ -134,7 +134,7 @@ class Outline:
             self.sections.append(Section(text, "", data, key=key))
 
     def _is_read_in_place(self, key: StepId, step: Step) -> bool:
-        """Whether a folded step shows all of its text. A call has one row until it is current."""
+        """Say whether a folded step shows all its text. A call has one row until it is current."""
         size = len(step_text(step))
         if isinstance(step, ToolCall):
             return key == self.current and size <= _SHORT_WHEN_CURRENT

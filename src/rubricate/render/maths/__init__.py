@@ -26,7 +26,7 @@ _PROSE = re.compile(r"(?<![\\\w{])[A-Za-z]{2,}\s|\s[A-Za-z]{2,}|\*\*")
 
 
 def is_maths(formula: re.Match[str]) -> bool:
-    """Whether a match of FORMULA is not money, a shell variable or an escaped bracket."""
+    """Say whether a match of FORMULA is not money, a shell variable or an escaped bracket."""
     kind = str(formula.lastgroup)
     body = formula[kind]
     if kind == "inline" or re.search(r"\\[a-zA-Z]", body):
@@ -41,7 +41,7 @@ def is_maths(formula: re.Match[str]) -> bool:
 
 
 def converted(formula: re.Match[str]) -> Segments:
-    """A formula as it is shown: Unicode, or else its source."""
+    """Give a formula as it is shown: Unicode, or else its source."""
     source = formula.string
     try:
         segments = FormulaReader(source, *formula.span(str(formula.lastgroup))).read()
@@ -51,7 +51,7 @@ def converted(formula: re.Match[str]) -> Segments:
 
 
 def with_maths_converted(source: str) -> Iterator[Segment]:
-    """A text with its formulas as they are shown, and the rest as it is."""
+    """Give a text with its formulas as they are shown, and the rest as it is."""
     position = 0
     for formula in filter(is_maths, FORMULA.finditer(source)):
         yield literal(source, position, formula.start())

@@ -3,23 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 
-from rubricate.render.maths.notation import (
-    ACCENTS,
-    ALIGNED,
-    ALPHABETS,
-    FUNCTION,
-    LOWERED,
-    MATRICES,
-    RAISED,
-    RAISED_ALONE,
-    SIZE,
-    SPACED,
-    STYLES,
-    TEXT_ROLES,
-    symbols,
-)
 from rubricate.render.maths.terms import (
+    RELATIONS,
     SIMPLE,
     NotUnderstood,
     Shape,
@@ -36,6 +24,77 @@ _TOKEN = re.compile(
     r"\\(?:begin|end)\{[a-zA-Z*]+\}|\\\\(?:\[\d[\w.]*\])?|\\[a-zA-Z]+|\\.|\s+|.", re.S
 )
 _DEEPEST = 40
+_SPACED = f"{RELATIONS}×÷·∪∩∧∨"
+
+_OWN_SYMBOLS = {
+    **{mark: mark for mark in "%$&#_{}"},
+    **dict.fromkeys((",", ";", ":", " ", "\n", "quad", "qquad"), " "),
+    **dict.fromkeys(("!", "displaystyle", "textstyle", "limits", "nolimits", "nonumber"), ""),
+    "|": "‖",
+    "ne": "≠",
+    "lt": "<",
+    "gt": ">",
+    "neg": "¬",
+    "land": "∧",
+    "lor": "∨",
+    "implies": "⟹",
+    "iff": "⟺",
+    "gets": "←",
+    "degree": "°",
+    "colon": ":",
+    "bmod": " mod ",
+    "triangle": "△",
+    "bot": "⊥",
+    "pounds": "£",
+    "euro": "€",
+    "checkmark": "✓",
+    "diamond": "⋄",
+    "prime": "′",
+    "mid": " | ",
+    "mod": " mod ",
+    "lbrace": "{",
+    "rbrace": "}",
+    "lvert": "|",
+    "rvert": "|",
+    "vert": "|",
+}
+_FUNCTION = re.compile(
+    r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|ln|log|lg|exp|max|min|sup|inf|lim|det|gcd|deg|dim|ker"
+    r"|arg|Pr"
+)
+_SIZE = re.compile(r"left|right|middle|[bB]igg?[lrm]?")
+_TEXT_ROLES = {"text": "", "textrm": "", "mbox": "", "textit": "italic", "textbf": "bold"}
+_STYLES = {
+    **dict.fromkeys(("mathrm", "mathit", "mathsf", "mathtt", "operatorname"), ""),
+    **dict.fromkeys(("mathbf", "boldsymbol", "bm"), "bold"),
+    "boxed": "boxed",
+}
+_ALPHABETS = {"mathbb": "DOUBLE-STRUCK", "mathcal": "SCRIPT"}
+_ACCENTS = {
+    **dict.fromkeys(("bar", "overline"), "\u0305"),
+    "hat": "\u0302",
+    "tilde": "\u0303",
+    "vec": "\u20d7",
+    "dot": "\u0307",
+    "ddot": "\u0308",
+}
+_MATRICES = {"matrix": "[]", "bmatrix": "[]", "pmatrix": "()", "vmatrix": "||", "cases": "{}"}
+_ALIGNED = re.compile(r"(?:align(?:ed)?|equation|gather(?:ed)?|split)\*?")
+
+
+@cache
+def _symbols() -> dict[str, str]:
+    """Give the commands that stand for one character. pylatexenc's other rules lose meaning."""
+    from pylatexenc.latex2text import get_default_latex_context_db
+
+    specs = get_default_latex_context_db().iter_macro_specs()
+    shown = {spec.macroname: spec.simplify_repl for spec in specs}
+    return {
+        name: symbol
+        for name, symbol in shown.items()
+        if isinstance(symbol, str) and len(symbol) == 1 and not symbol.isascii()
+        if len(name) > 1 and not unicodedata.combining(symbol)
+    } | _OWN_SYMBOLS
 
 
 class FormulaReader:
@@ -66,7 +125,7 @@ class FormulaReader:
         while self._peek() != closer:
             token = self._take()
             if token.text in ("^", "_"):
-                add_script(terms, token, self._script(token))
+                add_script(terms, token, self._script())
             else:
                 terms.append(self._term(token))
         if closer:
@@ -98,44 +157,34 @@ class FormulaReader:
     def _command(self, token: Segment, name: str) -> Term:
         if rule := _RULES.get(name):
             return rule(self, token)
-        if FUNCTION.fullmatch(name):
+        if _FUNCTION.fullmatch(name):
             return Term([token._replace(text=name)], Shape.FUNCTION)
-        if SIZE.fullmatch(name):
+        if _SIZE.fullmatch(name):
             bracket = self._take(skip_space=True)
             return Term([]) if bracket.text == "." else self._term(bracket)
-        if (symbol := symbols().get(name)) is None:
+        if (symbol := _symbols().get(name)) is None:
             raise NotUnderstood
         shown = [token._replace(text=symbol)]
-        is_spaced = len(symbol) == 1 and symbol in SPACED
+        is_spaced = len(symbol) == 1 and symbol in _SPACED
         return Term([Segment(" "), *shown, Segment(" ")] if is_spaced else shown)
 
-    def _script(self, mark: Segment) -> Term:
+    def _script(self) -> Segments:
         is_bare_digit = (self._peek() or "").isdigit()
         script = self._argument()
         if is_bare_digit and (self._peek() or "").isdigit():
             raise NotUnderstood  # x^10 is x¹0 to TeX, and x¹⁰ to whoever wrote it
-        text = text_of(script)
-        if mark.text == "^" and text in RAISED_ALONE:
-            return Term([script[0]._replace(text=RAISED_ALONE[text])])
-        small = RAISED if mark.text == "^" else LOWERED
-        # Small letters are hard to read, so a word stays at full size.
-        if set(text) <= {*small, " "} and not re.search(r"[a-z]{3}|\w \w", text):
-            table = str.maketrans(small | {" ": ""})
-            return Term([part._replace(text=part.text.translate(table)) for part in script])
-        if len(text) == 1:
-            return Term([mark, *script], Shape.OPEN_ENDED)
-        return Term([mark, *bracketed(script)])
+        return script
 
     def _environment(self, token: Segment, name: str) -> Term:
         closer = f"\\end{{{name}}}"
-        if ALIGNED.fullmatch(name):
+        if _ALIGNED.fullmatch(name):
             return Term(self._until(closer))
-        if name not in MATRICES:
+        if name not in _MATRICES:
             raise NotUnderstood
         outer, self._separators = self._separators, {"\\\\": "; ", "&": ", "}
         cells = trimmed(self._until(closer))
         self._separators = outer
-        opening, closing = tuple(MATRICES[name])
+        opening, closing = tuple(_MATRICES[name])
         return Term([token._replace(text=opening), *cells, Segment(closing)])
 
     def fraction(self, token: Segment) -> Term:
@@ -165,12 +214,12 @@ class FormulaReader:
             if word.text in ("{", "$"):
                 raise NotUnderstood
             words += [word] if word.text in ("^", "_", "&") else self._term(word).segments
-        role = TEXT_ROLES[token.text[1:]]
+        role = _TEXT_ROLES[token.text[1:]]
         return Term([word.with_role(role) for word in words])
 
     def styled(self, token: Segment) -> Term:
         name = token.text[1:]
-        segments = [segment.with_role(STYLES[name]) for segment in self._argument()]
+        segments = [segment.with_role(_STYLES[name]) for segment in self._argument()]
         if name == "operatorname":
             return Term(segments, Shape.FUNCTION)
         is_compound = re.search(r"[-+/]", text_of(segments)[1:]) and name == "boxed"
@@ -178,12 +227,10 @@ class FormulaReader:
 
     def alphabet(self, token: Segment) -> Term:
         letter = self._argument()
-        name = f"{ALPHABETS[token.text[1:]]} CAPITAL {text_of(letter)}"
+        name = f"{_ALPHABETS[token.text[1:]]} CAPITAL {text_of(letter)}"
         for known in (name, f"MATHEMATICAL {name}") if text_of(letter).isupper() else ():
-            try:
+            with suppress(KeyError):
                 return Term([letter[0]._replace(text=unicodedata.lookup(known))])
-            except KeyError:
-                continue
         raise NotUnderstood
 
     def accent(self, token: Segment) -> Term:
@@ -191,7 +238,7 @@ class FormulaReader:
         text = text_of(under)
         if not text.isalnum() or (len(text) > 1 and name != "overline"):
             raise NotUnderstood
-        mark = ACCENTS[name]
+        mark = _ACCENTS[name]
         return Term([part._replace(text=mark.join(part.text) + mark) for part in under])
 
     def aside(self, token: Segment) -> Term:
@@ -203,9 +250,9 @@ _RULES: dict[str, Callable[[FormulaReader, Segment], Term]] = {
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), FormulaReader.fraction),
     **dict.fromkeys(("binom", "dbinom"), FormulaReader.binomial),
     **dict.fromkeys(("pmod", "tag"), FormulaReader.aside),
-    **dict.fromkeys(TEXT_ROLES, FormulaReader.text),
-    **dict.fromkeys(STYLES, FormulaReader.styled),
-    **dict.fromkeys(ALPHABETS, FormulaReader.alphabet),
-    **dict.fromkeys(ACCENTS, FormulaReader.accent),
+    **dict.fromkeys(_TEXT_ROLES, FormulaReader.text),
+    **dict.fromkeys(_STYLES, FormulaReader.styled),
+    **dict.fromkeys(_ALPHABETS, FormulaReader.alphabet),
+    **dict.fromkeys(_ACCENTS, FormulaReader.accent),
     "sqrt": FormulaReader.root,
 }

@@ -4,11 +4,22 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from rubricate.render.maths.notation import LOWERED, RAISED, RELATIONS
 from rubricate.render.segments import Segment, Segments, text_of
 
+_RAISED = dict(
+    zip(
+        "0123456789+-−=()abcdefghijklmnoprstuvwxyzT",
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵀ",
+        strict=True,
+    )
+)
+_LOWERED = dict(
+    zip("0123456789+-−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
+_RAISED_ALONE = {"∘": "°", "'": "′", "′": "′", "†": "†"}
+RELATIONS = "=<>≤≥≠≈≡∼≃≅∝→←↔⇒⇐⇔⟹⟺⟶↦∈∉⊂⊆⊃⊇"
 SIMPLE = re.compile(r"√?(?:\d[\d,]*(?:\.\d+)?|[∂d]?[^\W\d_]|∞)")
-_SCRIPTS = "".join([*RAISED.values(), *LOWERED.values()])
+_SCRIPTS = "".join([*_RAISED.values(), *_LOWERED.values()])
 _LOOSE_BEFORE = f"{RELATIONS}+-−±∓×·,;([{{|\n"
 _LOOSE_AFTER = f"{RELATIONS}+-−±∓×·,;.)]}}|\n"
 
@@ -33,27 +44,40 @@ class Term(NamedTuple):
     shape: Shape = Shape.PLAIN
 
 
-def add_script(terms: list[Term], mark: Segment, script: Term) -> None:
+def _scripted(mark: Segment, script: Segments) -> Term:
+    """Raise or lower what follows a ^ or an _, or else keep the mark."""
+    text = text_of(script)
+    if mark.text == "^" and text in _RAISED_ALONE:
+        return Term([script[0]._replace(text=_RAISED_ALONE[text])])
+    small = _RAISED if mark.text == "^" else _LOWERED
+    # Small letters are hard to read, so a word stays at full size.
+    if set(text) <= {*small, " "} and not re.search(r"[a-z]{3}|\w \w", text):
+        table = str.maketrans(small | {" ": ""})
+        return Term([part._replace(text=part.text.translate(table)) for part in script])
+    if len(text) == 1:
+        return Term([mark, *script], Shape.OPEN_ENDED)
+    return Term([mark, *bracketed(script)])
+
+
+def add_script(terms: list[Term], mark: Segment, written: Segments) -> None:
+    script = _scripted(mark, written)
     while terms and text_of(terms[-1].segments).isspace():
         terms.pop()
     base, shape = terms.pop() if terms else Term([])
     text = text_of(base)
     is_compound = shape is Shape.GROUP and text and not text.isalpha() and not text.isdigit()
-    is_raised = text.endswith(tuple(RAISED.values())) and mark.text == "^"
+    is_raised = text.endswith(tuple(_RAISED.values())) and mark.text == "^"
     is_root = text.startswith(("√", "∛", "∜"))
-    if shape is Shape.FRACTION or is_compound or is_raised or is_root or _is_raised_twice(text):
+    # A further script would seem to belong to the base's own, as the 2 of x^q₂ does.
+    has_script = re.search(r"\^(?:.|\(.*\))$", text)
+    if shape is Shape.FRACTION or is_compound or is_raised or is_root or has_script:
         base = bracketed(base)
     keeps_apart = shape is Shape.FUNCTION or text.startswith(("∑", "∏", "∫"))
     terms.append(Term([*base, *script.segments], Shape.FUNCTION if keeps_apart else script.shape))
 
 
-def _is_raised_twice(base: str) -> bool:
-    """Whether a further script would seem to belong to the base's own, as the 2 of x^q₂ does."""
-    return re.search(r"\^(?:.|\(.*\))$", base) is not None
-
-
 def joined(terms: list[Term]) -> Segments:
-    """Terms in a row, with brackets or a space wherever one would run into the next."""
+    """Put terms in a row, with brackets or a space wherever one would run into the next."""
     terms = [term for term in terms if any(segment.text for segment in term.segments)]
     texts = [text_of(term.segments) for term in terms]
     row: Segments = []
@@ -78,13 +102,12 @@ def joined(terms: list[Term]) -> Segments:
 
 def _fraction_between(before: str, fraction: Segments, after: str) -> Segments:
     text, last = text_of(fraction), before[-1:]
-    if after not in _LOOSE_AFTER:
-        is_mixed = last.isdecimal() and re.fullmatch(r"\d+/\d+", text)
-        if is_mixed:
-            raise NotUnderstood  # a mixed number before a letter, or a product
-        return bracketed(fraction)
     if last.isdecimal() and re.fullmatch(r"\d+/\d+", text):
+        if after not in _LOOSE_AFTER:
+            raise NotUnderstood  # a mixed number before a letter, or a product
         return [Segment(" "), *fraction]  # a mixed number
+    if after not in _LOOSE_AFTER:
+        return bracketed(fraction)
     is_quotient = re.fullmatch(r"[^-+]*", re.sub(r"\(.*?\)", "", text)[1:])
     is_loose = last in _LOOSE_BEFORE and before not in ("/-", "÷-")
     is_alone = last in f"{RELATIONS}\n" and after in f"{RELATIONS}.,\n"
@@ -92,7 +115,7 @@ def _fraction_between(before: str, fraction: Segments, after: str) -> Segments:
 
 
 def as_one(segments: Segments) -> Segments:
-    """A numerator or denominator, in brackets unless it is one thing."""
+    """Put a numerator or denominator in brackets unless it is one thing."""
     text = text_of(segments).rstrip(f"{_SCRIPTS}!")
     is_bracketed = re.fullmatch(r"\([^()]*\)", text)
     return segments if is_bracketed or SIMPLE.fullmatch(text) else bracketed(segments)
