@@ -29,9 +29,7 @@ def test_splitting_shows_each_changed_line_once_under_its_true_number(old, new, 
     rows = [
         row for part in parts for row in re.findall(r"(?m)^([ \d]{5}) ([-+ ]) (.*)$", part.text)
     ]
-    changed = [
-        (line.sign, line.text) for h in diff[0].hunks for line in h.lines if line.sign != " "
-    ]
+    changed = [(line.sign, line.text) for h in diff[0].hunks for line in h if line.sign != " "]
     assert [(sign, text) for _, sign, text in rows if sign != " "] == changed
     assert all(new[int(number) - 1] == text for number, sign, text in rows if sign != "-")
     assert all(part.text.startswith("File: f.py") for part in parts)
@@ -52,7 +50,7 @@ def test_a_coloured_diff_is_read_as_a_plain_one():
 
 def test_a_colour_code_in_the_code_is_kept():
     [file] = parse_diff(unified([], ["\x1b[1mbold"]))
-    assert file.hunks[0].lines[0].text == "\x1b[1mbold"
+    assert file.hunks[0][0].text == "\x1b[1mbold"
 
 
 def test_spaces_after_a_path_are_not_part_of_it():

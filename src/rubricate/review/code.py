@@ -17,6 +17,8 @@ FileReader = Callable[[str], str | Grounding]
 
 WORD = re.compile(r"\w+")
 _MAX_LINE = 2_000_000
+_AROUND = 8
+"""Lines of the file that are shown on each side of a hunk."""
 
 
 def squeezed(text: str) -> str:
@@ -37,7 +39,7 @@ class CodeFile:
 
     @cached_property
     def lines_by_word(self) -> dict[str, list[int]]:
-        """Removed lines too. It lets a quote be sought anywhere without a scan of the file."""
+        """Index the lines, removed ones too, so that a quote can be sought without a scan."""
         removed = [line for _, line in self._diff_lines if line.sign == "-"]
         index: dict[str, list[int]] = {}
         for _, number, text in (*self.between(1, len(self.lines)), *removed):
@@ -47,7 +49,7 @@ class CodeFile:
 
     @cached_property
     def _diff_lines(self) -> list[tuple[Hunk, DiffLine]]:
-        return [(hunk, line) for hunk in self.hunks for line in hunk.lines]
+        return [(hunk, line) for hunk in self.hunks for line in hunk]
 
     def diff_near(self, number: int, reach: int) -> list[tuple[Hunk, DiffLine]]:
         first, last = (
@@ -73,7 +75,7 @@ class Code:
         self._files: dict[str, CodeFile | Grounding] = {}
 
     def file(self, cited: str) -> CodeFile | Grounding:
-        """The file that an engine means by a path."""
+        """Find the file that an engine means by a path."""
         path = posixpath.normpath(cited.strip().replace("\\", "/"))
         path = path.removeprefix(self._prefix or "")
         if path not in self._changed and path[:2] in ("a/", "b/") and path[2:] in self._changed:
@@ -91,23 +93,16 @@ class Code:
         text = self._read(changed.path if changed else path)
         if isinstance(text, Grounding) and (changed is None or text is Grounding.OUTSIDE):
             return text
-        lines = [] if isinstance(text, Grounding) else _split(text)
+        text = "" if isinstance(text, Grounding) else text.replace("\r\n", "\n")
+        lines = text.removesuffix("\n").split("\n") if text else []
         if changed is None:
             return CodeFile(path, lines)
-        new = {n: line for hunk in changed.hunks for sign, n, line in hunk.lines if sign != "-"}
+        new = {n: line for hunk in changed.hunks for sign, n, line in hunk if sign != "-"}
         if all(n <= len(lines) and lines[n - 1].strip() == line.strip() for n, line in new.items()):
             return CodeFile(changed.path, lines, changed.hunks)
         # A patch that has not been applied here: its new side is all there is to go by.
         known = [new.get(n, "") for n in range(1, min(max(new), _MAX_LINE) + 1)]
         return CodeFile(changed.path, known, changed.hunks, whole=False)
-
-
-def _split(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
-AROUND = 8
-"""Lines of the file that are shown on each side of a hunk."""
 
 
 @dataclass(slots=True)
@@ -126,7 +121,7 @@ def numbered(lines: Iterable[DiffLine]) -> list[str]:
 
 
 def split(diff: Sequence[FileDiff], code: Code, budget: int) -> list[DiffPart]:
-    """Parts of about `budget` characters, broken between hunks unless one alone is too long."""
+    """Make parts of about `budget` characters, broken between hunks unless one is too long."""
     parts = [DiffPart()]
     for changed in diff:
         state = f" (renamed from {changed.renamed_from})" if changed.renamed_from else ""
@@ -148,9 +143,13 @@ def _blocks(changed: FileDiff, code: Code, budget: int) -> Iterator[list[str]]:
     file = code.file(changed.path)
     shown = 0
     for index, hunk in enumerate(changed.hunks):
-        lines = list(hunk.lines)
+        lines = list(hunk)
         if isinstance(file, CodeFile) and file.whole:
-            lines = _with_surroundings(file, hunk, shown, changed.hunks[index + 1 : index + 2])
+            start, after = hunk[0].number, hunk[-1].number + (hunk[-1].sign != "-")
+            next_start = [each[0].number for each in changed.hunks[index + 1 : index + 2]]
+            above = file.between(max(shown + 1, start - _AROUND), start - 1)
+            below = file.between(after, min([after + _AROUND, *next_start]) - 1)
+            lines = [*above, *hunk, *below]
             shown = lines[-1].number
         block: list[str] = []
         size = 0
@@ -161,12 +160,3 @@ def _blocks(changed: FileDiff, code: Code, budget: int) -> Iterator[list[str]]:
             block.append(row)
             size += len(row) + 1
         yield block
-
-
-def _with_surroundings(
-    file: CodeFile, hunk: Hunk, shown: int, following: Sequence[Hunk]
-) -> list[DiffLine]:
-    after = hunk.end + (hunk.lines[-1].sign != "-")
-    last = min([after + AROUND, *(each.start for each in following)]) - 1
-    before = file.between(max(shown + 1, hunk.start - AROUND), hunk.start - 1)
-    return [*before, *hunk.lines, *file.between(after, last)]

@@ -14,7 +14,7 @@ _SUBMODULE = re.compile(r"Subproject commit [0-9a-f]{40,64}(?:-dirty)?")
 
 
 def unread_files(skipped: Iterable[str]) -> list[str]:
-    """The skipped files that may hold code."""
+    """List the skipped files that may hold code."""
     return [entry for entry in skipped if not entry.endswith((BINARY, LINK, UNCHANGED))]
 
 
@@ -24,7 +24,7 @@ def why_binary(path: str) -> str:
 
 
 def unreviewable(diff: Sequence[FileDiff]) -> Iterator[str]:
-    """The files whose change a diff does not show."""
+    """Yield the files whose change a diff does not show."""
     for file in diff:
         if file.binary:
             yield file.path + (BINARY if file.deleted else why_binary(file.path))
@@ -37,7 +37,7 @@ def unreviewable(diff: Sequence[FileDiff]) -> Iterator[str]:
 def changed_unseen(
     reviewed: Sequence[FileDiff], current: Sequence[FileDiff], shown: Mapping[str, str]
 ) -> Iterator[str]:
-    """The files with changes that neither the review nor a recheck has read.
+    """Yield the files with changes that neither the review nor a recheck has read.
 
     `shown` has, by path, the text that an engine read in the recheck.
     """
@@ -51,4 +51,4 @@ def changed_unseen(
 
 
 def _changes(file: FileDiff) -> list[tuple[str, str]]:
-    return [(sign, text) for hunk in file.hunks for sign, _, text in hunk.lines if sign != " "]
+    return [(sign, text) for hunk in file.hunks for sign, _, text in hunk if sign != " "]

@@ -1,4 +1,4 @@
-"""Reading a unified diff."""
+"""Reads a unified diff."""
 
 import codecs
 import io
@@ -25,17 +25,7 @@ class DiffLine(NamedTuple):
     text: str
 
 
-@readonly
-class Hunk:
-    lines: tuple[DiffLine, ...]
-
-    @property
-    def start(self) -> int:
-        return self.lines[0].number
-
-    @property
-    def end(self) -> int:
-        return self.lines[-1].number
+Hunk = tuple[DiffLine, ...]
 
 
 @readonly
@@ -70,7 +60,7 @@ def _file(patched: Any) -> FileDiff:
     old, new = _path(patched.source_file), _path(patched.target_file)
     return FileDiff(
         path=new or old or "",
-        hunks=tuple(hunk for each in patched if (hunk := _hunk(each)).lines),
+        hunks=tuple(filter(None, map(_hunk, patched))),
         renamed_from=old if old and new and old != new else None,
         deleted=new is None,
         binary=patched.is_binary_file,
@@ -82,11 +72,8 @@ def _path(written: str | None) -> str | None:
     if path in ("", "/dev/null"):
         return None
     if len(path) > 1 and path[0] == path[-1] == '"':  # git's C-style quoting, of UTF-8 bytes
-        path = (
-            codecs.decode(path[1:-1].encode(), "unicode_escape")
-            .encode("latin-1")
-            .decode(errors="replace")
-        )
+        unescaped = codecs.decode(path[1:-1].encode(), "unicode_escape")
+        path = unescaped.encode("latin-1").decode(errors="replace")
     return re.sub("^[abciow]/", "", path)
 
 
@@ -97,4 +84,4 @@ def _hunk(hunk: Any) -> Hunk:
         if line.line_type in ("+", "-", " "):
             lines.append(DiffLine(line.line_type, number, line.value.removesuffix("\n")))
             number += line.line_type != "-"
-    return Hunk(tuple(lines))
+    return tuple(lines)

@@ -5,7 +5,7 @@ or say much the same. An engine is asked about those that are near but worded di
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import TypeVar
@@ -66,8 +66,11 @@ class EngineReport:
     """The id of a report that an engine, when it was asked, took for the same defect."""
 
 
+Cluster = Sequence[EngineReport]
+
+
 def alike(one: DefectReport, other: DefectReport) -> bool:
-    """Of the same class, or meaning the same."""
+    """Say whether two reports are of the same class, or mean the same."""
     kinds = {utils.default_process(report.issue_class) for report in (one, other)}
     return (len(kinds) == 1 and "" not in kinds) or any(
         fuzz.token_set_ratio(*pair, processor=utils.default_process) >= _SAME_MEANING
@@ -77,7 +80,7 @@ def alike(one: DefectReport, other: DefectReport) -> bool:
 
 
 def _same_crash(one: EngineReport, other: EngineReport) -> bool:
-    """Both quote one line, and both say that it crashes."""
+    """Say whether both quote one line, and both say that it crashes."""
     places = {(m.ground.status, m.ground.line, m.ground.end_line) for m in (one, other)}
     return (
         one.opinion.author != other.opinion.author
@@ -87,7 +90,7 @@ def _same_crash(one: EngineReport, other: EngineReport) -> bool:
 
 
 def cluster(members: Iterable[EngineReport]) -> list[list[EngineReport]]:
-    """In file order. Within a cluster the earliest report is first, so its id stays."""
+    """Merge reports, in file order. A cluster's earliest report is first, so its id stays."""
     ordered = sorted(members, key=lambda member: (member.ground.file, member.ground.line))
     parents = list(range(len(ordered)))
 
@@ -117,12 +120,6 @@ def cluster(members: Iterable[EngineReport]) -> list[list[EngineReport]]:
     return [sorted(group, key=lambda m: m.opinion.created_at) for group in groups.values()]
 
 
-def commonest_scope(members: Sequence[EngineReport]) -> Scope:
-    """The narrower wins a tie."""
-    counts = Counter(member.report.scope for member in members)
-    return max(Scope, key=counts.__getitem__)
-
-
 class Review:
     """A review's results: one for each part of the diff and each engine."""
 
@@ -138,7 +135,7 @@ class Review:
         return [self.finding(members) for members in self.clusters]
 
     def unread_parts(self) -> int:
-        """How many parts no engine has reviewed in full."""
+        """Count the parts that no engine has reviewed in full."""
         return sum(
             all(graded.turns[0].answer.status is not Status.COMPLETE for graded in part)
             for part in self.parts.values()
@@ -150,25 +147,26 @@ class Review:
 
     @property
     def is_complete(self) -> bool:
-        """Whether some engine has read every line of code in the change."""
+        """Say whether some engine has read every line of code in the change."""
         return not (self.unread_parts() or unread_files(self.skipped))
 
     def peers(self, member: EngineReport) -> list[Graded]:
-        """Every engine's result for the part that a report came from."""
+        """Give every engine's result for the part that a report came from."""
         return self.parts[self.results[member.address.result_id].result.position]
 
     def opinions(
-        self, members: Sequence[EngineReport], about: Callable[[DefectClaim], Claim[V]]
+        self, members: Cluster, about: Callable[[DefectClaim], Claim[V]]
     ) -> list[Opinion[V]]:
-        """On one claim about each of a cluster's defects, oldest first."""
+        """Give the opinions on one claim about each of a cluster's defects, oldest first."""
         found: list[Opinion[V]] = []
         for member in members:
             opinions = self.results[member.address.result_id].opinions
             found += opinions.on(member.address.answer_id, about(member.claim))
         return sorted(found, key=lambda opinion: opinion.created_at)
 
-    def finding(self, members: Sequence[EngineReport]) -> Finding:
-        lead, scope = lead_of(members), commonest_scope(members)
+    def finding(self, members: Cluster) -> Finding:
+        lead, reports = lead_of(members), [member.report for member in members]
+        scope = max(Scope, key=[report.scope for report in reports].count)  # the narrower on a tie
         peers = [graded for member in members for graded in self.peers(member)]
         answered = {graded.result.model for graded in peers if graded.answered}
         answered |= {member.opinion.author for member in members}  # a recheck may bring others
@@ -182,7 +180,6 @@ class Review:
         )
         verifications = self.opinions(members, VerificationClaim)
         edit = edit_of(self.opinions(members, EditClaim))
-        reports = [member.report for member in members]
         target = self.session.settings.review
         # A review from an earlier release keeps the ids that it printed.
         own_id, is_older = members[0].address.id, self.session.settings.upgraded_at
@@ -210,8 +207,8 @@ class Review:
             verification=verifications[-1].value if verifications else None,
         )
 
-    def _is_resolved(self, members: Sequence[EngineReport]) -> bool | None:
-        """By what was said of the code as it was last seen, whose digest is the evidence."""
+    def _is_resolved(self, members: Cluster) -> bool | None:
+        """Go by what was said of the code as it was last seen, whose digest is the evidence."""
         reported_at = max(member.opinion.created_at for member in members)
         since = [o for o in self.opinions(members, RecheckClaim) if o.created_at > reported_at]
         latest = (o for o in since if o.evidence == since[-1].evidence and o.value is not None)
@@ -219,8 +216,8 @@ class Review:
         return not any(votes.values()) if votes else None
 
 
-def lead_of(members: Sequence[EngineReport]) -> EngineReport:
-    """The report that speaks for a cluster: the best grounded, then the gravest."""
+def lead_of(members: Cluster) -> EngineReport:
+    """Choose the report that speaks for a cluster: the best grounded, then the gravest."""
     return min(
         members,
         key=lambda m: (
@@ -231,7 +228,7 @@ def lead_of(members: Sequence[EngineReport]) -> EngineReport:
 
 
 def _members(graded: Graded) -> Iterator[EngineReport]:
-    """From every attempt, so that asking an engine again drops no finding and no verdict."""
+    """Yield every attempt's reports, so that asking again drops no finding and no verdict."""
     for opinion in graded.result.opinions:
         claim, detail = opinion.claim, opinion.detail
         if isinstance(claim, DefectClaim) and isinstance(detail, Reported):
@@ -241,7 +238,7 @@ def _members(graded: Graded) -> Iterator[EngineReport]:
             yield EngineReport(address, claim, opinion, detail.report, detail.ground, same_as)
 
 
-def _voices(lead: EngineReport, members: Sequence[EngineReport]) -> dict[str, str]:
+def _voices(lead: EngineReport, members: Cluster) -> dict[str, str]:
     """Sum up each engine's report by its title, and any explanation not already given."""
     told, voices = {"", lead.report.explanation}, {}
     for member in members:
@@ -254,7 +251,7 @@ def _voices(lead: EngineReport, members: Sequence[EngineReport]) -> dict[str, st
     return voices
 
 
-def _listing(lead: EngineReport, members: Sequence[EngineReport]) -> str:
+def _listing(lead: EngineReport, members: Cluster) -> str:
     lines: dict[int, str] = {}
     cited: set[int] = set()
     for member in members:
@@ -270,9 +267,7 @@ def _listing(lead: EngineReport, members: Sequence[EngineReport]) -> str:
     return "\n".join(rows)
 
 
-def _defect(
-    session: SessionInfo, lead: EngineReport, members: Sequence[EngineReport]
-) -> CodeDefect:
+def _defect(session: SessionInfo, lead: EngineReport, members: Cluster) -> CodeDefect:
     ground = lead.ground
     return CodeDefect(
         pull_request=session.title,
@@ -292,7 +287,7 @@ def _defect(
 
 
 def _merged(advice: Sequence[Advice]) -> Advice:
-    """Each field from the first engine that filled it."""
+    """Take each field from the first engine that filled it."""
     given = [(f.name, getattr(each, f.name)) for each in reversed(advice) for f in fields(Advice)]
     return Advice(**{name: value for name, value in given if value})
 

@@ -66,7 +66,7 @@ def _parts(quote: str) -> list[str]:
 
 
 def _nearest(parts: list[str], lines: Sequence[DiffLine], named: int) -> tuple[int, int] | None:
-    """The first and last line of the occurrence that begins nearest to the named line."""
+    """Find the first and last line of the occurrence that begins nearest to the named line."""
     texts = [squeezed(line.text) for line in lines]
     packed, ends = "".join(texts), list(accumulate(map(len, texts)))
     found = []
@@ -113,7 +113,7 @@ def _described(
 
 
 def _last_shown(file: CodeFile, end_line: int, definition: tuple[str, int] | None) -> int:
-    """A few lines on, or the end of the function if that comes first."""
+    """Go a few lines on, or to the end of the function if that comes first."""
     if definition is None:
         return end_line + _SHOWN
     depth = _indent(file.lines[definition[1] - 1])
@@ -128,18 +128,18 @@ def _indent(text: str) -> int:
 
 
 def files_named(report: DefectReport) -> list[str]:
-    """Where the defect is, and then any other file that its fix must change."""
+    """List the file with the defect, and then any other file that its fix must change."""
     return list(dict.fromkeys((report.file, *report.advice.files)))
 
 
 def version(report: DefectReport, code: Code) -> str:
-    """A digest that changes when any file that a report names does."""
+    """Make a digest that changes when any file that a report names does."""
     files = map(code.file, files_named(report))
     return digest(*(file.digest if isinstance(file, CodeFile) else file for file in files))
 
 
 def line_now(member: EngineReport, file: CodeFile) -> int:
-    """Where the finding's code has moved to: by its own lines, else by its function's name."""
+    """Find where the finding's code has moved to: by its own lines, else by its function's name."""
     was = member.ground
     clues = [squeezed(text) for text in (*member.report.evidence.split("\n"), was.function or "")]
     for clue in filter(None, clues):
@@ -150,7 +150,7 @@ def line_now(member: EngineReport, file: CodeFile) -> int:
 
 
 def excerpt(file: CodeFile, line: int, budget: int) -> str:
-    """The whole file if it fits, and otherwise as much as does around a line."""
+    """Show the whole file if it fits, and otherwise as much as does around a line."""
     reach = len(file.lines)
     while True:
         rows = numbered(file.between(line - reach, line + reach))
@@ -159,31 +159,26 @@ def excerpt(file: CodeFile, line: int, budget: int) -> str:
         reach = reach * 2 // 3
 
 
-def still_there(
-    member: EngineReport, line: int, reports: Iterable[DefectReport], code: Code
-) -> bool:
-    """Whether an engine reported the same defect again, quoting code that is really there."""
-    return any(_is_repeat(member, line, report, ground(report, code)) for report in reports)
-
-
 def ground_if_new(
     report: DefectReport, known: Iterable[EngineReport], code: Code
 ) -> CodeLocation | None:
-    """Where a report's code is, if it is really there and no known finding is the same defect."""
+    """Find a report's code, if it is really there and no known finding is the same defect."""
     found = ground(report, code)
     file = code.file(found.file)
     if found.status not in (Grounding.FOUND, Grounding.NOT_NEAR) or not isinstance(file, CodeFile):
         return None
     nearby = (member for member in known if member.ground.file == found.file)
-    repeats = any(_is_repeat(member, line_now(member, file), report, found) for member in nearby)
+    repeats = any(is_repeat(member, report, found, file) for member in nearby)
     return None if repeats else replace(found, versions=(version(report, code),))
 
 
-def _is_repeat(member: EngineReport, line: int, report: DefectReport, now: CodeLocation) -> bool:
-    was = member.ground
-    if now.file != was.file or not alike(report, member.report):
+def is_repeat(known: EngineReport, report: DefectReport, now: CodeLocation, file: CodeFile) -> bool:
+    """Say whether a report is of a known defect again, and quotes code that is really there."""
+    was = known.ground
+    if now.file != was.file or not alike(report, known.report):
         return False
     if now.status is Grounding.NOT_NEAR:
-        return report.evidence == member.report.evidence
+        return report.evidence == known.report.evidence
+    line = line_now(known, file)
     near = now.function == was.function if was.function else abs(now.line - line) <= NEAR
     return now.status is Grounding.FOUND and (near or now.line == line)

@@ -12,10 +12,9 @@ from rubricate.core.opinions import Reported
 from rubricate.core.records import Answer, Purpose, Status
 from rubricate.review.code import Code
 from rubricate.review.diff import parse_diff
-from rubricate.review.engines import load_engines, read_code
+from rubricate.review.engines import ask_for_second_opinions, load_engines, read_code
 from rubricate.review.findings import EngineReport
 from rubricate.review.grounding import ground, version
-from rubricate.review.second_opinions import Reader, ask_for_second_opinions
 from rubricate.review.start import code_of, load_review
 from rubricate.runs.judge_call import Judge
 from rubricate.runs.runner import Runner, sweep, together
@@ -40,10 +39,10 @@ async def review(runner: Runner) -> None:
     )
     reviewed = load_review(db, session)
 
-    def readers(member: EngineReport) -> list[Reader]:
-        """Those that read the same part. None has read the newer code of a recheck."""
+    def readers(member: EngineReport) -> dict[str, str]:
+        """Give those that read the same part. None has read the newer code of a recheck."""
         peers = () if member.claim.from_recheck else reviewed.peers(member)
-        return [Reader(g.result.model, g.turns[0].turn.prompt) for g in peers if g.answered]
+        return {g.result.model: g.turns[0].turn.prompt for g in peers if g.answered}
 
     await ask_for_second_opinions(runner, reviewed, readers)
 
@@ -59,11 +58,11 @@ async def _review_part(
         if graded.turns[0].answer.status is Status.COMPLETE:
             return
         answer_id, text = new_id(), graded.turns[0].turn.prompt
-        reading = await read_code(
+        reports, reading = await read_code(
             runner, engine, text, result_id=result_id, answer_id=answer_id, purpose=Purpose.REVIEW
         )
-        grounds = await asyncio.to_thread(lambda: [*map(locate, reading.reports)])
-        in_part = Status.CUT_OFF if reading.reports else Status.ERROR
+        grounds = await asyncio.to_thread(lambda: [*map(locate, reports)])
+        in_part = Status.CUT_OFF if reports else Status.ERROR
         answer = Answer(
             id=answer_id,
             turn=0,
@@ -76,6 +75,6 @@ async def _review_part(
             engine.opinion(
                 answer_id, DefectClaim(str(n)), value=True, detail=Reported(report, found)
             )
-            for n, (report, found) in enumerate(zip(reading.reports, grounds, strict=True), 1)
+            for n, (report, found) in enumerate(zip(reports, grounds, strict=True), 1)
         ]
         await runner.save(graded.result, [answer, *reading.calls, *opinions])

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,22 +17,14 @@ from rubricate.core.sessions import ReviewTarget, SessionInfo
 from rubricate.core.templates import render
 from rubricate.grading.verbs import stands
 from rubricate.host import git
+from rubricate.review import grounding
 from rubricate.review.code import Code, CodeFile
 from rubricate.review.coverage import changed_unseen, unreviewable
 from rubricate.review.diff import parse_diff
-from rubricate.review.engines import load_engines, put_report, read_code
-from rubricate.review.findings import EngineReport, Review, lead_of
-from rubricate.review.grounding import (
-    excerpt,
-    files_named,
-    ground_if_new,
-    line_now,
-    still_there,
-    version,
-)
-from rubricate.review.new_files import with_new_files
-from rubricate.review.second_opinions import Cluster, Reader, ask_for_second_opinions
-from rubricate.review.start import DIFF_BYTES, budget_for, code_of, load_review
+from rubricate.review.engines import ask_for_second_opinions, load_engines, put_report, read_code
+from rubricate.review.findings import Cluster, EngineReport, Review, lead_of
+from rubricate.review.grounding import excerpt, files_named, is_repeat, line_now, version
+from rubricate.review.start import DIFF_BYTES, budget_for, code_of, load_review, with_new_files
 from rubricate.runs.judge_call import Judge, load_judge, report_failure
 from rubricate.runs.runner import Runner, sweep
 from rubricate.runs.workspace import review_target
@@ -40,33 +32,12 @@ from rubricate.store import sessions
 
 
 async def recheck(runner: Runner, names: Sequence[str] = ()) -> "Recheck":
-    reviewed = load_review(runner.db.reader, runner.session)
-    due = [c for c in reviewed.clusters if stands(replace(reviewed.finding(c), resolved=None))]
-    look = Recheck(runner, reviewed, names)
+    look = Recheck(runner, names)
     # Until the engines have answered, all that has changed is unread.
-    await _record_unread(runner, {})
-    await look.run(due)
-    await _record_unread(runner, look.shown)
+    await look.record_unread()
+    await look.run()
+    await look.record_unread()
     return look
-
-
-async def _record_unread(runner: Runner, shown: Mapping[str, str]) -> None:
-    """A recheck speaks of the working tree, so it can't approve what was written since."""
-    target = runner.session.settings.review
-    source = sessions.source(runner.db.reader, runner.session.id)
-    assert target
-    root = Path(working_tree(runner.session).root or "")
-
-    def skipped_now() -> tuple[str, ...]:
-        reviewed = parse_diff(source)
-        text, skipped = with_new_files(root, git.since(root, target.base, DIFF_BYTES))
-        current = parse_diff(text) if text else []
-        # The reviewed change may have been committed, and so be no part of the current one.
-        skipped += [*unreviewable([*reviewed, *current]), *changed_unseen(reviewed, current, shown)]
-        return tuple(dict.fromkeys(skipped))
-
-    skipped = await asyncio.to_thread(skipped_now)
-    await runner.change_settings(review=replace(target, skipped=skipped))
 
 
 def brought_in(review: Review, own: Cluster, resolved: set[str]) -> Iterator[Cluster]:
@@ -89,8 +60,10 @@ def working_tree(session: SessionInfo) -> ReviewTarget:
 class Recheck:
     """One look at the code as it now stands."""
 
-    def __init__(self, runner: Runner, reviewed: Review, names: Sequence[str] = ()) -> None:
-        self._runner, self._reviewed = runner, reviewed
+    def __init__(self, runner: Runner, names: Sequence[str]) -> None:
+        self._runner = runner
+        self._reviewed = load_review(runner.db.reader, runner.session)
+        self._source = sessions.source(runner.db.reader, runner.session.id)
         self._target = working_tree(runner.session)
         self._code = code_of(self._target)
         self._names = names or runner.session.settings.models
@@ -99,18 +72,35 @@ class Recheck:
         self.votes: dict[str, list[Opinion[bool]]] = defaultdict(list)
         """On whether each finding is still there, by its id."""
         self._unread: list[str] = []
-        self.shown: dict[str, str] = defaultdict(str)
+        self._shown: dict[str, str] = defaultdict(str)
         """The text that an engine has read, by the path of each file in it."""
 
-    async def run(self, clusters: Iterable[Cluster]) -> None:
+    async def record_unread(self) -> None:
+        """A recheck speaks of the working tree, so it can't approve what was written since."""
+        target = self._runner.session.settings.review
+        assert target
+        skipped = await asyncio.to_thread(self._skipped_now)
+        await self._runner.change_settings(review=replace(target, skipped=skipped))
+
+    def _skipped_now(self) -> tuple[str, ...]:
+        root, reviewed = Path(self._target.root or ""), parse_diff(self._source)
+        text, skipped = with_new_files(root, git.since(root, self._target.base, DIFF_BYTES))
+        current = parse_diff(text) if text else []
+        # The reviewed change may have been committed, and so be no part of the current one.
+        skipped += unreviewable([*reviewed, *current])
+        skipped += changed_unseen(reviewed, current, self._shown)
+        return tuple(dict.fromkeys(skipped))
+
+    async def run(self) -> None:
         # Findings that are shown the same code share each engine's reading of it.
         by_excerpt: dict[str, list[Cluster]] = defaultdict(list)
-        for members in clusters:
+        for members in self._reviewed.clusters:
+            if not stands(replace(self._reviewed.finding(members), resolved=None)):
+                continue
             ground = lead_of(members).ground
             if all(map(self._is_unchanged, members)):
-                await self._settle(
-                    members, True, f"{ground.file} has not changed since the review."
-                )
+                reason = f"{ground.file} has not changed since the review."
+                await self._settle(members, True, reason)
             elif isinstance(self._code.file(ground.file), CodeFile):
                 by_excerpt[self._excerpt(members)].append(members)
             elif ground.code:
@@ -141,11 +131,10 @@ class Recheck:
 
     @cached_property
     def _under_the_diff(self) -> Code:
-        diff = sessions.source(self._runner.db.reader, self._runner.session.id)
-        return code_of(self._target, parse_diff(diff))
+        return code_of(self._target, parse_diff(self._source))
 
     def _files(self, members: Cluster) -> dict[str, CodeFile]:
-        """The defect's file, and any other that an engine said its fix must change."""
+        """Give the defect's file, and any other that an engine said its fix must change."""
         named = [lead_of(members).ground.file, *(p for m in members for p in files_named(m.report))]
         return {f.path: f for f in map(self._code.file, named) if isinstance(f, CodeFile)}
 
@@ -154,14 +143,14 @@ class Recheck:
         room = self._budget // max(1, len(files))
         return "\n\n".join(excerpt(file, line_now(lead, file), room) for file in files.values())
 
-    def _readers(self, member: EngineReport) -> list[Reader]:
+    def _readers(self, member: EngineReport) -> dict[str, str]:
         is_current = member.claim.from_recheck and self._is_unchanged(member)
-        return [Reader(name, self._excerpt([member])) for name in self._names if is_current]
+        return dict.fromkeys(self._names, self._excerpt([member])) if is_current else {}
 
     async def _look(self, engine: Judge, text: str, clusters: Sequence[Cluster]) -> None:
         """An engine reads the code afresh, and is then asked about each earlier finding."""
         runner, first = self._runner, lead_of(clusters[0])
-        reading = await read_code(
+        reports, reading = await read_code(
             runner,
             engine,
             text,
@@ -170,18 +159,18 @@ class Recheck:
             purpose=Purpose.RECHECK,
         )
         await self._save(first, reading.calls)
-        self._reported += [(first, engine, report) for report in reading.reports]
+        self._reported += [(first, engine, report) for report in reports]
         if reading.error:
             self._unread.append(reading.error)
         else:
             for path in self._files(clusters[0]):
-                self.shown[path] += text
+                self._shown[path] += text
         engine = await load_judge(runner, engine.model.name, render("review-recheck.md"))
         for members in clusters:
             lead = lead_of(members)
             asked = await put_report(runner, engine, Purpose.RECHECK, lead, text)
             there, reason = asked.value[:2] if asked.value else (None, None)
-            if not there and self._is_reported_again(members, reading.reports):
+            if not there and self._is_reported_again(members, reports):
                 there, reason = True, "It reported the same defect again."
             if asked.error:
                 report_failure(runner, engine, asked.error)
@@ -197,7 +186,8 @@ class Recheck:
     def _is_reported_again(self, members: Cluster, reports: Sequence[DefectReport]) -> bool:
         file = self._code.file(lead_of(members).ground.file)
         assert isinstance(file, CodeFile)
-        return any(still_there(m, line_now(m, file), reports, self._code) for m in members)
+        grounded = [(report, grounding.ground(report, self._code)) for report in reports]
+        return any(is_repeat(member, *each, file) for member in members for each in grounded)
 
     async def _settle(self, members: Cluster, there: bool, reason: str) -> None:
         """Record what no engine need be asked."""
@@ -223,7 +213,7 @@ class Recheck:
         """A fix that brings in a new bug must not be approved."""
         known = [member for members in self._reviewed.clusters for member in members]
         for beside, engine, report in self._reported:
-            if found := ground_if_new(report, known, self._code):
+            if found := grounding.ground_if_new(report, known, self._code):
                 claim = DefectClaim(short(new_id()), from_recheck=True)
                 detail, answer_id = Reported(report, found), beside.address.answer_id
                 await self._save(

@@ -1,11 +1,12 @@
 """What an engine is asked to report, and the reading of its reply."""
 
 import re
+from dataclasses import fields
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 from rubricate.core.findings import Advice, Classification, DefectReport, Scope, Severity
-from rubricate.core.loose import list_items
+from rubricate.core.loose import list_items, objects
 from rubricate.grading.judge_reply import object_schema, text_schema, yes_or_no
 from rubricate.grading.loose_json import Doubled, UnreadableReply, find_object
 
@@ -20,16 +21,8 @@ _USUAL_CLASS = {
     Severity.SMELL: Classification.LOW,
     Severity.STYLE: Classification.INFO,
 }
-_PROSE = (
-    "fix",
-    "design_concern",
-    "spec_gap",
-    "user_impact",
-    "migration",
-    "rollback",
-    "trace",
-    "verification",
-)
+_SECTIONS = {Scope.PREMISE: "spec_gap", Scope.CONTRACT: "user_impact"}
+_PROSE = [each.name for each in fields(Advice) if each.default == ""]
 
 
 def _one_of(kind: type[StrEnum]) -> dict[str, Any]:
@@ -83,7 +76,7 @@ def confirmation_schema(others: int) -> dict[str, Any]:
 
 
 def read_findings(text: str) -> tuple[list[DefectReport], list[str]]:
-    """The findings that can be read, and what is wrong with each of the others."""
+    """Give the findings that can be read, and what is wrong with each of the others."""
     entries = find_object(text, "findings")["findings"]
     if not isinstance(entries, list):
         raise UnreadableReply('"findings" is not a list')
@@ -132,14 +125,11 @@ def _report(entry: object) -> DefectReport:
 def _advice(entry: dict[str, Any], scope: Scope) -> Advice:
     prose = {name: _text(entry.get(name)) for name in _PROSE}
     # Under a schema, one field stands for whichever section the scope calls for.
-    section = {Scope.PREMISE: "spec_gap", Scope.CONTRACT: "user_impact"}.get(
-        scope, "design_concern"
-    )
+    section = _SECTIONS.get(scope, "design_concern")
     prose[section] = prose[section] or _text(entry.get("consequence"))
     alternatives = [
         (_text(each.get("alternative")), _text(each.get("evidence")))
-        for each in list_items(entry.get("ruled_out"))
-        if isinstance(each, dict)
+        for each in objects(entry.get("ruled_out"))
     ]
     return Advice(
         **prose,

@@ -28,23 +28,17 @@ def overall_verdict(review: Review, findings: Sequence[Finding]) -> str:
     return "APPROVE" if review.is_complete else "INCOMPLETE"
 
 
-def engine_record(findings: Sequence[Finding], engine: str) -> tuple[int, int, int]:
-    """How many findings an engine reported, and how many people accepted and rejected."""
-    own = [f.real for f in findings if any(voice.engine == engine for voice in f.agreeing)]
-    return len(own), own.count(True), own.count(False)
-
-
 def review_summary(review: Review) -> list[Block]:
     session, findings = review.session, review.findings()
     rows: list[list[Cell]] = []
     blocks: list[Block] = []
     for engine in session.settings.models:
         answers = [g.turns[0].answer for g in review.results.values() if g.result.model == engine]
-        reported, real, false = engine_record(findings, engine)
+        own = [f.real for f in findings if any(voice.engine == engine for voice in f.agreeing)]
+        real, false = own.count(True), own.count(False)
         right = f"{real} of {real + false}" if real + false else "–"
-        rows.append(
-            [engine, f"{sum(a.usable for a in answers)}/{len(answers)}", str(reported), right]
-        )
+        parts_read = f"{sum(answer.usable for answer in answers)}/{len(answers)}"
+        rows.append([engine, parts_read, str(len(own)), right])
         for error in dict.fromkeys(answer.error for answer in answers if answer.error):
             blocks.append(Paragraph(f"{engine} failed: {error}", "miss"))
     code = unread_files(review.skipped)
