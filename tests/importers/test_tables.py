@@ -291,3 +291,8 @@ def test_unsure_is_no_rating():
 
 def test_a_code_fence_around_a_table_is_no_row():
     assert len(read(f"```csv\n{delimited()}```\n").results) == len(ROWS)
+
+
+def test_a_graders_name_is_not_cut_out_of_another_word():
+    [result, _] = read("prompt,response,faithfulness_ai\na,b,4\nc,d,2").results
+    assert verdicts(result) == [("faithfulness", "judge", 4)]

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def first_of(fields: Mapping[str, Any], *names: str) -> Any:
-    """The value under the first of these names that has one."""
+    """Give the value under the first of these names that has one."""
     for name in names:
         if (value := fields.get(name)) is not None:
             return value
@@ -14,7 +14,7 @@ def first_of(fields: Mapping[str, Any], *names: str) -> Any:
 
 
 def mapping(value: Any) -> dict[str, Any]:
-    """The value if it is an object, so that a log with a field of another type still reads."""
+    """Give the value if it is an object, so that a field of another type spoils no log."""
     return value if isinstance(value, dict) else {}
 
 
@@ -23,12 +23,12 @@ def list_items(value: Any) -> list[Any]:
 
 
 def objects(value: Any) -> list[dict[str, Any]]:
-    """The objects in what should have been a list of them."""
+    """List the objects in what should have been a list of them."""
     return [item for item in list_items(value) if isinstance(item, dict)]
 
 
 def number_in(value: Any) -> float | None:
-    """A number or a truth value, or the number that a text spells."""
+    """Read a number from a number, a truth value or a text."""
     try:
         return float(value) if isinstance(value, int | float | str) else None
     except (ValueError, OverflowError):
@@ -36,7 +36,7 @@ def number_in(value: Any) -> float | None:
 
 
 def parsed(value: Any) -> Any:
-    """What a text spells in JSON, however many times it was encoded, or else the value."""
+    """Give what a text spells in JSON, however many times it was encoded, or else the value."""
     while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
         try:
             value = json.loads(value)

@@ -43,7 +43,7 @@ class RowPlace:
 
     @property
     def id(self) -> str:
-        """What to call a row that has no id of its own."""
+        """Name a row that has no id of its own."""
         return str(self.line) if self.nth == 1 else f"{self.line}#{self.nth}"
 
     def __str__(self) -> str:
@@ -91,7 +91,7 @@ class RowSize:
 
     @property
     def excess(self) -> str | None:
-        """The limit that it is over."""
+        """Name the limit that it is over."""
         if self.characters > MAX_ROW_CHARACTERS and not self.in_export:
             return f"{MAX_ROW_CHARACTERS:,} characters"
         if self.marks > (limit := MAX_ROW_MARKS * (_EXPORT_ROOM if self.in_export else 1)):
@@ -111,13 +111,13 @@ class _Unparsed:
 
 
 def read_rows(path: Path) -> Iterator[FileRow | BadRow]:
-    """The objects in JSON Lines, in a JSON list, or laid out one after another."""
+    """Yield the objects in JSON Lines, in a JSON list, or laid out one after another."""
     with open_file(path) as file:
         yield from rows_in(text_chunks(file, str(path)))
 
 
 def rows_in(chunks: Iterable[str], *, nan_as_null: bool = False) -> Iterator[FileRow | BadRow]:
-    """As `read_rows`, for text that comes in pieces of any size."""
+    """Do as `read_rows` does, for text that comes in pieces of any size."""
     window = _Window(iter(chunks), _NAN_AS_NULL if nan_as_null else _DECODER)
     for line, group in groupby(_values(window), itemgetter(0)):
         for nth, (_, value) in enumerate(group, 1):
@@ -165,7 +165,7 @@ def _pass_mark(window: "_Window", marks: str) -> str:
 
 
 def bounded_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """Each line. Raises RowTooLarge before a line past the limits is held whole."""
+    """Yield each line. Raise RowTooLarge before a line past the limits is held whole."""
 
     def measured() -> Iterator[str]:
         size = RowSize()
@@ -178,21 +178,19 @@ def bounded_lines(chunks: Iterable[str]) -> Iterator[str]:
     return lines_in(measured())
 
 
+@dataclass(slots=True)
 class _Window:
     """The part of a long text that is being read. It lets go of what lies before `start`."""
 
-    def __init__(
-        self, chunks: Iterator[str], decoder: json.JSONDecoder, *, in_export: bool = False
-    ) -> None:
-        self.in_export = in_export
-        self.chunks = chunks
-        self.decoder = decoder
-        self.text = ""
-        self.start = 0
-        self.line = 1
+    chunks: Iterator[str]
+    decoder: json.JSONDecoder
+    in_export: bool = False
+    text: str = ""
+    start: int = 0
+    line: int = 1
 
     def extend(self, row_end: str | None = None) -> bool:
-        """Whether there was more. Doubling keeps the time for a very long row linear.
+        """Read more, if there is any. Doubling keeps the time for a very long row linear.
 
         A large row is read on to `row_end`, so that one past the limits is never parsed.
         """
@@ -246,7 +244,7 @@ def _values(window: _Window) -> Iterator[tuple[int, Any]]:
 
 
 def _is_document(head: str) -> bool:
-    """Whether rows may run over several lines or share one. A file's name often misleads."""
+    """Say whether rows may run over several lines or share one. A file's name often misleads."""
     first, _, rest = head.lstrip().partition("\n")
     first, rest = first.rstrip(), rest.lstrip("\n")
     if first.startswith("["):

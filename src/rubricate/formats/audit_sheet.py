@@ -8,7 +8,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.readonly import readonly
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.formats.importers.contract import InputFile
-from rubricate.formats.suite.table import find_header, opening, squeezed
+from rubricate.formats.suite.table import squeezed
 
 COLUMNS = ("id", "conversation", "criterion", "verdict", "note")
 CANT_TELL = "can't tell"
@@ -28,19 +28,13 @@ class SheetRow:
 
 def read_audit_sheet(file: InputFile) -> list[SheetRow] | None:
     """Give the rows that are filled in, or None if the file is no audit's sheet."""
-    for name, chunks in file.sheets.items():
-        header = find_header(opening(chunks()), _is_known, lambda cell: squeezed(cell) == "verdict")
-        if header is None:
-            continue
-        first = islice(file.sheet_rows({name: header}), _ROWS_SEARCHED)
+    headers = file.headers(lambda n: squeezed(n) in COLUMNS, lambda n: squeezed(n) == "verdict")
+    for sheet, header in headers.items():
+        first = islice(file.rows({sheet: header}), _ROWS_SEARCHED)
         ids = (_cells(row).get("id", "") for row in first if isinstance(row, FileRow))
         if any(map(_DRAW_ID.fullmatch, ids)) and "test" not in map(squeezed, header.cells):
-            return list(_filled(file.name, file.sheet_rows({name: header})))
+            return list(_filled(file.name, file.rows({sheet: header})))
     return None
-
-
-def _is_known(name: str) -> bool:
-    return squeezed(name) in COLUMNS
 
 
 def _cells(row: FileRow) -> dict[str, str]:

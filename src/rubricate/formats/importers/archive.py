@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
@@ -36,20 +35,16 @@ class Archive:
         except _DAMAGE:
             raise UserError(f"{name}: is a zip archive that is cut short or damaged.") from None
         # Of members that share a name, the last one holds.
-        self._members = {member.filename: member for member in self._zipped.infolist()}
-        if sum(member.file_size for member in self._members.values()) > MAX_ARCHIVE_BYTES:
+        self.members = {member.filename: member for member in self._zipped.infolist()}
+        if sum(member.file_size for member in self.members.values()) > MAX_ARCHIVE_BYTES:
             raise UserError(f"{name}: unpacks to over the limit of {MAX_ARCHIVE_BYTES:,} bytes.")
 
-    @property
-    def members(self) -> Collection[str]:
-        return self._members.keys()
-
     def place(self, member: str) -> str:
-        """What an error calls a member."""
+        """Name a member for an error."""
         return f"{self.name}: {one_line(member)}"
 
     def read(self, member: str) -> bytes:
-        entry, place = self._members[member], self.place(member)
+        entry, place = self.members[member], self.place(member)
         if entry.file_size > MAX_MEMBER_BYTES:
             raise UserError(f"{place}: unpacks to over the limit of {MAX_MEMBER_BYTES:,} bytes.")
         with suppress(*_DAMAGE), self._zipped.open(entry) as stream:

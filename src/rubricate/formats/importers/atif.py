@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, mapping, objects
 from rubricate.core.messages import Context, Message
 from rubricate.core.rows import BadRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt
 from rubricate.formats.importers.messages import plain_text, read_turns, result_parts
 from rubricate.formats.importers.outcomes import moment, tokens_in
@@ -20,13 +19,13 @@ def recognises(file: InputFile) -> bool:
     return any(str(row.get("schema_version")).startswith("ATIF") for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     for row in file.rows():
         if isinstance(row, BadRow):
             yield row
             continue
         for trajectory in _with_subagents(row.fields):
-            yield attempt(row.place, partial(_result, trajectory, file.id_at(row.place)))
+            yield attempt(row.place, _result, trajectory, file.id_at(row.place))
 
 
 def _with_subagents(trajectory: dict[str, Any]) -> Iterator[dict[str, Any]]:

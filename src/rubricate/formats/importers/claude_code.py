@@ -1,7 +1,6 @@
 """Claude Code's session files. A subagent's side chain is a conversation of its own."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,8 +8,13 @@ from typing import Any
 from rubricate.core.loose import first_of, mapping
 from rubricate.core.messages import Context, Message
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import as_columns, attempt, forgiving, in_groups
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
+from rubricate.formats.importers.conversations import (
+    KeyedRows,
+    as_columns,
+    forgiving,
+    read_groups,
+)
 from rubricate.formats.importers.messages import plain_text, read_turns
 from rubricate.formats.importers.outcomes import (
     STOPPED_BY_HAND,
@@ -43,21 +47,16 @@ def recognises(file: InputFile) -> bool:
     )
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    for group in in_groups(lambda: forgiving(_keyed(file))):
-        if isinstance(group, BadRow):
-            yield group
-        elif any(_is_message(row.fields) for row in group[1]):
-            yield attempt(group[1][0].place, partial(_result, file, *group))
+def read_file(file: InputFile) -> Results:
+    return read_groups(lambda: forgiving(_keyed(file)), partial(_result, file))
 
 
 def _is_message(record: dict[str, Any]) -> bool:
-    return record.get("type") in ("user", "assistant") and "content" in mapping(
-        record.get("message")
-    )
+    has_content = "content" in mapping(record.get("message"))
+    return has_content and record.get("type") in ("user", "assistant")
 
 
-def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
+def _keyed(file: InputFile) -> KeyedRows:
     """Older versions give a side chain no id, so it is named for the record that starts it."""
     chains: dict[str, str] = {}
     for row in file.rows():
@@ -75,15 +74,16 @@ def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
             yield key, row
 
 
-def _result(file: InputFile, key: str, rows: list[FileRow]) -> ImportedResult:
+def _result(file: InputFile, key: str, rows: list[FileRow]) -> ImportedResult | None:
     records = [row.fields for row in rows]
+    if (first := next(filter(_is_message, records), None)) is None:
+        return None
     is_linked = any(record.get("parentUuid") for record in records)
     # The program runs some commands itself, and their output follows them.
     run_here = {r.get("parentUuid") for r in records if _text(r).startswith("<local-command-std")}
     nodes = [_node(row, is_linked, run_here) for row in rows]
     _join_replies(nodes)
     chat = rebuild(key, nodes, file)
-    first = next(filter(_is_message, records))
     spare = ("cwd", "gitBranch", "version", "timestamp")
     chat.columns, chat.raw = as_columns({name: first.get(name) for name in spare}), records
     return chat.result(needs_prompt=False)

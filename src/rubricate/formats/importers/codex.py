@@ -1,16 +1,15 @@
 """Codex's session files. Its events repeat its items, and add how each turn ended."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, mapping, objects
 from rubricate.core.messages import Message
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import as_columns, attempt, forgiving
-from rubricate.formats.importers.messages import is_turn, plain_text, read_turns, system_messages
+from rubricate.formats.importers.messages import is_turn, plain_text, system_messages
 from rubricate.formats.importers.outcomes import (
     STOPPED_BY_HAND,
     Outcome,
@@ -19,15 +18,15 @@ from rubricate.formats.importers.outcomes import (
     moment,
     tokens_in,
 )
-from rubricate.formats.importers.trees import Node, rebuild
+from rubricate.formats.importers.trees import Node, read_marked, rebuild
 
 NAME = "a Codex session"
 
 _RECORDS = ("session_meta", "response_item", "turn_context")
-_NOT_THE_PERSON = (
-    *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions"),
-    *("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>"),
-    *("<user_action>", "<hook_prompt", "Another language model started to solve this problem"),
+_ADDED = re.compile(
+    r"\s*(?:<(?:environment_context|user_instructions|turn_aborted|subagent_notification|skill"
+    r"|user_shell_command|user_action)>|<hook_prompt|# AGENTS\.md instructions"
+    r"|Another language model started to solve this problem)"
 )
 
 
@@ -38,7 +37,7 @@ def recognises(file: InputFile) -> bool:
     )
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     session: list[FileRow] = []
     is_answered = False
     for row in forgiving(file.rows()):
@@ -48,13 +47,13 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
         kind, payload = _record(row)
         own_id = _record(session[0])[1].get("id") if session else None
         if kind == "session_meta" and is_answered and payload.get("id") != own_id:
-            yield attempt(session[0].place, partial(_result, file, session))
+            yield attempt(session[0].place, _result, file, session)
             session, is_answered = [], False
         if kind in _RECORDS or kind == "event_msg":
             session.append(row)
             is_answered = is_answered or payload.get("role") == "assistant"
     if session:
-        yield attempt(session[0].place, partial(_result, file, session))
+        yield attempt(session[0].place, _result, file, session)
 
 
 def _record(row: FileRow) -> tuple[Any, dict[str, Any]]:
@@ -120,10 +119,4 @@ def _messages(file: InputFile, item: dict[str, Any]) -> list[Message]:
     if not is_turn(item):
         file.left_out.add(f"an item of the type '{item.get('type')}'")
         return []
-    return list(map(_marked, read_turns([item])))
-
-
-def _marked(message: Message) -> Message:
-    """The program writes some messages in the user's name."""
-    is_added = message.role == "user" and message.text.lstrip().startswith(_NOT_THE_PERSON)
-    return replace(message, role="system") if is_added else message
+    return read_marked(item, _ADDED)

@@ -47,9 +47,12 @@ _NOTES = re.compile(
     r"(?:(.*) )?(?:notes?|comments?|remarks?|critique|feedback|reason|rationale|explanation)"
 )
 
+FieldNames = defaultdict[str, list[str]]
+"""The columns that hold each field, best first."""
+
 
 def column_choices(typed: Iterable[str]) -> ColumnChoices:
-    """The FIELD=NAME pairs of --column."""
+    """Read the FIELD=NAME pairs of --column."""
     choices: list[tuple[str, str]] = []
     for pair in typed:
         written, _, name = (part.strip() for part in pair.partition("="))
@@ -70,7 +73,7 @@ def usual_field(name: str) -> str | None:
 
 
 def noted_subject(name: str) -> str:
-    """What a notes column is about, such as "tone" for `tone_notes`."""
+    """Say what a notes column is about, such as "tone" for `tone_notes`."""
     found = _NOTES.fullmatch(words_of(name))
     return found[1] or "" if found else ""
 
@@ -84,11 +87,10 @@ def _ranked(name: str) -> tuple[str | None, int]:
     return ("notes" if _NOTES.fullmatch(words_of(name)) else None), 0
 
 
-def by_field(names: Iterable[str], choices: ColumnChoices) -> defaultdict[str, list[str]]:
-    """The columns that hold each field, best first."""
+def by_field(names: Iterable[str], choices: ColumnChoices) -> FieldNames:
     chosen = {squeezed(name): field for field, name in choices}
     settled = set(chosen.values()) & set(_SINGLE)
-    held: defaultdict[str, list[str]] = defaultdict(list)
+    held: FieldNames = defaultdict(list)
     # Beside another response, the `answer` is the right one, so it is placed last.
     for name in sorted(names, key=lambda name: (squeezed(name) == "answer", _ranked(name)[1])):
         usual = usual_field(name)

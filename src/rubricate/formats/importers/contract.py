@@ -20,7 +20,7 @@ from rubricate.core.rows import BadRow, FileRow, RowPlace, rows_in
 from rubricate.core.suite import Test
 from rubricate.formats.suite.other_formats import HEAD_BYTES
 from rubricate.formats.suite.problems import LeftOut, UnreadableError
-from rubricate.formats.suite.table import TableHeader, opening, read_table
+from rubricate.formats.suite.table import NameTest, TableHeader, find_header, opening, read_table
 from rubricate.formats.suite.workbook import SheetText, is_workbook, sheets_in
 
 UNNAMED = "imported"
@@ -81,6 +81,10 @@ class ImportedResult:
     votes: Sequence[ImportedVote] = ()
 
 
+Results = Iterator[ImportedResult | BadRow]
+"""What is read from a file, in its order."""
+
+
 class UnansweredRow(BadRow):
     """A row that is sound but holds no answer. Unlike other bad rows, it refuses no import."""
 
@@ -125,7 +129,7 @@ class InputFile:
 
     @cached_property
     def sheets(self) -> dict[str, SheetText]:
-        """A workbook's sheets by name. Text that is not JSON is one sheet, with no name."""
+        """Give a workbook's sheets by name. Text that is not JSON is one sheet, with no name."""
         if self.is_zip:
             return sheets_in(self.stream, self.name) if is_workbook(self.stream) else {}
         return {} if self.is_json else {"": self.chunks}
@@ -145,30 +149,27 @@ class InputFile:
 
     @property
     def samples(self) -> list[dict[str, Any]]:
-        """The fields of the first few JSON rows, to tell the format by."""
+        """Give the fields of the first few JSON rows, to tell the format by."""
         return [row.fields for row in self.first_rows if isinstance(row, FileRow)]
 
     @property
     def document(self) -> dict[str, Any] | None:
-        """The file's JSON object, if it has only one."""
+        """Give the file's JSON object, if it has only one."""
         return self.samples[0] if len(self.first_rows) == 1 and self.samples else None
 
-    def rows(self) -> Iterator[FileRow | BadRow]:
-        """The JSON rows, from the start. Only one pass can be under way at a time."""
+    def headers(self, is_known: NameTest, is_needed: NameTest) -> dict[str, TableHeader]:
+        """Find the header of each sheet that has a needed column."""
+        openings = {sheet: opening(text()) for sheet, text in self.sheets.items()}
+        found = {sheet: find_header(text, is_known, is_needed) for sheet, text in openings.items()}
+        return {sheet: header for sheet, header in found.items() if header}
+
+    def rows(self, headers: Mapping[str, TableHeader] | None = None) -> Iterator[FileRow | BadRow]:
+        """Yield the JSON rows, or those below these sheets' headers. Passes can't overlap."""
         sample, is_whole = self._sample
-        for row in sample if is_whole else self._all_rows():
+        json_rows = sample if is_whole else self._json_rows()
+        for row in self._sheet_rows(headers) if headers else json_rows:
             self.on_read()
             yield row
-
-    def sheet_rows(self, headers: Mapping[str, TableHeader]) -> Iterator[FileRow | BadRow]:
-        """The rows of these sheets, each below its header."""
-        try:
-            for sheet, header in headers.items():
-                for row in read_table(self.sheets[sheet](), header):
-                    self.on_read()
-                    yield row
-        except UnreadableError as error:
-            raise UserError(f"{self.name}: line {error.problem.line}: {error}") from None
 
     def chunks(self) -> Iterator[str]:
         self.stream.seek(0)
@@ -177,25 +178,32 @@ class InputFile:
             yield chunk
 
     def id_at(self, place: RowPlace) -> str:
-        """What to call a row that has no id of its own."""
+        """Name a row that has no id of its own."""
         return f"{self.in_folder}:{place.id}" if self.in_folder else place.id
 
     @cached_property
     def _sample(self) -> tuple[list[FileRow | BadRow], bool]:
-        """The first rows, and whether they are all."""
+        """Read the first rows, and say whether they are all."""
         rows: list[FileRow | BadRow] = []
-        for row in self._all_rows() if self.is_json else ():
+        for row in self._json_rows() if self.is_json else ():
             rows.append(row)
             is_large = len(rows) > 1 and not self.inner_rows and self.stream.tell() > _SAMPLED_BYTES
             if is_large or len(rows) == _SAMPLED_ROWS:
                 return rows, False
         return rows, True
 
-    def _all_rows(self) -> Iterator[FileRow | BadRow]:
+    def _json_rows(self) -> Iterator[FileRow | BadRow]:
         if self.inner_rows is not None:
             return iter(self.inner_rows)
         # Python's own JSON writer gives NaN for a data frame's empty cell.
         return rows_in(self.chunks(), nan_as_null=True)
+
+    def _sheet_rows(self, headers: Mapping[str, TableHeader]) -> Iterator[FileRow | BadRow]:
+        try:
+            for sheet, header in headers.items():
+                yield from read_table(self.sheets[sheet](), header)
+        except UnreadableError as error:
+            raise UserError(f"{self.name}: line {error.problem.line}: {error}") from None
 
 
 class Importer(Protocol):
@@ -205,10 +213,10 @@ class Importer(Protocol):
     """What a file of this format is, such as "a Codex session"."""
 
     def recognises(self, file: InputFile) -> bool:
-        """Whether the file is in this format, told from its content and never from its name."""
+        """Say whether the file is in this format, by its content and never by its name."""
 
-    def read_file(self, file: InputFile) -> Iterator[ImportedResult | BadRow]:
-        """Each result, as it is read. `import` stops at a bad row, and `score` passes over it.
+    def read_file(self, file: InputFile) -> Results:
+        """Yield each result. `import` stops at a bad row, and `score` passes over it.
 
         What is dropped goes in `file.left_out`. A fault in the whole file raises UserError.
         """

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, TypeVar
 
 from rubricate.core.codec import dump
@@ -20,6 +19,7 @@ from rubricate.core.messages import (
     ToolCall,
     ToolResult,
 )
+from rubricate.core.opinions import Source
 from rubricate.core.records import Answer, Status
 from rubricate.core.rows import BadRow, FileRow, RowPlace
 from rubricate.core.suite import UNANSWERED, Criterion, Test, Turn
@@ -31,6 +31,7 @@ from rubricate.formats.importers.contract import (
     ImportedResult,
     ImportedVerdict,
     InputFile,
+    Results,
     UnansweredRow,
 )
 from rubricate.formats.importers.messages import (
@@ -43,6 +44,7 @@ from rubricate.formats.importers.messages import (
 from rubricate.formats.importers.outcomes import Outcome, concluded, iso_time, outcome_of
 
 T = TypeVar("T")
+KeyedRows = Iterator[tuple[str, FileRow] | BadRow]
 
 NO_PROMPT = "(The request was not recorded.)"
 
@@ -103,6 +105,11 @@ class LoggedChat:
             else:
                 self.messages += messages
 
+    def add_check(self, on: Criterion, author: str, met: bool, reason: str | None = None) -> None:
+        """Add a criterion with a harness's verdict on it, which is no person's and no judge's."""
+        verdict = ImportedVerdict(0, len(self.criteria), Source.CHECK, author, met, reason)
+        self.criteria, self.verdicts = [*self.criteria, on], [*self.verdicts, verdict]
+
     def insert(self, index: int, messages: Sequence[Message]) -> None:
         self.messages[index:index] = messages
         self.outcomes = [(at + len(messages) * (at >= index), each) for at, each in self.outcomes]
@@ -116,9 +123,7 @@ class LoggedChat:
         if start is None:
             start = _supply_request(messages, needs_prompt)
         prompts, replies, turn_of = _split(messages[start:])
-        columns = dict(self.columns)
-        if len(prompts) > len(replies):
-            columns[UNANSWERED] = prompts.pop()
+        unanswered = {UNANSWERED: prompts.pop()} if len(prompts) > len(replies) else {}
         calls: dict[str, str] = {}
         answers = [answer_of(turn, parts, calls) for turn, parts in enumerate(replies)]
         by_turn = defaultdict(list)
@@ -139,7 +144,7 @@ class LoggedChat:
             history=tuple(as_history(said) for said in messages[:start] if said.role != "system"),
             turns=self._turns(prompts, zip(messages[start:], turn_of, strict=True)),
             tools=tuple(read_tools(self.tools) if self.tools else ()) or None,
-            columns=columns,
+            columns=self.columns | unanswered,
         )
         model = storable(self.model.strip()) if isinstance(self.model, str) else ""
         starts = (outcome.start for outcomes in by_turn.values() for outcome in outcomes)
@@ -169,16 +174,16 @@ class LoggedChat:
         )
 
 
-def prompt_of(message: Message) -> str:
-    """Give a request's text, in which each attachment that is not kept becomes its label."""
-    images = kept(message.parts)
-    return "\n\n".join(part_text(step) for step in message.steps if step not in images)
-
-
 def as_history(message: Message) -> Message:
     if message.role != "user":
         return message
-    return Turn(prompt_of(message), images=tuple(kept(message.parts))).message
+    return Turn(_prompt_of(message), images=tuple(kept(message.parts))).message
+
+
+def _prompt_of(message: Message) -> str:
+    """Give a request's text, in which each attachment that is not kept becomes its label."""
+    images = kept(message.parts)
+    return "\n\n".join(part_text(step) for step in message.steps if step not in images)
 
 
 def is_from_a_framework(message: Message) -> bool:
@@ -228,7 +233,7 @@ def _split(messages: Sequence[Message]) -> tuple[list[str], list[list[Part]], li
         if message.role == "user":
             if is_answered:
                 prompts.append([])
-            prompts[-1].append(prompt_of(message))
+            prompts[-1].append(_prompt_of(message))
         elif is_answered:
             replies[-1] += as_steps(message)
         elif message.role == "assistant":
@@ -268,10 +273,10 @@ def answer_of(turn: int, steps: Iterable[Part], calls: dict[str, str]) -> Answer
     return Answer(turn=turn, status=Status.ERROR, parts=kept, error=EMPTY_ANSWER)
 
 
-def attempt(place: RowPlace, read: Callable[[], ImportedResult]) -> ImportedResult | BadRow:
-    """The result that `read` gives, or else what is wrong with the row at `place`."""
+def attempt(place: RowPlace, read: Callable[..., T], *given: Any) -> T | BadRow:
+    """Return what `read` makes of the arguments, or else what is wrong with the row at `place`."""
     try:
-        return read()
+        return read(*given)
     except NoAnswer as problem:
         return UnansweredRow(place, str(problem))
     except NotAConversation as problem:
@@ -282,14 +287,14 @@ def attempt(place: RowPlace, read: Callable[[], ImportedResult]) -> ImportedResu
 
 def read_each(
     rows: Iterable[FileRow | BadRow], read: Callable[[FileRow], ImportedResult]
-) -> Iterator[ImportedResult | BadRow]:
+) -> Results:
     """Read each row as one result."""
     for row in rows:
-        yield row if isinstance(row, BadRow) else attempt(row.place, partial(read, row))
+        yield row if isinstance(row, BadRow) else attempt(row.place, read, row)
 
 
 def as_columns(fields: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    """Spare fields as text to show and filter by. A nested one is named by its path."""
+    """Make spare fields into text to show and filter by. A nested one is named by its path."""
     columns: dict[str, str] = {}
     for name, value in fields.items():
         if isinstance(value, dict):
@@ -301,7 +306,7 @@ def as_columns(fields: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 
 def read_tools(written: Any) -> Iterator[Tool]:
-    """Tools' definitions in the form of OpenAI, Anthropic, Gemini, Bedrock or MCP."""
+    """Read tools' definitions in the form of OpenAI, Anthropic, Gemini, Bedrock or MCP."""
     for each in objects([parsed(tool) for tool in list_items(parsed(written))]):
         if declared := first_of(each, "functionDeclarations", "function_declarations"):
             yield from read_tools(declared)
@@ -313,41 +318,28 @@ def read_tools(written: Any) -> Iterator[Tool]:
             yield Tool(name, plain_text(fields.get("description")), schema)
 
 
-def in_groups(
-    read: Callable[[], Iterable[tuple[str, T] | BadRow]],
-) -> Iterator[tuple[str, list[T]] | BadRow]:
-    """Items by their key, however they are interleaved.
+def read_groups(
+    keyed: Callable[[], KeyedRows], read: Callable[[str, list[FileRow]], ImportedResult | None]
+) -> Results:
+    """Read the rows that share a key as one result, or none, however they are interleaved.
 
     A first pass finds where each group ends, so that only the unfinished ones are held.
     """
-    ends = {item[0]: index for index, item in enumerate(read()) if not isinstance(item, BadRow)}
-    groups: dict[str, list[T]] = defaultdict(list)
-    for index, item in enumerate(read()):
+    ends = {item[0]: index for index, item in enumerate(keyed()) if not isinstance(item, BadRow)}
+    groups: dict[str, list[FileRow]] = defaultdict(list)
+    for index, item in enumerate(keyed()):
         if isinstance(item, BadRow):
             yield item
             continue
-        key, value = item
-        groups[key].append(value)
+        key, row = item
+        groups[key].append(row)
         if ends.get(key) == index:
-            yield key, groups.pop(key)
+            rows = groups.pop(key)
+            if result := attempt(rows[0].place, read, key, rows):
+                yield result
 
 
-def read_groups(
-    keyed: Callable[[], Iterable[tuple[str, FileRow] | BadRow]],
-    read: Callable[[str, list[FileRow]], ImportedResult],
-) -> Iterator[ImportedResult | BadRow]:
-    """Read each group of rows that share a key as one result."""
-    for group in in_groups(keyed):
-        yield (
-            group
-            if isinstance(group, BadRow)
-            else attempt(group[1][0].place, partial(read, *group))
-        )
-
-
-def keyed_rows(
-    file: InputFile, key: Callable[[dict[str, Any]], Any]
-) -> Iterator[tuple[str, FileRow] | BadRow]:
+def keyed_rows(file: InputFile, key: Callable[[dict[str, Any]], Any]) -> KeyedRows:
     """Give each row its key. One that has none is a group by itself."""
     for row in file.rows():
         if isinstance(row, BadRow):

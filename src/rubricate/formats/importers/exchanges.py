@@ -10,15 +10,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, mapping, number_in, objects, parsed
 from rubricate.core.messages import Message, Step, ToolCall
-from rubricate.core.opinions import Source
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.suite import Criterion, Per
-from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import LoggedChat, as_columns, attempt
 from rubricate.formats.importers.messages import (
     SYSTEM_FIELDS,
@@ -51,12 +49,12 @@ def recognises(file: InputFile) -> bool:
     return any(_is_exchange(row) for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     parents, are_rewards_verdicts = _survey(file)
     children = Counter(parents.values())
     earlier: dict[int, LoggedChat] = {}
 
-    def read(index: int, row: FileRow) -> LoggedChat:
+    def read(index: int, row: FileRow) -> ImportedResult | None:
         request, response = _bodies(row.fields)
         chat = read_exchange(request, response)
         chat.time, chat.raw = moment_in(row.fields) or chat.time, [request, response]
@@ -73,35 +71,23 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             chat.copied = max((n for n, said in asked if said.role == "assistant"), default=0)
         elif _previous_id(request):
             file.left_out.add("a conversation's start", "its previous response is not logged")
-        if children[index]:
-            earlier[index] = chat
         if len(objects(first_of(response, "choices", "candidates"))) > 1:
             file.left_out.add("a response's choices after the first")
+        if children[index]:
+            earlier[index] = chat
+            return None
         own_id = first_of(row.fields, "id", "custom_id", "_ng_task_index")
         chat.id = plain_text(own_id) or file.id_at(row.place)
-        chat.columns = _columns(row.fields)
-        return chat
-
-    def result(index: int, row: FileRow) -> ImportedResult:
-        chat = read(index, row)
-        chat.row = row
-        chat.verdicts = _reward(row.fields) if are_rewards_verdicts else ()
-        chat.criteria = [_REWARDED] * len(chat.verdicts)
+        chat.columns, chat.row = _columns(row.fields), row
+        reward = number_in(row.fields.get("reward")) if _ROLLOUT in row.fields else None
+        if are_rewards_verdicts and reward is not None:
+            chat.add_check(_REWARDED, "reward", reward == 1)
         return chat.result(needs_prompt=False)
 
     for index, row in enumerate(file.rows()):
-        if isinstance(row, BadRow):
-            yield row
-        elif children[index]:
-            read(index, row)
-        else:
-            yield attempt(row.place, partial(result, index, row))
-
-
-def _reward(row: dict[str, Any]) -> tuple[ImportedVerdict, ...]:
-    if _ROLLOUT not in row or (reward := number_in(row.get("reward"))) is None:
-        return ()
-    return (ImportedVerdict(0, 0, Source.CHECK, "reward", reward == 1),)
+        result = row if isinstance(row, BadRow) else attempt(row.place, read, index, row)
+        if result:
+            yield result
 
 
 def _continue(before: LoggedChat, chat: LoggedChat, *, is_whole: bool) -> None:
@@ -175,7 +161,7 @@ def reply_messages(response: Any) -> list[Message]:
 
 
 def is_reply(value: Any) -> bool:
-    """Whether a value is a model's reply as an API or a framework gives it."""
+    """Say whether a value is a model's reply as an API or a framework gives it."""
     return _reply_turns(value) is not None
 
 
@@ -213,7 +199,7 @@ def only_text(value: Any) -> str:
 
 
 def step_identity(step: Step) -> tuple[str, str]:
-    """Equal for a step and its copy in a later request, whose JSON may be spaced otherwise."""
+    """It is equal for a step's copy in a later request, whose JSON may be spaced otherwise."""
     if isinstance(step, ToolCall):
         return step.name, json.dumps(parsed(step.arguments or "{}"), sort_keys=True)
     return step.kind, part_text(step).strip()

@@ -29,7 +29,7 @@ F = TypeVar("F", bound=ForeignShape)
 
 
 def checked(shape: type[F], data: object, name: str) -> F:
-    """The data as a `shape`, or a UserError such as "NAME: samples[2].id: is missing"."""
+    """Make a `shape` of the data, or raise a UserError like "NAME: samples[2].id: is missing"."""
     try:
         return shape.model_validate(data)
     except ValidationError as invalid:

@@ -1,9 +1,10 @@
 """Reading a file or a folder, whose formats are told from their content."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,12 +35,13 @@ from rubricate.formats.importers.contract import (
     ImportedResult,
     Importer,
     InputFile,
+    Results,
     UnansweredRow,
 )
 from rubricate.formats.importers.errors import UnknownFormat
 from rubricate.formats.importers.outcomes import moment_in
 from rubricate.formats.importers.unknown import explained, refuse_other_binary
-from rubricate.formats.importers.wrappers import frame_rows, inner_tables
+from rubricate.formats.importers.wrappers import forms_of
 from rubricate.formats.suite.problems import LeftOut
 
 _SESSION_LOGS: tuple[Importer, ...] = (claude_code, codex, gemini_cli)
@@ -70,12 +72,13 @@ class Reading:
         self.title = ""
         self.notes: list[str] = []
         self._source = source
-        self._chosen = chosen
         self._on_read = on_read
         self._format = ""
         self._joins_graders = False
         self._left_out = LeftOut()
-        self._already_read: set[Hashable] = set()
+        self._open = partial(
+            InputFile, chosen=chosen, on_read=on_read, left_out=self._left_out, already_read=set()
+        )
         self._counts: Counter[str] = Counter()
 
     @property
@@ -85,7 +88,7 @@ class Reading:
         parts = [counted(counts[noun], noun) for noun in ("conversation", "turn", "tool call")]
         return f"Read {parts[0]}, {parts[1]} and {parts[2]}."
 
-    def rows(self) -> Iterator[ImportedResult | BadRow]:
+    def rows(self) -> Results:
         if not isinstance(self._source, Path):
             yield from self._read(self._source)
         elif self._source.is_dir():
@@ -129,29 +132,19 @@ class Reading:
         self._counts["tool call"] += sum(isinstance(part, ToolCall) for part in parts)
         self._counts["guessed"] += bool(result.guesses)
 
-    def _read(
-        self, stream: BinaryIO, in_folder: str | None = None
-    ) -> Iterator[ImportedResult | BadRow]:
-        given = InputFile(
-            stream,
-            in_folder or self.name,
-            self._chosen,
-            self._on_read,
-            in_folder,
-            left_out=self._left_out,
-            already_read=self._already_read,
-            joins_graders=self._joins_graders,
-        )
-        importer, file = recognised(given)
+    def _read(self, stream: BinaryIO, in_folder: str | None = None) -> Results:
+        name = in_folder or self.name
+        given = self._open(stream, name, in_folder=in_folder, joins_graders=self._joins_graders)
+        importer, file = _recognised(given)
         self._format = importer.NAME
-        if self._chosen and importer not in (tables, message_lists):
+        if file.chosen and importer not in (tables, message_lists):
             file.notes.append(f"--column is not used for {importer.NAME}.")
         for row in importer.read_file(file):
             self.title = self.title or storable(file.title)
             yield row
         self.notes += (note for note in file.notes if note not in self.notes)
 
-    def _read_folder(self, folder: Path) -> Iterator[ImportedResult | BadRow]:
+    def _read_folder(self, folder: Path) -> Results:
         """A file in no known format is passed over. A fault in a known one is not."""
         passed_over: list[str] = []
         self.title, paths = storable(folder.resolve().name), files_in(folder)
@@ -186,25 +179,15 @@ class Reading:
         return 0, 0
 
 
-def recognised(file: InputFile) -> tuple[Importer, InputFile]:
-    """The file's importer, and the file as that should read it. Raises UnknownFormat."""
+def _recognised(file: InputFile) -> tuple[Importer, InputFile]:
+    """Find the file's importer, and the form in which that reads it, or raise UnknownFormat."""
     refuse_other_binary(file)
-    for form in _forms(file):
+    for form in forms_of(file):
         # A person who names columns has a table, whatever else its rows resemble.
         for importer in (tables, *IMPORTERS) if file.chosen else IMPORTERS:
             if importer.recognises(form):
                 return importer, form
     raise explained(file)
-
-
-def _forms(file: InputFile) -> Iterator[InputFile]:
-    """The file as it is, and then as each list of rows within its one object."""
-    document = file.document or {}
-    if rows := frame_rows(document):
-        yield replace(file, inner_rows=rows)
-    yield file
-    for rows in inner_tables(document):
-        yield replace(file, inner_rows=rows)
 
 
 def _from_file(row: ImportedResult | BadRow, name: str) -> ImportedResult | BadRow:

@@ -1,15 +1,12 @@
 """Gemini CLI's session files: one JSON object, or a line for each message and each change."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rubricate.core.loose import list_items, mapping, objects
 from rubricate.core.messages import Message, Thinking, ToolCall, ToolResult
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import as_columns, attempt, forgiving
 from rubricate.formats.importers.messages import plain_text, read_turns, result_parts, tool_call
 from rubricate.formats.importers.outcomes import (
@@ -19,18 +16,19 @@ from rubricate.formats.importers.outcomes import (
     cut_short,
     moment,
 )
-from rubricate.formats.importers.trees import Node, rebuild
+from rubricate.formats.importers.trees import Node, read_marked, rebuild
 
 NAME = "a Gemini CLI session"
 
 _ADDED = re.compile(r"\s*(?:<(?:session_context|hook_context|state_snapshot)>|/[\w:-]+(?:\s|$))")
+"""The program runs slash commands itself."""
 
 
 def recognises(file: InputFile) -> bool:
-    return any(_is_header(row) for row in file.samples)
+    return any(map(_is_header, file.samples))
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     session: list[FileRow] = []
     for row in forgiving(file.rows()):
         if isinstance(row, BadRow):
@@ -38,11 +36,11 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
             continue
         own_id = session[0].fields.get("sessionId") if session else None
         if own_id and _is_header(row.fields) and row.fields["sessionId"] != own_id:
-            yield attempt(session[0].place, partial(_result, file, session))
+            yield attempt(session[0].place, _result, file, session)
             session = []
         session.append(row)
     if session:
-        yield attempt(session[0].place, partial(_result, file, session))
+        yield attempt(session[0].place, _result, file, session)
 
 
 def _is_header(record: dict[str, Any]) -> bool:
@@ -80,7 +78,7 @@ def _node(name: str, parent: str | None, record: dict[str, Any]) -> Node:
     node = Node(id=name, parent=parent, time=moment(record.get("timestamp")))
     kind, content = record.get("type"), record.get("content")
     if kind == "user":
-        node.messages = list(map(_marked, read_turns([{"role": "user", "content": content}])))
+        node.messages = read_marked({"role": "user", "content": content}, _ADDED)
         node.outcomes = [Outcome(start=node.time)]
     elif kind == "gemini":
         tokens = mapping(record.get("tokens"))
@@ -100,20 +98,13 @@ def _node(name: str, parent: str | None, record: dict[str, Any]) -> Node:
     return node
 
 
-def _marked(message: Message) -> Message:
-    """The program writes some messages in the user's name, and runs slash commands itself."""
-    is_added = message.role == "user" and _ADDED.match(message.text)
-    return replace(message, role="system") if is_added else message
-
-
 def _reply(record: dict[str, Any]) -> list[Message]:
     [said] = read_turns([{"role": "model", "content": record.get("content")}])
     parts, calls = list(said.parts), objects(record.get("toolCalls"))
     if not said.thinking:
-        thoughts = (
-            [t.get("subject"), t.get("description")] for t in objects(record.get("thoughts"))
-        )
-        parts[:0] = (Thinking(plain_text(list(filter(None, each)))) for each in thoughts)
+        thoughts = objects(record.get("thoughts"))
+        texts = (filter(None, (each.get("subject"), each.get("description"))) for each in thoughts)
+        parts[:0] = (Thinking(plain_text(list(each))) for each in texts)
     if not any(isinstance(part, ToolCall) for part in parts):
         parts += map(tool_call, calls)
     results = (Message("tool", result_parts(_response(c))) for c in calls if c.get("result"))
@@ -127,9 +118,8 @@ def _response(call: dict[str, Any]) -> dict[str, Any]:
     own = [each for each in responses if each.get("id") == call.get("id")] or responses
     response = own[0].get("response") if own else call["result"]
     content = mapping(response).get("output") or mapping(response).get("error") or response
-    images = [
-        {"type": "image"} | p["inlineData"] for p in objects(parts) if mapping(p.get("inlineData"))
-    ]
+    inline = (mapping(part.get("inlineData")) for part in objects(parts))
+    images = [{"type": "image"} | each for each in inline if each]
     return call | {"content": [plain_text(content), *images] if images else content}
 
 

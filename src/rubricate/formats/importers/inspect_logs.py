@@ -13,7 +13,7 @@ from itertools import chain, takewhile
 from operator import attrgetter
 from typing import Any
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from rubricate.core.errors import UserError
 from rubricate.core.images import kept
@@ -48,6 +48,7 @@ NAME = "an Inspect log"
 _HEADERS = ("header.json", "_journal/start.json")
 _SAMPLE = re.compile(r"samples/.*_epoch_\d+(/sample)?\.json", re.DOTALL)
 _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
+_OLD_ATTACHMENTS = AliasPath("transcript", "content")
 _VERDICTS = {"c": True, "yes": True, "true": True, "1": True, "1.0": True} | dict.fromkeys(
     ("i", "n", "no", "false", "0", "0.0"), False
 )
@@ -92,10 +93,6 @@ class _InspectFailure(ForeignShape):
     message: StorableText
 
 
-class _InspectTranscript(ForeignShape):
-    content: dict[str, StorableText] = Field(default={})
-
-
 class _InspectSample(ForeignShape):
     id: StorableText
     epoch: int = 1
@@ -110,7 +107,7 @@ class _InspectSample(ForeignShape):
     started_at: str | None = None
     metadata: dict[str, Any] = Field(default={})
     attachments: dict[str, StorableText] = Field(default={})
-    transcript: _InspectTranscript = Field(default_factory=_InspectTranscript)
+    transcript: dict[str, StorableText] | None = Field(None, validation_alias=_OLD_ATTACHMENTS)
 
 
 class _InspectEval(ForeignShape):
@@ -135,8 +132,6 @@ class _InspectEpoch:
     targets: list[str]
     scores: dict[str, _InspectScore]
     """By the scorer's name."""
-    scales: set[str]
-    """The scorers that gave it a value outside 0-1."""
     logged_at: str | None
 
 
@@ -183,30 +178,29 @@ def _load(shape: type[F], archive: Archive, member: str) -> F:
 class _InspectReader:
     def __init__(self, file: InputFile) -> None:
         self._file = file
-        self._name = file.name
-        self._left_out = file.left_out
         self._room = MAX_KEPT_CHARACTERS
 
     def results(
         self, log: _InspectLog, samples: Iterable[_InspectSample]
     ) -> Iterator[ImportedResult]:
-        by_id = defaultdict(list)
+        by_id, left_out = defaultdict(list), self._file.left_out
         for sample in samples:
             self._file.on_read()
             try:
                 by_id[sample.id].append(self._epoch(sample, log.eval))
             except (NotAConversation, RecursionError) as error:
                 problem = "is nested too deeply" if isinstance(error, RecursionError) else error
-                raise UserError(f"{self._name}: sample {one_line(sample.id)} {problem}.") from None
+                place = f"{self._file.name}: sample {one_line(sample.id)}"
+                raise UserError(f"{place} {problem}.") from None
         if log.status != "success":
-            self._left_out.add("any samples that were not run", f"the log's status is {log.status}")
+            left_out.add("any samples that were not run", f"the log's status is {log.status}")
         if not by_id:
-            causes = "".join(f" Left out: {entry}" for entry in self._left_out.entries()[:1])
-            raise UserError(f"{self._name}: holds no samples.{causes}")
+            causes = "".join(f" Left out: {entry}" for entry in left_out.entries()[:1])
+            raise UserError(f"{self._file.name}: holds no samples.{causes}")
         # An archive has them as they finished, which differs from run to run.
         ids = sorted(by_id, key=lambda name: name.zfill(20) if name.isdecimal() else name)
         epochs = list(chain.from_iterable(by_id.values()))
-        usual, scales = _scorers(epochs), {name for epoch in epochs for name in epoch.scales}
+        usual, scales = _scorers(epochs), set(_scales(epochs))
         self._file.notes += (
             f"The scorer '{one_line(name, 60)}' has values outside 0–1, so it gives no verdicts."
             for name in sorted(scales)
@@ -230,14 +224,12 @@ class _InspectReader:
             history=tuple(given),
             turns=(Turn(prompt.text, reference=" or ".join(targets) or None, images=images),),
         )
-        scores = dict(_scores(sample))
-        scales = {name for name, score in scores.items() if _is_off_the_unit_scale(score.value)}
         answer = self._answer(sample, steps, run.model)
         time = iso_time(moment(sample.started_at or run.created))
-        return _InspectEpoch(sample.epoch, test, answer, targets, scores, scales, time)
+        return _InspectEpoch(sample.epoch, test, answer, targets, dict(_scores(sample)), time)
 
     def _conversation(self, sample: _InspectSample) -> tuple[list[Message], list[Part]]:
-        """What the model was first sent, and every step after that.
+        """Give what the model was first sent, and every step after that.
 
         A later message from the user differs by epoch, so it is a step and not a turn of the test.
         """
@@ -253,9 +245,7 @@ class _InspectReader:
             after.insert(0, asked.pop())
         if not asked:
             raise NotAConversation("has no message from the user")
-        return list(map(as_history, asked)), [
-            part for message in after for part in as_steps(message)
-        ]
+        return list(map(as_history, asked)), [part for said in after for part in as_steps(said)]
 
     def _answer(self, sample: _InspectSample, steps: list[Part], model: str) -> Answer:
         output = sample.output
@@ -275,7 +265,7 @@ class _InspectReader:
         return concluded(answer, [replace(spent, ending=choice.stop_reason)])
 
     def _messages(self, written: list[Any], sample: _InspectSample) -> list[Message]:
-        attachments = sample.transcript.content | sample.attachments
+        attachments = (sample.transcript or {}) | sample.attachments
         return read_turns(self._resolved(written, attachments))
 
     def _resolved(self, value: Any, attachments: dict[str, str]) -> Any:
@@ -291,13 +281,13 @@ class _InspectReader:
                     value = attachments.get(found[1], value)
                 self._room -= len(value)
                 if self._room < 0:
-                    limit = f"{MAX_KEPT_CHARACTERS:,} characters"
-                    raise UserError(f"{self._name}: its messages are over the limit of {limit}.")
+                    limit = f"the limit of {MAX_KEPT_CHARACTERS:,} characters"
+                    raise UserError(f"{self._file.name}: its messages are over {limit}.")
         return value
 
 
 def _scorers(epochs: Iterable[_InspectEpoch]) -> list[str]:
-    """Pooled, so that a sample that failed before it was scored still has the same test."""
+    """They are pooled, so that a sample that failed before it was scored has the same test."""
     return list(dict.fromkeys(scorer for epoch in epochs for scorer in epoch.scores))
 
 
@@ -331,10 +321,12 @@ def _wording(scorer: str, targets: list[str]) -> str:
     return f"Passes the scorer {scorer}" + (f", with the target {quoted}" if targets else "")
 
 
-def _is_off_the_unit_scale(value: Any) -> bool:
-    """On a scale from 1 to 5, a 1 is no pass."""
-    number = number_in(value)
-    return number is not None and (number < 0 or number > 1)
+def _scales(epochs: Iterable[_InspectEpoch]) -> Iterator[str]:
+    """Yield the scorers with a value outside 0 to 1. On a scale from 1 to 5, a 1 is no pass."""
+    for epoch in epochs:
+        for scorer, score in epoch.scores.items():
+            if (number := number_in(score.value) or 0) < 0 or number > 1:
+                yield scorer
 
 
 def _label(scorer: str, score: _InspectScore, *, is_scale: bool) -> ImportedVerdict:
@@ -347,12 +339,10 @@ def _label(scorer: str, score: _InspectScore, *, is_scale: bool) -> ImportedVerd
     failed = score.reason in ("grader_failed", "scoring_failed") or (
         score.explanation.startswith("Grade not found")
     )
-    if failed and source is not Source.PERSON:
-        return ImportedVerdict(
-            0, 0, source, author, None, score.explanation or "The scorer failed."
-        )
     value = one_line(str(score.value), 60)
-    if (met := _VERDICTS.get(value.lower())) is None or is_scale:
-        reason = f"The score, {value}, is neither a pass nor a fail. {score.explanation}"
-        return ImportedVerdict(0, 0, source, author, None, reason.strip())
-    return ImportedVerdict(0, 0, source, author, met, score.explanation or None)
+    met, reason = _VERDICTS.get(value.lower()), score.explanation
+    if failed and source is not Source.PERSON:
+        met, reason = None, reason or "The scorer failed."
+    elif met is None or is_scale:
+        met, reason = None, f"The score, {value}, is neither a pass nor a fail. {reason}".strip()
+    return ImportedVerdict(0, 0, source, author, met, reason or None)

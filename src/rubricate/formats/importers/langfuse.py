@@ -1,16 +1,13 @@
 """Langfuse's traces, as its app downloads them, or as its API and exports list observations."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import compress
-from operator import not_
 from typing import Any
 
-from rubricate.core.loose import first_of, list_items, mapping, objects, parsed
+from rubricate.core.loose import first_of, mapping, objects, parsed
 from rubricate.core.opinions import Source
-from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.core.rows import FileRow
+from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile, Results
 from rubricate.formats.importers.conversations import as_columns, keyed_rows, read_groups
 from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment, moment_in
@@ -25,6 +22,7 @@ _TYPES = (
     *("EVALUATOR", "EMBEDDING"),
 )
 _ROOT = "the trace"
+_TRACE_IDS = ("traceId", "trace_id", "id")
 _SOURCES = {"ANNOTATION": Source.PERSON, "EVAL": Source.JUDGE}
 _COLUMNS = ("name", "timestamp", "sessionId", "userId", "tags", "environment", "release", "version")
 
@@ -33,10 +31,8 @@ def recognises(file: InputFile) -> bool:
     return any(_is_observation(row) or _is_trace(row) for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
-    keyed = partial(
-        keyed_rows, file, lambda row: first_of(_trace(row), "traceId", "trace_id", "id")
-    )
+def read_file(file: InputFile) -> Results:
+    keyed = partial(keyed_rows, file, lambda row: first_of(_trace(row), *_TRACE_IDS))
     return read_groups(keyed, partial(_result, file))
 
 
@@ -68,7 +64,9 @@ def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResu
         spans += [replace(_span(trace), id=_ROOT, parent=""), *map(_span, listed)]
     chat = conversation_in(trace_id, spans, file)
     scores = _newest(objects(trace.get("scores")))
-    aside = _side_observations(spans) if scores else set()
+    # A score on a tool's or a guardrail's work is no verdict on the answer.
+    scopes = scopes_of(spans, []) if scores else {}
+    aside = {span.id for span, scope in scopes.items() if scope.within(span).is_aside}
     decided = [
         score
         for score in scores
@@ -93,11 +91,6 @@ def _newest(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
     scores = sorted(scores, key=lambda s: moment(s.get("updatedAt")) or moment_in(s) or 0)
     fields = ("name", "source", "authorUserId", "observationId")
     return list({str([score.get(name) for name in fields]): score for score in scores}.values())
-
-
-def _side_observations(spans: list[TraceSpan]) -> set[str]:
-    """A score on a tool's or a guardrail's work is no verdict on the answer."""
-    return {span.id for span, scope in scopes_of(spans, []).items() if scope.within(span).is_aside}
 
 
 def _span(observation: dict[str, Any]) -> TraceSpan:
@@ -148,11 +141,9 @@ def _outcome(observation: dict[str, Any], attributes: dict[str, Any]) -> Outcome
 
 def _apart_from_tools(asked: Any) -> tuple[Any, list[Any]]:
     """Langfuse's LangChain handler adds each tool's definition as if it were a tool's message."""
-    contents = [mapping(each).get("content") for each in list_items(asked)]
-    is_tool = [mapping(content).get("type") == "function" for content in contents]
-    if not any(is_tool):
-        return asked, []
-    return list(compress(asked, map(not_, is_tool))), list(compress(contents, is_tool))
+    added = [m for m in objects(asked) if mapping(m.get("content")).get("type") == "function"]
+    messages = [each for each in asked if each not in added] if added else asked
+    return messages, [each["content"] for each in added]
 
 
 def _verdict(score: dict[str, Any], criterion: int) -> ImportedVerdict:

@@ -1,13 +1,12 @@
 """LangSmith's runs, as its API, its SDK and its exports list them. A trace is one conversation."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, mapping, objects, parsed
-from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
+from rubricate.core.rows import FileRow
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import as_columns, keyed_rows, read_groups
 from rubricate.formats.importers.messages import plain_text
 from rubricate.formats.importers.outcomes import moment, tokens_in
@@ -21,7 +20,7 @@ def recognises(file: InputFile) -> bool:
     return any("run_type" in row and row.keys() & {"inputs", "trace_id"} for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     keyed = partial(keyed_rows, file, lambda run: first_of(run, "trace_id", "parent_run_id", "id"))
     return read_groups(keyed, partial(_result, file))
 
@@ -36,10 +35,8 @@ def _result(file: InputFile, trace_id: str, rows: list[FileRow]) -> ImportedResu
 
 
 def _span(run: dict[str, Any]) -> TraceSpan:
-    kind, extra = (
-        SPAN_KINDS.get(str(run.get("run_type")), "other"),
-        mapping(parsed(run.get("extra"))),
-    )
+    kind = SPAN_KINDS.get(str(run.get("run_type")), "other")
+    extra = mapping(parsed(run.get("extra")))
     settings, metadata = mapping(extra.get("invocation_params")), mapping(extra.get("metadata"))
     given, output = parsed(run.get("inputs")), parsed(run.get("outputs")) or None
     if mapping(output).keys() == {"output"}:  # how it wraps any value that is not an object

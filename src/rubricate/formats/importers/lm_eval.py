@@ -1,21 +1,14 @@
 """The samples that lm-evaluation-harness writes with --log_samples."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from rubricate.core.loose import number_in, parsed
 from rubricate.core.messages import Message
-from rubricate.core.opinions import Source
-from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.rows import FileRow
 from rubricate.core.suite import Criterion
-from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
-from rubricate.formats.importers.conversations import (
-    LoggedChat,
-    NoAnswer,
-    as_columns,
-    read_each,
-)
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
+from rubricate.formats.importers.conversations import LoggedChat, NoAnswer, as_columns, read_each
 from rubricate.formats.importers.messages import answer_parts, are_turns, plain_text, read_turns
 
 NAME = "lm-evaluation-harness samples"
@@ -27,7 +20,7 @@ def recognises(file: InputFile) -> bool:
     return any({"doc_id", "resps", "arguments"} <= row.keys() for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     scales = {
         name
         for row in file.rows()
@@ -40,14 +33,15 @@ def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
     return read_each(file.rows(), partial(_result, scales))
 
 
-def _metrics(sample: dict[str, Any]) -> dict[str, Any]:
+def _metrics(sample: dict[str, Any]) -> dict[str, float]:
     """Older versions don't list them: they are the sample's only numbers."""
-    named = {name: number_in(sample[name]) for name in sample if name not in _OWN_FIELDS}
-    return {
-        name: value
-        for name, value in named.items()
-        if value is not None and not name.endswith("_hash")
-    }
+    numbers = {name: number_in(value) for name, value in _spare(sample).items()}
+    return {name: number for name, number in numbers.items() if number is not None}
+
+
+def _spare(sample: dict[str, Any]) -> dict[str, Any]:
+    names = (name for name in sample if name not in _OWN_FIELDS and not name.endswith("_hash"))
+    return {name: sample[name] for name in names}
 
 
 def _first(value: Any) -> Any:
@@ -68,18 +62,12 @@ def _result(scales: set[str], row: FileRow) -> ImportedResult:
     turns = parsed(prompt)
     asked = read_turns(turns) if are_turns(turns) else [Message.of("user", plain_text(prompt))]
     metrics = {name: value for name, value in _metrics(sample).items() if name not in scales}
-    spare = {
-        name: value
-        for name, value in sample.items()
-        if name not in (*_OWN_FIELDS, *metrics) and not name.endswith("_hash")
-    }
+    spare = {name: value for name, value in _spare(sample).items() if name not in metrics}
     messages = [*asked, Message("assistant", answer_parts(response))]
     chat = LoggedChat(plain_text(sample.get("doc_id")), messages, columns=as_columns(spare))
     how = "" if sample.get("filter") in (None, "none") else f", with the filter {sample['filter']}"
-    chat.criteria = [Criterion(plain_text(f"Passes the metric {name}{how}")) for name in metrics]
-    chat.verdicts = [
-        ImportedVerdict(0, index, Source.CHECK, "lm-eval", value == 1)
-        for index, value in enumerate(metrics.values())
-    ]
+    for name, value in metrics.items():
+        criterion = Criterion(plain_text(f"Passes the metric {name}{how}"))
+        chat.add_check(criterion, "lm-eval", value == 1)
     chat.reference, chat.row = plain_text(sample.get("target")) or None, row
     return chat.result()

@@ -40,9 +40,11 @@ def is_media(block: dict[str, Any]) -> bool:
     return bool(_KIND.search(str(block.get("type"))))
 
 
-def has_payload(block: dict[str, Any]) -> bool:
+def is_attachment(block: dict[str, Any]) -> bool:
     """Tell an attachment from a tool's own JSON, which may speak of a file too."""
-    return any(isinstance(block.get(name), str | dict) for name in _PAYLOADS)
+    if block.get("type") in ("file", "document") and not block.keys() & {"source", "mediaType"}:
+        return False
+    return is_media(block) and any(isinstance(block.get(name), str | dict) for name in _PAYLOADS)
 
 
 def media_in(block: dict[str, Any]) -> Media:

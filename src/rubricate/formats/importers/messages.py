@@ -26,7 +26,7 @@ from rubricate.core.text import one_line, storable
 from rubricate.core.thinking import split_thinking
 from rubricate.formats.importers.media import (
     attachment,
-    has_payload,
+    is_attachment,
     is_media,
     media_in,
     media_label,
@@ -92,7 +92,7 @@ class NotAConversation(ValueError):
 
 
 def is_turn(value: Any) -> bool:
-    """Whether a value is one message, or one item of OpenAI's Responses API."""
+    """Say whether a value is one message, or one item of OpenAI's Responses API."""
     if not isinstance(value, dict):
         return False
     turn = _unwrapped(value)
@@ -154,13 +154,13 @@ def as_steps(message: Message) -> tuple[Part, ...]:
 
 
 def answer_parts(content: Any) -> tuple[Part, ...]:
-    """An answer that is only text or blocks, with any thinking in it split off."""
+    """Read an answer that is only text or blocks, and split off any thinking in it."""
     is_cited = isinstance(content, list) and any(mapping(b).get("citations") for b in content)
     return tuple(_with_tags_read(_content_parts(content), is_cited=is_cited))
 
 
 def plain_text(content: Any) -> str:
-    """Text, blocks or any other value as one text. An attachment becomes its label."""
+    """Make one text of blocks or any other value. An attachment becomes its label."""
     if isinstance(content, str):
         return storable(content)
     is_blocks = all(isinstance(each, str) or _is_block(each) for each in _listed(content))
@@ -263,12 +263,7 @@ def _tool_results(turn: dict[str, Any], content: Any) -> tuple[Part, ...]:
     return result_parts(turn | {"content": content, "id": None})
 
 
-def result_parts(block: dict[str, Any]) -> tuple[Part, ...]:
-    result, media = result_of(block)
-    return result, *media
-
-
-def result_of(block: dict[str, Any]) -> tuple[ToolResult, list[Media]]:
+def result_parts(block: dict[str, Any]) -> tuple[ToolResult, *tuple[Media, ...]]:
     """Read a tool's result, and any attachments in it."""
     error = block.get("error")
     content = first_of(block, *_OUTPUT_FIELDS)
@@ -277,7 +272,7 @@ def result_of(block: dict[str, Any]) -> tuple[ToolResult, list[Media]]:
     match content:
         case {"type": "text" | "json" | "content" | "error-text" | "error-json", "value": value}:
             error, content = content["type"].startswith("error"), value  # from the Vercel AI SDK
-    blocks = (each for each in _listed(content) if _is_block(each) and is_media(each))
+    blocks = (each for each in _listed(content) if isinstance(each, dict) and is_attachment(each))
     text, encoded = split_media(plain_text(content))
     result = ToolResult(
         text,
@@ -285,7 +280,8 @@ def result_of(block: dict[str, Any]) -> tuple[ToolResult, list[Media]]:
         _label(first_of(block, *_ID_FIELDS)),
         failed=bool(error or block.get("is_error")) or block.get("status") in ("error", "failed"),
     )
-    return result, [*map(media_in, blocks), *encoded]
+    media = (*map(media_in, blocks), *encoded)
+    return result, *media
 
 
 def _assistant_parts(turn: dict[str, Any], content: Any) -> tuple[Part, ...]:
@@ -354,14 +350,11 @@ def _content_parts(content: Any) -> Iterator[Part]:
 
 
 def _is_block(value: Any) -> bool:
-    """Tells a content block from a tool's own JSON, which may have a `type` or a `text` too."""
+    """Tell a content block from a tool's own JSON, which may have a `type` or a `text` too."""
     if not isinstance(value, dict):
         return False
-    kind = str(value.get("type"))
-    if kind in ("text", "input_text", "output_text") or value.keys() == {"text"}:
-        return True
-    is_file = kind in ("file", "document") and not value.keys() & {"source", "mediaType"}
-    return is_media(value) and has_payload(value) and not is_file
+    is_text = value.get("type") in ("text", "input_text", "output_text")
+    return is_text or value.keys() == {"text"} or is_attachment(value)
 
 
 def _block_parts(block: dict[str, Any]) -> Iterator[Part]:

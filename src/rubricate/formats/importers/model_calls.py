@@ -4,13 +4,13 @@ Each request repeats the conversation so far, so its content tells what it conti
 times are equal and ids are reused. Time decides only where a framework rewrote the history.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
 from rubricate.core.loose import mapping
-from rubricate.core.messages import Message, Text, Thinking, ToolCall
+from rubricate.core.messages import Message, Part, Role, Text, Thinking, ToolCall
 from rubricate.formats.importers.conversations import NO_PROMPT
 from rubricate.formats.importers.exchanges import (
     fingerprints,
@@ -45,16 +45,12 @@ class ModelCall:
     """What the request adds to its parent's request and reply."""
 
     @property
-    def id(self) -> str:
-        return f"call {self.place}"
-
-    @property
-    def parent_id(self) -> str | None:
-        return self.parent.id if self.parent else None
+    def parts(self) -> list[Part]:
+        return [part for said in self.reply for part in said.parts]
 
     @property
     def tool_calls(self) -> list[ToolCall]:
-        return [part for said in self.reply for part in said.parts if isinstance(part, ToolCall)]
+        return [part for part in self.parts if isinstance(part, ToolCall)]
 
     @property
     def tool_names(self) -> list[str]:
@@ -67,7 +63,7 @@ class ModelCall:
     @property
     def is_blank(self) -> bool:
         """Some instrumentation loses a streamed reply, or the arguments in it."""
-        is_lost = not any(said.parts for said in self.reply) and not self.outcome.error
+        is_lost = not self.parts and not self.outcome.error
         return is_lost or any(call.arguments in ("", "{}") for call in self.tool_calls)
 
 
@@ -76,10 +72,10 @@ def read_call(span: TraceSpan, scope: Scope) -> ModelCall:
     chat = read_exchange(request, None)
     told = read_exchange(None, response)
     system = list(takewhile(lambda said: said.role == "system", chat.messages))
-    asked = _one_part_each(chat.messages[len(system) :])
+    rest = chat.messages[len(system) :]
+    asked = [Message(said.role, (part,)) for said in rest for part in said.parts]
     # An agent's output may be its whole state, with the request in it again.
-    reply = reply_messages(response)
-    reply = reply[max((i + 1 for i, m in enumerate(reply) if m.role == "user"), default=0) :]
+    reply = _after_last("user", reply_messages(response))
     outcome = _filled(span.outcome, replace(outcome_of(response), start=None))
     if any(said.parts for said in reply) and not outcome_of(response).error and outcome.ending:
         outcome = replace(outcome, error=None)  # what failed came after the reply
@@ -97,10 +93,6 @@ def read_call(span: TraceSpan, scope: Scope) -> ModelCall:
         lacks_input=span.lacks_input or is_request_cut,
         request=[0, *fingerprints(asked)][-1],
     )
-
-
-def _one_part_each(messages: Iterable[Message]) -> list[Message]:
-    return [Message(said.role, (part,)) for said in messages for part in said.parts]
 
 
 def _filled(outcome: Outcome, other: Outcome) -> Outcome:
@@ -123,9 +115,8 @@ def distinct_calls(calls: Sequence[ModelCall]) -> list[ModelCall]:
             first.outcome = _filled(first.outcome, call.outcome)
             first.model, first.tools = first.model or call.model, first.tools or call.tools
             first.system = first.system or call.system
-            first.scope = max(
-                first.scope, call.scope, key=lambda s: (s.is_aside, bool(s.with_output))
-            )
+            scopes = (first.scope, call.scope)
+            first.scope = max(scopes, key=lambda scope: (scope.is_aside, bool(scope.with_output)))
             if any(each.call_id for each in call.tool_calls):
                 first.reply, first.asked = call.reply, call.asked
     for place, call in enumerate(found.values()):
@@ -147,7 +138,7 @@ def link(calls: Sequence[ModelCall]) -> None:
         if parent is None or any(said.role == "assistant" for said in new):
             rival = _by_time(call, earlier)
             if rival and (parent is None or rival.place > parent.place):
-                parent, new = rival, _after_last_reply(call.asked)
+                parent, new = rival, _after_last("assistant", call.asked)
         if parent and _can_continue(call, parent, new):
             call.parent, call.new = parent, [] if call.lacks_input else new
         else:
@@ -183,9 +174,7 @@ def _mend_reply(call: ModelCall, echo: list[Message]) -> None:
     """Take what the trace lost of a reply from the next request, which repeats it."""
     repeated = [part.name for said in echo for part in said.parts if isinstance(part, ToolCall)]
     if call.is_blank and echo and call.tool_names in ([], repeated):
-        thoughts = [
-            part for said in call.reply for part in said.parts if isinstance(part, Thinking)
-        ]
+        thoughts = [part for part in call.parts if isinstance(part, Thinking)]
         said = [part for each in echo for part in each.steps]
         if not any(isinstance(part, Text) for part in said) and call.text:
             said.insert(0, Text(call.text))
@@ -198,11 +187,8 @@ def _by_time(call: ModelCall, earlier: dict[Hashable, ModelCall]) -> ModelCall |
     if previous := mapping(call.span.input).get("previous_response_id"):
         return earlier.get((is_aside, str(previous)))
     said = [step for each in call.asked if each.role == "assistant" for step in each.steps]
-    if (
-        said
-        and not call.lacks_input
-        and (quoted := earlier.get((is_aside, step_identity(said[-1]))))
-    ):
+    quoted = earlier.get((is_aside, step_identity(said[-1]))) if said else None
+    if quoted and not call.lacks_input:
         return quoted
     latest = earlier.get((is_aside, (call.model, *call.system)))
     if latest is None or (all(each.role == "user" for each in call.asked) and not call.lacks_input):
@@ -211,8 +197,9 @@ def _by_time(call: ModelCall, earlier: dict[Hashable, ModelCall]) -> ModelCall |
     return latest if latest.tool_calls or is_same_run or call.lacks_input else None
 
 
-def _after_last_reply(asked: list[Message]) -> list[Message]:
-    return asked[max((i + 1 for i, m in enumerate(asked) if m.role == "assistant"), default=0) :]
+def _after_last(role: Role, messages: list[Message]) -> list[Message]:
+    ends = (index + 1 for index, said in enumerate(messages) if said.role == role)
+    return messages[max(ends, default=0) :]
 
 
 def _can_continue(call: ModelCall, parent: ModelCall, new: list[Message]) -> bool:

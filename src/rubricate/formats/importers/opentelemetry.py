@@ -4,14 +4,13 @@ A trace is one conversation. The spans may be in OTLP's JSON, Tempo's or Jaeger'
 SDKs and Phoenix write them.
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from rubricate.core.loose import first_of, list_items, mapping, number_in, objects, parsed
 from rubricate.core.rows import BadRow, FileRow
-from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import as_columns, read_groups
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
+from rubricate.formats.importers.conversations import KeyedRows, as_columns, read_groups
 from rubricate.formats.importers.exchanges import is_reply
 from rubricate.formats.importers.messages import are_turns, plain_text, read_turns, turns_field
 from rubricate.formats.importers.outcomes import Outcome, amount, count_of, moment
@@ -62,7 +61,7 @@ def recognises(file: InputFile) -> bool:
     return any(_holds_spans(row) for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     return read_groups(partial(_keyed, file), partial(_result, file))
 
 
@@ -88,7 +87,7 @@ def _trace_id(span: dict[str, Any]) -> str:
     return str(first_of(_context(span) | span, *_TRACE_IDS) or "")
 
 
-def _keyed(file: InputFile) -> Iterator[tuple[str, FileRow] | BadRow]:
+def _keyed(file: InputFile) -> KeyedRows:
     for row in file.rows():
         if isinstance(row, BadRow):
             yield row
@@ -116,6 +115,7 @@ def _span(file: InputFile, span: dict[str, Any]) -> TraceSpan:
     parent = first_of(
         found, "parentSpanId", "parent_span_id", "parent_id", "parentId", "parentSpanContext.spanId"
     )
+    outcome = _outcome(span, found, replied)
     read = TraceSpan(
         id=str(first_of(found, "spanId", "spanID", "span_id", "context.span_id", "id") or ""),
         parent=str(parent or [*objects(span.get("references")), {}][0].get("spanID") or ""),
@@ -123,8 +123,8 @@ def _span(file: InputFile, span: dict[str, Any]) -> TraceSpan:
         name=plain_text(first_of(found, *_NAMES, "operationName")).removeprefix("execute_tool "),
         input=first_of(found, *_INPUTS),
         output=first_of(found, *_OUTPUTS),
-        outcome=_outcome(span, found, replied),
-        order=_time(first_of(span, *_STARTS)) or number_in(first_of(span, *_STARTS)) or 0,
+        outcome=outcome,
+        order=outcome.start or number_in(first_of(span, *_STARTS)) or 0,
         model=first_of(found, *_MODELS),
         tools=[mapping(t).get("json_schema", t) for t in list_items(_first_under(found, _TOOLS))],
         call_id=first_of(found, "gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id"),
@@ -148,8 +148,7 @@ def _span(file: InputFile, span: dict[str, Any]) -> TraceSpan:
         if _are_choices(replied, response):
             file.left_out.add("a response's choices after the first")
             replied = replied[:1]
-        if is_reply_cut:
-            read.lacks_output = True
+        read.lacks_output = is_reply_cut
     if asked and (system := parsed(found.get("gen_ai.system_instructions"))):
         asked = [{"role": "system", "content": system}, *asked]
     documents = _under(found, "retrieval.documents") or found.get("gen_ai.retrieval.documents")
@@ -226,7 +225,7 @@ def _error(found: dict[str, Any]) -> str | None:
 
 
 def _attributes(written: Any, prefix: str = "") -> dict[str, Any]:
-    """By their dotted names, whether they come as OTLP's list or as an object, flat or nested."""
+    """Give them by their dotted names, from OTLP's list or from an object, flat or nested."""
     if isinstance(written, list):
         return {str(each.get("key")): _value(each.get("value")) for each in objects(written)}
     found = {}
@@ -250,7 +249,7 @@ def _value(typed: Any) -> Any:
 
 
 def _under(found: dict[str, Any], name: str) -> Any:
-    """A value that is given whole, or spread over attributes such as `name.0.role`."""
+    """Find a value that is given whole, or spread over attributes such as `name.0.role`."""
     if name in found:
         return parsed(found[name]) if name.startswith("ai.") else _nested(parsed(found[name]))
     prefix = name + "."
@@ -318,10 +317,8 @@ def _event_messages(span: dict[str, Any], found: dict[str, Any]) -> tuple[list[A
         body = mapping(parsed(fields.get("gen_ai.event.content"))) or fields
         if name == "gen_ai.choice":
             said = parsed(body.get("message"))
-            said = said if isinstance(said, dict) else {"content": said}
-            replied.append(
-                _message({"finish_reason": body.get("finish_reason")} | said, "assistant")
-            )
+            ending = {"finish_reason": body.get("finish_reason")}
+            replied.append(ending | _message(said, "assistant"))
         elif name.startswith("gen_ai.") and name.endswith(".message"):
             asked.append(_message(body | {"tool_call_id": body.get("id")}, name.split(".")[1]))
         else:

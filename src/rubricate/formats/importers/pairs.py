@@ -1,7 +1,6 @@
 """Tables with two answers in each row, and a vote on them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,15 +8,21 @@ from typing import Any
 from rubricate.core.claims import Preference
 from rubricate.core.loose import mapping
 from rubricate.core.opinions import Source
-from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.rows import FileRow
 from rubricate.core.text import one_line, storable
 from rubricate.formats.importers.columns import by_field
-from rubricate.formats.importers.contract import UNNAMED, ImportedResult, ImportedVote, InputFile
+from rubricate.formats.importers.contract import (
+    UNNAMED,
+    ImportedResult,
+    ImportedVote,
+    InputFile,
+    Results,
+)
 from rubricate.formats.importers.conversations import read_each
 from rubricate.formats.importers.messages import NotAConversation, are_turns
 from rubricate.formats.importers.table_rows import RowReader
 from rubricate.formats.suite.cells import listed
-from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
+from rubricate.formats.suite.table import TableHeader, squeezed
 
 NAME = "a table of pairs"
 
@@ -46,10 +51,8 @@ def _headers(file: InputFile) -> dict[str, TableHeader]:
     def is_answer(name: str) -> bool:
         return any(squeezed(name) in pair for pair in _ANSWERS)
 
-    found = {
-        n: find_header(opening(text()), is_answer, is_answer) for n, text in file.sheets.items()
-    }
-    return {name: header for name, header in found.items() if header and _sides(header.cells)}
+    found = file.headers(is_answer, is_answer)
+    return {sheet: header for sheet, header in found.items() if _sides(header.cells)}
 
 
 def recognises(file: InputFile) -> bool:
@@ -57,11 +60,10 @@ def recognises(file: InputFile) -> bool:
     return file.joins_graders and (any(map(_sides, file.samples)) or bool(_headers(file)))
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     file.notes.append("Each row is a pair. An answer that is in several pairs is stored once.")
-    rows = file.rows() if file.is_json else file.sheet_rows(_headers(file))
     has_votes = False
-    for read in read_each(rows, partial(_pair, file)):
+    for read in read_each(file.rows(_headers(file)), partial(_pair, file)):
         has_votes |= isinstance(read, ImportedResult) and bool(read.votes)
         yield read
     if not has_votes:
@@ -114,7 +116,7 @@ def _as_cells(answer: Any) -> dict[str, Any]:
 
 def _side(file: InputFile, row: FileRow) -> ImportedResult:
     """Rows that ask the same are one test, so that an answer meets all its rivals there."""
-    read = RowReader(file, by_field(row.fields, ()), [], False, None, None).read(row)
+    read = RowReader(file, by_field(row.fields, ())).read(row)
     return replace(read, test=replace(read.test, id=f"p{read.test.prompt_hash[:7]}"))
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from rubricate.core.codec import dump
@@ -50,6 +50,8 @@ NAME = "promptfoo results"
 
 _AUTHOR = "promptfoo"
 _RUN_FAILED = 2
+_READ, _WRITTEN = AliasPath("tokenUsage", "prompt"), AliasPath("tokenUsage", "completion")
+_ROWS = AliasChoices(AliasPath("results", "results"), "results")
 _NOT_OF_THE_ANSWER = re.compile(
     r"cost|latency|perplexity|finish-reason|trace-|select-best|max-score"
 )
@@ -92,16 +94,12 @@ class _PromptfooCase(_PromptfooShape):
     metadata: dict[str, Any] = Field(default={})
 
 
-class _PromptfooTokens(_PromptfooShape):
-    prompt: TokenCount | None = None
-    completion: TokenCount | None = None
-
-
 class _PromptfooResponse(_PromptfooShape):
     output: Any = None
     error: StorableText | None = None
     finish_reason: str | None = None
-    token_usage: _PromptfooTokens = Field(default_factory=_PromptfooTokens)
+    input_tokens: TokenCount | None = Field(default=None, validation_alias=_READ)
+    output_tokens: TokenCount | None = Field(default=None, validation_alias=_WRITTEN)
     cached: bool = False
 
 
@@ -125,17 +123,9 @@ class _PromptfooRow(_PromptfooShape):
     cost: FiniteNumber | None = None
 
 
-class _PromptfooSummary(_PromptfooShape):
-    results: list[_PromptfooRow] = Field(fail_fast=True)
-
-
-class _PromptfooConfig(_PromptfooShape):
-    description: StorableText | None = None
-
-
 class _PromptfooExport(_PromptfooShape):
-    results: _PromptfooSummary
-    config: _PromptfooConfig = Field(default_factory=_PromptfooConfig)
+    rows: list[_PromptfooRow] = Field(validation_alias=_ROWS, fail_fast=True)
+    title: StorableText | None = Field(None, validation_alias=AliasPath("config", "description"))
 
 
 _Graded = tuple[_PromptfooAssertion, Criterion, ImportedVerdict]
@@ -149,13 +139,11 @@ def recognises(file: InputFile) -> bool:
 
 
 def read_file(file: InputFile) -> Iterator[ImportedResult]:
-    data = file.document or {}
-    is_summary = isinstance(data.get("results"), list)
-    export = checked(_PromptfooExport, {"results": data} if is_summary else data, file.name)
-    rows = sorted(export.results.results, key=lambda row: (row.test_idx, row.prompt_idx))
+    export = checked(_PromptfooExport, file.document, file.name)
+    rows = sorted(export.rows, key=lambda row: (row.test_idx, row.prompt_idx))
     if not rows:
         raise UserError(f"{file.name}: holds no results.")
-    file.title = export.config.description or file.name
+    file.title = export.title or file.name
     labels = _prompt_labels(rows)
     # Not by `testIdx`, which differs between the repeats of one test.
     by_test = defaultdict(list)
@@ -167,7 +155,7 @@ def read_file(file: InputFile) -> Iterator[ImportedResult]:
 
 
 def _prompt_labels(rows: list[_PromptfooRow]) -> dict[int, str]:
-    """A name for the prompt of each `promptIdx`, if several prompts compete."""
+    """Name the prompt of each `promptIdx`, if several prompts compete."""
     first: dict[int, _PromptfooRow] = {}
     for row in rows:
         first.setdefault(row.prompt_idx, row)
@@ -187,7 +175,9 @@ def _results(
     test_id: str, rows: list[_PromptfooRow], labels: dict[int, str], left_out: LeftOut
 ) -> Iterator[ImportedResult]:
     """The criteria are pooled, so that a model that failed to answer has the same test."""
-    verdicts = _counting([_verdicts(row, left_out) for row in rows], left_out)
+    graded = [_verdicts(row, left_out) for row in rows]
+    failed = {each.text for row in graded for _, each, label in row if label.met is False}
+    verdicts = [list(_counting(row, failed, left_out)) for row in graded]
     criteria = {criterion.text: criterion for row in verdicts for criterion, _ in row}
     test = _test(test_id, rows[0], list(criteria.values()) or _ungraded(rows[0]), left_out)
     if labels:
@@ -234,7 +224,7 @@ def _test(test_id: str, row: _PromptfooRow, criteria: list[Criterion], left_out:
 
 
 def _answer(row: _PromptfooRow) -> Answer:
-    response, tokens = row.response, row.response.token_usage
+    response = row.response
     # `error` also holds the reason why an assertion failed, and there is an answer then.
     if response.error or response.output is None:
         error = response.error or row.error or "promptfoo recorded no answer."
@@ -242,14 +232,13 @@ def _answer(row: _PromptfooRow) -> Answer:
     seconds = None if response.cached or row.latency_ms is None else row.latency_ms / 1000
     outcome = Outcome(
         ending=response.finish_reason,
-        input_tokens=tokens.prompt,
-        output_tokens=tokens.completion,
+        input_tokens=response.input_tokens,
+        output_tokens=response.output_tokens,
         cost=row.cost,
         seconds=seconds,
     )
-    return concluded(
-        Answer(turn=0, status=Status.COMPLETE, parts=_parts(response.output)), [outcome]
-    )
+    answer = Answer(turn=0, status=Status.COMPLETE, parts=_parts(response.output))
+    return concluded(answer, [outcome])
 
 
 def _parts(output: Any) -> tuple[Part, ...]:
@@ -280,19 +269,15 @@ def _verdicts(row: _PromptfooRow, left_out: LeftOut) -> list[_Graded]:
 
 
 def _counting(
-    rows: list[list[_Graded]], left_out: LeftOut
-) -> list[list[tuple[Criterion, ImportedVerdict]]]:
+    graded: list[_Graded], failed: set[str], left_out: LeftOut
+) -> Iterator[tuple[Criterion, ImportedVerdict]]:
     """What no reader can judge, such as a script, counts only if one of the answers failed it."""
-    failed = {each.text for row in rows for _, each, label in row if label.met is False}
-
-    def counts(assertion: _PromptfooAssertion, criterion: Criterion) -> bool:
+    for assertion, criterion, label in graded:
         if _is_judgeable(assertion) or criterion.text in failed:
-            return True
-        why = "it can't be judged from the answer, and no answer failed it"
-        left_out.add(f"the assertion '{assertion.type}'", why)
-        return False
-
-    return [[(each, label) for given, each, label in row if counts(given, each)] for row in rows]
+            yield criterion, label
+        else:
+            why = "it can't be judged from the answer, and no answer failed it"
+            left_out.add(f"the assertion '{assertion.type}'", why)
 
 
 def _is_judgeable(assertion: _PromptfooAssertion) -> bool:
@@ -301,7 +286,7 @@ def _is_judgeable(assertion: _PromptfooAssertion) -> bool:
 
 
 def _ungraded(row: _PromptfooRow) -> list[Criterion]:
-    """The criteria of a test on which no model got as far as being graded."""
+    """List the criteria of a test on which no model got as far as being graded."""
     if row.grading_result.component_results:
         return []
     written = (member for each in row.test_case.assertions for member in each.members or [each])

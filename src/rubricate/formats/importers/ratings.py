@@ -9,10 +9,9 @@ from rubricate.core.suite import HIGHEST_POINT, Criterion, Scale
 from rubricate.core.text import storable
 from rubricate.formats.importers.verdicts import (
     COUNT,
-    JUDGE,
-    PERSON,
     ColumnSurvey,
     VerdictColumn,
+    graders_in,
     words_of,
 )
 
@@ -37,7 +36,8 @@ def rating_columns(
     groups = defaultdict(list)
     for name, survey in surveys.items():
         stated = _stated_scale(name)
-        words, source, author = _whose(words_of(_STATED.sub(" ", name) if stated else name))
+        words = words_of(_STATED.sub(" ", name) if stated else name)
+        words, source, author = next(graders_in(words), (words, Source.PERSON, None))
         subject = " ".join(_RATING.sub(" ", words).split())
         is_named = author or subject != words or _QUALITY.fullmatch(subject)
         is_count = subject and COUNT.fullmatch(subject)
@@ -62,13 +62,6 @@ def _stated_scale(name: str) -> Scale | None:
     found = _STATED.search(name)
     top = int(found[2] or found[3]) if found else 0
     return Scale(int(found[1] or 1), top) if found and 2 < top <= HIGHEST_POINT else None
-
-
-def _whose(words: str) -> tuple[str, Source, str | None]:
-    for pattern, source in ((JUDGE, Source.JUDGE), (PERSON, Source.PERSON)):
-        if found := pattern.search(words):
-            return " ".join(words.replace(found[0], " ", 1).split()), source, found[0]
-    return words, Source.PERSON, None
 
 
 def _guessed_scale(points: Counter[int]) -> Scale:

@@ -1,5 +1,6 @@
 """One row of a table as a result, once it is known what each column holds."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ from rubricate.core.loose import mapping, number_in, objects
 from rubricate.core.messages import Context, Message, Part, Thinking
 from rubricate.core.readonly import readonly
 from rubricate.core.rows import FileRow
-from rubricate.formats.importers.columns import noted_subject, usual_field
+from rubricate.formats.importers.columns import FieldNames, noted_subject, usual_field
 from rubricate.formats.importers.contract import UNNAMED, ImportedResult, InputFile
 from rubricate.formats.importers.conversations import LoggedChat, as_columns
 from rubricate.formats.importers.exchanges import (
@@ -53,12 +54,11 @@ Cells = dict[str, Any]
 @readonly
 class RowReader:
     file: InputFile
-    names: dict[str, list[str]]
-    """The columns that hold each field, best first."""
-    verdicts: list[VerdictColumn]
-    is_labelled: bool
-    sheet: str | None
-    time: str | None
+    names: FieldNames
+    verdicts: Sequence[VerdictColumn] = ()
+    is_labelled: bool = False
+    sheet: str | None = None
+    time: str | None = None
     """The column that says when each answer was given."""
     numbering: ChoiceNumbering | None = None
 
@@ -77,7 +77,7 @@ class RowReader:
             chat.add([], tokens_in(cells["usage"]))
         grader = _trimmed(take("grader")) or UNNAMED
         found = self._graded(cells, grader)
-        notes = [(grader, note) for note in self._loose_notes(cells, found)]
+        chat.notes = [(grader, note) for note in self._loose_notes(cells, found)]
         if reference and not found.criteria:
             found.criteria.append(AGREES_WITH_REFERENCE)
         # A chat's other ids, such as its task's, may be shared by many rows.
@@ -97,7 +97,7 @@ class RowReader:
                 chat.tools = tools
                 del cells[field]
         chat.columns = as_columns({"sheet": self.sheet} | cells)
-        chat.id, chat.row, chat.notes = own_id or self._place_id(row), row, notes
+        chat.id, chat.row = own_id or self._place_id(row), row
         chat.criteria, chat.reference, chat.verdicts = found.criteria, reference, found.verdicts
         result = chat.result()
         if own_id or is_chat or self.is_labelled or not self.names["model"]:
@@ -241,23 +241,21 @@ class RowReader:
             del cells[name]
         return weighted or items
 
-    def _loose_notes(self, cells: Cells, found: RowVerdicts) -> list[str]:
+    def _loose_notes(self, cells: Cells, found: RowVerdicts) -> Iterator[str]:
         """Give each note to its verdict. Those with none are on the answer as a whole."""
-        loose = []
-        chosen = {squeezed(name) for field, name in self.file.chosen if field == "notes"}
         for name in self.names["notes"]:
             if not isinstance(cells.get(name), str) or not (note := _trimmed(cells[name])):
                 continue
+            chosen = {squeezed(each) for field, each in self.file.chosen if field == "notes"}
             subject = "" if squeezed(name) in chosen else noted_subject(name)
             if found.add_note(subject, note):
                 del cells[name]
             elif is_a_persons(subject):
-                loose.append(note)
                 del cells[name]
-        return loose
+                yield note
 
 
-def choices_in(cells: Cells, names: dict[str, list[str]]) -> Any:
+def choices_in(cells: Cells, names: FieldNames) -> Any:
     """Give a row's choices, whether they are in one column or each in its own."""
     together = next(filter(None, map(cells.get, names["choices"])), None)
     return together or [cells[name] for name in names["choice"] if cells.get(name)]

@@ -7,14 +7,15 @@ notes, or are kept as they are. A first pass shows what each column holds.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from rubricate.core.errors import UserError, near_miss
 from rubricate.core.ids import digest
 from rubricate.core.rows import BadRow, FileRow
 from rubricate.core.text import one_line
-from rubricate.formats.importers.columns import by_field, holds_answers, usual_field
-from rubricate.formats.importers.contract import ImportedResult, InputFile
-from rubricate.formats.importers.conversations import read_each, read_groups
+from rubricate.formats.importers.columns import FieldNames, by_field, holds_answers, usual_field
+from rubricate.formats.importers.contract import ColumnChoices, InputFile, Results
+from rubricate.formats.importers.conversations import KeyedRows, read_each, read_groups
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import TIME_FIELDS
 from rubricate.formats.importers.ratings import rating_columns
@@ -27,7 +28,7 @@ from rubricate.formats.importers.verdicts import (
 )
 from rubricate.formats.suite.cells import listed
 from rubricate.formats.suite.choices import ChoiceNumbering
-from rubricate.formats.suite.table import TableHeader, find_header, opening, squeezed
+from rubricate.formats.suite.table import TableHeader, squeezed
 
 NAME = "a table"
 
@@ -44,7 +45,8 @@ _Rows = Callable[[], Iterator[FileRow | BadRow]]
 
 
 def recognises(file: InputFile) -> bool:
-    return _holds_answers(file) and (bool(file.chosen) or not holds_spans(file))
+    is_table = bool(_headers(file)) or any(_is_answered(row, file.chosen) for row in file.samples)
+    return is_table and (bool(file.chosen) or not holds_spans(file))
 
 
 def holds_spans(file: InputFile) -> bool:
@@ -56,44 +58,37 @@ def holds_spans(file: InputFile) -> bool:
     return False
 
 
-def _holds_answers(file: InputFile) -> bool:
-    if not file.is_json:
-        return bool(_headers(file))
-    return any(
-        turns_field(row)
-        or holds_answers(row, file.chosen)
-        or any(are_turns(listed(row[name])) for name in by_field(row, file.chosen)["messages"])
+def _is_answered(row: dict[str, Any], chosen: ColumnChoices) -> bool:
+    return (
+        bool(turns_field(row))
+        or holds_answers(row, chosen)
+        or any(are_turns(listed(row[name])) for name in by_field(row, chosen)["messages"])
         or ({"prompt", "criteria"} <= row.keys() and "humans" in str(row["criteria"]))
-        for row in file.samples
     )
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     if file.is_json:
         yield from _read(file, file.rows)
-        return
     headers = _headers(file)
     for sheet in file.sheets:
-        if sheet not in headers:
+        if sheet in headers:
+            named = sheet if len(headers) > 1 else None
+            yield from _read(file, partial(file.rows, {sheet: headers[sheet]}), named)
+        else:
             file.left_out.add(f"the sheet '{sheet}'", "it has no prompt and response columns")
-            continue
-        named = sheet if len(headers) > 1 else None
-        yield from _read(file, partial(file.sheet_rows, {sheet: headers[sheet]}), named)
 
 
 def column_names(file: InputFile) -> list[str]:
-    """The header of a table that was not recognised, to tell the person what was found."""
-    if file.is_json:
-        return list(file.samples[0]) if file.samples else []
-    for text in file.sheets.values():
-        header = find_header(opening(text()), bool, bool)
-        if header and len(header.cells) > 1 and header.line <= _LATEST_HEADER:
+    """List the columns of a table that was not recognised, to tell the person what was found."""
+    for header in file.headers(bool, bool).values():
+        if len(header.cells) > 1 and header.line <= _LATEST_HEADER:
             return [cell for cell in header.cells if cell]
-    return []
+    return list(file.samples[0]) if file.samples else []
 
 
 def _headers(file: InputFile) -> dict[str, TableHeader]:
-    """For each sheet that holds answers."""
+    """Find the header of each sheet that holds answers."""
     chosen = {squeezed(name) for _, name in file.chosen}
 
     def is_known(name: str) -> bool:
@@ -102,20 +97,14 @@ def _headers(file: InputFile) -> dict[str, TableHeader]:
     def is_needed(name: str) -> bool:
         return squeezed(name) in chosen or usual_field(name) in ("response", "messages")
 
-    headers = {}
-    for sheet, text in file.sheets.items():
-        header = find_header(opening(text()), is_known, is_needed)
-        cells = header.cells if header else []
-        if header and (
-            holds_answers(cells, file.chosen) or "messages" in by_field(cells, file.chosen)
-        ):
-            headers[sheet] = header
-    return headers
+    return {
+        sheet: found
+        for sheet, found in file.headers(is_known, is_needed).items()
+        if holds_answers(found.cells, file.chosen) or by_field(found.cells, file.chosen)["messages"]
+    }
 
 
-def _read(
-    file: InputFile, rows: _Rows, sheet: str | None = None
-) -> Iterator[ImportedResult | BadRow]:
+def _read(file: InputFile, rows: _Rows, sheet: str | None = None) -> Results:
     surveys = _survey(file, rows)
     check_chosen(file, list(surveys))
     names = by_field(surveys, file.chosen)
@@ -127,13 +116,12 @@ def _read(
     numbering = _numbering(rows, names)
     reader = RowReader(file, names, verdicts, is_labelled, sheet, next(times, None), numbering)
     if file.joins_graders and names["grader"]:
-        return read_groups(
-            partial(_by_answer, rows, names), lambda _, same: reader.read_graders(same)
-        )
+        keyed = partial(_by_answer, rows, names)
+        return read_groups(keyed, lambda _, same: reader.read_graders(same))
     return read_each(rows(), reader.read)
 
 
-def _numbering(rows: _Rows, names: dict[str, list[str]]) -> ChoiceNumbering | None:
+def _numbering(rows: _Rows, names: FieldNames) -> ChoiceNumbering | None:
     if not (names["reference"] and (names["choices"] or names["choice"])):
         return None
     fields = (row.fields for row in rows() if isinstance(row, FileRow))
@@ -144,7 +132,7 @@ def _numbering(rows: _Rows, names: dict[str, list[str]]) -> ChoiceNumbering | No
     return numbering
 
 
-def _by_answer(rows: _Rows, names: dict[str, list[str]]) -> Iterator[tuple[str, FileRow] | BadRow]:
+def _by_answer(rows: _Rows, names: FieldNames) -> KeyedRows:
     """Key each row by the answer that it grades. A grader's second row is for a repeat."""
     fields = ("id", "model", "system", "messages", "prompt", "response", "criteria", "reference")
     graded: Counter[tuple[str, str]] = Counter()
@@ -179,10 +167,7 @@ def check_chosen(file: InputFile, names: list[str]) -> None:
 
 
 def _verdict_columns(
-    file: InputFile,
-    surveys: dict[str, ColumnSurvey],
-    names: dict[str, list[str]],
-    is_labelled: bool,
+    file: InputFile, surveys: dict[str, ColumnSurvey], names: FieldNames, is_labelled: bool
 ) -> Iterator[VerdictColumn]:
     taken = {name for field, held in names.items() if field != "notes" for name in held}
     free = {
@@ -210,7 +195,7 @@ def _verdict_columns(
     yield from rated.values()
 
 
-def _describe(file: InputFile, names: dict[str, list[str]], verdicts: list[VerdictColumn]) -> None:
+def _describe(file: InputFile, names: FieldNames, verdicts: list[VerdictColumn]) -> None:
     """Say what was guessed, so that a wrong guess is seen."""
     chosen = dict(file.chosen)
     read = [

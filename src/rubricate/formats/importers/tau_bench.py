@@ -1,13 +1,11 @@
 """tau-bench's results: a run of one task in each row, with its messages under `traj`."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from rubricate.core.loose import mapping, number_in
-from rubricate.core.opinions import Source
-from rubricate.core.rows import BadRow, FileRow
+from rubricate.core.rows import FileRow
 from rubricate.core.suite import Criterion, Per
-from rubricate.formats.importers.contract import ImportedResult, ImportedVerdict, InputFile
+from rubricate.formats.importers.contract import ImportedResult, InputFile, Results
 from rubricate.formats.importers.conversations import LoggedChat, as_columns, read_each
 from rubricate.formats.importers.messages import NotAConversation, plain_text
 
@@ -20,7 +18,7 @@ def recognises(file: InputFile) -> bool:
     return any(isinstance(row.get("traj"), list) for row in file.samples)
 
 
-def read_file(file: InputFile) -> Iterator[ImportedResult | BadRow]:
+def read_file(file: InputFile) -> Results:
     return read_each(file.rows(), partial(_result, file))
 
 
@@ -40,6 +38,5 @@ def _result(file: InputFile, row: FileRow) -> ImportedResult:
     chat.add_turns(run["traj"])
     if (reward := number_in(run.get("reward"))) in (0, 1):
         # The environment gives the reward by comparing end states, so it is no person's verdict.
-        said = ImportedVerdict(0, 0, Source.CHECK, "tau-bench", reward == 1, f"reward {reward:g}")
-        chat.criteria, chat.verdicts = [_REWARDED], [said]
+        chat.add_check(_REWARDED, "tau-bench", reward == 1, f"reward {reward:g}")
     return chat.result()

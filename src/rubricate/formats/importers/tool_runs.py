@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rubricate.core.loose import first_of, mapping, parsed
-from rubricate.core.messages import Media, Message, Part, ToolCall, ToolResult
+from rubricate.core.messages import Media, Part, ToolCall, ToolResult
 from rubricate.formats.importers.exchanges import step_identity
-from rubricate.formats.importers.messages import result_of, tool_call
+from rubricate.formats.importers.messages import result_parts, tool_call
 from rubricate.formats.importers.model_calls import ModelCall
 from rubricate.formats.importers.spans import TraceSpan
 
@@ -41,15 +41,14 @@ def run_in(span: TraceSpan) -> ToolRun:
     held = mapping(first_of(output, "kwargs", "data", "output")) or output
     held = mapping(held.get("kwargs")) or held
     given = mapping(parsed(span.input))
-    arguments = (
-        given["kwargs"] or given["args"] if {"args", "kwargs"} <= given.keys() else span.input
-    )
+    is_split = {"args", "kwargs"} <= given.keys()
+    arguments = given["kwargs"] or given["args"] if is_split else span.input
     call_id = span.call_id or held.get("tool_call_id")
     call = tool_call({"name": span.name, "arguments": arguments, "id": call_id})
     if span.output is None and not span.outcome.error:
         return ToolRun(call, span=span)
     content = held.get("content") if "tool_call_id" in held else span.output
-    result, media = result_of({"content": content, "error": span.outcome.error})
+    result, *media = result_parts({"content": content, "error": span.outcome.error})
     return ToolRun(call, result, media, span)
 
 
@@ -57,12 +56,13 @@ def requested(call: ModelCall, following: ModelCall | None) -> list[ToolRun]:
     """List a reply's tool calls, and move their results out of the request that follows it."""
     answered = {p.call_id for m in call.reply for p in m.parts if isinstance(p, ToolResult)}
     runs = [ToolRun(each) for each in call.tool_calls if each.call_id not in answered]
-    sent: list[ToolRun] = []
-    for part in (
-        (said.parts[0] for said in following.new if said.role == "tool") if following else ()
-    ):
-        if isinstance(part, ToolResult):
-            sent.append(ToolRun(ToolCall(part.name or "", "", part.call_id), part))
+    new = following.new if following else []
+    results = (said.parts[0] for said in new if said.role == "tool")
+    sent = [
+        ToolRun(ToolCall(part.name or "", "", part.call_id), part)
+        for part in results
+        if isinstance(part, ToolResult)
+    ]
     keys: list[_Key] = [
         lambda run: run.call.call_id and (run.call.call_id, run.call.name),
         lambda run: run.call.call_id,
@@ -74,7 +74,7 @@ def requested(call: ModelCall, following: ModelCall | None) -> list[ToolRun]:
         run.result = told.result
     if following:
         moved = {id(told.result) for told in pairs.values()}
-        following.new = [said for said in following.new if id(said.parts[0]) not in moved]
+        following.new = [said for said in new if id(said.parts[0]) not in moved]
     return runs
 
 
@@ -97,14 +97,12 @@ def settle(runs: Sequence[ToolRun], recorded: Sequence[ToolRun]) -> list[ToolRun
             run.result = replace(run.result, failed=True)
         if not run.call.arguments:
             run.call = replace(run.call, arguments=own.call.arguments)
-    # A second layer of instrumentation records each run again.
-    known = {
-        key for run in (*runs, *pairs.values()) for key in (run.outcome, step_identity(run.call))
-    }
-    return list(_unasked(recorded, known))
+    return list(_unasked(recorded, [*runs, *pairs.values()]))
 
 
-def _unasked(recorded: Iterable[ToolRun], known: set[tuple[str, str | None]]) -> Iterable[ToolRun]:
+def _unasked(recorded: Iterable[ToolRun], asked: Iterable[ToolRun]) -> Iterable[ToolRun]:
+    """A second layer of instrumentation records each run again."""
+    known = {key for run in asked for key in (run.outcome, step_identity(run.call))}
     ends: dict[Hashable, float] = {}
     for run in recorded:
         key = (step_identity(run.call), run.outcome)
@@ -134,7 +132,3 @@ def _paired(
             if run not in pairs and (queue := waiting.get(key(run))):
                 pairs[run] = queue.popleft()
     return pairs
-
-
-def as_messages(run: ToolRun) -> list[Message]:
-    return [Message("assistant", (run.call,)), Message("tool", run.result_parts)]

@@ -12,6 +12,7 @@ from typing import Any
 
 from rubricate.core.loose import first_of, mapping, parsed
 from rubricate.core.messages import Context, Message
+from rubricate.core.readonly import readonly
 from rubricate.formats.importers.contract import InputFile
 from rubricate.formats.importers.conversations import LoggedChat, NoAnswer, is_from_a_framework
 from rubricate.formats.importers.exchanges import is_reply, reply_messages
@@ -25,8 +26,8 @@ from rubricate.formats.importers.model_calls import (
 )
 from rubricate.formats.importers.outcomes import UNREAD_TIME, Outcome
 from rubricate.formats.importers.spans import Scope, TraceSpan, innermost, scopes_of
-from rubricate.formats.importers.tool_runs import ToolRun, as_messages, requested, run_in, settle
-from rubricate.formats.importers.trees import Node, lineage, rebuild
+from rubricate.formats.importers.tool_runs import ToolRun, requested, run_in, settle
+from rubricate.formats.importers.trees import REWOUND, lineage
 
 _OTHER_OUTPUT = "The trace's own output is not the model's last answer."
 _WHICH_THREAD = "Several threads of calls could be the conversation, and the likeliest was taken."
@@ -36,22 +37,25 @@ _LATER_TURN = "A message in the user's role came after the trace's own input, an
 _LOST_INPUT = "The trace holds only part of a request."
 _ANSWER_FIELDS = ("output", "answer", "final_output", "response", "result", "text", "content")
 _CALLS_AS_TEXT = "Calling tools:\n["  # as smolagents repeats them
-_END = "the end"
 
 _Runs = dict[ModelCall, list[ToolRun]]
-_SideStep = tuple[TraceSpan, list[Message], list[Outcome]]
+
+
+@readonly
+class _SideStep:
+    order: float
+    messages: list[Message]
+    outcomes: Sequence[Outcome] = ()
 
 
 def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) -> LoggedChat:
-    guesses: list[str] = []
-    scopes = scopes_of(spans, guesses)
+    chat = LoggedChat(trace_id)
+    scopes = scopes_of(spans, chat.guesses)
     calls = _calls(scopes)
     link(calls)
     threads = _threads(calls)
-    last = _last_call(threads, guesses)
-    parents = {call.id: call.parent_id for call in calls}
-    by_id = {call.id: call for call in calls}
-    main = [by_id[name] for name in lineage(parents, last.id)]
+    last = _last_call(threads, chat.guesses)
+    main = lineage({call: call.parent for call in calls}, last)
 
     following = {call.parent: call for call in (*calls, *main) if call.parent}
     runs = {call: requested(call, following.get(call)) for call in dict.fromkeys((*main, *calls))}
@@ -61,12 +65,22 @@ def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) 
     own_thread = next(thread for thread in threads if last in thread)
     later = _after(last, own_thread)
     side = [thread for thread in (*threads, later) if thread and thread is not own_thread]
-    nodes = _nodes(main, runs, _side_steps(scopes, unasked, side, runs), guesses)
-    _conclude(nodes[-1], last, runs[last], list(scopes), calls, guesses)
+    # A side step goes before the first reply that was asked for after it.
+    starts, before = sorted(call.span.order for call in main), defaultdict(list)
+    for step in sorted(_side_steps(scopes, unasked, side, runs), key=lambda step: step.order):
+        before[bisect_left(starts, step.order)].append(step)
+    for index, call in enumerate(main):
+        _add_call(chat, call, runs[call.parent] if call.parent else [], before[index])
+    _conclude(chat, last, runs[last], before[len(main)])
+    if all(call.outcome.input_tokens is None for call in calls):
+        counted = (span.outcome for span in scopes if span.outcome.input_tokens is not None)
+        total = max(counted, key=lambda each: each.input_tokens or 0, default=Outcome())
+        chat.add([], replace(total, ending=None, error=None, start=None, end=None))
 
     kept = {*main, *later}
-    dropped = (Node(id=c.id, parent=None, messages=c.reply) for c in own_thread if c not in kept)
-    chat = rebuild(trace_id, [*nodes, *dropped], file, last=_END)
+    for call in own_thread:
+        if call not in kept and any(said.role == "assistant" for said in call.reply):
+            file.left_out.add(REWOUND)
     chat.tools = next((call.tools for call in reversed(main) if call.tools), None)
     chat.time = min(filter(None, (span.outcome.start for span in scopes)), default=None)
     if chat.time is None:
@@ -74,8 +88,7 @@ def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) 
     asked = [said.text.strip() for said in chat.messages if said.role == "user"]
     given = _texts(last.scope.with_input and last.scope.with_input.input)
     if given.intersection(asked) and asked[-1] not in given:
-        guesses.append(_LATER_TURN)
-    chat.guesses += guesses
+        chat.guesses.append(_LATER_TURN)
     for span in reversed(scopes):
         chat.columns |= span.columns
     return chat
@@ -190,31 +203,20 @@ def _answer_in(output: Any) -> str:
     return plain_text(output) if held is None else _answer_in(held)
 
 
-def _nodes(
-    main: list[ModelCall], runs: _Runs, side_steps: Iterable[_SideStep], guesses: list[str]
-) -> list[Node]:
-    """Make a node of each call, and one of what follows the last.
-
-    A side step goes before the first reply that was asked for after it.
-    """
-    nodes = [Node(id=call.id, parent=call.parent_id, model=call.model) for call in main]
-    nodes.append(Node(id=_END, parent=main[-1].id))
-    starts = sorted(call.span.order for call in main)
-    for span, messages, outcomes in sorted(side_steps, key=lambda step: step[0].order):
-        node = nodes[bisect_left(starts, span.order)]
-        node.messages += messages
-        node.outcomes += outcomes
-    for node, call in zip(nodes, main, strict=False):
-        done = runs[call.parent] if call.parent else []
-        asked, aside = list(_asked(call, done, guesses)), node.messages
-        is_new_turn = any(said.role == "user" for said in asked)
-        between = asked + aside if is_new_turn else aside + asked
-        node.messages = [*_results(done), *between, *call.reply]
-        node.outcomes.append(replace(call.outcome, ending=call.outcome.ending or "stop"))
-        guesses += [_LOST_INPUT] if call.lacks_input else []
-        guesses += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
-    nodes[-1].messages[:0] = _results(runs[main[-1]])
-    return nodes
+def _add_call(
+    chat: LoggedChat, call: ModelCall, done: list[ToolRun], side_steps: list[_SideStep]
+) -> None:
+    """Add a call, after the results of the tools that its parent asked for."""
+    asked = list(_asked(call, done, chat.guesses))
+    aside = [said for step in side_steps for said in step.messages]
+    is_new_turn = any(said.role == "user" for said in asked)
+    between = asked + aside if is_new_turn else aside + asked
+    spent = [outcome for step in side_steps for outcome in step.outcomes]
+    outcome = replace(call.outcome, ending=call.outcome.ending or "stop")
+    chat.add([*_results(done), *between, *call.reply], *spent, outcome)
+    chat.model = call.model or chat.model
+    chat.guesses += [_LOST_INPUT] if call.lacks_input else []
+    chat.guesses += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
 
 
 def _asked(call: ModelCall, done: list[ToolRun], guesses: list[str]) -> Iterator[Message]:
@@ -266,17 +268,18 @@ def _side_steps(
 ) -> Iterator[_SideStep]:
     for run in unasked:
         if run.span and not scopes[run.span].is_aside:
-            yield run.span, as_messages(run), []
+            said = [Message("assistant", (run.call,)), Message("tool", run.result_parts)]
+            yield _SideStep(run.span.order, said)
     found = [span for span in scopes if span.kind == "retrieval" and span.output]
     for span in innermost(scopes, found):
-        yield span, [Message("tool", tuple(_passages(span.output)))], []
+        yield _SideStep(span.order, [Message("tool", tuple(_passages(span.output)))])
     for thread in threads:
         asked = [said for said in thread[0].new if said.role == "user"][-1:]
         said = [each for call in thread for each in (*call.reply, *_results(runs[call]))]
         lines = [f"{each.role}: {part_text(step)}" for each in asked + said for step in each.steps]
         step = Context("\n".join(lines), f"side call to {thread[0].model or 'a model'}")
         spent = [replace(call.outcome, ending=None, error=None) for call in thread]
-        yield thread[0].span, [Message("tool", (step,))] if said else [], spent
+        yield _SideStep(thread[0].span.order, [Message("tool", (step,))] if said else [], spent)
 
 
 def _passages(output: Any) -> Iterator[Context]:
@@ -290,31 +293,24 @@ def _passages(output: Any) -> Iterator[Context]:
 
 
 def _conclude(
-    end: Node,
-    last: ModelCall,
-    runs: list[ToolRun],
-    spans: list[TraceSpan],
-    calls: list[ModelCall],
-    guesses: list[str],
+    chat: LoggedChat, last: ModelCall, runs: list[ToolRun], side_steps: list[_SideStep]
 ) -> None:
-    """Hold the last answer against what the spans above it say came out."""
+    """Add what follows the last call, and hold its answer against what the spans above it say."""
+    after = [*_results(runs), *(said for step in side_steps for said in step.messages)]
+    chat.add(after, *(outcome for step in side_steps for outcome in step.outcomes))
     above = last.scope.with_output
     output = above and above.output
     is_final = bool(last.text) and not runs
     answer = _answer_in(output) if output and _comparable(last.text) not in _answers(output) else ""
-    results = {part_text(part) for said in end.messages for part in said.parts}
+    results = {part_text(part) for said in after for part in said.parts}
     if answer and (not is_final or answer in results):
-        end.messages.append(Message.of("assistant", answer))
+        chat.add([Message.of("assistant", answer)])
         if last.outcome.error or not isinstance(parsed(answer), str):
-            guesses.append(_OTHER_OUTPUT)
+            chat.guesses.append(_OTHER_OUTPUT)
     elif answer:
-        end.messages.append(Message("tool", (Context(answer, "the trace's own output"),)))
-        guesses.append(_OTHER_OUTPUT)
+        chat.add([Message("tool", (Context(answer, "the trace's own output"),))])
+        chat.guesses.append(_OTHER_OUTPUT)
     elif not is_final and not last.outcome.error and last.scope.error:
-        end.outcomes.append(Outcome(error=last.scope.error))
+        chat.add([], Outcome(error=last.scope.error))
     elif not last.reply and not last.outcome.error and last.parent:
-        end.outcomes.append(Outcome(error="The last reply was not recorded."))
-    if all(call.outcome.input_tokens is None for call in calls):
-        counted = (span.outcome for span in spans if span.outcome.input_tokens is not None)
-        total = max(counted, key=lambda each: each.input_tokens or 0, default=Outcome())
-        end.outcomes.append(replace(total, ending=None, error=None, start=None, end=None))
+        chat.add([], Outcome(error="The last reply was not recorded."))

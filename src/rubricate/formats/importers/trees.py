@@ -1,22 +1,28 @@
-"""Rebuilding a conversation from a tree, for the importers of traces and of agents' logs.
+"""Rebuilds a conversation from a tree, for the importers of agents' logs.
 
 A retry, a rewind or a fork starts a branch. The conversation is the one branch that the model saw
 when it gave its last answer. Each format says only what its nodes hold, and which follows which.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, pairwise, zip_longest
+from typing import Any, TypeVar
 
 from rubricate.core.messages import Message
 from rubricate.formats.importers.contract import InputFile
 from rubricate.formats.importers.conversations import LoggedChat
+from rubricate.formats.importers.messages import read_turns
 from rubricate.formats.importers.outcomes import Outcome
+
+T = TypeVar("T")
 
 PREVIOUS = ""
 """The parent of a node that only follows the one before it."""
 CYCLE = "Its records' parents form a cycle, so their order is a guess."
+REWOUND = "a reply that was rewound or tried again"
 
 _NO_PARENT = "A record's parent is missing, so it was put after the record before it."
 _SAME_ID = "Two different records have the same id, and the later one was used."
@@ -59,7 +65,7 @@ def rebuild(
             chat.time = chat.time or node.time
     for name in nodes.keys() - {node.id for node in kept}:
         if any(message.role == "assistant" for message in nodes[name].messages):
-            file.left_out.add("a reply that was rewound or tried again")
+            file.left_out.add(REWOUND)
     if identities := {node.identity for node in kept if node.identity is not None}:
         names = (f"{chat_id}#{nth}" if nth > 1 else chat_id for nth in count(1))
         chat.id = next(name for name in names if name not in file.already_read)
@@ -67,9 +73,17 @@ def rebuild(
     return chat
 
 
-def lineage(parents: Mapping[str, str | None], last: str | None) -> list[str]:
-    """List the ids from the root down to `last`. A cycle is gone round once."""
-    found: dict[str, None] = {}
+def read_marked(turn: dict[str, Any], added: re.Pattern[str]) -> list[Message]:
+    """Read a turn. What starts with `added` was written by the program, in the user's name."""
+    return [
+        replace(said, role="system") if said.role == "user" and added.match(said.text) else said
+        for said in read_turns([turn])
+    ]
+
+
+def lineage(parents: Mapping[T, T | None], last: T | None) -> list[T]:
+    """List the way from the root down to `last`. A cycle is gone round once."""
+    found: dict[T, None] = {}
     while last is not None and last not in found:
         found[last] = None
         last = parents[last]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Annotated, Any
@@ -30,9 +30,8 @@ _JUDGEMENTS = {
 """These say whether the answer is good, whatever the column is called."""
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "met", "ja", "oui", "sí", "是"), True),
-    **dict.fromkeys(
-        ("no", "n", "false", "not met", "not-met", "unmet", "nein", "non", "否"), False
-    ),
+    **dict.fromkeys(("no", "n", "false", "not met", "not-met", "unmet"), False),
+    **dict.fromkeys(("nein", "non", "否"), False),
     # A spreadsheet saves its own true and false in its user's language.
     **dict.fromkeys(("wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("falsch", "faux", "falso"), False),
@@ -72,13 +71,13 @@ _SETTING = re.compile(
     r"|assigned|seen|viewed|locked|exported|starred|(?:needs|to|in) (?:review|label\w*)"
     r"|(?:label\w*|annotation|review|grading|parse|api|call|request) (?:success|done|complete\w*))"
 )
-PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
-JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")
+_PERSON = re.compile(r"\b(?:human|manual|expert|(?:grader|rater|annotator|reviewer)(?: ?\w\b)?)\b")
+_JUDGE = re.compile(r"\b(?:llm judge|judge(?: ?\d)?|llm|auto|ai|gpt(?: ?\d\w*)?|claude)\b")
 _METRIC = re.compile(r"exact match|em|acc|f1|reward")
 
 
 def words_of(name: str) -> str:
-    """A column's name in small letters, with one space between its words."""
+    """Put a column's name in small letters, with one space between its words."""
     return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
@@ -138,7 +137,8 @@ class ColumnSurvey:
         words, verdicts = words_of(name), self.judgements + self.answers + self.binary
         if self.numbers or not verdicts or self.is_scale(name):
             return False
-        if not self.judgements and (_SETTING.fullmatch(words) or _is_count(words, self)):
+        is_count = COUNT.fullmatch(words) and (self.binary > 0 or " " not in words)
+        if not self.judgements and (is_count or _SETTING.fullmatch(words)):
             return False
         if words in ("status", "state") and not self.answers + self.binary:
             return False  # "ok" and "failed" here are about the call
@@ -158,12 +158,8 @@ class ColumnSurvey:
         return bool(is_all_ones or (self.numbers and _VERDICT_NAME.search(words)))
 
     def is_unread_verdict(self, name: str) -> bool:
-        """Named as a verdict, in words that are not known."""
+        """Say whether it is named as a verdict, and holds words that are not known."""
         return self.others > 0 and bool(_PASS_NAME.fullmatch(words_of(name)))
-
-
-def _is_count(words: str, survey: ColumnSurvey) -> bool:
-    return bool(COUNT.fullmatch(words)) and (survey.binary > 0 or " " not in words)
 
 
 @readonly
@@ -181,8 +177,8 @@ def is_overall(name: str) -> bool:
 
 
 def is_a_persons(subject: str) -> bool:
-    """Whether notes on this subject are a person's on the answer, unlike `judge_reason`."""
-    return subject in ("", "my", "review", "fail", "failure") or bool(PERSON.fullmatch(subject))
+    """Say whether notes on this subject are a person's on the answer, unlike `judge_reason`."""
+    return subject in ("", "my", "review", "fail", "failure") or bool(_PERSON.fullmatch(subject))
 
 
 def verdict_column(name: str, survey: ColumnSurvey) -> VerdictColumn:
@@ -200,25 +196,30 @@ def verdict_column(name: str, survey: ColumnSurvey) -> VerdictColumn:
     return VerdictColumn(name, criterion, False, source, author)
 
 
+def graders_in(words: str) -> Iterator[tuple[str, Source, str]]:
+    """For each grader in a column's name, yield the other words, the kind and the name."""
+    for pattern, source in ((_JUDGE, Source.JUDGE), (_PERSON, Source.PERSON)):
+        if found := pattern.search(words):
+            yield " ".join(pattern.sub("", words, 1).split()), source, found[0]
+
+
 @lru_cache(maxsize=1024)
 def _whose(words: str) -> tuple[str, Source, str | None]:
-    for pattern, source in ((JUDGE, Source.JUDGE), (PERSON, Source.PERSON)):
-        if (found := pattern.search(words)) and len(words.split()) <= len(found[0].split()) + 2:
-            rest = " ".join((words[: found.start()] + words[found.end() :]).split())
-            if not rest or _OVERALL.fullmatch(rest) or _VERDICT_NAME.search(rest):
-                return rest, source, found[0]
+    for rest, source, author in graders_in(words):
+        is_verdict = not rest or _OVERALL.fullmatch(rest) or _VERDICT_NAME.search(rest)
+        if is_verdict and len(rest.split()) <= 2:
+            return rest, source, author
     return words, Source.PERSON, None
 
 
 def _rating_in(cell: Any, scale: Scale) -> int | None:
-    """Raises ValueError for anything but a point of the scale, or a blank."""
+    """Raise ValueError for anything but a point of the scale, or a blank."""
     if (text := _cell_text(cell)) in _BLANKS:
         return None
     if (whole := _POINT.fullmatch(text)) and int(whole[1]) in scale.points:
         return int(whole[1])
-    raise ValueError(
-        f"'{one_line(text, 20)}' is not a whole number from {scale.low} to {scale.high}"
-    )
+    shown = one_line(text, 20)
+    raise ValueError(f"'{shown}' is not a whole number from {scale.low} to {scale.high}")
 
 
 def _met(value: Any, info: ValidationInfo) -> Any:
@@ -270,7 +271,7 @@ class RowVerdicts:
         self.criteria.append(criterion)
 
     def add_column(self, column: VerdictColumn, cell: Any, grader: str, written: int) -> bool:
-        """Whether the cell is used up. `written` counts the criteria that the row spelt out."""
+        """Say whether the cell is used up. `written` counts the criteria that the row spelt out."""
         scale = column.criterion.scale
         if column.is_overall and written == 1 and scale and self._is_bare():
             self.criteria[0] = Criterion(self.criteria[0].text, scale=scale)
@@ -312,7 +313,7 @@ class RowVerdicts:
             ) from None
 
     def add_note(self, subject: str, note: str) -> bool:
-        """Whether the note found a verdict: the one that it names, or else a person's miss."""
+        """Put a note on the verdict that it names, or a person's miss. Say if there was one."""
         named = [
             index
             for words, index in self._noted_by.items()
