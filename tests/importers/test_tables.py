@@ -5,6 +5,7 @@ import json
 import pytest
 from openpyxl import Workbook
 
+from rubricate.core.claims import Preference
 from rubricate.core.errors import UserError
 from rubricate.core.records import Status
 from tests.support.reading import lines, read, steps
@@ -296,3 +297,98 @@ def test_a_code_fence_around_a_table_is_no_row():
 def test_a_graders_name_is_not_cut_out_of_another_word():
     [result, _] = read("prompt,response,faithfulness_ai\na,b,4\nc,d,2").results
     assert verdicts(result) == [("faithfulness", "judge", 4)]
+
+
+def with_errors(*cells, name="error"):
+    return [{"prompt": "Hi", "response": "Half an ans", name: cell} for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("Request timed out", "Request timed out"),
+        ("openai.RateLimitError", "openai.RateLimitError"),
+        ("Error code: 529", "Error code: 529"),
+        (503, "503"),
+        ({"message": "Try later", "type": "busy"}, "Try later"),
+    ],
+)
+@pytest.mark.parametrize("name", ["error", "Error Message", "exception"])
+def test_an_error_fails_a_row_that_has_a_response(name, cell, cause):
+    found = read(with_errors(cell, None, name=name))
+    [failed], [sound] = (result.answers for result in found.results)
+    assert (failed.status, failed.error, failed.text) == (Status.ERROR, cause, "Half an ans")
+    assert sound.status is Status.COMPLETE
+    assert f"'{name}' as the error" in found.notes[0]
+
+
+@pytest.mark.parametrize("cell", ["", " ", None, False, 0, "None", "FALSE", "n/a", "No error", {}])
+def test_no_error_is_neither_a_failure_nor_a_verdict_among_failed_calls(cell):
+    results = read(with_errors(cell, cell, "timeout")).results
+    assert [result.answers[0].usable for result in results] == [True, True, False]
+    assert not any(result.labels for result in results)
+
+
+@pytest.mark.parametrize("cells", [("yes", "no"), (1, 0), (True, False, "timeout")])
+def test_an_error_column_of_yes_and_no_is_a_verdict(cells):
+    results = read(with_errors(*cells)).results
+    assert all(result.answers[0].usable for result in results)
+    assert [verdicts(result)[0][2] for result in results[:2]] == [True, False]
+
+
+def test_an_error_column_of_labels_fails_nothing_unless_it_is_named():
+    rows = with_errors("factual error", "Wrong date", "Ignores the rate limit", "none")
+    found = read(rows)
+    assert all(result.answers[0].usable for result in found.results)
+    assert found.results[0].test.columns == {"error": "factual error"}
+    assert "--column error=NAME" in found.notes[0]
+    results = read(rows, columns=[("error", "error")]).results
+    assert [result.answers[0].usable for result in results] == [False, False, False, True]
+
+
+def test_an_error_in_running_an_answers_code_is_no_failed_call():
+    results = read(with_errors("AssertionError", "NameError: name 'x'", "timed out")).results
+    assert all(result.answers[0].usable for result in results)
+
+
+def test_an_error_column_can_be_only_kept():
+    [result] = read(with_errors("timeout"), columns=[("extra", "error")]).results
+    assert result.answers[0].usable
+
+
+def test_an_error_beside_an_empty_response_shows_what_the_column_holds():
+    found = read("prompt,response,finish_reason,error\nA,,,boom\nB,Half,length,bang\nC,c,stop,")
+    assert [(r.answers[0].status, r.answers[0].error) for r in found.results] == [
+        (Status.ERROR, "boom"),
+        (Status.ERROR, "bang"),
+        (Status.COMPLETE, None),
+    ]
+
+
+def marked_pairs(*marks):
+    header = "id,model_a,model_b,prompt,response_a,response_b,"
+    header += "winner_model_a,winner_model_b,winner_tie"
+    return "\n".join([header, *(f"7,x,y,Hi,Ho,Hey,{each}" for each in marks)])
+
+
+def test_a_vote_may_have_a_column_for_each_outcome():
+    results = read(marked_pairs("1,0,0", "0.0,1.0,0.0", ",,TRUE", "0,0,0", ",,")).results
+    assert [[vote.value for vote in result.votes] for result in results] == [
+        [Preference.FIRST],
+        [Preference.SECOND],
+        [Preference.TIE],
+        [],
+        [],
+    ]
+    assert not any(result.test.columns for result in results)
+
+
+def test_a_pair_with_two_winners_is_refused():
+    with pytest.raises(UserError, match="line 2: the row has several winners: winner_model_a and"):
+        read(marked_pairs("1,1,0"))
+
+
+def test_a_winners_probability_is_no_vote():
+    found = read(marked_pairs("0.7,0.2,0.1"))
+    assert (found.results[0].votes, len(found.results[0].test.columns)) == ([], 3)
+    assert "No votes were read" in found.notes[-1]

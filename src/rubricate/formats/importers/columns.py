@@ -32,7 +32,7 @@ _RANKS = {
 }
 _SINGLE = (
     *("prompt", "response", "messages", "reference", "context", "choices", "system", "history"),
-    *("id", "name", "category", "difficulty", "model", "grader", "thinking", "weight"),
+    *("id", "name", "category", "difficulty", "model", "grader", "thinking", "weight", "error"),
 )
 FIELDS = (*_SINGLE, "criteria", "verdict", "notes", "extra")
 """What --column can name. An `extra` column is only kept."""

@@ -21,6 +21,7 @@ from rubricate.formats.importers.contract import (
 from rubricate.formats.importers.conversations import read_each
 from rubricate.formats.importers.messages import NotAConversation, are_turns
 from rubricate.formats.importers.table_rows import RowReader
+from rubricate.formats.importers.verdicts import verdict_in
 from rubricate.formats.suite.cells import listed
 from rubricate.formats.suite.table import TableHeader, squeezed
 
@@ -39,6 +40,7 @@ _VOTES = {
     **dict.fromkeys(("tie", "draw", "equal"), Preference.TIE),
     **dict.fromkeys(("bothbad", "allbad", "tiebothbad", "neither"), Preference.BOTH_BAD),
 }
+_OUTCOME_COLUMNS = {f"winner{word}": word for word in _VOTES}
 _SPEAKER = re.compile(r"(?:\A\s*|\n\n)(Human|Assistant): ?")
 
 
@@ -85,6 +87,8 @@ def _pair(file: InputFile, row: FileRow) -> ImportedResult:
     models = [str(next(filter(None, each))).strip() for each in zip(*named, unnamed, strict=True)]
     grader = next((cells.pop(name) for name in by_field(cells, ())["grader"]), None)
     winner, people, judges = take("winner"), mapping(take("humans")), mapping(take("judges"))
+    if winner in (None, ""):
+        winner = _marked_winner(cells)
     said = [(Source.PERSON, grader or UNNAMED, "a" if is_ranked else winner)]
     said += [(Source.PERSON, name, word) for name, word in people.items()]
     said += [(Source.JUDGE, name, word) for name, word in judges.items()]
@@ -101,6 +105,20 @@ def _pair(file: InputFile, row: FileRow) -> ImportedResult:
     if first.test.id != second.test.id:
         raise NotAConversation("has two answers to different prompts")
     return replace(first, other=second, votes=votes)
+
+
+def _marked_winner(cells: dict[str, Any]) -> str | None:
+    """Take a vote that has a column for each outcome, as Chatbot Arena's `winner_model_a` is."""
+    names = [name for name in cells if squeezed(name) in _OUTCOME_COLUMNS]
+    marks = {name: verdict_in(cells[name]) for name in names if cells[name] not in (None, "")}
+    if None in marks.values():
+        return None  # such as a model's probabilities, which stay as columns
+    marked = [name for name, is_marked in marks.items() if is_marked]
+    if len(marked) > 1:
+        raise NotAConversation(f"has several winners: {one_line(' and '.join(marked))}")
+    for name in names:
+        del cells[name]
+    return _OUTCOME_COLUMNS[squeezed(marked[0])] if marked else None
 
 
 def _as_cells(answer: Any) -> dict[str, Any]:

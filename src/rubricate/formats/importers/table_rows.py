@@ -19,6 +19,7 @@ from rubricate.formats.importers.exchanges import (
     reply_messages,
     request_messages,
 )
+from rubricate.formats.importers.failures import failure_in
 from rubricate.formats.importers.messages import (
     NO_TURNS,
     SYSTEM_FIELDS,
@@ -88,12 +89,11 @@ class RowReader:
             chat.time = moment(written)
             if not chat.time and number_in(written) is None:
                 self.file.left_out.add(f"a time under '{self.time}'", UNREAD_TIME)
-        if ending := _trimmed(take("finish_reason")):
-            chat.add([], Outcome(ending=ending))
+        self._conclude(chat, cells)
         chat.name = _trimmed(take("name")) or ("" if self.is_labelled else None)
         chat.category, chat.difficulty = _trimmed(take("category")), _trimmed(take("difficulty"))
         for field in ("tools", "functions"):
-            if tools := objects(listed(cells.get(field))):
+            if field in cells and (tools := objects(listed(cells[field]))):
                 chat.tools = tools
                 del cells[field]
         chat.columns = as_columns({"sheet": self.sheet} | cells)
@@ -196,6 +196,14 @@ class RowReader:
         elif any(map(cells.get, self.names["context"])):
             replies = [n for n, said in enumerate(chat.messages) if said.role == "assistant"]
             chat.insert(max(replies, default=0), [Message("tool", self._passages(cells))])
+
+    def _conclude(self, chat: LoggedChat, cells: Cells) -> None:
+        """Add how the call ended. An error fails it, whatever text had come by then."""
+        if ending := _trimmed(self._take(cells, "finish_reason")):
+            chat.add([], Outcome(ending=ending))
+        for name in self.names["error"]:
+            if cause := failure_in(cells.get(name)):
+                chat.add([], Outcome(error=cause))
 
     def _passages(self, cells: Cells) -> tuple[Context, ...]:
         return tuple(Context(only_text(e)) for e in listed(self._take(cells, "context") or []))

@@ -16,6 +16,7 @@ from rubricate.core.text import one_line
 from rubricate.formats.importers.columns import FieldNames, by_field, holds_answers, usual_field
 from rubricate.formats.importers.contract import ColumnChoices, InputFile, Results
 from rubricate.formats.importers.conversations import KeyedRows, read_each, read_groups
+from rubricate.formats.importers.failures import holds_failures, is_named_for_errors
 from rubricate.formats.importers.messages import are_turns, turns_field
 from rubricate.formats.importers.outcomes import TIME_FIELDS
 from rubricate.formats.importers.ratings import rating_columns
@@ -108,6 +109,7 @@ def _read(file: InputFile, rows: _Rows, sheet: str | None = None) -> Results:
     surveys = _survey(file, rows)
     check_chosen(file, list(surveys))
     names = by_field(surveys, file.chosen)
+    names["error"] = names["error"] or list(_error_columns(file, rows, surveys, names))
     # Labelled rows list all of their criteria, and are one test only if their ids say so.
     is_labelled = any(isinstance(row.get("criteria"), list) for row in file.samples)
     verdicts = list(_verdict_columns(file, surveys, names, is_labelled))
@@ -119,6 +121,22 @@ def _read(file: InputFile, rows: _Rows, sheet: str | None = None) -> Results:
         keyed = partial(_by_answer, rows, names)
         return read_groups(keyed, lambda _, same: reader.read_graders(same))
     return read_each(rows(), reader.read)
+
+
+def _error_columns(
+    file: InputFile, rows: _Rows, surveys: dict[str, ColumnSurvey], names: FieldNames
+) -> Iterator[str]:
+    chosen = {squeezed(name) for _, name in file.chosen}
+    for name in filter(is_named_for_errors, surveys):
+        if squeezed(name) in chosen or not (surveys[name].others or surveys[name].numbers):
+            continue
+        if holds_failures(rows(), name, names["response"]):
+            yield name
+        elif not surveys[name].holds_verdicts(name):
+            file.notes.append(
+                f"The column '{name}' fails no answer. If it says which calls failed, "
+                "give --column error=NAME."
+            )
 
 
 def _numbering(rows: _Rows, names: FieldNames) -> ChoiceNumbering | None:
@@ -200,9 +218,9 @@ def _describe(file: InputFile, names: FieldNames, verdicts: list[VerdictColumn])
     chosen = dict(file.chosen)
     read = [
         f"'{one_line(held[0], 60)}' as the {field}"
-        for field in ("prompt", "response", "reference")
+        for field in ("prompt", "response", "reference", "error")
         if (held := names[field]) and field not in chosen
-        if squeezed(held[0]) != field or len(held) > 1
+        if squeezed(held[0]) != field or len(held) > 1 or field == "error"
     ]
     for each in verdicts:
         bad = ", on which yes is bad" if each.criterion.weight < 0 else ""

@@ -65,13 +65,7 @@ def conversation_in(trace_id: str, spans: Iterable[TraceSpan], file: InputFile) 
     own_thread = next(thread for thread in threads if last in thread)
     later = _after(last, own_thread)
     side = [thread for thread in (*threads, later) if thread and thread is not own_thread]
-    # A side step goes before the first reply that was asked for after it.
-    starts, before = sorted(call.span.order for call in main), defaultdict(list)
-    for step in sorted(_side_steps(scopes, unasked, side, runs), key=lambda step: step.order):
-        before[bisect_left(starts, step.order)].append(step)
-    for index, call in enumerate(main):
-        _add_call(chat, call, runs[call.parent] if call.parent else [], before[index])
-    _conclude(chat, last, runs[last], before[len(main)])
+    _add_calls(chat, main, runs, _side_steps(scopes, unasked, side, runs))
     if all(call.outcome.input_tokens is None for call in calls):
         counted = (span.outcome for span in scopes if span.outcome.input_tokens is not None)
         total = max(counted, key=lambda each: each.input_tokens or 0, default=Outcome())
@@ -203,20 +197,26 @@ def _answer_in(output: Any) -> str:
     return plain_text(output) if held is None else _answer_in(held)
 
 
-def _add_call(
-    chat: LoggedChat, call: ModelCall, done: list[ToolRun], side_steps: list[_SideStep]
+def _add_calls(
+    chat: LoggedChat, main: list[ModelCall], runs: _Runs, side_steps: Iterable[_SideStep]
 ) -> None:
-    """Add a call, after the results of the tools that its parent asked for."""
-    asked = list(_asked(call, done, chat.guesses))
-    aside = [said for step in side_steps for said in step.messages]
-    is_new_turn = any(said.role == "user" for said in asked)
-    between = asked + aside if is_new_turn else aside + asked
-    spent = [outcome for step in side_steps for outcome in step.outcomes]
-    outcome = replace(call.outcome, ending=call.outcome.ending or "stop")
-    chat.add([*_results(done), *between, *call.reply], *spent, outcome)
-    chat.model = call.model or chat.model
-    chat.guesses += [_LOST_INPUT] if call.lacks_input else []
-    chat.guesses += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
+    """Add each call. A side step goes before the first reply that was asked for after it."""
+    starts, before = sorted(call.span.order for call in main), defaultdict(list)
+    for step in sorted(side_steps, key=lambda step: step.order):
+        before[bisect_left(starts, step.order)].append(step)
+    for index, call in enumerate(main):
+        done = runs[call.parent] if call.parent else []
+        asked = list(_asked(call, done, chat.guesses))
+        aside = [said for step in before[index] for said in step.messages]
+        is_new_turn = any(said.role == "user" for said in asked)
+        between = asked + aside if is_new_turn else aside + asked
+        spent = [outcome for step in before[index] for outcome in step.outcomes]
+        outcome = replace(call.outcome, ending=call.outcome.ending or "stop")
+        chat.add([*_results(done), *between, *call.reply], *spent, outcome)
+        chat.model = call.model or chat.model
+        chat.guesses += [_LOST_INPUT] if call.lacks_input else []
+        chat.guesses += [CUT_REPLY] if call.outcome.error == CUT_REPLY else []
+    _conclude(chat, main[-1], runs[main[-1]], before[len(main)])
 
 
 def _asked(call: ModelCall, done: list[ToolRun], guesses: list[str]) -> Iterator[Message]:

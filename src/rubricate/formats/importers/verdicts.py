@@ -40,7 +40,7 @@ _LONGEST_VERDICT = max(map(len, _JUDGEMENTS | _ANSWERS))
 _BINARY = re.compile(r"([01])(?:[.,]0+)?")
 _POINT = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
-_BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
+BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
 
 _UNSURE = ("unsure", "not sure", "unclear", "unknown", "can't tell", "skip", "skipped", "tbd")
 _OVERALL = re.compile(
@@ -129,7 +129,7 @@ class ColumnSurvey:
             self.zeros += text.startswith("0")
         elif _NUMBER.fullmatch(text):
             self.numbers += 1
-        elif text not in _BLANKS:
+        elif text not in BLANKS:
             self.others += 1
 
     def holds_verdicts(self, name: str) -> bool:
@@ -214,7 +214,7 @@ def _whose(words: str) -> tuple[str, Source, str | None]:
 
 def _rating_in(cell: Any, scale: Scale) -> int | None:
     """Raise ValueError for anything but a point of the scale, or a blank."""
-    if (text := _cell_text(cell)) in _BLANKS:
+    if (text := _cell_text(cell)) in BLANKS:
         return None
     if (whole := _POINT.fullmatch(text)) and int(whole[1]) in scale.points:
         return int(whole[1])
@@ -225,7 +225,7 @@ def _rating_in(cell: Any, scale: Scale) -> int | None:
 def _met(value: Any, info: ValidationInfo) -> Any:
     if ends := info.data.get("scale"):
         return _rating_in(value, Scale(*ends))
-    if (met := verdict_in(value)) is None and _cell_text(value) not in _BLANKS:
+    if (met := verdict_in(value)) is None and _cell_text(value) not in BLANKS:
         raise ValueError("Input should be a valid boolean")
     return met
 
@@ -282,7 +282,7 @@ class RowVerdicts:
                 self.criteria.append(column.criterion)
             index = self.criteria.index(column.criterion)
         if (met := self._value(cell, column.name, index)) is None:
-            if (text := _cell_text(cell)) not in _BLANKS:
+            if (text := _cell_text(cell)) not in BLANKS:
                 what = f"'{one_line(text, 20)}' under '{column.name}'"
                 kind = "no rating" if self.criteria[index].scale else "neither a pass nor a fail"
                 self.left_out.add(what, f"it is {kind}, so it is no verdict")
