@@ -62,6 +62,37 @@ def test_rows_come_back_in_their_own_form_with_scores(score, judge, tmp_path, na
     assert written == rows
 
 
+GOOD, BAD = (chat(answer=text)["messages"] for text in ("Four", "Five"))
+
+
+@pytest.mark.parametrize(
+    ("row", "scored"),
+    [
+        ({"prompt": "Add 2 and 2.", "chosen": "Four", "rejected": "Five"}, 1),
+        ({"chosen": GOOD, "rejected": BAD}, 1),
+        ({"conversation_a": GOOD, "conversation_b": BAD}, 1),
+        ({"prompt": "Add 2 and 2.", "response_a": "Four", "response_b": "Five"}, 0),
+    ],
+)
+def test_a_file_of_pairs_is_told_how_to_score_both(score, judge, tmp_path, capsys, row, scored):
+    server, name = judge(reply())
+    assert score([row], "-j", name) == (0 if scored else 2)
+    assert "two answers in each row" in capsys.readouterr().err
+    assert len(server.requests) == scored
+    assert run(["import", str(tmp_path / "rows.jsonl")]) == 0
+    assert run(["score", "-j", name]) == 0
+    assert sorted("Five" in sent(body) for body in server.requests[scored:]) == [False, True]
+
+
+def test_only_the_file_of_pairs_in_a_folder_is_named(judge, tmp_path, capsys):
+    (folder := tmp_path / "logs").mkdir()
+    write_lines(folder / "chats.jsonl", chat())
+    (folder / "logo.png").write_bytes(b"\x89PNG\r\n\x1a\n\xff\x00")
+    (folder / "votes.csv").write_text("prompt,chosen,rejected\nAdd 2 and 2.,Four,Five\n")
+    assert run(["score", str(folder), "-j", judge(reply())[1]]) == 0
+    assert f"{folder / 'votes.csv'} has two answers" in capsys.readouterr().err
+
+
 def test_the_scored_file_is_never_written_over(score, judge, tmp_path):
     server, name = judge(reply())
     assert score([chat()], "-j", name, "-o", tmp_path / "rows.jsonl") == 2

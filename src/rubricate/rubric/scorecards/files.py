@@ -8,6 +8,7 @@ session that was stopped midway knows what it lacks.
 import asyncio
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -17,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import dump, load
 from rubricate.core.errors import UserError
-from rubricate.core.files import files_in
+from rubricate.core.files import files_in, open_file
 from rubricate.core.ids import digest
 from rubricate.core.messages import Message
 from rubricate.core.readonly import readonly
@@ -63,6 +64,11 @@ def start_file(
     tell: Callable[[str], None],
 ) -> SessionInfo:
     """A session for the file, as yet without its rows: `store_missing` adds them."""
+    if paired := next(filter(_holds_pairs, files_in(path) if path.is_dir() else [path]), None):
+        tell(
+            f"{paired} has two answers in each row, and `score` reads only one. "
+            "To score both, `rubricate import` it, and then score that session."
+        )
     manifest = _survey(path, tuple(columns), tell)
     settings = replace(settings, path=str(path.resolve()))
     session = SessionInfo(kind=Kind.SCORECARDS, title=path.name, settings=settings)
@@ -102,6 +108,16 @@ def _reading(path: Path, columns: Iterable[str]) -> "Reading":
     from rubricate.formats.importers.formats import Reading
 
     return Reading(path, str(path), column_choices(columns))
+
+
+def _holds_pairs(path: Path) -> bool:
+    """Say whether `import` would read two answers from each row."""
+    from rubricate.formats.importers import pairs
+    from rubricate.formats.importers.contract import InputFile
+
+    with suppress(UserError), open_file(path) as stream:  # a fault is reported when it is read
+        return pairs.recognises(InputFile(stream, path.name, joins_graders=True))
+    return False
 
 
 def _survey(path: Path, columns: tuple[str, ...], tell: Callable[[str], None]) -> Manifest:
