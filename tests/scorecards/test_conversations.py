@@ -3,19 +3,21 @@ import pytest
 from rubricate.core.candidates import Candidate
 from rubricate.core.messages import Message
 from rubricate.core.records import Result
+from rubricate.core.rows import BadRow
 from rubricate.formats.importers.formats import Reading
-from rubricate.runs.scorecards.conversations import conversations_in, thinking_mode, transcript
+from rubricate.runs.scorecards.conversations import as_scored, thinking_mode, transcript
 from tests.scorecards.cards import chat, write_lines
 
 ASK = {"role": "user", "content": "Add 2 and 2."}
 
 
 def read_conversations(path):
-    return conversations_in(Reading(path, path.name).rows())
+    rows = Reading(path, path.name).rows()
+    return (row if isinstance(row, BadRow) else as_scored(row) for row in rows)
 
 
 def messages_of(conversation):
-    test, answer = conversation.test, conversation.answer
+    test, answer = conversation.test, conversation.answers[0]
     result = Result(
         id="r",
         session_id="s",

@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubricate.core.messages import Message
-from rubricate.runs.scorecards.prompt import LEAST_BUDGET, scoring_message
-from rubricate.runs.scorecards.truncation import LEAST_ROOM, fit_conversation, shorten
+from rubricate.grading.shortening import shorten
+from rubricate.runs.scorecards.prompt import (
+    LEAST_BUDGET,
+    LEAST_ROOM,
+    fit_conversation,
+    scoring_message,
+)
 
 GAP = re.compile(r"\n\[\.\.\. (\d+) chars omitted, fragment at (\d+)% \.\.\.]\n")
 OMITTED_TURNS = re.compile(r"\[\.\.\. (\d+) turns? omitted \.\.\.]")

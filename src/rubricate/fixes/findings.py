@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from rubricate.core.claims import EditClaim
 from rubricate.core.errors import UserError
@@ -61,10 +62,9 @@ def findings_near(db: Connection, session: SessionInfo, position: int, reach: in
     """Those of up to `reach` results on each side of a test."""
     listed = with_findings(db, session.id)
     first, last = (bisect_left(listed, p, key=lambda row: row[1]) for p in (position, position + 1))
-    near = (
-        results.get(db, result_id) for result_id, _ in listed[max(0, first - reach) : last + reach]
-    )
-    return [finding for graded in near for finding in findings_of_result(db, session, graded)]
+    near = listed[max(0, first - reach) : last + reach]
+    found = (findings_of_result(db, session, results.get(db, result_id)) for result_id, _ in near)
+    return list(chain.from_iterable(found))
 
 
 def findings_of_result(db: Connection, session: SessionInfo, graded: Graded) -> list[Finding]:
@@ -109,6 +109,5 @@ def finding_marks(
 
 def edit_marks(finding: Finding, edit: Edit) -> list[Mark]:
     first = finding.claims[0]
-    return [
-        Mark(first.result_id, first.answer_id, EditClaim(finding.edit_claim or first.claim), edit)
-    ]
+    claim = EditClaim(finding.edit_claim or first.claim)
+    return [Mark(first.result_id, first.answer_id, claim, edit)]

@@ -62,28 +62,26 @@ def wrong_keys(
             continue
         claim = WrongKeyClaim(ref)
         edit = edit_of(graded.opinions.on(turn.answer.id, EditClaim(claim)))
-        yield (
-            index,
-            Finding(
-                id=claim_id(turn.answer.id, claim),
-                claims=(ClaimAddress(graded.result.id, turn.answer.id, claim),),
-                title=one_line(f"Wrong key in {test.id}: {written.text}", 120),
-                subject=WrongKey(
-                    file=session.settings.path or session.title,
-                    line=written.line or test.line,
-                    test=test.id,
-                    prompt=turn.turn.prompt,
-                    criterion=written.text,
-                    reworded=None if verdict.void else verdict.criterion.text,
-                ),
-                severity=edit.severity or Severity.BLOCKING,
-                classification=Classification.HIGH,
-                real=True,
-                people=(verdict.amendment.author,),
-                note=verdict.amendment.note,
-                edit=edit,
+        found = Finding(
+            id=claim_id(turn.answer.id, claim),
+            claims=(ClaimAddress(graded.result.id, turn.answer.id, claim),),
+            title=one_line(f"Wrong key in {test.id}: {written.text}", 120),
+            subject=WrongKey(
+                file=session.settings.path or session.title,
+                line=written.line or test.line,
+                test=test.id,
+                prompt=turn.turn.prompt,
+                criterion=written.text,
+                reworded=None if verdict.void else verdict.criterion.text,
             ),
+            severity=edit.severity or Severity.BLOCKING,
+            classification=Classification.HIGH,
+            real=True,
+            people=(verdict.amendment.author,),
+            note=verdict.amendment.note,
+            edit=edit,
         )
+        yield index, found
 
 
 def failure_claim(criterion_id: str, system_file: str | None) -> FailureClaim:

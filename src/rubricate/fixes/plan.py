@@ -9,7 +9,7 @@ from typing import TypeVar
 from rubricate.core.claims import FailureClaim, claim_id
 from rubricate.core.errors import UserError
 from rubricate.core.ids import digest, short
-from rubricate.core.messages import Context, ToolCall
+from rubricate.core.messages import ToolCall
 from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
 from rubricate.core.sessions import Kind, SessionInfo
@@ -19,7 +19,13 @@ from rubricate.fixes.attempt import MAKES_AN_ATTEMPT, is_plainly_no_attempt
 from rubricate.fixes.experiment import ATTEMPT, FAILURE, Before, Case, Experiment, Run, Side
 from rubricate.fixes.failures import Failures
 from rubricate.fixes.quoting import transcript
-from rubricate.fixes.replay import is_others_check, replay, tools_called, verdicts_by_turn
+from rubricate.fixes.replay import (
+    is_others_check,
+    own_steps,
+    replay,
+    tools_called,
+    verdicts_by_turn,
+)
 from rubricate.fixes.setups import Setups
 from rubricate.grading.checks import check_for
 from rubricate.grading.exact_test import Count
@@ -126,11 +132,11 @@ class Plan:
         cases = [[made[graded.result.id, turn] for graded, turn in each] for each in chosen]
         self.earlier: list[str] = []
         """The ids of the sessions whose runs stand for the old setup."""
-        answers = queries.answers_judged(db, session.id, self._criterion_id, [*setups.recorded])
-        whole = self.criterion.per is Per.CONVERSATION
-        in_session = Count(
-            max(0, len(misses) - self._labels.failed), answers.turns if whole else answers.verdicts
+        verdicts, turns = queries.answers_judged(
+            db, session.id, self._criterion_id, [*setups.recorded]
         )
+        runs = turns if self.criterion.per is Per.CONVERSATION else verdicts
+        in_session = Count(max(0, len(misses) - self._labels.failed), runs)
         source = self._source(cases[0], claim)
         self.experiment = Experiment(cases[0], cases[1], source, in_session, repeat)
 
@@ -264,9 +270,8 @@ class Plan:
                 result = graded.result
                 if case := cases.get(result.test.columns.get(_REPLAYS, "")):
                     known = session.settings.identities.get(result.model, (result.candidate.model,))
-                    runs.append(
-                        (case, self.replays[case].run(graded, Side.OLD), _sent(result, known[-1]))
-                    )
+                    run = self.replays[case].run(graded, Side.OLD)
+                    runs.append((case, run, _sent(result, known[-1])))
             if found := sum(FAILURE in run.missed for case, run, _ in runs if case in failing):
                 shown += found
                 yield session.id, runs
@@ -307,5 +312,4 @@ def _place(graded: Graded, turn: int) -> str:
 
 def _digest(answer: Answer) -> str:
     """An app's passages and a replay's given ones are no part of what was answered."""
-    own = tuple(step for step in answer.steps if not isinstance(step, Context))
-    return digest(transcript(replace(answer, parts=own), whole=True).strip())
+    return digest(transcript(replace(answer, parts=own_steps(answer)), whole=True).strip())

@@ -2,8 +2,8 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import KW_ONLY, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -75,35 +75,28 @@ class Joined:
     count: int
 
 
+@readonly(slots=False)
 class PromptWriter:
-    def __init__(
-        self,
-        agents: Mapping[str, str],
-        template: Path | None = None,
-        *,
-        find_target: Callable[[MissedCriterion], Target] = lambda _: Target(Place.UNKNOWN),
-        find_secrets: Callable[[Finding], Secrets] = lambda _: Masking().secrets(),
-        remembers_model: Callable[[MissedCriterion], bool] = lambda _: False,
-        database: Path | None = None,
-        config_file: Path | None = None,
-    ) -> None:
-        """`database` is named in commands, if it is not the usual one.
+    agents: Mapping[str, str]
+    template: Path | None = None
+    _: KW_ONLY
+    find_target: Callable[[MissedCriterion], Target] = lambda _: Target(Place.UNKNOWN)
+    find_secrets: Callable[[Finding], Secrets] = lambda _: Masking().secrets()
+    remembers_model: Callable[[MissedCriterion], bool] = lambda _: False
+    """It says whether `verify` knows who answers in place of an imported log."""
+    database: Path | None = None
+    """It is named in commands, if it is not the usual one."""
+    config_file: Path | None = None
 
-        `remembers_model` says whether `verify` knows who answers in place of an imported log.
-        """
-        self._agents = agent_names(agents)
-        self._template = template
-        self._find_target = find_target
-        self._find_secrets = find_secrets
-        self._remembers_model = remembers_model
-        self._database = database
-        self._config_file = config_file
+    @cached_property
+    def _agents(self) -> dict[str, str]:
+        return agent_names(self.agents)
 
     def decide(self, finding: Finding) -> Decision:
         return decide(finding, self._agents)
 
     def fix(self, finding: Finding) -> Fix:
-        decision, secrets = self.decide(finding), self._find_secrets(finding)
+        decision, secrets = self.decide(finding), self.find_secrets(finding)
         secrets.learn(finding.title)
         prompt = _wrapped(self._body(finding, secrets)) if decision.verb else None
         shown = secrets.masked(finding) if secrets else finding
@@ -111,7 +104,7 @@ class PromptWriter:
 
     def body(self, finding: Finding) -> str:
         """Write a prompt without its heading and fence, which is what a person may rewrite."""
-        return self._body(finding, self._find_secrets(finding))
+        return self._body(finding, self.find_secrets(finding))
 
     def _body(
         self,
@@ -123,25 +116,29 @@ class PromptWriter:
     ) -> str:
         if finding.edit.text:
             return secrets.mask(finding.edit.text)
-        decision, subject, target = self.decide(finding), finding.subject, None
+        decision, subject = self.decide(finding), finding.subject
+        target, needs_model = None, False
+        # One miss with no target asks for a corrected answer, which changes no file.
+        if isinstance(subject, MissedCriterion) and (finding.failure or subject.fix_target):
+            target = self.find_target(subject)
+            needs_model = not (subject.setup.model or self.remembers_model(subject))
+        command = self._command(finding, target)
         if isinstance(subject, MissedCriterion):
-            # One miss with no target asks for a corrected answer, which changes no file.
-            target = self._find_target(subject) if finding.failure or subject.fix_target else None
-            subject = replace(subject, rerun=self._command(finding, target))
+            subject = replace(subject, rerun=command)
         if target and target.text:
             secrets.learn(target.text)  # before it is clipped, which could cut a secret in two
         text = render(
             "fix.md",
-            self._template,
+            self.template,
             finding=finding,
             id=short(finding.id),
             source=_SOURCES[type(subject)],
             subject=subject,
             failure=finding.failure,
             target=target,
-            command=self._command(finding, target),
-            needs_model=bool(target) and self._needs_model(finding),
-            config_file=self._config_file,
+            command=command,
+            needs_model=needs_model,
+            config_file=self.config_file,
             advice=finding.advice,
             verb=decision.verb,
             breaking=decision.breaking,
@@ -170,7 +167,7 @@ class PromptWriter:
             miss = finding.subject if isinstance(finding.subject, MissedCriterion) else None
             told = bool(miss and miss.fix_target and miss.fix_target in targets)
             # In one text, two conversations' secrets must not share a label.
-            secrets = self._find_secrets(finding).after(secrets)
+            secrets = self.find_secrets(finding).after(secrets)
             body = self._body(finding, secrets, with_task=task not in tasks, with_target=not told)
             room -= len(body)
             if bodies and room < 0:
@@ -196,15 +193,8 @@ class PromptWriter:
                 words += ["--system", target.name]
         return self._shell(*words)
 
-    def _needs_model(self, finding: Finding) -> bool:
-        """Say whether the command would be refused without -m."""
-        miss = finding.subject
-        if not isinstance(miss, MissedCriterion) or miss.setup.model:
-            return False
-        return not self._remembers_model(miss)
-
     def _shell(self, *words: str) -> str:
-        return shlex.join([*words, "--db", str(self._database)] if self._database else words)
+        return shlex.join([*words, "--db", str(self.database)] if self.database else words)
 
 
 def _joined(bodies: Sequence[str], *, complete: bool) -> Joined:

@@ -44,8 +44,8 @@ class Proof:
     """The session that holds the new answers."""
     outcome: Outcome
     summary: str
-    before: Count
-    after: Count
+    before: Count = Count()
+    after: Count = Count()
     details: Sequence[Detail] = ()
     remarks: Sequence[str] = ()
 

@@ -75,23 +75,18 @@ def criteria(db: Connection, session_id: str) -> list[CriterionRow]:
     return list(map(CriterionRow._make, rows))
 
 
-class Judged(NamedTuple):
-    verdicts: int
-    turns: int
-
-
 def answers_judged(
     db: Connection, session_id: str, criterion_id: str, models: Sequence[str]
-) -> Judged:
+) -> tuple[int, int]:
     """Count a criterion's verdicts on these candidates, and the answers in those results."""
-    (row,) = db.rows(
+    ((verdicts, answers),) = db.rows(
         "SELECT count(*), sum((SELECT count(*) FROM answers WHERE result_id = results.id)) "
         "FROM results CROSS JOIN verdicts ON verdicts.result_id = results.id "
         "WHERE results.session_id = ? AND criterion_id = ? AND outcome IS NOT 'undecided' "
         "AND model IN (SELECT value FROM json_each(?))",
         *(session_id, criterion_id, dump(models)),
     )
-    return Judged(*row)
+    return verdicts, answers
 
 
 def verifications(

@@ -24,7 +24,7 @@ def replay(graded: Graded, turn: int, criteria: Iterable[Criterion], seen: Seque
     for asked, answer in zip(test.turns[:turn], answers, strict=False):
         passages = (*(asked.context or ()), *_retrieved(answer))
         history.append(replace(asked, context=passages).message)
-        history.append(Message("assistant", tuple(_own_steps(answer))))
+        history.append(Message("assistant", own_steps(answer)))
     asked = test.turns[turn]
     context = (*(asked.context or ()), *_retrieved(answers[-1]))
     criteria = tuple(replace(each, known_as=None) for each in criteria)
@@ -106,5 +106,5 @@ def _retrieved(answer: Answer) -> list[Context]:
     return [step for step in answer.steps if isinstance(step, Context)]
 
 
-def _own_steps(answer: Answer) -> Iterator[Step]:
-    return (step for step in answer.steps if not isinstance(step, Context))
+def own_steps(answer: Answer) -> tuple[Step, ...]:
+    return tuple(step for step in answer.steps if not isinstance(step, Context))

@@ -8,7 +8,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.models import Model
 from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo
-from rubricate.core.suite import RivalPrompt, Suite, Test
+from rubricate.core.suite import RivalPrompt, Test
 from rubricate.fixes import queries
 from rubricate.fixes.experiment import Side
 from rubricate.fixes.target import find_target, is_app, system_now
@@ -68,15 +68,16 @@ class Setups:
         self.recorded = {each.name: each for each in (own or peers if self.model else live)}
         self._stand_in = None if own else self.model
         given = options.system_file or self._last_file(last)
-        self._given = None if self._is_unwritten(given) else given and open_system_file(given)
-        self.system = self._system()
+        # A fix prompt's command names the file to create, and is run before it exists too.
+        is_new = self._target.place is Place.NEW_FILE and given == self._target.name
+        is_written = not is_new or Path(given or "").exists()
+        named = self._given = open_system_file(given) if given and is_written else None
+        self.given_file = str(named.path) if named else None
+        self.system = (named.path, named.text) if named else system_now(self._config, self._miss)
         """The system prompt's file, and its text."""
-        self._suite = self._suite_now()
+        suite_file = self._miss.setup.suite_file
+        self._suite = open_suite(suite_file) if suite_file and not named else None
         self._written = {test.id: test for test in self._suite.tests} if self._suite else {}
-
-    @property
-    def given_file(self) -> str | None:
-        return str(self._given.path) if self._given else None
 
     def candidate(self, name: str, side: Side) -> Candidate:
         """Give who answers on one side, in place of the session's candidate of this name."""
@@ -129,22 +130,8 @@ class Setups:
     def is_sessions_own(self, name: str) -> bool:
         return name in self._settings.models and not self._stand_in
 
-    def _system(self) -> tuple[Path, str] | None:
-        if self._given:
-            return self._given.path, self._given.text
-        return system_now(self._config, self._miss)
-
-    def _suite_now(self) -> Suite | None:
-        file = self._miss.setup.suite_file
-        return open_suite(file) if file and not self._given else None
-
     def _last_file(self, last: Options) -> str | None:
         """A session that names its own file or suite is read from there."""
         has_none = self._target.place in (Place.NEW_FILE, Place.APP, Place.UNKNOWN)
         models = {self.model} if self.model else {None, *(c.model for c in self.recorded.values())}
         return last.system_file if has_none and last.model in models else None
-
-    def _is_unwritten(self, file: str | None) -> bool:
-        """A fix prompt's command names the file to create, and is run before it exists too."""
-        is_new = self._target.place is Place.NEW_FILE and file == self._target.name
-        return is_new and not Path(file or "").exists()

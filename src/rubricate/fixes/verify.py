@@ -1,9 +1,10 @@
 """Proves a fix: makes the runs that the experiment asks for, in a session of their own."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from statistics import fmean
 from typing import Protocol
 
 from rubricate.core.candidates import Candidate
@@ -14,19 +15,19 @@ from rubricate.core.opinions import Opinion, Source
 from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.fixes import conclusion
 from rubricate.fixes.attempt import MAKES_AN_ATTEMPT
-from rubricate.fixes.bill import bill
 from rubricate.fixes.experiment import FAILURE, Case, Round, Side
 from rubricate.fixes.misses import failure_claim
 from rubricate.fixes.plan import Plan
 from rubricate.fixes.proof import Detail, Proof, State
 from rubricate.fixes.quoting import clipped, transcript
 from rubricate.fixes.setups import Options, Setups
-from rubricate.grading.exact_test import Count
 from rubricate.grading.finding import Finding, MissedCriterion
+from rubricate.llm.prices import price_of
 from rubricate.masking.results import secrets_of
 from rubricate.render.names import brief
+from rubricate.runs.bill import estimate
 from rubricate.runs.events import Changed, Notice
-from rubricate.runs.jobs import answer_and_judge
+from rubricate.runs.jobs import answer_and_judge, session_panel
 from rubricate.runs.runner import Runner
 from rubricate.runs.workspace import Workspace
 from rubricate.store import projects, results, sessions, writes
@@ -92,8 +93,6 @@ class FailureVerifier:
                 session_id=self._original.id,
                 outcome=Outcome.UNDECIDED,
                 summary=f"Undecided: {obstacle}",
-                before=Count(),
-                after=Count(),
             )
         else:
             await asyncio.to_thread(_clear_abandoned, runner.db)
@@ -138,7 +137,7 @@ class FailureVerifier:
         while len(made) < len(wanted):
             await runner.db.write(add, durable=False)
         if is_first and not self.session.settings.sample:
-            runner.emit(Notice(await bill(runner, self._plan, made)))
+            runner.emit(Notice(await _bill(runner, self._plan, made)))
         await answer_and_judge(runner, made)
         await asyncio.to_thread(read)
 
@@ -199,6 +198,23 @@ class FailureVerifier:
                 "This is the judge's word alone. A person can check it with "
                 f"`rubricate audit {short(self.session.id)}`."
             )
+
+
+async def _bill(runner: Runner, plan: Plan, first_round: Sequence[str]) -> str:
+    """Say what the proof will cost, by scaling up the first round, which is not yet answered."""
+    least, most = plan.experiment.runs_needed()
+    panel, times = await session_panel(runner), most / len(first_round)
+    judging = await asyncio.to_thread(estimate, runner.handle, panel, first_round)
+    sizes = zip(*(replay.tokens for replay in plan.replays.values()), strict=True)
+    read, written = (round(fmean(each)) for each in sizes)
+    prices = (price_of(runner.model(n), read, written) for n in runner.session.settings.models)
+    costs = [most * fmean(known)] if (known := [p for p in prices if p is not None]) else []
+    costs += [] if judging.cost is None else [times * judging.cost]
+    tokens = int(float(f"{most * (read + written) + times * judging.tokens:.2g}"))
+    answers = f"{most:,}" if least == most else f"from {least:,} to about {most:,}"
+    calls = f"{round(times * judging.calls):,} judge calls and " if judging.calls else ""
+    cost = f": ${sum(costs):,.2f} for the models whose price is known" if costs else ""
+    return f"This takes {answers} answers, with up to {calls}{tokens:,} tokens{cost}."
 
 
 def _clear_abandoned(database: Database) -> None:

@@ -22,7 +22,7 @@ from rubricate.grading.graded import Graded
 from rubricate.project.session import Session
 from rubricate.render.names import brief_names
 from rubricate.runs import jobs, start
-from rubricate.runs.options import keep_options
+from rubricate.runs.identities import keep_options
 from rubricate.runs.runner import Job, Runner, together
 from rubricate.store import results, sessions, writes
 
@@ -79,25 +79,21 @@ class Chat:
 
     def start_over(self, system: str | None = None) -> None:
         """Make the next prompt begin a conversation, with any new system prompt."""
-        if system is not None and not all(
-            c.system is None or c.from_suite for c in self._candidates
-        ):
+        has_own = any(c.system is not None and not c.from_suite for c in self._candidates)
+        if system is not None and has_own:
             raise UserError("Each candidate here has a system prompt of its own.")
         self.position = None
         self._opening = Test("", (), system=self._opening.system if system is None else system)
 
     async def send(self, turn: Turn) -> None:
-        if (position := self.position) is not None:
-            await self._follow_up(position, turn)
-        else:
+        session, position = self.session, self.position
+        if position is None:
             self.position = position = await self._begin(turn)
+        else:
+            test = results.test_at(session.db.reader, session.id, position)
+            test = replace(test, turns=(*test.turns, turn))
+            await session.db.write(lambda db: writes.extend_test(db, session.id, position, test))
         self._answer(partial(jobs.finish_test, position=position))
-
-    async def _follow_up(self, position: int, turn: Turn) -> None:
-        session = self.session
-        test = results.test_at(session.db.reader, session.id, position)
-        test = replace(test, turns=(*test.turns, turn))
-        await session.db.write(lambda db: writes.extend_test(db, session.id, position, test))
 
     async def _begin(self, turn: Turn) -> int:
         session = self.session
@@ -141,9 +137,8 @@ class Chat:
         if self.position is None:
             return None
         db = self.session.db.reader
-        found = [
-            results.get(db, r).result for r in results.of_test(db, self.session.id, self.position)
-        ]
+        ids = results.of_test(db, self.session.id, self.position)
+        found = [results.get(db, result_id).result for result_id in ids]
         names, test = brief_names(result.model for result in found), found[0].test
         sides = shuffled(Side(names[result.model], result.id) for result in found)
         caption = f"Prompt {self.position + 1} · {test.title}"

@@ -8,6 +8,7 @@ import random
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
@@ -36,38 +37,27 @@ class UnnamedGrader(Exception):
     """The file is an audit's sheet, and nobody has said who filled it in."""
 
 
+@dataclass(eq=False)
 class Import:
     """An import that fails or is stopped stores nothing."""
 
-    def __init__(
-        self,
-        project: "Project",
-        source: Path | BinaryIO,
-        name: str,
-        columns: Iterable[str] = (),
-        *,
-        skip_bad: bool = False,
-        sample: int | None = None,
-        seed: int | None = None,
-        grader: str | None = None,
-        asks: bool = False,
-    ) -> None:
-        """A stream must be seekable. Each of `columns` is FIELD=NAME.
-
-        `grader` is whoever filled the file in, if it is an audit's sheet. With none it is the
-        user's own, unless the caller `asks` them, and so wants UnnamedGrader.
-        """
-        self._project, self._db = project, project.db
-        self._source = source
-        self._name = name
-        self._columns = columns
-        self._skip_bad = skip_bad
-        self._sample = sample
-        self._grader, self._asks = grader, asks
-        self._seed = random.randrange(10**6) if seed is None else seed
-        self._stopped = threading.Event()
-        self.answers = 0
-        """How many have been read so far."""
+    project: "Project"
+    source: Path | BinaryIO
+    """A stream must be seekable."""
+    name: str
+    columns: Iterable[str] = ()
+    """Each is FIELD=NAME."""
+    _: KW_ONLY
+    skip_bad: bool = False
+    sample: int | None = None
+    seed: int | None = None
+    grader: str | None = None
+    """This is whoever filled the file in, if it is an audit's sheet. The default is the user."""
+    asks: bool = False
+    """The caller can ask who filled a sheet in, and so wants UnnamedGrader for no `grader`."""
+    answers: int = field(default=0, init=False)
+    """This many have been read so far."""
+    _stopped: threading.Event = field(default_factory=threading.Event, init=False)
 
     def run(self) -> Imported:
         """Block until it is stored, or raise Stopped if another thread calls `stop` in time."""
@@ -75,42 +65,40 @@ class Import:
         from rubricate.formats.importers.formats import Reading
         from rubricate.runs.importing import Repeats, store_import
 
-        chosen = column_choices(self._columns)
+        db, chosen = self.project.db, column_choices(self.columns)
         with self._export() as export:
-            if export and self._sample:
+            if export and self.sample:
                 raise UserError("An export comes back whole, so it takes no --sample.")
             if export:
                 from rubricate.project.exports.merging import merge
 
-                is_backup = self._is_backup()
-                info, notes = merge(self._db, export, self._check_stopped, is_backup=is_backup)
-                info = self._project.memory.welcome_export(info, export.project())
-                return self._project.open(info), notes
+                folder = self.source.resolve().parent if isinstance(self.source, Path) else None
+                is_backup = folder == db.backups.resolve()
+                info, notes = merge(db, export, self._check_stopped, is_backup=is_backup)
+                info = self.project.memory.welcome_export(info, export.project())
+                return self.project.open(info), notes
         if (rows := self._audit_sheet()) is not None:
             from rubricate.project.sent_audit import receive
 
-            if self._asks and self._grader is None:
+            if self.asks and self.grader is None:
                 raise UnnamedGrader
-            return receive(self._project, self._name, rows, self._grader, in_app=self._asks)
-        reading = Reading(self._source, self._name, chosen, self._check_stopped)
-        repeats = Repeats(self._db, self._project.name)
-        results = self._counted(repeats.left_out_of(reading.results(skip_bad=self._skip_bad)))
+            return receive(self.project, self.name, rows, self.grader, in_app=self.asks)
+        reading = Reading(self.source, self.name, chosen, self._check_stopped)
+        repeats = Repeats(db, self.project.name)
+        results = self._counted(repeats.left_out_of(reading.results(skip_bad=self.skip_bad)))
         kept = []
-        if self._sample:
-            results = iter(uniform_sample(results, self._sample, self._seed))
-            if self.answers > self._sample:
-                out_of = f"{self._sample:,} of {self.answers:,} conversations"
-                kept = [f"Kept a random {out_of}. --seed {self._seed} picks the same again."]
+        if self.sample:
+            seed = random.randrange(10**6) if self.seed is None else self.seed
+            results = iter(uniform_sample(results, self.sample, seed))
+            if self.answers > self.sample:
+                out_of = f"{self.sample:,} of {self.answers:,} conversations"
+                kept = [f"Kept a random {out_of}. --seed {seed} picks the same again."]
         if (first := next(results, None)) is None:  # the first result settles the title
-            return self._project.session(repeats.found_in), [*repeats.notes(), "Nothing is new."]
+            return self.project.session(repeats.found_in), [*repeats.notes(), "Nothing is new."]
         results = chain([first], results)
-        session = store_import(self._db, reading.title, results, self._files(), self._check_stopped)
-        return self._project.open(self._project.memory.welcome(session)), [
-            reading.summary,
-            *reading.notes,
-            *repeats.notes(),
-            *kept,
-        ]
+        session = store_import(db, reading.title, results, self._files(), self._check_stopped)
+        told = [reading.summary, *reading.notes, *repeats.notes(), *kept]
+        return self.project.open(self.project.memory.welcome(session)), told
 
     def is_export(self) -> bool:
         """Say whether the source is an export, which keeps its session's id and history."""
@@ -129,29 +117,25 @@ class Import:
         from rubricate.project.exports.export_file import read_export
 
         with self._file() as file:
-            yield read_export(file, self._name, self._check_stopped) if file else None
+            yield read_export(file, self.name, self._check_stopped) if file else None
 
     def _audit_sheet(self) -> "list[SheetRow] | None":
         from rubricate.formats.audit_sheet import read_audit_sheet
         from rubricate.formats.importers.contract import InputFile
 
         with self._file() as file:
-            return read_audit_sheet(InputFile(file, self._name)) if file else None
+            return read_audit_sheet(InputFile(file, self.name)) if file else None
 
     def _file(self) -> AbstractContextManager[BinaryIO | None]:
         """Open the source, unless it is a folder."""
-        if not isinstance(self._source, Path):
-            return nullcontext(self._source)
-        return nullcontext() if self._source.is_dir() else open_file(self._source)
+        if not isinstance(self.source, Path):
+            return nullcontext(self.source)
+        return nullcontext() if self.source.is_dir() else open_file(self.source)
 
     def _files(self) -> list[Path]:
-        if not isinstance(self._source, Path):
+        if not isinstance(self.source, Path):
             return []
-        return files_in(self._source) if self._source.is_dir() else [self._source]
-
-    def _is_backup(self) -> bool:
-        folder = self._db.backups.resolve()
-        return isinstance(self._source, Path) and self._source.resolve().parent == folder
+        return files_in(self.source) if self.source.is_dir() else [self.source]
 
     def _counted(self, results: Iterable[T]) -> Iterator[T]:
         for result in results:

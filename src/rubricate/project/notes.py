@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from rubricate.core.claims import Group, NoteClaim
 from rubricate.core.errors import UserError
-from rubricate.core.records import AddedCriterion, Answer
+from rubricate.core.records import Answer
 from rubricate.core.suite import Criterion
 from rubricate.grading.graded import Graded
 from rubricate.grading.notes import Note, notes_on
 from rubricate.project.part import Part
-from rubricate.rubric.adding import require_criteria
 from rubricate.rubric.notes import changes, queries
 from rubricate.rubric.notes.changes import CreatedCriterion
 from rubricate.rubric.notes.groups import group_named
@@ -66,9 +65,15 @@ class Notes(Part):
         self, notes: Sequence[Note], criterion: Criterion, progress: Progress = unwatched
     ) -> CreatedCriterion:
         """It is for the whole session. `notes` make up a group, and their answers are labelled."""
-        require_criteria(self._info)
-        added = AddedCriterion(criterion=criterion, author=self._project.grader)
-        return await changes.make_criterion(self._project, self._session.id, notes, added, progress)
+        is_new = await self._session.criteria.add(criterion, progress=progress)
+        labels = changes.labels(self._db, notes, criterion, self._project.grader)
+        regrouped = [
+            replace(note, group=Group(note.group.name, criterion.text, made=True))
+            for note in notes
+            if note.group
+        ]
+        await record(self._project, [*labels, *changes.group_marks(regrouped)])
+        return CreatedCriterion(is_new, len(labels))
 
     async def propose(
         self, judge: str, notes: Sequence[Note], progress: Progress

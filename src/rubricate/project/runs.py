@@ -8,7 +8,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.execution import SandboxFailed
 from rubricate.core.sessions import Kind, Tally
 from rubricate.core.text import counted, one_line
-from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.graded import Graded
 from rubricate.host.confinement import sandbox_program
 from rubricate.project.outcome import outcome
 from rubricate.project.part import Part
@@ -18,7 +18,7 @@ from rubricate.rubric.jobs import judge_added, take_new_criteria, tell_file_chan
 from rubricate.rubric.scorecards.jobs import score_all
 from rubricate.rubric.scorecards.report import scoring_status
 from rubricate.runs import jobs
-from rubricate.runs.code import run_stored_code, runs_due
+from rubricate.runs.answers import run_stored_code, runs_due
 from rubricate.runs.panel import with_judges
 from rubricate.runs.runner import Job, Runner
 from rubricate.runs.start import model_names
@@ -33,7 +33,7 @@ async def finish(runner: Runner) -> None:
         await review(runner)
     elif runner.session.has_criteria:
         if runner.session.kind is Kind.IMPORT:  # no model of ours will come to these answers
-            await jobs.judge_stored(runner, await jobs.session_panel(runner))
+            await jobs.judge_session(runner)
         await jobs.answer_and_judge(runner)
     if runner.session.settings.scorers:
         await score_all(runner, runner.session.settings.scorers)
@@ -181,14 +181,10 @@ def require_code_to_run(graded: Graded) -> None:
     if not any(turn.answer.usable for turn in graded.turns):
         raise UserError("There is no finished answer here yet.")
     if not any(map(runs_due, graded.turns)):
-        if any(map(_was_run, graded.turns)):
+        if any(each.check and each.check.output is not None for each in graded.verdicts()):
             raise UserError("This answer's code has been run.")
         raise UserError("No criterion here runs code. Add one such as “The Python code runs”.")
     try:
         sandbox_program()
     except SandboxFailed as failure:
         raise UserError(str(failure)) from None
-
-
-def _was_run(turn: GradedTurn) -> bool:
-    return any(verdict.check and verdict.check.output is not None for verdict in turn.live)

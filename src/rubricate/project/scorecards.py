@@ -12,9 +12,9 @@ from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.rubric.scorecards import report
 from rubricate.rubric.scorecards.files import write_rows
-from rubricate.rubric.scorecards.jobs import require_scorable, score_one, score_with
+from rubricate.rubric.scorecards.jobs import require_scorable, score_all, score_one
 from rubricate.runs.panel import with_judges
-from rubricate.runs.runner import Job
+from rubricate.runs.runner import Job, Runner
 from rubricate.store import results
 
 NO_SCORER = "Name a judge with -j, such as -j local:smollm3."
@@ -30,13 +30,25 @@ class Scorecards(Part):
     ) -> Job:
         """Make the job that gives the missing cards. With no judges, the session's own score."""
         require_scorable(self._info)
-        with_judges(self._project.config, self._info.settings, judges)  # refuses a wrong name now
-        if not (names := judges or self._info.settings.scorers):
+        typed = judges or self._info.settings.scorers
+        names, settings = with_judges(self._project.config, self._info.settings, typed)
+        if not names:
             raise UserError(NO_SCORER)
-        job = partial(score_with, names=names, budget=budget, concurrency=concurrency)
-        if where is None:
-            return job
-        return partial(job, chosen=lambda: self._session.search.where(where, unscored=True).ids)
+
+        def chosen() -> list[str]:
+            return self._session.search.where(where or "", unscored=True).ids
+
+        async def job(runner: Runner) -> None:
+            # The judges join the session's scorers, so `resume` finishes what they leave.
+            await runner.change_settings(
+                setups=settings.setups,
+                scorers=tuple(dict.fromkeys((*settings.scorers, *names))),
+                budget=budget or settings.budget,
+                concurrency=concurrency or settings.concurrency,
+            )
+            await score_all(runner, names, None if where is None else chosen)
+
+        return job
 
     def score_answer(self, graded: Graded, judges: Sequence[str]) -> None:
         self._session.start(partial(score_one, result_id=graded.result.id, names=judges))

@@ -8,7 +8,7 @@ from rubricate.core.sessions import Kind, SessionInfo
 from rubricate.core.text import counted
 from rubricate.rubric.suite_changes import SuiteChanges, compare
 from rubricate.runs.events import Notice
-from rubricate.runs.jobs import judge_stored, session_panel
+from rubricate.runs.jobs import judge_session
 from rubricate.runs.marks import save
 from rubricate.runs.panel import seated
 from rubricate.runs.runner import Runner
@@ -37,9 +37,7 @@ async def judge_added(runner: Runner) -> None:
         return
     by_model = tallies.by_model(db, session.id)
     if dropped := [name for name in session.settings.dropped if name in by_model]:
-        await judge_stored(
-            runner, await session_panel(runner), results.ids(db, session.id, dropped)
-        )
+        await judge_session(runner, results.ids(db, session.id, dropped))
     if not seated(session) and tallies.total(db, session.id).unjudged:
         runner.emit(Notice("This session has no judge. `rubricate resume -j JUDGE` names one."))
 

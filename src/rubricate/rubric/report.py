@@ -29,17 +29,8 @@ def criteria_report(
         for model, label in labels.items()
         if model in criterion.by_model
     ]
-    header = [
-        "Criterion",
-        "Model",
-        "True rate",
-        "Passes",
-        "",
-        "Passed",
-        "Missed",
-        "Undecided",
-        "N/A",
-    ]
+    counts = ["Passed", "Missed", "Undecided", "N/A"]
+    header = ["Criterion", "Model", "True rate", "Passes", "", *counts]
     blocks: list[Block] = [Heading("Criteria, worst first"), Table(header, rows)]
     if gap := unanswered(Tally.total(by_model.values())):
         blocks.append(Paragraph(gap, "warn"))
@@ -74,11 +65,10 @@ def unanswered(total: Tally) -> str:
 
 
 def _cells(counts: Outcomes) -> list[Cell]:
+    bounds = counts.bounds if counts.undecided else None
     return [
         rate_text(counts),
-        ""
-        if counts.rate is None
-        else Bar(counts.rate, counts.bounds if counts.undecided else None),
+        "" if counts.rate is None else Bar(counts.rate, bounds),
         "" if counts.rated else f"{counts.passed:,}",
         "" if counts.rated else (f"{counts.missed:,}", "miss" if counts.missed else ""),
         (f"{counts.undecided:,}", "warn" if counts.undecided else ""),

@@ -1,12 +1,14 @@
-"""Gets one answer from a model, and stores it with its exact checks."""
+"""Gets one answer from a model, and stores it with its exact checks, which may run its code."""
 
 import asyncio
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rubricate.core.claims import Claim
-from rubricate.core.execution import Execute
+from rubricate.core.execution import Execute, SandboxFailed
 from rubricate.core.images import kept
 from rubricate.core.messages import Message, Part, text_parts
 from rubricate.core.models import Completion, Sampling, Started, StreamEvent, ToolDefinition
@@ -17,35 +19,44 @@ from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict
 from rubricate.llm.failures import CallFailed
 from rubricate.runs.events import Changed, Streamed
-from rubricate.runs.runner import Runner
+from rubricate.runs.runner import Runner, sweep
 from rubricate.runs.stream import Stream
 from rubricate.runs.tool_calls import converse, with_steps_read
+from rubricate.store import results
 
 _AUTHOR = "check"
+_AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))
+"""Few, since a program that has to wait for a core could time out through no fault of its own."""
+_places: WeakKeyDictionary[Runner, asyncio.Semaphore] = WeakKeyDictionary()
 
 
 async def answer_turn(runner: Runner, graded: Graded, turn: int) -> Graded:
     """Make a new attempt at a turn, continuing the current answers before it."""
     result = graded.result
-    answer = await stream_answer(runner, result, Stream(turn), result.conversation(turn))
+    answer = await _stream(runner, result, Stream(turn), result.conversation(turn))
     follows = graded.turns[turn - 1].answer.id if turn else None
-    return await store_answer(runner, graded, replace(answer, follows=follows))
+    return await _store(runner, graded, replace(answer, follows=follows))
 
 
-async def revise(runner: Runner, graded: Graded, turn: int, fix_prompt: str) -> Graded:
-    """Send a fix prompt back as the next message. The reply is kept, and never scores."""
-    result, before = graded.result, graded.turns[turn].answer
-    messages = [
-        *result.conversation(turn),
-        Message("assistant", tuple(before.steps)),
-        Message.of("user", fix_prompt),
-    ]
-    answer = await stream_answer(runner, result, Stream(turn, revising=True), messages)
-    revision = replace(answer, follows=before.follows, revises=before.id, request=fix_prompt)
-    return await store_answer(runner, graded, revision)
+async def revise(
+    runner: Runner, graded: Graded, turn: int, request: str, system: str | None
+) -> Graded:
+    """Send the request as the next message, or ask the turn again under another system prompt.
+
+    The reply is kept, and never scores.
+    """
+    said, before = graded.result.conversation(turn), graded.turns[turn].answer
+    if system is None:
+        said += [Message("assistant", tuple(before.steps)), Message.of("user", request)]
+    else:
+        asked = [each for each in said if each.role != "system"]
+        said = [Message.of("system", system), *asked] if system else asked
+    answer = await _stream(runner, graded.result, Stream(turn, revising=True), said)
+    revision = replace(answer, follows=before.follows, revises=before.id, request=request)
+    return await _store(runner, graded, revision)
 
 
-async def stream_answer(
+async def _stream(
     runner: Runner, result: Result, stream: Stream, messages: Sequence[Message]
 ) -> Answer:
     streamed = Streamed(result.id)
@@ -109,7 +120,7 @@ def _ending(model: str, reply: Completion, *, called_tools: bool) -> tuple[Statu
     return Status.COMPLETE, None
 
 
-async def store_answer(runner: Runner, graded: Graded, answer: Answer) -> Graded:
+async def _store(runner: Runner, graded: Graded, answer: Answer) -> Graded:
     try:
         opinions = await run_checks(graded, graded.attempt(answer)) if answer.usable else []
         stored = await runner.save(graded.result, [answer, *opinions])
@@ -174,10 +185,7 @@ async def correct_checks(graded: Graded, turn: GradedTurn) -> list[Opinion[bool]
 
 
 def checked(
-    graded: Graded,
-    verdict: Verdict,
-    check: checks.Check,
-    execute: Execute | None = None,
+    graded: Graded, verdict: Verdict, check: checks.Check, execute: Execute | None = None
 ) -> Opinion[bool]:
     """On a conversation, the first turn with a miss decides, or else the first that is unsure."""
     earlier = graded.turns[: verdict.answer.turn] if verdict.spans_turns else []
@@ -210,3 +218,47 @@ def _opinion(answer: Answer, claim: Claim[bool], **fields: Any) -> Opinion[bool]
         version=checks.VERSION,
         **fields,
     )
+
+
+def runs_due(turn: GradedTurn) -> dict[Verdict, checks.Check]:
+    """The checks that run code, and have not yet had a sandbox to run it in."""
+    return {
+        verdict: check
+        for verdict in turn.live
+        if turn.answer.usable
+        and (verdict.check is None or verdict.check.output is None)
+        and (check := checks.check_for(verdict.criterion, turn.turn.prompt))
+        and check.runs_code
+    }
+
+
+async def run_code(runner: Runner, graded: Graded, turn: GradedTurn) -> Graded:
+    """A sandbox that fails stores nothing, so the next job tries again."""
+    is_allowed = runner.session.settings.run_code or runner.workspace.config.run_code
+    if not (is_allowed and (due := runs_due(turn))):
+        return graded
+    from rubricate.host.sandbox import Sandbox
+
+    sandbox = Sandbox(runner.workspace.config.code_timeout)
+    try:
+        for verdict, check in due.items():
+            async with _places.setdefault(runner, asyncio.Semaphore(_AT_ONCE)):
+                opinion = await asyncio.to_thread(checked, graded, verdict, check, sandbox.execute)
+            graded = await runner.save(graded.result, [opinion])
+    except SandboxFailed as failure:
+        runner.fail(str(failure))
+    finally:
+        sandbox.cancelled.set()  # a cancelled job would otherwise wait for its thread
+    return graded
+
+
+async def run_stored_code(runner: Runner, first: str) -> None:
+    """Run the code in every current answer, beginning with one result's."""
+
+    async def run(result_id: str) -> None:
+        async with runner.working_on(result_id) as graded:
+            for turn in graded.turns:
+                graded = await run_code(runner, graded, turn)
+
+    queue = dict.fromkeys([first, *results.ids(runner.db.reader, runner.session.id)])
+    await sweep(queue, run, _AT_ONCE)

@@ -24,9 +24,22 @@ def candidates_for(
 
     So is each of the suite's rival prompts.
     """
+    if systems:
+        labels = _labels([system.path for system in systems])
+        candidates = [
+            Candidate(f"{labels[system.path]} on {model}", model, system.text, str(system.path))
+            for model in models
+            for system in dict.fromkeys(systems)
+        ]
+    else:
+        candidates = [under_suite(Candidate.of(model), suite) for model in models]
     rivals: list[str | None] = [*(suite.tests[0].rivals or ())] if suite.tests else []
-    candidates = _with_systems(suite, models, systems)
     return [under_prompt(each, rival) for each in candidates for rival in rivals or [None]]
+
+
+def under_suite(candidate: Candidate, suite: Suite) -> Candidate:
+    system, file = suite.system, suite.system_file
+    return replace(candidate, system=system, system_file=file, from_suite=system is not None)
 
 
 def under_prompt(candidate: Candidate, rival: str | None) -> Candidate:
@@ -36,36 +49,13 @@ def under_prompt(candidate: Candidate, rival: str | None) -> Candidate:
     return replace(candidate, name=f"{rival}{joint}{candidate.name}", rival=rival)
 
 
-def _with_systems(
-    suite: Suite, models: Sequence[str], systems: Sequence[SystemFile]
-) -> list[Candidate]:
-    if not systems:
-        return [
-            Candidate(model, model, suite.system, suite.system_file, suite.system is not None)
-            for model in models
-        ]
-    labels = _labels([system.path for system in systems])
-    return [
-        Candidate(f"{labels[system.path]} on {model}", model, system.text, str(system.path))
-        for model in models
-        for system in dict.fromkeys(systems)
-    ]
-
-
 def like(others: Iterable[Candidate], model: str) -> list[Candidate]:
     """A model that joins a session gets each system prompt that the others have."""
-    joining = (
-        Candidate(
-            other.name.removesuffix(other.model) + model if _names_model(other) else model,
-            model,
-            other.system,
-            other.system_file,
-            other.from_suite,
-            other.rival,
-        )
-        for other in others
-    )
-    return list({each.name: each for each in joining}.values()) or [Candidate.of(model)]
+    joining = {}
+    for other in others:
+        name = other.name.removesuffix(other.model) + model if _names_model(other) else model
+        joining[name] = replace(other, name=name, model=model)
+    return list(joining.values()) or [Candidate.of(model)]
 
 
 def _names_model(candidate: Candidate) -> bool:

@@ -122,12 +122,8 @@ def _rating_lines(rating: Verdict, options: RowOptions, width: int, selected: bo
     head: Line = [("▶ " if selected else _INDENT, "accent bold")]
     remarks: list[Piece] = []
     if scale := criterion.scale:
-        head += [
-            (
-                f"{criterion.text:<14}{format_score(value):>4} ",
-                "bold" if criterion.text.istitle() else "",
-            )
-        ]
+        role = "bold" if criterion.text.istitle() else ""
+        head.append((f"{criterion.text:<14}{format_score(value):>4} ", role))
         head += drawn(Bar((value or 0) / scale.high, cells=max(0, min(10, width - 23))))
         if selected and value is not None:
             remarks.append((scale.word(value) or "", "italic"))
@@ -146,10 +142,10 @@ def _rating_lines(rating: Verdict, options: RowOptions, width: int, selected: bo
         sign = ("±" if rating.split else "", "warn")
     else:
         sign = ("✓", "accent") if rating.person == rating.machine else ("✎", "warn bold")
-    lines = [
-        line for text, role in remarks for line in paragraph(text, role, width, _INDENT * 2, 4)
-    ]
-    return [spread(head, [sign], width), *lines]
+    lines = [spread(head, [sign], width)]
+    for text, role in remarks:
+        lines += paragraph(text, role, width, _INDENT * 2, 4)
+    return lines
 
 
 def card_notes(card: Scorecard) -> list[Piece]:
@@ -184,9 +180,8 @@ def qualities(verdict: Verdict) -> str:
 
 def evidence_place(verdict: Verdict) -> str:
     """Name the turn and the step that a verdict on a conversation points to, if it does."""
-    if not verdict.spans_turns or all(
-        o.turn is None for o in (*verdict.judges, verdict.check) if o
-    ):
+    names_turn = any(o.turn is not None for o in (*verdict.judges, verdict.check) if o)
+    if not (verdict.spans_turns and names_turn):
         return ""
     turn = verdict.evidence_turn
     steps = [f", step {excerpt.step + 1}" for excerpt in verdict.excerpts(turn)]
@@ -268,9 +263,8 @@ def turn_title(turn: GradedTurn) -> str:
 
 def score_notes(graded: Graded, turn: GradedTurn) -> list[str]:
     """Whatever makes the score differ from the plain share of criteria."""
-    notes = (
-        [f"Capped at {c.limit}: {c.reason}" for c in turn.score.lowering_caps] if turn.score else []
-    )
+    caps = turn.score.lowering_caps if turn.score else ()
+    notes = [f"Capped at {cap.limit}: {cap.reason}" for cap in caps]
     computed = format_score(graded.computed)
     if graded.own is not None:
         notes.append(f"Own score {format_score(graded.own)} (computed: {computed})")

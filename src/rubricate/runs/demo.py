@@ -84,6 +84,5 @@ class ReplayClient:
                 "reason": reasons[-1] if votes.count(votes[judge]) == 1 else reasons[0],
                 "verdict": "MET" if votes[judge] == "+" else "NOT MET",
             }
-        return Completion(
-            json.dumps({"verdicts": verdicts, "context_handling": recorded.reply.get("context")})
-        )
+        reply = {"verdicts": verdicts, "context_handling": recorded.reply.get("context")}
+        return Completion(json.dumps(reply))

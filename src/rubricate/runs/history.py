@@ -7,6 +7,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Suite
 from rubricate.runs import start
+from rubricate.runs.candidates import under_suite
 from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions
 from rubricate.store.connection import Connection
@@ -41,7 +42,4 @@ def _as_it_was_run(db: Connection, session: SessionInfo) -> Suite:
 def _with_prompt_read_again(candidate: Candidate, suite: Suite) -> Candidate:
     if candidate.system_file and not candidate.from_suite:
         return replace(candidate, system=start.open_system_file(candidate.system_file).text)
-    has_system = suite.system is not None
-    return replace(
-        candidate, system=suite.system, system_file=suite.system_file, from_suite=has_system
-    )
+    return under_suite(candidate, suite)

@@ -1,4 +1,4 @@
-"""Which model, with which settings, is behind each name in a session."""
+"""Records and tells which model, with which settings, is behind each name in a session."""
 
 import json
 from collections.abc import Mapping
@@ -7,12 +7,15 @@ from typing import Any
 
 from rubricate.core.codec import plain
 from rubricate.core.judges import SETTINGS
+from rubricate.core.model_options import options_of
 from rubricate.core.models import Model
-from rubricate.core.sessions import SessionInfo
+from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.masking.secrets import Masking
 from rubricate.render.names import brief, is_graded
 from rubricate.runs import queries
-from rubricate.store import tallies
+from rubricate.runs.events import Notice
+from rubricate.runs.runner import Runner
+from rubricate.store import sessions, tallies
 from rubricate.store.connection import Connection
 
 
@@ -76,3 +79,33 @@ def judge_identities(db: Connection, session: SessionInfo) -> list[str]:
         if fields.get("provider") not in (None, "cmd", "app", "sample")
     )
     return [f"{name} is {called}." for name, called in dict.fromkeys(real) if called != name]
+
+
+async def keep_options(runner: Runner) -> None:
+    """Keep each model's `reasoning` and `extra`, and what its name stands for, which can change.
+
+    A model follows the config until it has answered, so that a mistake there can be mended. After
+    that it keeps them, so that its answers are alike.
+    """
+    db, session = runner.db.reader, runner.session
+    kept, counts = dict(session.settings.options), tallies.by_model(db, session.id)
+    for name in session.settings.live_models:
+        called = sessions.candidate(db, session.id, name).model
+        current = options_of(runner.workspace.config.model(called))
+        if name not in kept or name not in counts or not counts[name].answered:
+            kept[name] = current
+        elif kept[name] != current:
+            runner.emit(
+                Notice(f"{name} keeps {kept[name]}, as it began. A new run would use config.toml.")
+            )
+    kept = {name: options for name, options in kept.items() if options}
+    if kept != session.settings.options:
+        await runner.change_settings(options=kept)
+    identities = dict(session.settings.identities)
+    for name in session.settings.live_models:
+        tally = counts.get(name, Tally())
+        if tally.answered < tally.tests or not tally.answered:
+            earlier = identities.get(name, ()) if tally.answered else ()
+            identities[name] = tuple(dict.fromkeys((*earlier, identity(runner.model(name)))))
+    if identities != session.settings.identities:
+        await runner.change_settings(identities=identities)

@@ -10,19 +10,16 @@ from rubricate.core.errors import UserError, near_miss
 from rubricate.core.models import Model
 from rubricate.grading.graded import Graded
 from rubricate.runs import queries
-from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks
+from rubricate.runs.answers import answer_turn, correct_checks, revise, run_checks, run_code
 from rubricate.runs.bill import agreed
 from rubricate.runs.candidates import like
-from rubricate.runs.code import run_code
 from rubricate.runs.handle import SessionHandle
+from rubricate.runs.identities import keep_options
 from rubricate.runs.judging import judge_turn
-from rubricate.runs.options import keep_options
 from rubricate.runs.panel import Panel, load_judges, seated, with_judges, with_second_opinion
 from rubricate.runs.runner import Runner, sweep, together
 from rubricate.runs.second_opinion import useful_thresholds
 from rubricate.store import results, sessions, writes
-
-NO_PANEL = Panel(())
 
 
 async def answer_and_judge(runner: Runner, only: Sequence[str] = ()) -> None:
@@ -44,7 +41,7 @@ async def answer_and_judge(runner: Runner, only: Sequence[str] = ()) -> None:
         await _judge(runner, Panel([j for j in panel.judges if j.model is model]), chosen)
 
     if settings.one_at_a_time:
-        await _one_at_a_time(runner, models, lambda model: run([model], NO_PANEL))
+        await _one_at_a_time(runner, models, lambda model: run([model], Panel(())))
         await _one_at_a_time(runner, judges, judge_alone)
         if panel.second_opinion:
             await _judge(runner, replace(panel, judges=()), chosen)
@@ -87,12 +84,14 @@ async def answer_again(runner: Runner, result_id: str, turn: int) -> None:
             await _complete(runner, panel, graded)
 
 
-async def send_fix(runner: Runner, result_id: str, turn: int, fix_prompt: str) -> None:
-    """Have the model correct an answer, and grade the correction."""
+async def send_fix(
+    runner: Runner, result_id: str, turn: int, fix_prompt: str, system: str | None = None
+) -> None:
+    """Have the model correct an answer, or give it again under `system`, and grade the reply."""
     panel = await session_panel(runner)
     async with runner.working_on(result_id) as graded:
         _require_model(runner, graded)
-        graded = await revise(runner, graded, turn, fix_prompt)
+        graded = await revise(runner, graded, turn, fix_prompt, system)
         graded = await run_code(runner, graded, graded.attempt(graded.result.answers[-1]))
         await judge_turn(runner, panel, graded, graded.attempt(graded.result.answers[-1]))
 
@@ -104,12 +103,11 @@ async def finish_test(runner: Runner, position: int) -> None:
 
 
 async def judge_test(runner: Runner, position: int) -> None:
-    queue = results.of_test(runner.db.reader, runner.session.id, position)
+    await judge_session(runner, results.of_test(runner.db.reader, runner.session.id, position))
+
+
+async def judge_session(runner: Runner, queue: Iterable[str] | None = None) -> None:
     await judge_stored(runner, await session_panel(runner), queue)
-
-
-async def judge_session(runner: Runner) -> None:
-    await judge_stored(runner, await session_panel(runner))
 
 
 async def add_judges(

@@ -50,9 +50,8 @@ class Judge:
     """Its system prompt for ratings, where its own asks only for a card, or for Yes or No."""
 
     def as_rater(self) -> "Judge":
-        version = replace(
-            self.version, instructions=self.rating_prompt or self.version.instructions
-        )
+        instructions = self.rating_prompt or self.version.instructions
+        version = replace(self.version, instructions=instructions)
         return replace(self, model=replace(self.model, judging="full"), version=version)
 
     @property
@@ -145,13 +144,6 @@ def _judging(runner: Runner, result_id: str) -> Iterator[None]:
             del runner.judging[result_id]
 
 
-def _masked(runner: Runner, judge: Judge, message: str, known: Secrets | None) -> tuple[str, str]:
-    """Give the judge's instructions and the message, as they may be sent."""
-    secrets = runner.masking.secrets() if known is None else known
-    message = secrets.mask(message)
-    return secrets.mask(judge.version.instructions), message
-
-
 async def ask(
     runner: Runner,
     judge: Judge,
@@ -170,7 +162,8 @@ async def ask(
     The message is masked, with any `secrets` that are known from the rest of its conversation.
     """
     asked = Asked[T]()
-    instructions, message = _masked(runner, judge, message, secrets)
+    secrets = runner.masking.secrets() if secrets is None else secrets
+    message, instructions = secrets.mask(message), secrets.mask(judge.version.instructions)
     with _judging(runner, result_id):
         for _ in range(TRIES):
             # At temperature 0 the same question would get the same reply.
@@ -182,10 +175,8 @@ async def ask(
                 version=judge.version.id,
                 sent=message + retry if purpose is Purpose.SCORECARD else None,
             )
-            messages = [
-                Message.of("system", instructions),
-                Message("user", (Text(message + retry), *images)),
-            ]
+            question = Message("user", (Text(message + retry), *images))
+            messages = [Message.of("system", instructions), question]
             try:
                 reply = await runner.complete(judge.model, messages, schema=schema)
             except CallFailed as failure:
@@ -220,7 +211,7 @@ async def ask_yes_or_no(
     call = JudgeCall(
         answer_id=answer_id, purpose=Purpose.CRITERIA, judge=judge.name, version=judge.version.id
     )
-    instructions, message = _masked(runner, judge, message, secrets)
+    message, instructions = secrets.mask(message), secrets.mask(judge.version.instructions)
     messages = [Message.of("system", instructions), Message("user", (Text(message), *images))]
     try:
         with _judging(runner, result_id):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rubricate.core.claims import Claim, OverallClaim
+from rubricate.core.claims import CardClaim, Claim, OverallClaim
 from rubricate.core.errors import UserError
 from rubricate.core.ids import new_id, now
 from rubricate.core.opinions import How, Opinion, Quoted, Source
@@ -14,11 +14,13 @@ from rubricate.grading.judge_prompt import as_in_answer
 from rubricate.grading.judge_reply import ParsedVerdict
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.verdicts import Verdict, verdict_word
+from rubricate.runs.events import Notice
+from rubricate.runs.hearing import Hearing
 from rubricate.runs.judge_call import Judge, record_judge, report_failure
-from rubricate.runs.judge_verdicts import ask_for_verdicts
 from rubricate.runs.panel import Panel, judge_from, setup_of
 from rubricate.runs.recording import recording
 from rubricate.runs.runner import Runner, together
+from rubricate.runs.scorecards.prompt import DEFAULT_BUDGET
 from rubricate.runs.second_opinion import is_in_doubt
 from rubricate.store import results
 
@@ -43,17 +45,17 @@ async def explain(runner: Runner, result_id: str, quick: Opinion[bool]) -> None:
     graded = results.get(runner.db.reader, result_id)
     turn = graded.attempt(graded.result.answer(quick.answer_id))
     due = [verdict for verdict in turn.live if verdict.claim == quick.claim]
-    reply = await ask_for_verdicts(runner, judge, graded, turn, due)
-    if (parsed := reply.verdicts.get(1)) is None:
-        await runner.save(graded.result, reply.calls)
-        raise UserError(f"{name} gave no reason: {reply.error}")
-    fields = _grounds(graded, due[0], parsed, reply.omitted)
+    hearing = Hearing(runner, judge, graded.result)
+    await hearing.ask_for_verdicts(turn, due)
+    if (parsed := hearing.verdicts.get(1)) is None:
+        await runner.save(graded.result, hearing.calls)
+        raise UserError(f"{name} gave no reason: {hearing.error}")
+    fields = _grounds(graded, due[0], parsed, hearing.omitted)
     if parsed.met != quick.value:
-        fields["reason"] = (
-            f"Asked in full, it says {verdict_word(parsed.met)}. {parsed.reason or ''}"
-        )
+        said = verdict_word(parsed.met)
+        fields["reason"] = f"Asked in full, it says {said}. {parsed.reason or ''}"
     explained = replace(quick, id=new_id(), created_at=now(), **fields)
-    await runner.save(graded.result, [*reply.calls, explained])
+    await runner.save(graded.result, [*hearing.calls, explained])
 
 
 async def _take_votes(
@@ -78,12 +80,22 @@ async def _take_card(
     # After a wrong key, say, every further row would only store the same failure.
     if runner.has_given_up(judge.model) or not all(_is_due(panel, judge, v) for v in on_card):
         return
-    how = How.TRIAL if panel.trial else None
-    calls, card = await panel.ask_for_card(runner, judge, graded.result, turn.answer, how)
-    replaced = [] if card.error or how else _withdrawals(judge, on_card)
-    await runner.save(
-        graded.result, [*calls, card, *(replace(o, claim=card.claim) for o in replaced)]
+    hearing, how = Hearing(runner, judge, graded.result), How.TRIAL if panel.trial else None
+    value, shortened = await hearing.ask_for_card(turn.answer)
+    if shortened and not hearing.error and judge.name not in panel.cramped:
+        panel.cramped.add(judge.name)
+        text = (
+            f"{judge.name} has too small a context for a budget of "
+            f"{runner.session.settings.budget or DEFAULT_BUDGET:,} characters, so long "
+            "conversations get a smaller one. Their cards say how much."
+        )
+        runner.emit(Notice(text))
+    card: Opinion[Any] = judge.opinion(
+        turn.answer.id, CardClaim(), how=how, value=value, error=hearing.error, detail=shortened
     )
+    replaced = [] if card.error or how else _withdrawals(judge, on_card)
+    withdrawn = (replace(each, claim=card.claim) for each in replaced)
+    await runner.save(graded.result, [*hearing.calls, card, *withdrawn])
     if card.error:
         report_failure(runner, judge, card.error)
 
@@ -120,33 +132,34 @@ async def _rule(
     due: Sequence[Verdict],
 ) -> None:
     lessons = panel.teacher(graded, turn) if panel.teacher else ()
-    reply = await ask_for_verdicts(runner, judge, graded, turn, due, lessons)
+    hearing = Hearing(runner, judge, graded.result, lessons)
+    await hearing.ask_for_verdicts(turn, due)
     answer, on_turn = turn.answer, not (due[0].spans_turns or due[0].is_rating)
     how = How.ESCALATED if judge is panel.second_opinion else How.TRIAL if panel.trial else None
 
     def opinion(claim: Claim[bool], parsed: ParsedVerdict | None) -> Opinion[bool]:
         if parsed is None:
-            return judge.opinion(answer.id, claim, how=how, error=reply.error)
-        fields = _grounds(graded, due[0], parsed, reply.omitted)
+            return judge.opinion(answer.id, claim, how=how, error=hearing.error)
+        fields = _grounds(graded, due[0], parsed, hearing.omitted)
         return judge.opinion(
             answer.id, claim, how=how, value=parsed.met, probability=parsed.probability, **fields
         )
 
-    opinions = [opinion(v.claim, reply.verdicts.get(n)) for n, v in enumerate(due, 1)]
-    if on_turn and not reply.error and how is not How.ESCALATED:
+    opinions = [opinion(v.claim, hearing.verdicts.get(n)) for n, v in enumerate(due, 1)]
+    if on_turn and not hearing.error and how is not How.ESCALATED:
         # Overall verdicts can cap the score, so judging a later criterion leaves them as they are.
         settled = {v.claim for v in turn.overall if not _is_due(panel, judge, v)}
-        overall = {OverallClaim(quality): met for quality, met in reply.overall.items()}
+        overall = {OverallClaim(quality): met for quality, met in hearing.overall.items()}
         opinions += [
             opinion(c, ParsedVerdict(met)) for c, met in overall.items() if c not in settled
         ]
     if how is None:
-        taken_over = [v for n, v in enumerate(due, 1) if n in reply.verdicts]
-        overall_too = turn.overall if on_turn and not reply.error else []
+        taken_over = [v for n, v in enumerate(due, 1) if n in hearing.verdicts]
+        overall_too = turn.overall if on_turn and not hearing.error else []
         opinions += _withdrawals(judge, [*taken_over, *overall_too])
-    await runner.save(graded.result, [*reply.calls, *opinions])
-    if reply.error:
-        report_failure(runner, judge, reply.error)
+    await runner.save(graded.result, [*hearing.calls, *opinions])
+    if hearing.error:
+        report_failure(runner, judge, hearing.error)
 
 
 def _grounds(graded: Graded, asked: Verdict, parsed: ParsedVerdict, omitted: int) -> dict[str, Any]:

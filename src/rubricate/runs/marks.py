@@ -74,13 +74,12 @@ def as_opinions(db: Connection, grader: str, marks: Sequence[Mark]) -> Marked:
     """Work out what the marks would store, each on top of what the grader said before."""
     written = []
     for result_id, run in groupby(marks, lambda mark: mark.result_id):
-        graded, opinions = results.get(db, result_id), []
-        said = {place: list(given) for place, given in graded.opinions.groups.items()}
+        groups = results.get(db, result_id).opinions.groups
+        said = {place: list(given) for place, given in groups.items()}
         for mark in run:
             earlier = said.setdefault((mark.answer_id, mark.claim), [])
             earlier.append(_opinion(earlier, grader, mark))
-            opinions.append(earlier[-1])
-        written += [(result_id, opinion) for opinion in opinions]
+            written.append((result_id, earlier[-1]))
     return Marked(written)
 
 

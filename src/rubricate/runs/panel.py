@@ -16,7 +16,6 @@ from rubricate.llm.local.catalog import judges_quickly
 from rubricate.runs.handle import SessionHandle
 from rubricate.runs.judge_call import Judge, record_judge, version_of
 from rubricate.runs.runner import Runner
-from rubricate.runs.scorecards.asking import CardAsker
 
 JUDGE_FILE_ENDING = ".judge.yaml"
 
@@ -38,7 +37,8 @@ class Panel:
     """Asked only where the judges leave a verdict in doubt."""
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """By name, of the quick judges whose probability may say that they are unsure."""
-    ask_for_card: CardAsker = field(default_factory=CardAsker)
+    cramped: set[str] = field(default_factory=set)
+    """The user has been told that these judges have too small a context for a card."""
 
 
 def is_scored_file(session: SessionInfo) -> bool:

@@ -14,7 +14,6 @@ from rubricate.render.lines import Line, Piece, fit, length, spread
 from rubricate.render.names import brief_names, model_labels, score_text, standing
 from rubricate.runs import queries
 from rubricate.runs.identities import model_identities
-from rubricate.runs.second_opinion import savings
 from rubricate.store import tallies
 from rubricate.store.connection import Connection
 
@@ -169,7 +168,9 @@ def summary(db: Connection, session: SessionInfo) -> list[Block]:
         *(Paragraph(identity, "muted") for identity in model_identities(db, session).values()),
     ]
     if second := session.settings.escalate:
-        blocks.append(Paragraph(savings(second, *queries.second_opinions(db, session.id))))
+        asked, judged = queries.second_opinions(db, session.id)
+        given = f"{second} gave a second opinion on {asked:,} of {counted(judged, 'judged answer')}"
+        blocks.append(Paragraph(f"{given}, which saved {counted(judged - asked, 'call')}."))
     for model in by_model if session.kind is Kind.IMPORT else ():
         worst = queries.failures(db, session.id, model, _FAILURES_SHOWN)
         by = f" by {labels[model]}" if len(labels) > 1 else ""

@@ -76,22 +76,18 @@ class Runner:
     @property
     def client(self) -> ModelClient:
         if self._client is None:
-            self._client = self._connect()
+            from rubricate.llm.client import Client
+
+            target = review_target(self.session.settings)
+            self._client = Client(
+                home() / "models",
+                concurrency=self.session.settings.concurrency,
+                on_notice=lambda text: self.emit(Notice(text)),
+                on_download=lambda *progress: self.emit(Downloading(*progress)),
+                on_wait=self._note_wait,
+                cwd=Path(target.root) if target and target.root else None,
+            )
         return self._client
-
-    def _connect(self) -> ModelClient:
-        from rubricate.llm.client import Client
-
-        settings = self.session.settings
-        target = review_target(settings)
-        return Client(
-            home() / "models",
-            concurrency=settings.concurrency,
-            on_notice=lambda text: self.emit(Notice(text)),
-            on_download=lambda *progress: self.emit(Downloading(*progress)),
-            on_wait=self._note_wait,
-            cwd=Path(target.root) if target and target.root else None,
-        )
 
     def _note_wait(self, server: str, wait: Wait | None) -> None:
         if wait:

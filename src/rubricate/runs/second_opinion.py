@@ -1,9 +1,8 @@
-"""Decides which verdicts are worth a second opinion, and says what that saved."""
+"""Decides which verdicts are worth a second opinion."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from rubricate.core.opinions import How
-from rubricate.core.text import counted
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import considered, majority
 from rubricate.grading.probability import Scored, is_unsure, predicts
@@ -45,10 +44,3 @@ def useful_thresholds(labelled: Sequence[Graded], judges: Iterable[Judge]) -> di
         for judge in judges
         if judge.is_quick and predicts(scored_labels(labelled, judge)) is not False
     }
-
-
-def savings(name: str, asked: int, judged: int) -> str:
-    return (
-        f"{name} gave a second opinion on {asked:,} of {counted(judged, 'judged answer')}, "
-        f"which saved {counted(judged - asked, 'call')}."
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from rubricate.core.messages import Message, Part, Text
 from rubricate.core.models import Completion, Usage
@@ -11,11 +12,9 @@ from rubricate.llm.failures import CallFailed
 MOST_ROUNDS = 20
 """Of calls and results in one answer. A model that loops would otherwise never end."""
 
-Ask = Callable[[Sequence[Message]], Awaitable[Completion]]
-
 
 async def converse(
-    ask: Ask,
+    ask: Callable[[Sequence[Message]], Awaitable[Completion]],
     messages: Sequence[Message],
     tools: Sequence[Tool],
     on_round: Callable[[tuple[Part, ...]], None],
@@ -65,20 +64,18 @@ def _total(usages: Sequence[Usage]) -> Usage:
         return usages[0]
     timed = [(u.output_tokens, u.tokens_per_second) for u in usages]
     writing = _sum(tokens / speed if tokens and speed else None for tokens, speed in timed)
-    tokens_in = _sum(usage.input_tokens for usage in usages)
     tokens_out = _sum(usage.output_tokens for usage in usages)
     return replace(
         usages[0],
         seconds=_sum(usage.seconds for usage in usages),
-        input_tokens=None if tokens_in is None else round(tokens_in),
-        output_tokens=None if tokens_out is None else round(tokens_out),
+        input_tokens=_sum(usage.input_tokens for usage in usages),
+        output_tokens=tokens_out,
         tokens_per_second=tokens_out / writing if tokens_out and writing else None,
         cost=_sum(usage.cost for usage in usages),
     )
 
 
-def _sum(values: Iterable[float | None]) -> float | None:
-    """None if any is unknown, since a partial sum would pass for the whole."""
+def _sum(values: Iterable[Any]) -> Any:
+    """Give None if any is unknown, since a partial sum would pass for the whole."""
     listed = list(values)
-    known = [value for value in listed if value is not None]
-    return sum(known) if len(known) == len(listed) else None
+    return None if None in listed else sum(listed)

@@ -1,19 +1,14 @@
-"""Stores a note's group, and makes a criterion of a group."""
+"""Gives the marks that store a note's group, and that label a group's answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from rubricate.core.claims import Group, GroupClaim
+from rubricate.core.claims import GroupClaim
 from rubricate.core.readonly import readonly
-from rubricate.core.records import AddedCriterion
 from rubricate.core.suite import Criterion
 from rubricate.grading.notes import Note
-from rubricate.rubric import changes as criteria
-from rubricate.runs.marks import Mark, record
-from rubricate.runs.workspace import Workspace
+from rubricate.runs.marks import Mark
 from rubricate.store import results
 from rubricate.store.connection import Connection
-from rubricate.store.writes import Progress
 
 
 @readonly
@@ -30,27 +25,8 @@ def group_marks(notes: Sequence[Note]) -> list[Mark]:
     return [Mark(n.result_id, n.answer_id, GroupClaim(n.claim), n.group) for n in places]
 
 
-async def make_criterion(
-    workspace: Workspace,
-    session_id: str,
-    notes: Sequence[Note],
-    added: AddedCriterion,
-    progress: Progress,
-) -> CreatedCriterion:
-    """Add the criterion, and mark each answer that is noted in the group as missing it."""
-    is_new = await criteria.add(workspace, session_id, added, progress)
-    labels = _labels(workspace.db.reader, notes, added.criterion, added.author)
-    regrouped = [
-        replace(note, group=Group(note.group.name, added.criterion.text, made=True))
-        for note in notes
-        if note.group
-    ]
-    await record(workspace, [*labels, *group_marks(regrouped)])
-    return CreatedCriterion(is_new, len(labels))
-
-
-def _labels(db: Connection, notes: Sequence[Note], criterion: Criterion, grader: str) -> list[Mark]:
-    """A verdict that the grader has given already stands."""
+def labels(db: Connection, notes: Sequence[Note], criterion: Criterion, grader: str) -> list[Mark]:
+    """Mark each noted answer as missing the criterion, unless the grader has given a verdict."""
     marks = {}
     for result_id, answer_id in dict.fromkeys((n.result_id, n.answer_id) for n in notes):
         graded = results.get(db, result_id)
@@ -61,7 +37,6 @@ def _labels(db: Connection, notes: Sequence[Note], criterion: Criterion, grader:
             said = verdict.said_by(grader)
             is_it = verdict.criterion.version_per(criterion.per) == criterion.version
             if is_it and verdict.answer.usable and (said is None or said.value is None):
-                marks[verdict.id] = Mark(
-                    result_id, verdict.answer.id, verdict.claim, verdict.bad_outcome
-                )
+                mark = Mark(result_id, verdict.answer.id, verdict.claim, verdict.bad_outcome)
+                marks[verdict.id] = mark
     return list(marks.values())

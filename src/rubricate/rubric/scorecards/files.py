@@ -33,13 +33,14 @@ from rubricate.render.names import is_graded, model_labels
 from rubricate.runs.events import Changed
 from rubricate.runs.runner import Runner
 from rubricate.runs.scorecards.card import scorecard_json
-from rubricate.runs.scorecards.conversations import Conversation, conversations_in, transcript
+from rubricate.runs.scorecards.conversations import as_scored, transcript
 from rubricate.runs.start import store_session
 from rubricate.runs.workspace import Workspace
 from rubricate.store import results, sessions, tallies, writes
 from rubricate.store.connection import Connection
 
 if TYPE_CHECKING:
+    from rubricate.formats.importers.contract import ImportedResult
     from rubricate.formats.importers.formats import Reading
 
 BATCH = 100
@@ -89,8 +90,8 @@ async def store_missing(runner: Runner) -> None:
         return
     path = Path(session.settings.path or "")
     if session.settings.own_path and await asyncio.to_thread(_sha256, path) == manifest.sha256:
-        rows = conversations_in(_reading(path, manifest.columns).rows())
-        usable = (row for row in rows if isinstance(row, Conversation))
+        rows = _reading(path, manifest.columns).rows()
+        usable = (as_scored(row) for row in rows if not isinstance(row, BadRow))
         remaining = islice(usable, stored, manifest.conversations)
         while batch := await asyncio.to_thread(lambda: list(islice(remaining, BATCH))):
             await runner.db.write(partial(_store, session, batch), durable=False)
@@ -125,7 +126,7 @@ def _survey(path: Path, columns: tuple[str, ...], tell: Callable[[str], None]) -
     usable = skipped = 0
     # Held back until a row is usable, so that the wrong kind of file gets one line, not thousands.
     untold: list[BadRow] = []
-    for row in conversations_in(reading.rows()):
+    for row in reading.rows():
         if isinstance(row, BadRow):
             untold.append(row)
             skipped += 1
@@ -155,20 +156,12 @@ def _sha256(path: Path) -> str:
         return ""
 
 
-def _store(session: SessionInfo, batch: Sequence[Conversation], db: Connection) -> None:
+def _store(session: SessionInfo, batch: Sequence["ImportedResult"], db: Connection) -> None:
     for position, each in enumerate(batch, results.count_tests(db, session.id)):
-        writes.put_test(db, session.id, position, each.test)
-        result = writes.add_result(
-            db,
-            session.id,
-            position,
-            each.test,
-            Candidate.of(each.model),
-            1,
-            each.logged_at,
-            each.guesses,
-        )
-        writes.append(db, result, [each.answer])
+        place, candidate = (session.id, position, each.test), Candidate.of(each.model)
+        writes.put_test(db, *place)
+        result = writes.add_result(db, *place, candidate, 1, each.logged_at, tuple(each.guesses))
+        writes.append(db, result, each.answers)
 
 
 def write_rows(

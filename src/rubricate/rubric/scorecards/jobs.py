@@ -8,7 +8,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.sessions import SessionInfo
 from rubricate.rubric.scorecards.files import store_missing
 from rubricate.runs.judging import judge_turn
-from rubricate.runs.panel import Panel, load_judges, with_judges
+from rubricate.runs.panel import Panel, load_judges
 from rubricate.runs.runner import Runner, sweep
 from rubricate.store import results
 
@@ -20,27 +20,6 @@ def require_scorable(session: SessionInfo) -> None:
         raise UserError("The sample is replayed, so no judge can score it. Start a session first.")
 
 
-async def score_with(
-    runner: Runner,
-    names: Sequence[str],
-    budget: int | None,
-    concurrency: int | None,
-    chosen: Callable[[], Iterable[str]] | None = None,
-) -> None:
-    """The judges join the session's scorers, so `resume` finishes what they leave.
-
-    `chosen` gives the results to score, once a file's rows are stored. The default is all.
-    """
-    names, settings = with_judges(runner.workspace.config, runner.session.settings, names)
-    await runner.change_settings(
-        setups=settings.setups,
-        scorers=tuple(dict.fromkeys((*settings.scorers, *names))),
-        budget=budget or settings.budget,
-        concurrency=concurrency or settings.concurrency,
-    )
-    await score_all(runner, names, chosen)
-
-
 async def score_one(runner: Runner, result_id: str, names: Sequence[str]) -> None:
     await _score(runner, Panel(await load_judges(runner, names, scoring=True)), result_id)
 
@@ -48,6 +27,7 @@ async def score_one(runner: Runner, result_id: str, names: Sequence[str]) -> Non
 async def score_all(
     runner: Runner, names: Sequence[str], chosen: Callable[[], Iterable[str]] | None = None
 ) -> None:
+    """`chosen` gives the results to score, once a file's rows are stored. The default is all."""
     panel = Panel(await load_judges(runner, names, scoring=True))
     await store_missing(runner)
     every = results.ids(runner.db.reader, runner.session.id)

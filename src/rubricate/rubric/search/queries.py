@@ -46,21 +46,20 @@ def find(
     # SQLite's own LIKE ignores the case of ASCII letters only.
     db.define("holds", 2, _holds)
     claims = _claims(db, session_id, wanted)
-    answers = _with_text(db, session_id, wanted.answer) if wanted.answer else None
-    tests = _tests(db, session_id, wanted.test) if wanted.test else None
-    found = defaultdict(list)
-    passing = [_passing(db, session_id, term) for term in wanted.terms if term.kind != "order"]
+    terms = [term for term in wanted.terms if term.kind != "order"]
+    parts = {"answer": wanted.answer, "test": wanted.test}
+    terms += [Term("", "field", name, value=text) for name, text in parts.items() if text]
+    passing = [_passing(db, session_id, term) for term in terms]
     if wanted.column:
         name, value = wanted.column
         passing.append(_with_column(db, session_id, Term("", "field", name, value=value)))
+    found = defaultdict(list)
     for result_id, position in db.rows(
         f"SELECT id, position FROM {_RATED} AND model = ifnull(?, model) "
         f"ORDER BY {_sorted_by(wanted.order or usual)}",
         *(session_id, wanted.model),
     ):
-        if (tests is None or position in tests) and all(
-            kept is None or result_id in kept for kept in (claims, answers, *passing)
-        ):
+        if (claims is None or result_id in claims) and all(result_id in kept for kept in passing):
             found[position].append(result_id)
     return Matches(wanted, dict(found), claims or {})
 
@@ -110,7 +109,13 @@ def _with_field(db: Connection, session_id: str, term: Term) -> set[str]:
         case "answer":
             return _with_text(db, session_id, term.value)
         case "test":
-            return set(results.of_tests(db, session_id, _tests(db, session_id, term.value)))
+            sql = (
+                "SELECT results.id FROM tests CROSS JOIN results USING (session_id, position) "
+                "WHERE session_id = ?1 AND (holds(tests.id, ?2) OR holds(title, ?2) "
+                "OR holds(category, ?2) OR holds(difficulty, ?2) "
+                f"OR (title = tests.id AND holds({_PROMPT}, ?2)))"
+            )
+            return set(db.column(sql, session_id, term.value))
         case "thinking":
             every = results.each(db, session_id)
             return {graded.result.id for graded in every if _thinking_mode(graded) == term.value}
@@ -213,17 +218,6 @@ def _with_text(db: Connection, session_id: str, part: str) -> set[str]:
         *(session_id, part),
     )
     return {result_id for result_id, retried in rows if not retried or is_current(result_id)}
-
-
-def _tests(db: Connection, session_id: str, part: str) -> set[int]:
-    return set(
-        db.column(
-            "SELECT position FROM tests WHERE session_id = ?1 "
-            "AND (holds(id, ?2) OR holds(title, ?2) OR holds(category, ?2) "
-            f"OR holds(difficulty, ?2) OR (title = id AND holds({_PROMPT}, ?2)))",
-            *(session_id, part),
-        )
-    )
 
 
 def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:

@@ -1,38 +1,19 @@
 """A conversation to score: read from a file's row, or gathered from a stored result."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
 from rubricate.core.messages import Context, Message, Thinking, ToolResult
-from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
-from rubricate.core.rows import BadRow
 from rubricate.core.sessions import UNNAMED_MODEL
 from rubricate.core.suite import Test
 from rubricate.formats.importers.messages import NotAConversation, part_text, read_messages
 
 if TYPE_CHECKING:
     from rubricate.formats.importers.contract import ImportedResult
-
-ThinkingMode = Literal["slow", "fast"]
-
-
-@readonly
-class Conversation:
-    """A row, in the shape in which a session keeps it."""
-
-    test: Test
-    answer: Answer
-    model: str
-    logged_at: str | None
-    guesses: tuple[str, ...]
-
-
-def conversations_in(rows: Iterable["ImportedResult | BadRow"]) -> Iterator[Conversation | BadRow]:
-    return (row if isinstance(row, BadRow) else _conversation(row) for row in rows)
 
 
 def transcript(result: Result, answer: Answer) -> list[Message]:
@@ -46,7 +27,7 @@ def transcript(result: Result, answer: Answer) -> list[Message]:
     return [turn for message in said for turn in _as_text(message)]
 
 
-def thinking_mode(messages: Sequence[Message]) -> ThinkingMode:
+def thinking_mode(messages: Sequence[Message]) -> Literal["slow", "fast"]:
     return "slow" if any(message.thinking.strip() for message in messages) else "fast"
 
 
@@ -56,8 +37,8 @@ def tags_of(test: Test) -> Any:
     return row.get("labels") or row.get("tags") or {name: tag for name, tag in own.items() if tag}
 
 
-def _conversation(imported: "ImportedResult") -> Conversation:
-    """The last answer is scored, and the turns before it are given."""
+def as_scored(imported: "ImportedResult") -> "ImportedResult":
+    """Make a row a test of one turn: its last answer is scored, and the turns before are given."""
     from rubricate.formats.importers.contract import EMPTY_ANSWER, UNNAMED
 
     test, answers, row = imported.test.asked_with(imported.prompt), imported.answers, imported.row
@@ -79,7 +60,7 @@ def _conversation(imported: "ImportedResult") -> Conversation:
         answer = replace(answer, status=Status.COMPLETE, error=None)
     model = UNNAMED_MODEL if imported.model == UNNAMED else imported.model
     model = f"{imported.prompt} on {model}" if imported.prompt else model
-    return Conversation(test, answer, model, imported.logged_at, tuple(imported.guesses))
+    return replace(imported, test=test, answers=[answer], model=model)
 
 
 def _as_text(message: Message) -> Iterator[Message]:
