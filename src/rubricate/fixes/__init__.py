@@ -1,4 +1,4 @@
-"""From a finding to a fix prompt, and from a fix to its proof.
+"""Leads from a finding to a fix prompt, and from a fix to its proof.
 
 `findings` gathers the misses of graded answers, and `failures` groups them by criterion. `prompts`
 writes a finding up. For a proof, `setups` says who answers before and after, `replay` what they are

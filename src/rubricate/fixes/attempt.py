@@ -1,4 +1,4 @@
-"""The built-in criterion that keeps an answer which does nothing from passing for a fix."""
+"""Defines the built-in criterion that keeps an empty effort from passing for a fix."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The rules of a proof: which runs to make, when to stop, and what the runs show.
+"""Holds the rules of a proof: which runs to make, when to stop, and what the runs show.
 
 Whoever drives an `Experiment` makes the runs that each of its `rounds` asks for, and appends them
 to their cases. The benchmark drives it with coin tosses, and `verify` with real answers.
@@ -16,17 +16,17 @@ from rubricate.core.findings import Outcome
 from rubricate.grading.exact_test import Count, chance_of_fall
 
 FAILURE, ATTEMPT = "failure", "attempt"
-"""The keys of the criterion under test and of the built-in one. Any other criterion has its id."""
+"""These key the criterion under test and the built-in one. Any other criterion has its id."""
 
 LOOKS = (6, 12, 24, 48, 100)
-"""The runs a side after which the evidence is weighed."""
+"""The evidence is weighed after each of these numbers of runs a side."""
 MOST_FOLLOW_UPS = 12
-"""How often one test is run to learn whether it broke."""
+"""One test is run this often to learn whether it broke."""
 ENOUGH_FAILURES = 12
 """With this many, a failure is reproduced well enough to prove a later fix against."""
 
 _PROVED, _IMPROVED, _BROKE = 0.01, 0.04, 0.001
-"""The chances under which a difference is believed. Many criteria and tests may have broken."""
+"""A difference is believed under these chances. Many criteria and tests may have broken."""
 _MAY_REMAIN = 0.25
 _MAY_BE_UNDECIDED = 0.1
 _FOLLOWED_AT_ONCE = 5
@@ -38,7 +38,7 @@ class Side(StrEnum):
 
 
 class Before(Enum):
-    """Where the evidence on the old setup comes from."""
+    """Says where the evidence on the old setup comes from."""
 
     RUN_AGAIN = auto()
     EARLIER_VERIFY = auto()
@@ -47,7 +47,7 @@ class Before(Enum):
 
 
 class Run(NamedTuple):
-    """One answer: a digest of it, the criteria that it missed, and those with no verdict."""
+    """Holds a digest of one answer, the criteria that it missed, and those with no verdict."""
 
     answer: str
     missed: frozenset[str] = frozenset()
@@ -56,7 +56,7 @@ class Run(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Case:
-    """One turn that is replayed, with the session's own run of it."""
+    """Holds one turn that is replayed, with the session's own run of it."""
 
     recorded: Run
     old: list[Run] = field(default_factory=list)
@@ -103,15 +103,15 @@ Round = list[tuple[Case, Side]]
 @dataclass(slots=True)
 class Experiment:
     failing: Sequence[Case]
-    """The cases that showed the failure, in a random order. The rates are measured on these."""
+    """These showed the failure, and are in a random order. The rates are measured on them."""
     others: Sequence[Case]
     source: Before
     in_session: Count = field(default_factory=Count)
-    """The failure among all of the session's answers. Choosing the failing ones would give 100%."""
+    """It counts the failure in all the session's answers. The failing ones would give 100%."""
     repeat: int | None = None
     broken: set[tuple[Case, str]] = field(default_factory=set)
     unsettled: set[tuple[Case, str]] = field(default_factory=set)
-    """What may have broken, where verdicts or runs were too few to tell."""
+    """These may have broken, but verdicts or runs were too few to tell."""
     _size: int = 0
 
     def rounds(self) -> Iterator[Round]:

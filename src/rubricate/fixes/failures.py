@@ -29,11 +29,11 @@ from rubricate.store.connection import Connection
 
 EXAMPLES = 3
 _CONSIDERED = 8
-"""Tests that are read in search of examples."""
+"""This many tests are read in search of examples."""
 
 
 class Failures:
-    """A session's failures, the commonest first, and then its wrong keys.
+    """Lists a session's failures, the commonest first, and then its wrong keys.
 
     Only the examples of those that are asked for are read whole.
     """
@@ -62,7 +62,7 @@ class Failures:
         return filter(None, map(self._at, range(len(self))))
 
     def near(self, finding: Finding | None, reach: int) -> list[Finding]:
-        """Up to `reach` on each side of the one that a finding is, or is part of."""
+        """Give up to `reach` on each side of the one that a finding is, or is part of."""
         index = self._index(finding) if finding else 0
         places = range(len(self))[max(0, index - reach) : index + reach + 1]
         return list(filter(None, map(self._at, places)))
@@ -73,7 +73,7 @@ class Failures:
         return self._wrong_key(self._wrong_keys[index - len(self._claims)])
 
     def open_misses(self, claim: FailureClaim) -> list[MissRow]:
-        """Those that nobody has set aside."""
+        """List the misses that nobody has set aside."""
         return [row for row in self._misses.get(claim, ()) if row.claim_id not in self._set_aside]
 
     def failure(self, claim: FailureClaim) -> Finding | None:
@@ -124,7 +124,7 @@ class Failures:
 
     @cached_property
     def _criteria(self) -> dict[str | None, dict[str, CriterionRow]]:
-        """By system file, and then by id."""
+        """Give the criteria by system file, and then by id."""
         criteria: dict[str | None, dict[str, CriterionRow]] = defaultdict(dict)
         for row in queries.criteria(self._db, self._session.id):
             criteria[row.system_file][row.criterion_id] = row
@@ -142,7 +142,7 @@ class Failures:
         }
 
     def _examples(self, rows: Sequence[MissRow]) -> list[Finding]:
-        """From different tests: the noted, then the surest, and as unlike as can be."""
+        """Choose from different tests: the noted, then the surest, and as unlike as can be."""
         noted = queries.noted(self._db, [*map(_answer_id, rows)])
         ranked = sorted(rows, key=lambda r: (_answer_id(r) not in noted, -r.reviewed, r.split))
         best_of_test = {row.position: row for row in reversed(ranked)}
@@ -180,7 +180,7 @@ class Failures:
 
 
 def failure_by_id(db: Connection, finding_id: str) -> Finding | None:
-    """None if the id is of another form."""
+    """Give None if the id is of another form."""
     prefix, _, written = finding_id.strip().lower().partition("-")
     try:
         claim = parse_claim(written)
@@ -196,7 +196,7 @@ def failure_by_id(db: Connection, finding_id: str) -> Finding | None:
 
 
 def _tests(rows: Sequence[MissRow | WrongKeyRow]) -> tuple[str, ...]:
-    """One id for each test. Imported runs of one task are separate tests that share an id."""
+    """Give one id for each test. Imported runs of one task are separate tests that share an id."""
     return tuple({row.position: row.test for row in rows}.values())
 
 

@@ -59,7 +59,7 @@ def findings(db: Connection, session: SessionInfo) -> Iterator[Finding]:
 
 
 def findings_near(db: Connection, session: SessionInfo, position: int, reach: int) -> list[Finding]:
-    """Those of up to `reach` results on each side of a test."""
+    """List the findings of up to `reach` results on each side of a test."""
     listed = with_findings(db, session.id)
     first, last = (bisect_left(listed, p, key=lambda row: row[1]) for p in (position, position + 1))
     near = listed[max(0, first - reach) : last + reach]
@@ -80,7 +80,7 @@ def findings_of_result(db: Connection, session: SessionInfo, graded: Graded) -> 
 def findings_of_turn(
     db: Connection, session: SessionInfo, graded: Graded, turn: int
 ) -> list[tuple[int, Finding]]:
-    """Each with the index of its criterion. A miss comes before the same criterion's wrong key."""
+    """Give each with its criterion's index. A miss comes before the same criterion's wrong key."""
     found = list(misses(session, graded, graded.turns[turn]))
     if graded.result.amendments:
         first = results.get(db, results.of_test(db, session.id, graded.result.position)[0])

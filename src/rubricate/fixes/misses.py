@@ -1,4 +1,4 @@
-"""Findings from a graded answer: its missed criteria, and the keys that a person found wrong."""
+"""Finds a graded answer's missed criteria, and the keys that a person found wrong."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -41,7 +41,7 @@ _TURNS_BACK = 30
 
 
 def misses(session: SessionInfo, graded: Graded, turn: GradedTurn) -> Iterator[tuple[int, Finding]]:
-    """Each with the index of its criterion."""
+    """Yield each miss with the index of its criterion."""
     if missed := [(index, v) for index, v in enumerate(turn.criteria) if is_finding(v)]:
         subject = _subjects(session, graded, turn)
         yield from ((index, _miss(graded, turn, verdict, subject)) for index, verdict in missed)
@@ -54,7 +54,7 @@ def is_finding(verdict: Verdict) -> bool:
 def wrong_keys(
     session: SessionInfo, graded: Graded, turn: GradedTurn
 ) -> Iterator[tuple[int, Finding]]:
-    """Each with the index of its criterion."""
+    """Yield each wrong key with the index of its criterion."""
     test = graded.result.test
     criteria = graded.result.criteria(turn.answer.turn).items()
     for index, (verdict, (ref, written)) in enumerate(zip(turn.criteria, criteria, strict=True)):
@@ -90,7 +90,7 @@ def failure_claim(criterion_id: str, system_file: str | None) -> FailureClaim:
 
 
 def miss_at(session: SessionInfo, graded: Graded, wanted: str) -> Finding | None:
-    """The finding with this claim id, if its criterion is missed."""
+    """Give the finding with this claim id, if its criterion is missed."""
     for turn in graded.turns:
         for verdict in turn.criteria:
             if verdict.id == wanted and is_finding(verdict):

@@ -40,25 +40,25 @@ T = TypeVar("T")
 _Turn = tuple[Graded, int]
 
 MOST_CASES = 100
-"""Of the failing turns, and again of the others."""
+"""It limits the failing turns, and again the others."""
 _REPLAYS = "replays"
-"""The column of a replayed test that says which turn it is, in every `verify` alike."""
+"""This column of a replayed test says which turn it is, in every `verify` alike."""
 _THIN = 6
 """While earlier runs hold fewer failures than this, those of the next `verify` join them."""
 
 
 @readonly
 class Replay:
-    """One case, as it is asked and as its runs are read."""
+    """Holds one case, as it is asked and as its runs are read."""
 
     test: Test
     model: str
-    """The name of the session's candidate that gave `answer`."""
+    """It names the session's candidate that gave `answer`."""
     answer: Answer
     keys: dict[str, str]
-    """What the experiment calls each criterion, by its question."""
+    """It says what the experiment calls each criterion, by its question."""
     cleared: frozenset[str]
-    """The keys of the criteria that a person found `answer` to pass."""
+    """A person found `answer` to pass the criteria with these keys."""
 
     @property
     def tokens(self) -> tuple[float, float]:
@@ -131,7 +131,7 @@ class Plan:
         made = {(graded.result.id, turn): self._case(graded, turn) for graded, turn in in_order}
         cases = [[made[graded.result.id, turn] for graded, turn in each] for each in chosen]
         self.earlier: list[str] = []
-        """The ids of the sessions whose runs stand for the old setup."""
+        """The runs of the sessions with these ids stand for the old setup."""
         verdicts, turns = queries.answers_judged(
             db, session.id, self._criterion_id, [*setups.recorded]
         )

@@ -1,4 +1,4 @@
-"""Writing fix prompts. Every finding gets a prompt or a note, never both and never neither."""
+"""Writes fix prompts. Every finding gets a prompt or a note, never both and never neither."""
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,12 +19,12 @@ from rubricate.render.names import brief
 
 _SOURCES = {MissedCriterion: "answer", CodeDefect: "diff", WrongKey: "suite"}
 _JOINED_CHARACTERS = 90_000
-"""With their headings, about what a terminal's clipboard takes."""
+"""With their headings, this is about what a terminal's clipboard takes."""
 
 
 @readonly
 class Fix:
-    """A finding with its prompt or its note, all with their secrets masked."""
+    """Holds a finding with its prompt or its note, all with their secrets masked."""
 
     finding: Finding
     decision: Decision
@@ -67,11 +67,11 @@ class Fix:
 
 @readonly
 class Joined:
-    """Several prompts as one text."""
+    """Holds several prompts as one text."""
 
     text: str
     complete: bool
-    """False where there were more than fit."""
+    """It is false where there were more than fit."""
     count: int
 
 
@@ -155,7 +155,7 @@ class PromptWriter:
         return secrets.mask(text)
 
     def joined(self, findings: Iterable[Finding]) -> Joined | None:
-        """As many prompts as a clipboard takes. They share one copy of a task or a target."""
+        """Join as many prompts as a clipboard takes. They share one copy of a task or a target."""
         bodies: list[str] = []
         tasks: set[str] = set()
         targets: set[str | None] = set()
@@ -179,7 +179,7 @@ class PromptWriter:
         return _joined(bodies, complete=True) if bodies else None
 
     def _command(self, finding: Finding, target: Target | None) -> str:
-        """The command that proves a fix."""
+        """Give the command that proves a fix."""
         subject, last = finding.subject, finding.verification
         words = ["rubricate", "verify", short(finding.id)]
         if isinstance(subject, MissedCriterion):

@@ -1,4 +1,4 @@
-"""What a `verify` found, as text and as JSON."""
+"""Tells what a `verify` found, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -16,7 +16,7 @@ _NAMED = 40
 
 
 class State(StrEnum):
-    """How one test stands."""
+    """Says how one test stands."""
 
     FIXED = "fixed"
     STILL_FAILING = "still failing"
@@ -30,7 +30,7 @@ class State(StrEnum):
 class Detail:
     state: State
     test: str
-    """A test's id, or the place of a finding in a diff."""
+    """It is a test's id, or the place of a finding in a diff."""
     model: str | None = None
     criterion: str | None = None
     reason: str | None = None
@@ -41,7 +41,7 @@ class Detail:
 class Proof:
     finding_id: str
     session_id: str
-    """The session that holds the new answers."""
+    """This session holds the new answers."""
     outcome: Outcome
     summary: str
     before: Count = Count()

@@ -1,4 +1,4 @@
-"""The SQL for finding a session's findings without loading it."""
+"""Holds the SQL for finding a session's findings without loading it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from rubricate.store.connection import Connection
 
 
 def with_findings(db: Connection, session_id: str) -> list[tuple[str, int]]:
-    """The id and position of each result that has a miss or an amended criterion."""
+    """List the id and position of each result that has a miss or an amended criterion."""
     return db.rows(
         "SELECT id, position FROM results JOIN result_tallies ON result_id = id "
         "WHERE session_id = ?1 "
@@ -34,7 +34,7 @@ class MissRow(NamedTuple):
 
 
 class CriterionRow(NamedTuple):
-    """One criterion, under one system prompt."""
+    """Describes one criterion, under one system prompt."""
 
     criterion_id: str
     system_file: str | None
@@ -103,7 +103,7 @@ def verifications(
 
 
 def noted(db: Connection, answer_ids: Sequence[str]) -> set[str]:
-    """Those of these answers on which a person has written something."""
+    """Give those of these answers on which a person has written something."""
     return set(
         db.column(
             "SELECT answer_id FROM json_each(?) CROSS JOIN opinions ON answer_id = json_each.value "
@@ -114,7 +114,7 @@ def noted(db: Connection, answer_ids: Sequence[str]) -> set[str]:
 
 
 def with_edits(db: Connection, session_id: str) -> list[str]:
-    """The results that hold a person's change to a finding, or a verification."""
+    """List the results that hold a person's change to a finding, or a verification."""
     return db.column(
         "SELECT DISTINCT result_id FROM opinions CROSS JOIN answers ON answers.id = answer_id "
         "CROSS JOIN results ON results.id = result_id "
@@ -129,7 +129,7 @@ class WrongKeyRow(NamedTuple):
     criterion: CriterionRef
     test: str
     change: str
-    """Equal where the same wording was voided, or reworded in the same way."""
+    """It is equal where the same wording was voided, or reworded in the same way."""
 
 
 def wrong_keys(db: Connection, session_id: str) -> list[WrongKeyRow]:

@@ -1,4 +1,4 @@
-"""How an answer, a trace or a file is quoted in a prompt: as text, and of bounded size."""
+"""Quotes an answer, a trace or a file in a prompt: as text, and of bounded size."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,11 @@ from rubricate.core.messages import HasParts, Step, Text, ToolCall, ToolResult, 
 GAP = "[…]"
 _LONGEST_RESULT = 300
 _PER_MESSAGE = 40
-"""About what a message's label and fence take."""
+"""This is about what a message's label and fence take."""
 
 
 def transcript(said: HasParts, *, whole: bool = False) -> str:
-    """A message's text or, for a trace, its numbered steps.
+    """Give a message's text or, for a trace, its numbered steps.
 
     Unless it is wanted `whole`, what tools returned is shortened, or it would crowd out the calls.
     """
@@ -37,7 +37,7 @@ def _label(step: Step) -> str:
 
 
 def clipped(text: str, budget: int, quotes: Sequence[str] = ()) -> str:
-    """About `budget` characters: the start, the end, and the first quote in its surroundings."""
+    """Keep about `budget` characters: the start, the end, and the first quote in its setting."""
     focus = quotes[0][:200] if quotes else ""
     if len(text) <= budget:
         return text
@@ -51,7 +51,7 @@ def clipped(text: str, budget: int, quotes: Sequence[str] = ()) -> str:
 def recent(
     conversation: Sequence[tuple[str, str]], budget: int
 ) -> tuple[int, list[tuple[str, str]]]:
-    """How many messages are left out, and the last ones, which fit in about `budget` characters."""
+    """Count the messages left out, and give the last ones that fit in about `budget` characters."""
     kept: list[tuple[str, str]] = []
     for role, text in reversed(conversation):
         if kept and budget < min(len(text), 200) + _PER_MESSAGE:

@@ -1,4 +1,4 @@
-"""Verifying in the sample session, which replays the answers recorded for one fix."""
+"""Verifies in the sample session, which replays the answers recorded for one fix."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Who answers in a proof, and under which system prompt: the session's setup, and today's."""
+"""Says who answers in a proof, and under which system prompt: the session's setup, and today's."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +23,7 @@ from rubricate.store.connection import Connection
 @readonly
 class Options:
     model: str | None = None
-    """Answers in place of the session's own."""
+    """It answers in place of the session's own."""
     system_file: str | None = None
     repeat: int | None = None
 
@@ -41,7 +41,7 @@ def remembered(db: Connection, session: SessionInfo) -> Options:
 
 
 class Setups:
-    """Both sides, for each of the session's candidates. A bad request raises before any call."""
+    """Holds both sides for each candidate. A bad request raises before any call."""
 
     def __init__(
         self, workspace: Workspace, session: SessionInfo, finding: Finding, options: Options
@@ -62,7 +62,7 @@ class Setups:
                 "run again. Name the model or app with -m, and any system prompt with --system."
             )
         self.model = model and self._config.model(model).name
-        """The one that the user named, now or before."""
+        """It is the one that the user named, now or before."""
         own = [each for each in failing if self.model in (each.name, each.model)]
         live = [each for each in peers if each.name in self._settings.models]
         self.recorded = {each.name: each for each in (own or peers if self.model else live)}
@@ -74,7 +74,7 @@ class Setups:
         named = self._given = open_system_file(given) if given and is_written else None
         self.given_file = str(named.path) if named else None
         self.system = (named.path, named.text) if named else system_now(self._config, self._miss)
-        """The system prompt's file, and its text."""
+        """It holds the system prompt's file, and its text."""
         suite_file = self._miss.setup.suite_file
         self._suite = open_suite(suite_file) if suite_file and not named else None
         self._written = {test.id: test for test in self._suite.tests} if self._suite else {}

@@ -1,4 +1,4 @@
-"""Where the fix for a miss belongs, and what that place says now."""
+"""Finds where the fix for a miss belongs, and what that place says now."""
 
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def find_target(config: Config, miss: MissedCriterion) -> Target:
 
 
 def system_file(config: Config, miss: MissedCriterion) -> Path | None:
-    """The file that holds the system prompt.
+    """Find the file that holds the system prompt.
 
     A suite may name it only as its `fix_target`. That is taken for the system prompt if it is
     prose, unless an app that was sent none may be reading the file itself.
@@ -46,7 +46,7 @@ def system_file(config: Config, miss: MissedCriterion) -> Path | None:
 
 
 def system_now(config: Config, miss: MissedCriterion) -> tuple[Path, str] | None:
-    """The system prompt's file and its text. Raises if the suite or the target is missing."""
+    """Give the system prompt's file and its text. Raise if the suite or the target is missing."""
     if (suite := miss.setup.suite_file) and not Path(suite).is_file():
         raise UserError(f"The suite {suite} is missing. Put it back, and try again.")
     if miss.fix_target and not (target := _folder(miss) / miss.fix_target).exists():
@@ -56,7 +56,7 @@ def system_now(config: Config, miss: MissedCriterion) -> tuple[Path, str] | None
 
 
 def changed_system(config: Config, miss: MissedCriterion) -> tuple[Path, str] | None:
-    """The target and its text, if it holds the system prompt and is no longer what was sent."""
+    """Give the target and its text, if it holds the system prompt and differs from what was sent."""
     target = find_target(config, miss)
     if target.place is not Place.SYSTEM_FILE or target.text is None or not target.name:
         return None
@@ -65,7 +65,7 @@ def changed_system(config: Config, miss: MissedCriterion) -> tuple[Path, str] | 
 
 
 def is_app(config: Config, model: str) -> bool:
-    """Whether it is the user's own program or service, whose code can hold the fix."""
+    """Say whether it is the user's own program or service, whose code can hold the fix."""
     try:
         return PROVIDERS[config.model(model).provider].protocol in ("command", "app")
     except UserError:  # an alias that this config lacks

@@ -41,9 +41,9 @@ _RUNS_A_WRITE = 100
 
 class Verifier(Protocol):
     session: SessionInfo
-    """The one that `run` works in."""
+    """`run` works in this session."""
     proof: Proof
-    """Set when `run` ends."""
+    """It is set when `run` ends."""
 
     async def run(self, runner: Runner) -> None: ...
 
@@ -63,7 +63,7 @@ class FailureVerifier:
         self._claim = failure_claim(miss.criterion_id, miss.setup.system_file)
         self._plan = Plan(workspace.db.reader, original, self._claim, self._setups, options.repeat)
         self._stored: dict[tuple[Case, Side], list[str]] = {}
-        """The ids of the results, in the order of each case's runs."""
+        """These are the ids of the results, in the order of each case's runs."""
         self._positions: dict[Case, int] = {}
         sides, names = self._plan.experiment.sides, self._setups.recorded
         self._candidates = {(n, s): self._setups.candidate(n, s) for s in sides for n in names}

@@ -1,4 +1,4 @@
-"""`project.by_id`: acting on a printed id, in whichever session it is."""
+"""`project.by_id` acts on a printed id, in whichever session it is."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

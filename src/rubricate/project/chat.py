@@ -1,4 +1,4 @@
-"""A chat: prompts that are typed on the spot, and put to every model at once.
+"""Puts prompts that are typed on the spot to every model at once.
 
 They get a session of their own, so that no suite's average moves. It is stored at the first prompt.
 """
@@ -34,9 +34,9 @@ class Chat:
     def __init__(self, session: Session, candidates: Sequence[Candidate]) -> None:
         self.session, self._candidates = session, candidates
         self.position: int | None = None
-        """The test that the next prompt follows up. With None, it begins a new one."""
+        """The next prompt follows up this test. With None, it begins a new one."""
         self._opening = Test("", ())
-        """What a new test has besides its prompt."""
+        """It holds what a new test has besides its prompt."""
         self._owner = session.info.project
 
     @classmethod

@@ -1,4 +1,4 @@
-"""How far a person has got with the sample session."""
+"""Says how far a person has got with the sample session."""
 
 from rubricate.arena.ballots import rank
 from rubricate.core.readonly import readonly
@@ -13,11 +13,11 @@ from rubricate.store import results
 @readonly
 class DemoProgress:
     criterion: str
-    """The wording that the sample has verdicts and a fix for."""
+    """The sample has verdicts and a fix for this wording."""
     has_criterion: bool
     misses: int
     labels: int
-    """Given blind."""
+    """Only those given blind count."""
     votes: int
 
 

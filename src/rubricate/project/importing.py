@@ -1,4 +1,4 @@
-"""Importing a file or a folder as a session.
+"""Imports a file or a folder as a session.
 
 The readers are slow to load, so they are imported by `run`, which the app calls off its loop.
 """
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Imported = tuple[Session, Sequence[str]]
-"""The session, and what the person should be told of how it was read."""
+"""It holds the session, and what the person should be told of how it was read."""
 
 
 class Stopped(Exception):

@@ -1,4 +1,4 @@
-"""`session.notes`: leaving notes, grouping them, and making criteria of the groups."""
+"""`session.notes` leaves notes, groups them, and makes criteria of the groups."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a session came to, as the commands, the app and the reports all tell it."""
+"""Says what a session came to, as the commands, the app and the reports all tell it."""
 
 from rubricate.core.sessions import SessionInfo
 from rubricate.render.blocks import Block

@@ -1,4 +1,4 @@
-"""`session.runs`: finishing and steering a run, and asking how it stands."""
+"""`session.runs` finishes and steers a run, and says how it stands."""
 
 import asyncio
 from collections.abc import Sequence

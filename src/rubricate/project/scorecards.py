@@ -1,4 +1,4 @@
-"""`session.scorecards`: asking for scores from 1 to 10, summing them up and exporting them."""
+"""`session.scorecards` asks for scores from 1 to 10, sums them up and exports them."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial

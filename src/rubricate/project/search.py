@@ -1,4 +1,4 @@
-"""`session.search`: finding answers. A search reads the whole session, so call it off the loop."""
+"""`session.search` finds answers. A search reads the whole session, so call it off the loop."""
 
 import json
 from collections import Counter

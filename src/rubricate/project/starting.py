@@ -1,4 +1,4 @@
-"""`project.start`: the ways to begin a session. The job `finish` then does its work."""
+"""`project.start` begins a session. The job `finish` then does its work."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

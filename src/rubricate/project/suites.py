@@ -1,4 +1,4 @@
-"""Suite files, which belong to no session. The readers are slow to load, so they load late."""
+"""Acts on suite files, outside any session. The readers are slow to load, so they load late."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

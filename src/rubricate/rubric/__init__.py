@@ -1,4 +1,4 @@
-"""Criteria across a session: adding them, amending one everywhere, and how often each is met.
+"""Adds criteria across a session, amends one everywhere, and counts how often each is met.
 
-`adding`, `rates` and `suite_changes` are the rules, `queries` the SQL, and `changes` the writes.
+`adding` and `suite_changes` are the rules, `queries` the SQL, and `changes` the writes.
 """

@@ -1,4 +1,4 @@
-"""Which tests a new criterion is for, and what may be typed as one."""
+"""Says which tests a new criterion is for, and what may be typed as one."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ MAX_CHARACTERS = 10_000
 
 @readonly
 class Reach:
-    """One test, one category or, with neither, the whole session."""
+    """Names one test, one category or, with neither, the whole session."""
 
     position: int | None = None
     category: str | None = None
@@ -80,7 +80,7 @@ def with_scale(criterion: Criterion, ends: str, words: Sequence[str]) -> Criteri
 
 
 def typed_weight(text: str) -> float:
-    """1 where nothing was typed."""
+    """Read a weight, which is 1 where nothing was typed."""
     with suppress(ValueError):
         if abs(weight := float(text.strip() or 1)) <= MAX_WEIGHT:
             return weight

@@ -22,11 +22,11 @@ from rubricate.store.writes import Progress, unwatched
 
 @readonly
 class AmendedEverywhere:
-    """A change to a criterion for every model, on one test or on many."""
+    """Records a change to a criterion for every model, on one test or on many."""
 
     session_id: str
     before: Sequence[tuple[int, Amendment]]
-    """How the criterion stood on each test, by position."""
+    """It says how the criterion stood on each test, by position."""
 
     @property
     def tests(self) -> int:
@@ -149,7 +149,7 @@ async def amend_everywhere(
 
 
 def is_shared(db: Connection, graded: Graded, verdict: Verdict) -> bool:
-    """Whether another test has this wording, live or void as it is here."""
+    """Say whether another test has this wording, live or void as it is here."""
     session_id, here = graded.result.session_id, graded.result.position
     if not verdict.void:
         return queries.is_live_elsewhere(db, session_id, verdict.criterion.id, here)

@@ -1,4 +1,4 @@
-"""What resuming does about criteria: it reads the suite file again, and judges the added ones."""
+"""Reads the suite file again when a session is resumed, and judges the added criteria."""
 
 import asyncio
 from pathlib import Path
@@ -31,7 +31,7 @@ async def take_new_criteria(runner: Runner) -> None:
 
 
 async def judge_added(runner: Runner) -> None:
-    """What finishing a session leaves undone for its added criteria, or why they stay undecided."""
+    """Judge dropped models' answers on the added criteria, and say if there is no judge."""
     db, session = runner.db.reader, runner.session
     if not results.added_criteria(db, session.id):
         return

@@ -1,4 +1,4 @@
-"""The SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
+"""Holds the SQL that counts and finds a criterion's verdicts, in the table that `runs` derives."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,18 +17,18 @@ _RATING = "iif(low IS NOT NULL AND outcome IS NULL, ifnull(person, panel), NULL)
 
 @readonly
 class Placed:
-    """Where one answer has a verdict on a criterion."""
+    """Says where one answer has a verdict on a criterion."""
 
     result_id: str
     claim_id: str
     position: int
     model: str
     outcome: str | None
-    """As `Verdict.outcome` gives it."""
+    """It is as `Verdict.outcome` gives it."""
 
 
 def rates(db: Connection, session_id: str) -> list[CriterionRates]:
-    """Every live criterion that has an answer, worst first."""
+    """List every live criterion that has an answer, worst first."""
     found: dict[str, CriterionRates] = {}
     for criterion_id, text, model, *counts in db.rows(
         "SELECT criterion_id, wording, model, sum(outcome IS 'passed'), sum(outcome IS 'missed'), "
@@ -76,7 +76,7 @@ def with_scope(db: Connection, session_id: str) -> dict[str, Criterion]:
 
 
 def places(db: Connection, session_id: str, criterion_id: str) -> list[Placed]:
-    """Every current answer that a criterion applies to, in test order."""
+    """List every current answer that a criterion applies to, in test order."""
     rows = db.rows(
         f"SELECT result_id, claim_id, position, model, outcome FROM {_VERDICTS} "
         "AND criterion_id = ? ORDER BY position, results.rowid, place",
@@ -91,14 +91,14 @@ def is_live_elsewhere(db: Connection, session_id: str, criterion_id: str, positi
 
 
 def with_voids(db: Connection, session_id: str) -> set[int]:
-    """The positions of the tests on which a criterion was ever voided."""
+    """Give the positions of the tests on which a criterion was ever voided."""
     sql = "SELECT DISTINCT position FROM amendments WHERE session_id = ? AND void"
     return set(db.column(sql, session_id))
 
 
 class StandingAmendment(NamedTuple):
     ref: str
-    """The id of the added criterion that it amends."""
+    """It is the id of the added criterion that it amends."""
     void: bool
     text: str | None
     tests: int
@@ -125,5 +125,5 @@ def categories(db: Connection, session_id: str) -> list[str]:
 
 
 def test_ids(db: Connection, session_id: str) -> list[str]:
-    """In the order of their positions."""
+    """List the tests' ids in the order of their positions."""
     return db.column("SELECT id FROM tests WHERE session_id = ? ORDER BY position", session_id)

@@ -1,4 +1,4 @@
-"""The table of criteria, for the command line and the reports."""
+"""Lays out the table of criteria, for the command line and the reports."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from rubricate.store.connection import Connection
 def criteria_report(
     db: Connection, session: SessionInfo, listed: Sequence[CriterionRates]
 ) -> list[Block]:
-    """Empty where no answer has a criterion."""
+    """Lay out the pass rates, or nothing where no answer has a criterion."""
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
     rows: list[list[Cell]] = [
@@ -38,7 +38,7 @@ def criteria_report(
 
 
 def mean_ratings(db: Connection, session: SessionInfo) -> list[Block]:
-    """Empty where no criterion has a scale."""
+    """Lay out the mean ratings, or nothing where no criterion has a scale."""
     by_model = tallies.by_model(db, session.id)
     if not any(tally.scaled for tally in by_model.values()):
         return []
@@ -59,7 +59,7 @@ def mean_ratings(db: Connection, session: SessionInfo) -> list[Block]:
 
 
 def unanswered(total: Tally) -> str:
-    """What the counts leave out, if anything."""
+    """Say what the counts leave out, if anything."""
     missing = total.tests - total.answered
     return f"Not counted: {counted(missing, 'answer')} failed or still to come." if missing else ""
 

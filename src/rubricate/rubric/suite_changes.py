@@ -1,4 +1,4 @@
-"""How a suite file now differs from the session that was run from it."""
+"""Says how a suite file now differs from the session that was run from it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,9 +15,9 @@ from rubricate.grading.graded import Graded
 @readonly
 class SuiteChanges:
     gained: list[AddedCriterion]
-    """The file's criteria that the session lacks, on the tests that still ask the same."""
+    """The session lacks these criteria of the file, on tests that still ask the same."""
     asked_anew: int
-    """Tests whose prompts changed, so that their stored answers don't answer them."""
+    """This many tests' prompts changed, so that their stored answers don't answer them."""
 
     @property
     def new_criteria(self) -> str:

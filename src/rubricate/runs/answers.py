@@ -26,7 +26,7 @@ from rubricate.store import results
 
 _AUTHOR = "check"
 _AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))
-"""Few, since a program that has to wait for a core could time out through no fault of its own."""
+"""It is low, since a program that waits for a core could time out through no fault of its own."""
 _places: WeakKeyDictionary[Runner, asyncio.Semaphore] = WeakKeyDictionary()
 
 
@@ -221,7 +221,7 @@ def _opinion(answer: Answer, claim: Claim[bool], **fields: Any) -> Opinion[bool]
 
 
 def runs_due(turn: GradedTurn) -> dict[Verdict, checks.Check]:
-    """The checks that run code, and have not yet had a sandbox to run it in."""
+    """Give the checks that run code, and have not yet had a sandbox to run it in."""
     return {
         verdict: check
         for verdict in turn.live

@@ -29,7 +29,7 @@ MOST_READ = 100
 """Of more results than this, a random sample is read and the figures are scaled up."""
 _CHARACTERS_PER_TOKEN = 3.5
 _FRAME = 60
-"""The characters of the tags around a message or a step."""
+"""The tags around a message or a step take this many characters."""
 _UNWRITTEN_ANSWER = 1_500
 _REPLY_TOKENS, _VERDICT_TOKENS = 30, 70
 
@@ -37,7 +37,7 @@ _REPLY_TOKENS, _VERDICT_TOKENS = 30, 70
 class Call(NamedTuple):
     judge: Judge
     weight: float
-    """How many calls it stands for."""
+    """It stands for this many calls."""
     characters: int
     reply_tokens: int = _VERDICT_TOKENS
 

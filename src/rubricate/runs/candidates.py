@@ -1,4 +1,4 @@
-"""Who answers a suite: each model, with each system prompt that is being tried."""
+"""Says who answers a suite: each model, with each system prompt that is being tried."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from rubricate.core.suite import Suite
 @readonly
 class SystemFile:
     path: Path
-    """Absolute."""
+    """It is absolute."""
     text: str
 
 
@@ -63,7 +63,7 @@ def _names_model(candidate: Candidate) -> bool:
 
 
 def _labels(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each file's name, with as many of its folders as it takes to tell it from the others."""
+    """Give each file's name, with as many of its folders as it takes to tell it from the others."""
     labels: dict[Path, str] = {}
     for depth in range(1, max(len(path.parts) for path in paths) + 1):
         tails = {path: Path(*path.parts[-depth:]).as_posix() for path in paths}

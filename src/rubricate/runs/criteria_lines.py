@@ -24,12 +24,12 @@ _DOUBTS = {
 
 @readonly
 class RowOptions:
-    """What a row shows beyond the verdict itself."""
+    """Says what a row shows beyond the verdict itself."""
 
     grader: str
     judging: bool = False
     missed_by_all: frozenset[Claim[bool]] = frozenset()
-    """The criteria that every model misses."""
+    """Every model misses these criteria."""
     roomy: bool = False
 
 
@@ -55,7 +55,7 @@ def badge(verdict: Verdict, judging: bool = False) -> Piece:
 
 
 def basis(verdict: Verdict) -> str:
-    """What the machine's verdict rests on, such as "2/3 judges"."""
+    """Say what the machine's verdict rests on, such as "2/3 judges"."""
     votes = verdict.votes
     if verdict.checked is not None:
         return "exact check"
@@ -215,7 +215,7 @@ def _remarks(verdict: Verdict, options: RowOptions) -> list[Piece]:
 
 
 def _output_lines(verdict: Verdict, width: int) -> list[Line]:
-    """The end of what the answer's code printed, which is where a traceback is."""
+    """Show the end of what the answer's code printed, which is where a traceback is."""
     output = verdict.check.output if verdict.check else None
     rows = paragraph(output, "code", width - 4, most=len(output)) if output else []
     if len(rows) > _OUTPUT_ROWS:
@@ -262,7 +262,7 @@ def turn_title(turn: GradedTurn) -> str:
 
 
 def score_notes(graded: Graded, turn: GradedTurn) -> list[str]:
-    """Whatever makes the score differ from the plain share of criteria."""
+    """Tell whatever makes the score differ from the plain share of criteria."""
     caps = turn.score.lowering_caps if turn.score else ()
     notes = [f"Capped at {cap.limit}: {cap.reason}" for cap in caps]
     computed = format_score(graded.computed)

@@ -1,4 +1,4 @@
-"""The sample session. It runs through the real jobs, with replies replayed from a file."""
+"""Runs the sample session through the real jobs, with replies replayed from a file."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from rubricate.llm.failures import CallFailed
 from rubricate.runs.recording import JUDGES, RecordedReply, recording
 
 UNPACED = 1
-"""The `concurrency` of a sample session whose replies all come at once."""
+"""This is the `concurrency` of a sample session whose replies all come at once."""
 _WORD_SECONDS = 0.03
 _CRITERION = re.compile(r'<criterion id="(\d+)">(.*?)</criterion>', re.DOTALL)
 _NOT_RECORDED = "The sample has no recorded reply to this. Start a session with a real model."

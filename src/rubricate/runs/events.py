@@ -1,4 +1,4 @@
-"""What a job tells those who listen to its session."""
+"""Defines what a job tells those who listen to its session."""
 
 from rubricate.core.readonly import readonly
 

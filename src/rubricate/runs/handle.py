@@ -1,4 +1,4 @@
-"""An open session: its store, its settings and its events. It calls no model."""
+"""Holds an open session's store, settings and events. It calls no model."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -21,13 +21,13 @@ class SessionHandle:
         self.id, self.info = info.id, info
         self.listeners: list[Callable[[Event], None]] = []
         self.streams: dict[str, Stream] = {}
-        """Answers in flight, by result id."""
+        """These answers are in flight, by result id."""
         self.judging: Counter[str] = Counter()
-        """Judge calls in flight, by result id."""
+        """It counts the judge calls in flight, by result id."""
         self.waits: dict[str, Wait] = {}
-        """Why calls are held back just now, by server."""
+        """It says why calls are held back just now, by server."""
         self.judged = ""
-        """How far a pass over stored answers has got. A trial moves no tally to show it."""
+        """It says how far a pass over stored answers has got. A trial moves no tally to show it."""
         self._models: dict[str, Model] = {}
 
     @property

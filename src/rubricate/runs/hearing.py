@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 
 class Hearing:
-    """Asks the judge, and holds what it settled. After an `error`, that may be only a part."""
+    """Is asked once, and holds what the judge settled. After an `error`, that may be a part."""
 
     def __init__(
         self, runner: Runner, judge: Judge, result: Result, lessons: Sequence[Lesson] = ()

@@ -17,7 +17,7 @@ from rubricate.store.writes import Progress, unwatched
 def run_again(
     workspace: Workspace, session: SessionInfo, edited: Suite | None, progress: Progress = unwatched
 ) -> SessionInfo:
-    """A new session with the same models and judges, on the suite as `edited` or as it was run."""
+    """Start a session with the same models and judges, on the suite as `edited` or as it was."""
     if not session.settings.live_models:
         raise UserError("No live model answered this session, so there is nothing to run again.")
     db, was = workspace.db.reader, session.settings

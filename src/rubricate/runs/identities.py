@@ -42,7 +42,7 @@ def _described(fields: Mapping[str, Any]) -> str:
 
 
 def model_identities(db: Connection, session: SessionInfo) -> dict[str, str]:
-    """A sentence for each candidate whose name does not say it all. Hidden models get none."""
+    """Describe each candidate whose name does not say it all, unless the models are hidden."""
     by_model, settings = tallies.by_model(db, session.id), session.settings
     if settings.sample or (settings.hide_models and not is_graded(by_model.values())):
         return {}
@@ -62,7 +62,7 @@ def model_identities(db: Connection, session: SessionInfo) -> dict[str, str]:
 
 
 def _overrides(db: Connection, session: SessionInfo) -> list[str]:
-    """What the suite and the command line set, over each model's own settings."""
+    """Say what the suite and the command line set, over each model's own settings."""
     written = queries.samplings(db, session.id, most=2)
     shared = written[0] if len(written) == 1 else {}
     if session.settings.max_tokens:
@@ -72,7 +72,7 @@ def _overrides(db: Connection, session: SessionInfo) -> list[str]:
 
 
 def judge_identities(db: Connection, session: SessionInfo) -> list[str]:
-    """A sentence for each judge or engine that was called, unless its name says it all."""
+    """Describe each judge or engine that was called, unless its name says it all."""
     real = (
         (brief(name), _described(fields))
         for name, fields in queries.judges_called(db, session.id)

@@ -1,4 +1,4 @@
-"""Storing answers and verdicts from elsewhere as a session."""
+"""Stores answers and verdicts from elsewhere as a session."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ from rubricate.store.repeats import finder, occasion
 from rubricate.store.turns import write_in_turns
 
 _BATCH = 200
-"""About how many answers and verdicts are written together. A long text counts as several."""
+"""About this many answers and verdicts are written together. A long text counts as several."""
 _LONG_TEXT = 2_000
 
 
@@ -77,7 +77,7 @@ class _Writer:
         self._paired: dict[str, tuple[str, str]] = {}
         self._placed: list[tuple[Result, ImportedResult]] = []
         self.repeats = 1
-        """The most answers that one model has given to one test."""
+        """It is the most answers that one model has given to one test."""
 
     def write(self, batch: Sequence[ImportedResult]) -> None:
         db, votes = self._db, []
@@ -151,7 +151,7 @@ class Repeats:
     def __init__(self, database: Database, project: str | None) -> None:
         self._database, self._project, self._count = database, project, 0
         self.found_in: str | None = None
-        """The id of the session that has the last one."""
+        """It is the id of the session that has the last one."""
 
     def left_out_of(self, imported: Iterable[ImportedResult]) -> Iterator[ImportedResult]:
         """One that brings a person's verdict, vote or note is kept. A trend counts it once."""

@@ -1,4 +1,4 @@
-"""The jobs that answer and judge a suite. Each does only what is missing, so each resumes."""
+"""Answers and judges a suite. Each job does only what is missing, so each resumes."""
 
 import asyncio
 from collections import defaultdict
@@ -74,7 +74,7 @@ async def _judge(runner: Runner, panel: Panel, queue: Sequence[str]) -> None:
 
 
 async def answer_again(runner: Runner, result_id: str, turn: int) -> None:
-    """A new attempt at a turn and at those after it. The earlier ones are kept."""
+    """Make a new attempt at a turn and at those after it. The earlier ones are kept."""
     panel = await session_panel(runner)
     async with runner.working_on(result_id) as graded:
         _require_model(runner, graded)

@@ -29,10 +29,10 @@ T = TypeVar("T")
 TRIES = 3
 
 _CHARACTERS_PER_TOKEN = 3
-"""On the low side for prose and code. Where it is still too many, the server says so."""
+"""It is low for prose and code. Where it is still too many, the server says so."""
 _REPLY_TOKENS = 400
 _RIVAL_TOKENS = 20
-"""The most that OpenAI and Ollama list for one token."""
+"""This is the most that OpenAI and Ollama list for one token."""
 _NO_THRESHOLD: tuple[dict[str, Any], ...] = ({}, {"tuned": True})
 
 
@@ -41,13 +41,13 @@ class Judge:
     model: Model
     version: JudgeVersion
     replaces: str | None = None
-    """The judge whose votes it takes over."""
+    """It takes over this judge's votes."""
     scores: bool = False
     """It gives scorecards."""
     votes: bool = False
     """It votes on pairs."""
     rating_prompt: str | None = None
-    """Its system prompt for ratings, where its own asks only for a card, or for Yes or No."""
+    """This is its prompt for ratings, where its own asks only for a card, or for Yes or No."""
 
     def as_rater(self) -> "Judge":
         instructions = self.rating_prompt or self.version.instructions
@@ -64,7 +64,7 @@ class Judge:
 
     @cached_property
     def _versions_alike(self) -> tuple[str, ...]:
-        """Its own version, and those that differ only in having no threshold yet."""
+        """Give its own version, and those that differ only in having no threshold yet."""
         if self.name != self.model.name:  # the corrections that it is shown are not on record
             return (self.version.id,)
         earlier = (version_of(self.model, self.version.instructions, "", t) for t in _NO_THRESHOLD)
@@ -80,7 +80,7 @@ class Judge:
         return self.version.name
 
     def room(self, least: int, taken: int = 0) -> int | None:
-        """The characters that its context holds, for servers that would cut without a word."""
+        """Count the characters that its context holds, since a server may cut without a word."""
         if self.model.context is None:
             return None
         characters = (self.model.context - _REPLY_TOKENS) * _CHARACTERS_PER_TOKEN
@@ -207,7 +207,7 @@ async def ask_yes_or_no(
     secrets: Secrets,
     images: Sequence[Media] = (),
 ) -> Asked[float]:
-    """The probability that the judge's first token is Yes rather than No."""
+    """Give the probability that the judge's first token is Yes rather than No."""
     call = JudgeCall(
         answer_id=answer_id, purpose=Purpose.CRITERIA, judge=judge.name, version=judge.version.id
     )

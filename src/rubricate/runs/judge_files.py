@@ -47,7 +47,7 @@ class _JudgeSpec(Spec):
     threshold: float | None = Field(None, ge=0, le=1)
     tuned: bool = False
     record: Any = None
-    """For people to read. It is never taken on trust."""
+    """It is for people to read. It is never taken on trust."""
 
 
 def read_judge_file(path: Path, config: Config) -> JudgeSetup:
@@ -82,7 +82,7 @@ def read_judge_file(path: Path, config: Config) -> JudgeSetup:
 
 
 def _named_by_file(name: str, config: Config) -> str:
-    """The model, or the user's own alias for that very model, which knows its key."""
+    """Give the model, or the user's own alias for that very model, which knows its key."""
     if ":" not in name or name.partition(":")[0] in _NOT_DATA:
         raise UserError(
             f"model: '{name}' should be PROVIDER:MODEL. A judge's file is only data, so it can "

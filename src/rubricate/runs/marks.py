@@ -32,7 +32,7 @@ NO_ANSWER = "There is no finished answer to grade here yet."
 
 @readonly
 class Mark:
-    """A change to what the grader holds about one claim. A value of None clears it."""
+    """Changes what the grader holds about one claim. A value of None clears it."""
 
     result_id: str
     answer_id: str
@@ -44,7 +44,7 @@ class Mark:
 
 @readonly
 class Marked:
-    """What one key press stored, by result id."""
+    """Holds what one key press stored, by result id."""
 
     opinions: Sequence[tuple[str, Opinion[Any]]]
 
@@ -60,7 +60,7 @@ class Marked:
 
 
 class Change(Protocol):
-    """What a person stored, which they can undo."""
+    """Stands for what a person stored, which they can undo."""
 
     async def undo(self, workspace: Workspace) -> None: ...
 
@@ -133,7 +133,7 @@ def criterion_ref(verdict: Verdict | None) -> CriterionRef:
 
 
 def require_gradable(verdict: Verdict, *, clearing: bool = False) -> None:
-    """The one rule for whether a person's verdict may be stored."""
+    """Apply the one rule for whether a person's verdict may be stored."""
     if not verdict.answer.usable:
         raise NotSaved(NO_ANSWER)
     if verdict.void and not clearing:

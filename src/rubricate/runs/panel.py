@@ -1,4 +1,4 @@
-"""Which judges a session has, and each one ready to be called."""
+"""Says which judges a session has, and makes each one ready to be called."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field, replace
@@ -34,9 +34,9 @@ class Panel:
     keeps_imported: bool = False
     """Leave an imported judge's verdicts alone, since a second vote could tie them."""
     second_opinion: Judge | None = None
-    """Asked only where the judges leave a verdict in doubt."""
+    """It is asked only where the judges leave a verdict in doubt."""
     thresholds: Mapping[str, float] = field(default_factory=dict)
-    """By name, of the quick judges whose probability may say that they are unsure."""
+    """These are by name, for the quick judges whose probability may say that they are unsure."""
     cramped: set[str] = field(default_factory=set)
     """The user has been told that these judges have too small a context for a card."""
 
@@ -51,7 +51,7 @@ def seated(session: SessionInfo) -> tuple[str, ...]:
 
 
 def named_judge(config: Config, typed: str) -> tuple[str, JudgeSetup | None]:
-    """A judge's name, and its setup if what was typed is a judge's file."""
+    """Give a judge's name, and its setup if what was typed is a judge's file."""
     if not typed.lower().endswith(JUDGE_FILE_ENDING):
         return config.model(typed).name, None
     from rubricate.runs.judge_files import read_judge_file
@@ -63,7 +63,7 @@ def named_judge(config: Config, typed: str) -> tuple[str, JudgeSetup | None]:
 def with_judges(
     config: Config, settings: Settings, typed: Sequence[str]
 ) -> tuple[tuple[str, ...], Settings]:
-    """The judges' names, and the settings with the setups of any that came from files."""
+    """Give the judges' names, and the settings with the setups of any that came from files."""
     setups: dict[str, JudgeSetup] = {}
     names = []
     for each in typed:

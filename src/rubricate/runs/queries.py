@@ -1,4 +1,4 @@
-"""The SQL for finding one's way through a session without loading it."""
+"""Holds the SQL for finding one's way through a session without loading it."""
 
 import json
 from collections import defaultdict
@@ -18,7 +18,7 @@ _PAGE = 500
 
 @readonly
 class TestLine:
-    """One test in a list, as one model did it."""
+    """Describes one test in a list, as one model did it."""
 
     result_id: str
     position: int
@@ -29,14 +29,14 @@ class TestLine:
     repeat: int
     has_notes: bool
     ratings: str
-    """A JSON object of its scorecard's numbers, which is empty if it has no card."""
+    """It is a JSON object of its scorecard's numbers, which is empty if it has no card."""
     card_states: str
-    """A JSON list of names."""
+    """It is a JSON list of names."""
     tally: Tally
 
 
 def lines(db: Connection, session_id: str, first: int, last: int) -> list[TestLine]:
-    """Every result of the tests from one position to another."""
+    """List every result of the tests from one position to another."""
     rows = db.rows(
         "SELECT results.id, position, tests.id, title, category, model, repeat, "
         "EXISTS (SELECT 1 FROM notes WHERE session_id = ?1 AND result_id = results.id), "
@@ -59,7 +59,7 @@ def every_line(db: Connection, session_id: str) -> Iterator[TestLine]:
 
 
 def some_labelled(db: Connection, session_id: str) -> list[str]:
-    """Results with a person's verdict: enough to test a judge's probability, and quick to read."""
+    """List enough labelled results to test a judge's probability, and few enough to read fast."""
     return db.column(
         "SELECT DISTINCT result_id FROM verdicts WHERE session_id = ? AND labelled LIMIT 500",
         session_id,
@@ -67,7 +67,7 @@ def some_labelled(db: Connection, session_id: str) -> list[str]:
 
 
 def second_opinions(db: Connection, session_id: str) -> tuple[int, int]:
-    """How many answers got a second opinion, and how many were judged."""
+    """Count the answers that got a second opinion, and those that were judged."""
     asked, judged = db.rows(
         "SELECT count(DISTINCT iif(how = ?, answer_id, NULL)), count(DISTINCT answer_id) "
         "FROM results CROSS JOIN answers ON result_id = results.id "
@@ -79,7 +79,7 @@ def second_opinions(db: Connection, session_id: str) -> tuple[int, int]:
 
 
 def served_by(db: Connection, session_id: str) -> defaultdict[str, list[str]]:
-    """For each candidate, the models that its server said had answered."""
+    """List, for each candidate, the models that its server said had answered."""
     served = defaultdict(list)
     for name, model in db.rows(
         "SELECT DISTINCT model, json_extract(usage, '$.served_by') AS named FROM results "
@@ -92,7 +92,7 @@ def served_by(db: Connection, session_id: str) -> defaultdict[str, list[str]]:
 
 
 def samplings(db: Connection, session_id: str, most: int) -> list[dict[str, Any]]:
-    """The different sampling settings that a session's tests have."""
+    """List the different sampling settings that a session's tests have."""
     written = db.column(
         "SELECT DISTINCT ifnull(json_extract(spec, '$.sampling'), '{}') FROM tests "
         "WHERE session_id = ? LIMIT ?",
@@ -102,7 +102,7 @@ def samplings(db: Connection, session_id: str, most: int) -> list[dict[str, Any]
 
 
 def judges_called(db: Connection, session_id: str) -> list[tuple[str, dict[str, Any]]]:
-    """The name and settings of each version of a judge that a session has called."""
+    """List the name and settings of each version of a judge that a session has called."""
     rows = db.rows(
         "SELECT name, settings FROM judges WHERE id IN (SELECT version FROM results "
         "CROSS JOIN answers ON result_id = results.id CROSS JOIN calls ON answer_id = answers.id "

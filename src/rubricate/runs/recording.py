@@ -1,4 +1,4 @@
-"""What the sample session has on record. It has no verdict or answer for anything else."""
+"""Reads what the sample session has on record. It has no verdict or answer for anything else."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ class RecordedReply:
     prompt: str
     reply: Mapping[str, Any]
     verdicts: Mapping[str, Sequence[str]]
-    """By criterion: the judges' votes, the quote and the reasons."""
+    """Each criterion has the judges' votes, the quote and the reasons."""
     after_fix: bool = False
 
 
@@ -28,9 +28,9 @@ class RecordedReply:
 class Recording:
     suite: Suite
     criterion: str
-    """The one wording that can be added and then judged."""
+    """Only this wording can be added and then judged."""
     fixed_system: str
-    """The system prompt that fixes its misses."""
+    """This system prompt fixes its misses."""
     replies: Sequence[RecordedReply]
     """Those after the fix come first."""
 

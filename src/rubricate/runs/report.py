@@ -1,4 +1,4 @@
-"""A session's scores, by model, category and difficulty."""
+"""Reports a session's scores, by model, category and difficulty."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
@@ -201,7 +201,7 @@ def run_title(
     width: int,
     letter: str | None,
 ) -> Line:
-    """The top row of the grading screen: whose answer it is, and how the session stands.
+    """Lay out the top row of the grading screen: whose answer it is, and how the session stands.
 
     A hidden model's answer has a `letter`, and its model's average would give it away.
     """

@@ -31,7 +31,7 @@ _GATHERING_SECONDS = 0.004
 
 
 class ModelClient(Protocol):
-    """What a runner needs of `llm.client.Client`."""
+    """Says what a runner needs of `llm.client.Client`."""
 
     @property
     def complete(self) -> Callable[..., Awaitable[Completion]]: ...
@@ -44,7 +44,7 @@ class ModelClient(Protocol):
 
 
 class Runner:
-    """The executor of one session's jobs. Only a job is given it."""
+    """Runs one session's jobs. Only a job is given it."""
 
     def __init__(self, handle: SessionHandle, client: ModelClient | None = None) -> None:
         """`client` takes the place of real models, as the demo's does."""
@@ -54,7 +54,7 @@ class Runner:
         self.change_settings = handle.change_settings
         self.streams, self.judging = handle.streams, handle.judging
         self.failures: Counter[str] = Counter()
-        """How often each thing went wrong since the runner was last idle."""
+        """It counts how often each thing went wrong since the runner was last idle."""
         self.masking = self.workspace.masking()
         """It masks all that judges are sent."""
         self._jobs = 0
@@ -159,7 +159,7 @@ class Runner:
 
     @asynccontextmanager
     async def working_on(self, result_id: str) -> AsyncIterator[Graded]:
-        """A result as it now stands, which no other job touches meanwhile."""
+        """Give a result as it now stands, which no other job touches meanwhile."""
         async with self._result_locks.setdefault(result_id, asyncio.Lock()):
             yield results.get(self.db.reader, result_id)
 
@@ -231,7 +231,7 @@ class Runner:
             self.handle.judged = ""
 
     def width(self, models: Iterable[Model]) -> int:
-        """How many results to have in hand to keep these models' servers full."""
+        """Say how many results to have in hand to keep these models' servers full."""
         return sum({self.client.server(m): self.client.limit(m) for m in models}.values())
 
 
@@ -239,7 +239,7 @@ Job = Callable[[Runner], Awaitable[object]]
 
 
 async def import_client() -> None:
-    """In a thread, since loading the HTTP libraries would freeze a screen for some tenths."""
+    """Use a thread, since loading the HTTP libraries would freeze a screen for some tenths."""
     await asyncio.to_thread(import_module, "rubricate.llm.client")
 
 

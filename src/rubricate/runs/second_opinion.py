@@ -11,7 +11,7 @@ from rubricate.runs.judge_call import Judge
 
 
 def is_in_doubt(verdict: Verdict, thresholds: Mapping[str, float]) -> bool:
-    """The judges differ, or all are near their thresholds, and nobody has settled it."""
+    """Say if the judges differ, or all are near their thresholds, and nobody has settled it."""
     voters = [judge for judge in verdict.judges if judge.value is not None]
     if verdict.person is not None or verdict.checked is not None or not voters:
         return False
@@ -26,7 +26,7 @@ def is_in_doubt(verdict: Verdict, thresholds: Mapping[str, float]) -> bool:
 
 
 def scored_labels(labelled: Iterable[Graded], judge: Judge) -> list[Scored]:
-    """A quick judge's probability for each criterion that people have decided."""
+    """Give a quick judge's probability for each criterion that people have decided."""
     scored = []
     for graded in labelled:
         for verdict in graded.verdicts():

@@ -23,7 +23,7 @@ from rubricate.store.housekeeping import new_session
 from rubricate.store.turns import write_in_turns
 
 _BATCH = 100
-"""About how many results are written together."""
+"""About this many results are written together."""
 
 
 def bundled_suites() -> dict[str, Path]:
@@ -31,7 +31,7 @@ def bundled_suites() -> dict[str, Path]:
 
 
 def suite_path(name: str) -> Path:
-    """A file, or else a bundled suite."""
+    """Find a file, or else a bundled suite."""
     path, known = typed_path(name), bundled_suites()
     if name in known and not path.is_file():
         return known[name]
@@ -55,7 +55,7 @@ def open_suite(name: str, only: Sequence[str] = ()) -> Suite:
 
 
 def model_names(workspace: Workspace, names: Iterable[str]) -> tuple[str, ...]:
-    """The names without repeats. A judge's file stands for its model.
+    """Give the names without repeats. A judge's file stands for its model.
 
     One that can't be understood raises, before anything is stored.
     """
@@ -119,7 +119,7 @@ def is_scratch(session: SessionInfo) -> bool:
 
 
 def own_suite_file(session: SessionInfo) -> str | None:
-    """The user's YAML file that the session came from, which a test can be added to."""
+    """Give the user's YAML file that the session came from, which a test can be added to."""
     settings = session.settings
     name = settings.own_path if settings.path or settings.from_file else settings.tried_from
     if name is None or Path(name) in bundled_suites().values():
@@ -144,6 +144,6 @@ def scratch_settings(like: SessionInfo) -> Settings:
 
 
 def as_amended(graded: Graded) -> Test:
-    """The test with its criteria as they now stand, and the system prompt that it was sent."""
+    """Give the test with its criteria as they now stand, and the system prompt that it was sent."""
     turns = (replace(t.turn, criteria=tuple(v.criterion for v in t.live)) for t in graded.turns)
     return replace(graded.result.test, turns=tuple(turns), system=graded.result.system)

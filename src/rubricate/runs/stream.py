@@ -1,4 +1,4 @@
-"""An answer that is still arriving."""
+"""Holds an answer that is still arriving."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -15,11 +15,11 @@ class Stream:
     turn: int
     revising: bool = False
     parts: tuple[Part, ...] = ()
-    """The steps that are finished, such as tool calls and their results."""
+    """These steps are finished, such as tool calls and their results."""
     text: list[str] = field(default_factory=list)
     thinking: list[str] = field(default_factory=list)
     tool_calls: dict[int, list[CallChunk]] = field(default_factory=dict)
-    """Those of the reply that is arriving, by their place in it."""
+    """These belong to the reply that is arriving, and are keyed by their place in it."""
     call: asyncio.Task[Completion] | None = None
     stopped: bool = False
     _anonymous: "Stream | None" = None

@@ -10,7 +10,7 @@ from rubricate.core.tools import Tool, recorded_result, result_of
 from rubricate.llm.failures import CallFailed
 
 MOST_ROUNDS = 20
-"""Of calls and results in one answer. A model that loops would otherwise never end."""
+"""It limits the rounds of tool calls in one answer, or a model that loops would never end."""
 
 
 async def converse(
@@ -19,7 +19,7 @@ async def converse(
     tools: Sequence[Tool],
     on_round: Callable[[tuple[Part, ...]], None],
 ) -> Completion:
-    """The last reply, with the usage of them all. `on_round` is given every part before it.
+    """Give the last reply, with the usage of them all. `on_round` is given every part before it.
 
     If the rounds run out, that reply is empty and cut off. With tools from a log, a call that
     was not recorded ends the answer, since any result for it would be made up.

@@ -1,4 +1,4 @@
-"""What every job needs: the config, the database, and who is grading."""
+"""Holds what every job needs: the config, the database, and who is grading."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""People's notes on answers and steps, and the named failures that they are grouped into.
+"""Keeps people's notes on answers and steps, and the named failures that they are grouped into.
 
-`note`, `groups` and `proposal` are the rules, `queries` the SQL, and `changes` the writes.
+`groups` and `proposal` are the rules, `queries` the SQL, and `changes` the marks to store.
 """

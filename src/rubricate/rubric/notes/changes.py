@@ -16,11 +16,11 @@ class CreatedCriterion:
     is_new: bool
     """Some test lacked the criterion until now."""
     labelled: int
-    """Answers that were marked as missing it."""
+    """This many answers were marked as missing it."""
 
 
 def group_marks(notes: Sequence[Note]) -> list[Mark]:
-    """What stores the group that each of these notes carries."""
+    """Give the marks that store the group that each of these notes carries."""
     places = {note.id: note for note in notes}.values()
     return [Mark(n.result_id, n.answer_id, GroupClaim(n.claim), n.group) for n in places]
 

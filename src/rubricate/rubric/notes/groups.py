@@ -1,4 +1,4 @@
-"""Notes in their groups, and the labels that a group gives its criterion."""
+"""Puts notes in their groups, and words a group's criterion."""
 
 from collections.abc import Iterable, Sequence
 
@@ -22,7 +22,7 @@ class Grouped:
 
 
 def grouped(notes: Iterable[Note]) -> list[Grouped]:
-    """The commonest failure first, and the notes in no group last."""
+    """Put the commonest failure first, and the notes in no group last."""
     by_name: dict[str | None, list[Note]] = {}
     for note in notes:
         by_name.setdefault(note.group.name if note.group else None, []).append(note)
@@ -43,5 +43,5 @@ def group_named(name: str, notes: Iterable[Note], others: Iterable[Group] = ()) 
 
 
 def wording_for(group: Group) -> str:
-    """A criterion that the group's answers miss."""
+    """Word a criterion that the group's answers miss."""
     return group.criterion or f"Is free of this failure: {group.name}"

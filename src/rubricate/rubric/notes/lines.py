@@ -1,4 +1,4 @@
-"""Notes and their groups as a screen draws them."""
+"""Lays out notes and their groups for a screen."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Asking a model to group notes, and reading its reply. It names notes only by their numbers."""
+"""Asks a model to group notes, and reads its reply. It names notes only by their numbers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,12 +14,12 @@ from rubricate.grading.notes import Note
 from rubricate.rubric.notes.groups import MAX_NAME
 
 BATCH = 40
-"""Notes in one request, which with `_NOTE_LENGTH` fits a context of 8,000 tokens."""
+"""One request has this many notes, which with `_NOTE_LENGTH` fits a context of 8,000 tokens."""
 _NOTE_LENGTH = 400
 _MOST_KNOWN = 40
 
 Proposal = dict[str, Group]
-"""By note id. It is stored only once the person accepts it."""
+"""It is keyed by note id, and is stored only once the person accepts it."""
 
 _GROUP = object_schema(
     name={"type": "string"},

@@ -1,4 +1,4 @@
-"""The SQL that lists a session's notes without loading its results."""
+"""Holds the SQL that lists a session's notes without loading its results."""
 
 from rubricate.core.claims import Group, parse_claim
 from rubricate.core.codec import dump, load
@@ -8,7 +8,7 @@ from rubricate.store.connection import Connection, DerivedTable, one_by_one
 
 
 def of_session(db: Connection, session_id: str) -> list[Note]:
-    """In test order."""
+    """List a session's notes in test order."""
     rows = db.named_rows(
         "SELECT text, author, created_at, result_id, position, test, model, turn, answer_id, "
         "claim, about, grouped FROM notes "

@@ -1,4 +1,4 @@
-"""Notes as text, for the command line and the exports."""
+"""Writes notes as text, for the command line and the exports."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -11,7 +11,7 @@ NO_GROUP = "In no group"
 
 
 def within_answer(note: Note) -> str:
-    """Where on its answer a note is. Empty for the answer as a whole."""
+    """Say where on its answer a note is, or nothing if it is on the answer as a whole."""
     return f"step {note.step + 1}" if note.step is not None else note.about or ""
 
 
@@ -31,14 +31,14 @@ def size(group: Grouped) -> str:
 
 
 def note_line(note: Note) -> str:
-    """A note beside its answer."""
+    """Word a note that stands beside its answer."""
     where = f", on {within_answer(note)}" if within_answer(note) else ""
     group = f" (group: {note.group.name})" if note.group else ""
     return f"{note.author}{where}: {note.text}{group}"
 
 
 def notes_report(notes: Sequence[Note], labels: Mapping[str, str]) -> list[Block]:
-    """Every note whole, under its group."""
+    """Show every note whole, under its group."""
     blocks: list[Block] = []
     for each in grouped(notes):
         blocks.append(Heading(f"{each.group.name if each.group else NO_GROUP} ({size(each)})"))
@@ -49,7 +49,7 @@ def notes_report(notes: Sequence[Note], labels: Mapping[str, str]) -> list[Block
 
 
 def groups_report(notes: Iterable[Note]) -> list[Block]:
-    """Empty where no note is in a group."""
+    """Lay out the groups, or nothing where no note is in one."""
     rows = [
         [group.name, size(each), (group.made and group.criterion) or ""]
         for each in grouped(notes)

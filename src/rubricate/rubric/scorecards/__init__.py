@@ -1,1 +1,1 @@
-"""Scores from 1 to 10: `files` loads a file, `jobs` has it scored, and `report` sums it up."""
+"""Gives scores from 1 to 10: `files` loads a file, `jobs` scores it, and `report` sums it up."""

@@ -48,13 +48,13 @@ BATCH = 100
 
 @readonly
 class Manifest:
-    """What a scored file held. It is stored as the session's source."""
+    """Records what a scored file held. It is stored as the session's source."""
 
     conversations: int
     skipped: int
     sha256: str
     columns: tuple[str, ...] = ()
-    """As --column gave them."""
+    """They are as --column gave them."""
 
 
 def start_file(
@@ -64,7 +64,7 @@ def start_file(
     columns: Sequence[str],
     tell: Callable[[str], None],
 ) -> SessionInfo:
-    """A session for the file, as yet without its rows: `store_missing` adds them."""
+    """Store a session for the file, as yet without its rows: `store_missing` adds them."""
     if paired := next(filter(_holds_pairs, files_in(path) if path.is_dir() else [path]), None):
         tell(
             f"{paired} has two answers in each row, and `score` reads only one. "
@@ -146,7 +146,7 @@ def _survey(path: Path, columns: tuple[str, ...], tell: Callable[[str], None]) -
 
 
 def _sha256(path: Path) -> str:
-    """Empty for a file that can't be read."""
+    """Hash a file or a folder. One that can't be read gives an empty text."""
     try:
         if path.is_dir():
             return digest(*map(_sha256, files_in(path)))

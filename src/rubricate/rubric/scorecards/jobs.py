@@ -1,4 +1,4 @@
-"""The jobs that have judges give scorecards. Each asks only for what is missing."""
+"""Has judges give scorecards. Each job asks only for what is missing."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""How a session's scorecards read, taken together."""
+"""Sums up a session's scorecards."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,1 +1,1 @@
-"""Finding answers in a session: by their state, a criterion, a column or their text."""
+"""Finds answers in a session by their state, a criterion, a column or their text."""

@@ -1,4 +1,4 @@
-"""What to look for in a session, and what was found."""
+"""Describes what to look for in a session, and what was found."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -12,11 +12,11 @@ from rubricate.grading.scorecard import FLAGS, SCORES, YES_OR_NO
 
 NUMBERS = (*(field.removesuffix(".overall") for field in SCORES), "confidence", "faults")
 COUNTS = ("length", "tool_calls", "misses", "position")
-"""The numbers that every result has. Its length is in turns, and its position is in the file."""
+"""Every result has these numbers. Its length is in turns, and its position is in the file."""
 EXAMPLE = "quality>=7 has-bug -reviewed sort:-confidence"
 CARD_STATES = ("scored", "doubtful", "failed", "reviewed", "unmapped", *YES_OR_NO)
 FIELDS = ("criterion", "test", "answer", "thinking", "score", "week", "model")
-"""What every session can be asked for by NAME:VALUE, besides its columns."""
+"""Every session can be asked for these by NAME:VALUE, besides its columns."""
 
 _TERM = re.compile(
     r"""
@@ -42,13 +42,13 @@ class State(StrEnum):
 
 
 class Term(NamedTuple):
-    """One typed condition."""
+    """Holds one typed condition."""
 
     text: str
     kind: Literal["number", "order", "state", "flag", "field"]
     name: str
     negated: bool = False
-    """For an order, that the highest comes first."""
+    """For an order, it means that the highest comes first."""
     sign: str = "="
     value: str = ""
 
@@ -66,16 +66,16 @@ class AnswerFilter:
 
     state: State | None = None
     criterion: str | None = None
-    """A criterion's id."""
+    """It is a criterion's id."""
     wording: str | None = None
-    """Part of a criterion's wording."""
+    """It is part of a criterion's wording."""
     model: str | None = None
     column: tuple[str, str] | None = None
-    """An imported column, or the category or difficulty, with its value."""
+    """It is an imported column, or the category or difficulty, with its value."""
     test: str | None = None
-    """Part of a test's id, name, category or difficulty, or of an unnamed test's prompt."""
+    """It is part of a test's id, name, category or difficulty, or of an unnamed test's prompt."""
     answer: str | None = None
-    """Part of an answer's text."""
+    """It is part of an answer's text."""
     terms: tuple[Term, ...] = ()
 
     def __bool__(self) -> bool:
@@ -105,7 +105,7 @@ class AnswerFilter:
 
     @property
     def tells_models_apart(self) -> bool:
-        """Whether one model's answer to a test can match and another's not."""
+        """Say whether one model's answer to a test can match and another's not."""
         return bool(replace(self, column=None, test=None))
 
 
@@ -163,13 +163,13 @@ def _term(found: re.Match[str], unmapped: Collection[str], columns: Collection[s
 
 @readonly
 class Matches:
-    """What matched when it was asked, so that grading an answer never takes it out of the list."""
+    """Holds what matched when it was asked, so that grading never takes an answer out of it."""
 
     filter: AnswerFilter
     results: Mapping[int, list[str]]
-    """The ids of the results, by their test's position, in order."""
+    """These are the ids of the results, by their test's position, in order."""
     claims: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    """By result, the ids of the claims that matched, where the filter is about claims."""
+    """Where the filter is about claims, these are the ids of those that matched, by result."""
 
     @property
     def ids(self) -> list[str]:

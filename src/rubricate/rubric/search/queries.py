@@ -1,4 +1,4 @@
-"""The SQL that finds answers without loading them."""
+"""Holds the SQL that finds answers without loading them."""
 
 from collections import Counter, defaultdict
 from operator import ge, gt, le, lt
@@ -34,7 +34,7 @@ _COUNTS = {
     "position": "position + 1",
 }
 _OPENING = 200
-"""Characters of a prompt that stand for a test with no name."""
+"""This many characters of a prompt stand for a test with no name."""
 
 _Claims = dict[str, frozenset[str]]
 
@@ -154,7 +154,7 @@ def _holds(text: str | None, part: str) -> bool:
 
 
 def _claims(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims | None:
-    """None where the filter says nothing of claims."""
+    """Give None where the filter says nothing of claims."""
     names_criteria = bool(wanted.criterion or wanted.wording)
     if wanted.state is State.NOTED:
         noted = _by_result(
@@ -191,7 +191,7 @@ def _verdicts(db: Connection, session_id: str, wanted: AnswerFilter) -> _Claims:
 
 
 def _unread(db: Connection, session_id: str) -> _Claims:
-    """The answers with no criteria that have neither a note nor a score."""
+    """Find the answers with no criteria that have neither a note nor a score."""
     return _by_result(
         db,
         "SELECT id, '' FROM results JOIN result_tallies ON result_id = id "
@@ -221,7 +221,7 @@ def _with_text(db: Connection, session_id: str, part: str) -> set[str]:
 
 
 def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:
-    """Each column's values, with how many tests have them."""
+    """Give each column's values, with how many tests have them."""
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for name, value in db.rows(
         "SELECT 'category', category FROM tests WHERE session_id = ?1 UNION ALL "
@@ -237,7 +237,7 @@ def columns(db: Connection, session_id: str) -> dict[str, Counter[str]]:
 
 
 def answered_twice(db: Connection, session_id: str, position: int, step: int) -> list[str]:
-    """The results after or before a test, nearest first, that have two answers to one turn."""
+    """List the results after or before a test, nearest first, that have two answers to one turn."""
     return db.column(
         "SELECT result_id FROM results CROSS JOIN answers ON result_id = results.id "
         "WHERE session_id = ?1 AND (position - ?2) * ?3 > 0 GROUP BY result_id "
@@ -247,7 +247,7 @@ def answered_twice(db: Connection, session_id: str, position: int, step: int) ->
 
 
 def openings(db: Connection, session_id: str, first: int, last: int) -> dict[int, str]:
-    """The start of the prompt of each unnamed test from one position to another."""
+    """Give the start of the prompt of each unnamed test from one position to another."""
     return dict(
         db.rows(
             f"SELECT position, substr({_PROMPT}, 1, {_OPENING}) FROM tests "

@@ -1,1 +1,1 @@
-"""What a judge is sent for a scorecard, and how its card is read and written."""
+"""Writes what a judge is sent for a scorecard, and reads and writes its card."""

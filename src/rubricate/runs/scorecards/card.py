@@ -1,4 +1,4 @@
-"""A scorecard as JSON: the strict reading of a judge's, and the writing of one as it stands."""
+"""Reads a judge's scorecard strictly, and writes one as it stands, both as JSON."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,11 +10,11 @@ from rubricate.grading.scorecard import DIMENSIONS, FLAGS, SCALE, SCORES, YES_OR
 from rubricate.runs.scorecards.conversations import thinking_mode, transcript
 
 Card = dict[str, Any]
-"""A valid reply, with the flags outside the vocabulary moved to `unmapped_flags`."""
+"""It is a valid reply, with the flags outside the vocabulary moved to `unmapped_flags`."""
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """From fields such as "quality.overall" to an object for each dimension."""
+    """Turn fields such as "quality.overall" into an object for each dimension."""
     dimensions: dict[str, dict[str, Any]] = {name: {} for name in DIMENSIONS}
     for field, value in values.items():
         dimension, _, aspect = field.partition(".")

@@ -1,4 +1,4 @@
-"""A conversation to score: read from a file's row, or gathered from a stored result."""
+"""Gets a conversation to score, from a file's row or from a stored result."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def transcript(result: Result, answer: Answer) -> list[Message]:
-    """Every message up to and including an answer, with its tool calls and results as text."""
+    """List every message up to and including an answer, with its tool calls and results as text."""
     said = [*result.conversation(answer.turn), Message("assistant", answer.parts)]
     if result.test.row is not None and "Tool: " in answer.text and answer.is_plain:
         # Release 1 stored an answer's tool turns as one text, but its row keeps them apart.

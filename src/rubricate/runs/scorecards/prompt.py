@@ -26,7 +26,7 @@ _META_PERCENT = 5
 
 TextKind = Literal["instruction", "thinking", "response"]
 TextId = tuple[int, TextKind]
-"""A text's turn, counted from 0, and what it is there."""
+"""It holds a text's turn, counted from 0, and what it is there."""
 
 LEAST_ROOM = 1_600
 """With less, the marks alone would crowd out the text."""
@@ -54,7 +54,7 @@ def scoring_message(
     *,
     tools: Sequence[Tool] = (),
 ) -> str:
-    """At most `budget` characters, unless the tags, which are never cut, leave too little room."""
+    """Fit `budget` characters, unless the tags, which are never cut, leave too little room."""
     message = partial(
         render,
         "scorecard-message.md",
@@ -87,7 +87,7 @@ def _with_tools(messages: Sequence[Message], tools: Sequence[Tool]) -> Sequence[
 
 
 def _inert(text: str) -> str:
-    """Text that can't pass for a marker. Its length is kept, so that counts stay true."""
+    """Keep text from passing for a marker. Its length is kept, so that counts stay true."""
     return _MARKER_OPENING.sub(lambda found: _LOOKALIKES[found[0]], text)
 
 
@@ -97,7 +97,7 @@ def _inert_json(value: Any) -> str:
 
 
 def fit_conversation(messages: Sequence[Message], room: int) -> str:
-    """The turns as a judge reads them, in at most `room` characters."""
+    """Write the turns as a judge reads them, in at most `room` characters."""
     texts = {p: text for turn, m in enumerate(messages) for p, text in _parts(turn, m).items()}
     if len(whole := _written(messages, texts)) <= room:
         return whole
@@ -125,7 +125,7 @@ def _turn(turn: int, message: Message, texts: Mapping[TextId, str]) -> str:
 
 
 def _written(messages: Sequence[Message], texts: Mapping[TextId, str]) -> str:
-    """The turns that have texts here, and a count in the place of each run that has none."""
+    """Write the turns that have texts here, and a count in the place of each run that has none."""
     blocks, previous = [], -1
     for turn in sorted({turn for turn, _ in texts}):
         if omitted := turn - previous - 1:
@@ -136,7 +136,7 @@ def _written(messages: Sequence[Message], texts: Mapping[TextId, str]) -> str:
 
 
 def _core_turns(messages: Sequence[Message]) -> set[int]:
-    """The first request and the last answer, with what is needed to make sense of that answer."""
+    """Choose the first request and the last answer, with what makes sense of that answer."""
     requests = [turn for turn, message in enumerate(messages) if message.role == "user"]
     thoughts = [turn for turn, message in enumerate(messages) if message.thinking]
     system = [0] if messages[0].role == "system" else []
