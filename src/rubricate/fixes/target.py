@@ -56,7 +56,7 @@ def system_now(config: Config, miss: MissedCriterion) -> tuple[Path, str] | None
 
 
 def changed_system(config: Config, miss: MissedCriterion) -> tuple[Path, str] | None:
-    """Give the target and its text, if it holds the system prompt and differs from what was sent."""
+    """Give the target and its text, if it holds the system prompt and is not what was sent."""
     target = find_target(config, miss)
     if target.place is not Place.SYSTEM_FILE or target.text is None or not target.name:
         return None
