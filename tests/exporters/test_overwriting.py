@@ -62,3 +62,20 @@ def test_redirected_output_is_utf8_under_any_code_page(load):
     legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
     printed = subprocess.run([*RUBRICATE, "fixes"], env=legacy, capture_output=True).stdout
     assert "東京 → ok" in printed.decode()
+
+
+def test_what_was_imported_is_still_guarded_after_a_delete_is_undone(load, cli, home, tmp_path):
+    load(matrix(1, 0, 0, 0))
+    cli("delete", cli("sessions", "--json").json[0]["id"], "--yes")
+    assert cli("import", *(home / "rubricate.db.deleted").glob("*.json")).code == 0
+    assert "a file that a session uses" in cli("export", "-o", tmp_path / "labelled.jsonl").err
+
+
+def test_only_a_backup_in_its_own_folder_can_name_source_files(load, cli, home, tmp_path):
+    load(matrix(1, 0, 0, 0))
+    assert "source_files" not in cli("export").json
+    cli("delete", cli("sessions", "--json").json[0]["id"], "--yes")
+    (backup,) = (home / "rubricate.db.deleted").glob("*.json")
+    assert cli("import", backup.rename(tmp_path / "sent.json")).code == 0
+    (named := tmp_path / "labelled.jsonl").write_text("")
+    assert cli("export", "-o", named).code == 0

@@ -98,6 +98,8 @@ class Head:
     audit: AuditRecord | None = None
     project: SharedProject | None = None
     handed_out: HandedOut | None = None
+    source_files: tuple[str, ...] = ()
+    """These last two are believed only of a backup."""
 
 
 @readonly(slots=False)

@@ -15,6 +15,7 @@ from rubricate.grading.notes import notes_on
 from rubricate.grading.scales import is_number
 from rubricate.grading.verdicts import Verdict, is_grounded
 from rubricate.measure import queries
+from rubricate.project.exports.queries import source_files
 from rubricate.project.exports.report import SessionReport
 from rubricate.project.memory import shared
 from rubricate.review.report import overall_verdict
@@ -58,6 +59,7 @@ def export_json(report: SessionReport) -> Iterator[str]:
         yield f'\n"where": {to_json(str(report.only.filter))},'
     if report.is_backup:
         yield f'\n"handed_out": {to_json(queries.handed_out(db, session.id))},'
+        yield f'\n"source_files": {to_json(source_files(db, session.id))},'
     yield f'\n"audit": {to_json(queries.exported(db, session.id))},'
     yield f'\n"judge_versions": {to_json(used)}}}\n'
 

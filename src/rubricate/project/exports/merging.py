@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -104,9 +105,11 @@ class _Merge:
         source = str(self._export.head["session"].get("source") or "")
         with new_session(database, session, source) as db:
             self._store(db, session, head, lambda incoming: incoming)
-            if is_backup and head.handed_out:
+            if is_backup:
                 with db.transaction():
-                    queries.hand_out_again(db, session.id, head.handed_out)
+                    sessions.add_source_files(db, session.id, map(Path, head.source_files))
+                    if head.handed_out:
+                        queries.hand_out_again(db, session.id, head.handed_out)
             self.place = ("results",)
             # Whatever would fail when the session is next shown fails now, and undoes the import.
             report = SessionReport(db, session, PromptWriter({}))

@@ -1,4 +1,4 @@
-"""The SQL behind a report's opening."""
+"""The SQL behind a report's opening, and a backup."""
 
 from rubricate.core.opinions import Source
 from rubricate.store.connection import Connection
@@ -28,3 +28,7 @@ def authors(db: Connection, session_id: str, source: Source) -> list[str]:
         "AND id NOT IN (SELECT supersedes FROM given WHERE supersedes IS NOT NULL) ORDER BY author",
         *(session_id, source),
     )
+
+
+def source_files(db: Connection, session_id: str) -> list[str]:
+    return db.column("SELECT path FROM source_files WHERE session_id = ?", session_id)
