@@ -207,3 +207,59 @@ def test_fail_under_needs_both_passes_and_misses_to_be_shown_caught(load, cli, r
 def test_accuracy_ranks_judges_where_every_label_is_met(load, calibration):
     load([row(n, {"a": n >= 6, "b": n >= 2}, {"first": True}) for n in range(20)])
     assert [judge["name"] for judge in calibration()["judges"]] == ["b", "a"]
+
+
+def with_extra(number, met, model="m", **fields):
+    """Make a row that passes one criterion nine times in ten, and also has an optional one."""
+    line = row(number, {"j": number % 10 > 0}, model=model)
+    line["criteria"].append({"text": "Jokes", "optional": True, "judges": {"j": met}, **fields})
+    return line
+
+
+@pytest.mark.parametrize("weight", [1, -1])
+def test_the_true_rate_counts_an_optional_criterion_as_the_table_does(
+    load, cli, answer_draws, calibration, weight
+):
+    def rates():
+        counts = cli("criteria", "--json").json
+        passed, missed = (sum(each[name] for each in counts) for name in ("passed", "missed"))
+        return passed / (passed + missed), calibration()["pass_rate"]
+
+    def truth(question):
+        return (
+            number(question) < 30 if "Jokes" in question["criterion"] else number(question) % 10 > 0
+        )
+
+    load([with_extra(n, n < 20, weight=weight) for n in range(100)])
+    judged, before = rates()
+    answer_draws(80, truth)
+    some = calibration()["pass_rate"]
+    answer_draws(999, truth)
+    true, after = rates()
+    assert true == approx(120 / 130 if weight > 0 else 160 / 200)
+    assert some["low"] <= true <= some["high"]
+    assert after["estimate"] == after["low"] == after["high"] == approx(true)
+    assert before["judged"] == after["judged"] == approx(judged)
+
+
+def test_an_optional_criterion_that_a_check_decides_or_that_was_added_is_no_miss(
+    run_suite, suite, cli, calibration
+):
+    odd = "{text: Odd, optional: true, check: {contains: zzz}}"
+    suite.write_text(f"tests: [{{id: a, prompt: Hi, criteria: [{odd}]}}]")
+    run_suite(judges=())
+    assert calibration()["pass_rate"]["reason"] == "it applies to no answer"
+    suite.write_text(f"criteria: [Jokes (optional), Is kind]\n{suite.read_text()}")
+    cli("resume", "--new-criteria")
+    drawn = cli("audit", "--draw", 5, "--json").json
+    words = {"Jokes (optional)": "not-met", "Is kind": "met"}
+    cli("mark", "-", stdin="".join(f"{each['id']} {words[each['criterion']]}\n" for each in drawn))
+    assert calibration()["pass_rate"]["estimate"] == 1
+
+
+def test_two_models_are_compared_on_the_true_rates_that_each_is_given(load, cli, answer_draws):
+    load([with_extra(n, model == "a", model) for n in range(20) for model in "ab"])
+    answer_draws(999, lambda question: question["criterion"] == "Is right")
+    compared = cli("compare", "--json").json
+    assert [each["corrected"]["value"] for each in compared["models"]] == [1, 1]
+    assert compared["differences"][0]["corrected"]["value"] == 0

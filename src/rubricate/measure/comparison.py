@@ -282,8 +282,8 @@ def by_chance(pairs: Sequence[tuple[ComparedRuns, ComparedRuns]], labels: BlindL
     """How far a difference in pass rate may be from that on other tests of the same kind."""
 
     def share(runs: ComparedRuns) -> float:
-        said = ((labels.get(m.claim_id, m.machine), m.bad_outcome) for m in runs.criteria)
-        passes = [0.5 if met is None else met != bad for met, bad in said if met is not NA]
+        said = (m.passes(labels.get(m.claim_id, m.machine)) for m in runs.criteria)
+        passes = [0.5 if passed is None else passed for passed in said if passed is not NA]
         return fmean(passes) if passes else 1
 
     spread = paired(

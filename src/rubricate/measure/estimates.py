@@ -50,6 +50,11 @@ class Known:
 
     size: int = 0
     passed: int = 0
+    not_applicable: int = 0
+
+    @property
+    def applying(self) -> int:
+        return self.size - self.not_applicable
 
 
 class Sample(NamedTuple):
@@ -77,7 +82,7 @@ def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
         return "nothing has been answered"
     applying = drawn - int(sum(c.not_applicable for c in counts))
     if drawn == size:
-        return None if applying + known.size else "it applies to no answer"
+        return None if applying + known.applying else "it applies to no answer"
     if reason := too_few(applying):
         return f"the audit has {reason}{' where it applies' if applying < drawn else ''}"
     if sum(c.size for c in counts if not c.drawn) > MOST_UNSAMPLED * size:
@@ -146,7 +151,7 @@ def _passes(
         rests.append(_Undrawn(count.size - drawn, weight, passing, 1 - passing - neither))
         sure += passed
         ruled_out += (count.size - drawn) * neither
-    total = known.size + sum(c.size - c.not_applicable for c in counts) - ruled_out or 1
+    total = known.applying + sum(c.size - c.not_applicable for c in counts) - ruled_out or 1
     mean = sum(rest.size * rest.passing for rest in rests)
     rate, variance, third = (sure + mean) / total, 0.0, 0.0
     for size, weight, passing, missing in rests:

@@ -33,7 +33,8 @@ def paired_difference(
     if any([m.criterion_id for m in a] != [m.criterion_id for m in b] for a, b in tests):
         return None
     pairs = [pair for test in tests for pair in zip(*test, strict=True)]
-    if any(NA in (m.machine, labels.get(m.claim_id)) for pair in pairs for m in pair):
+    said = ((m.passes(m.machine), m.passes(labels.get(m.claim_id))) for p in pairs for m in p)
+    if any(NA in verdicts for verdicts in said):
         return None
     whole = [p for p in pairs if all(m.stratum is None or m.claim_id in labels for m in p)]
     given, used = (sum(m.claim_id in labels for p in of for m in p) for of in (pairs, whole))
@@ -57,14 +58,14 @@ def paired_difference(
 
 def _group(pair: Pair) -> Hashable:
     """Pairs of one group have the same verdicts, and had the same chance of being drawn."""
-    verdicts = (None if m.machine is None else m.machine != m.bad_outcome for m in pair)
+    verdicts = (m.passes(m.machine) for m in pair)
     chances = ((m.stratum.batch, m.stratum.paired_pace) for m in pair if m.stratum)
     return *verdicts, min(chances, default=None)
 
 
 def _passes(member: Member, labels: BlindLabels, if_unknown: bool) -> bool:
     met = labels[member.claim_id] if member.stratum else member.machine
-    return if_unknown if met is None else met != member.bad_outcome
+    return if_unknown if met is None else member.passes(met) is True
 
 
 def _moments(size: int, seen: Counter[int]) -> tuple[float, float]:

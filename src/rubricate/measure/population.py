@@ -24,6 +24,8 @@ from rubricate.measure.sampling import FIRST_DESIGN, Stratum, fair_count
 
 BlindLabels = Mapping[str, Ruling | None]
 """By claim id. None where the grader could not tell, or the graders are tied."""
+_Cell = tuple[str, Stratum | None, Ruling | None]
+"""Members are counted by their model, their stratum, and whether the machine passes them."""
 
 
 class Member(NamedTuple):
@@ -42,6 +44,14 @@ class Member(NamedTuple):
     outcome: str | None = None
     """As it now stands, with any person's verdict: "passed", "missed" or "undecided"."""
     reviewed: bool = False
+    optional: bool = False
+    """To leave it unmet is neither a pass nor a miss, as with N/A."""
+
+    def passes(self, said: Ruling | None) -> Ruling | None:
+        """Say whether a verdict on it is a pass, unless that is N/A or no verdict."""
+        if said is False and self.optional:
+            return NA
+        return said != self.bad_outcome if isinstance(said, bool) else said
 
     @property
     def is_unreviewed(self) -> bool:
@@ -145,13 +155,13 @@ class Population:
                 waiting=len(labels.keys() & self._places.keys()) - len(fair),
             )
         }
-        for model in sorted({cell.model for cell in self._cells}):
-            cells = {cell: size for cell, size in self._cells.items() if cell.model == model}
+        for model in sorted({model for model, *_ in self._cells}):
+            cells = {cell: size for cell, size in self._cells.items() if cell[0] == model}
             own = {claim: met for claim, met in fair.items() if self.members[claim].model == model}
             rates[model] = self._rate(cells, own)
         return rates
 
-    def _rate(self, cells: Mapping["_Cell", int], fair: BlindLabels) -> PassRate:
+    def _rate(self, cells: Mapping[_Cell, int], fair: BlindLabels) -> PassRate:
         return _pass_rate(cells, [(self.members[claim], met) for claim, met in fair.items()])
 
     def wrong_verdicts(self, labels: BlindLabels, reviewed: BlindLabels) -> WrongVerdicts:
@@ -180,39 +190,24 @@ def pass_rate(members: Sequence[Member], fair: BlindLabels) -> PassRate:
     )
 
 
-class _Cell(NamedTuple):
-    model: str
-    stratum: Stratum | None
-    passed: Ruling | None
-    """By the machine's verdict."""
-
-
-def _passed(said: Ruling | None, bad_outcome: bool) -> Ruling | None:
-    return said != bad_outcome if isinstance(said, bool) else said
-
-
 def _cells(members: Iterable[Member]) -> Counter[_Cell]:
-    seen = Counter((m.model, m.stratum, m.machine, m.bad_outcome) for m in members)
-    cells = Counter[_Cell]()
-    for (model, stratum, machine, bad), size in seen.items():
-        cells[_Cell(model, stratum, _passed(machine, bad))] += size
-    return cells
+    return Counter((m.model, m.stratum, m.passes(m.machine)) for m in members)
 
 
 def _pass_rate(
     cells: Mapping[_Cell, int], labels: Iterable[tuple[Member, Ruling | None]]
 ) -> PassRate:
     sizes, known, judged = Counter[Stratum](), Counter[Ruling | None](), Counter[Ruling | None]()
-    for cell, size in cells.items():
-        judged[cell.passed] += size
-        if cell.stratum:
-            sizes[cell.stratum] += size
+    for (_, stratum, passed), size in cells.items():
+        judged[passed] += size
+        if stratum:
+            sizes[stratum] += size
         else:
-            known[cell.passed] += size
-    passes = [(m, _passed(met, m.bad_outcome)) for m, met in labels]
+            known[passed] += size
+    passes = [(m, m.passes(met)) for m, met in labels]
     return PassRate(
         Outcomes(judged[True], judged[False], judged[None], judged[NA]),
-        Sample(_counts(sizes, passes), Known(known.total(), known[True])),
+        Sample(_counts(sizes, passes), Known(known.total(), known[True], known[NA])),
     )
 
 

@@ -20,7 +20,7 @@ from rubricate.core.ids import now
 from rubricate.core.opinions import How
 from rubricate.core.readonly import readonly
 from rubricate.core.sessions import ScoreRange
-from rubricate.core.suite import Scale, Test
+from rubricate.core.suite import Criterion, Scale, Test
 from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import blind_verdict, blind_words
 from rubricate.measure.population import Member
@@ -79,15 +79,39 @@ def _said(stored: Any) -> Any:
     return _TRUTHS.get(stored, stored)
 
 
+def _optional_claims(db: Connection, session_id: str) -> set[str]:
+    """Find the ids that the claims on optional criteria had before any rewording."""
+    own = db.column(
+        "SELECT answers.id || '-' || (own.key + 1) FROM tests "
+        "CROSS JOIN results USING (session_id, position) "
+        "CROSS JOIN answers ON result_id = results.id "
+        "CROSS JOIN json_each(spec, '$.turns[' || answers.turn || '].criteria') AS own "
+        "WHERE session_id = ? AND instr(spec, ?) AND json_extract(own.value, '$.optional')",
+        *(session_id, '"optional":true'),
+    )
+    claims = set(own)
+    for answer_id, stored in db.rows(
+        "SELECT answers.id, criterion FROM added_criteria AS added "
+        "CROSS JOIN results USING (session_id) CROSS JOIN answers ON result_id = results.id "
+        "WHERE session_id = ? AND json_extract(criterion, '$.optional') "
+        "AND results.position BETWEEN ifnull(added.position, 0) AND ifnull(added.position, 1e18) "
+        "AND answers.turn = ifnull(added.turn, answers.turn)",
+        session_id,
+    ):
+        added = load(Criterion, stored)
+        claims |= {f"{answer_id}-{name}" for name in (added.wording_id, added.long_id)}
+    return claims
+
+
 def members(db: Connection, session_id: str, criterion_id: str | None = None) -> list[Member]:
-    """The live yes-or-no criteria, in test order. A new one has the stratum that it will get."""
-    strata = _strata(db, session_id)
+    """List the live yes-or-no criteria, in test order. A new one has the stratum it will get."""
+    strata, optional = _strata(db, session_id), _optional_claims(db, session_id)
     design = strata[0].design if strata else DESIGN
 
     @cache
-    def unplanned(model: str, machine: int | None, bad: int, checked: bool, signs: str) -> Stratum:
+    def unplanned(model: str, said: Ruling | None, bad: int, checked: bool, signs: str) -> Stratum:
         split = is_split(_signs(signs), design)
-        return Stratum(model, _TRUTHS[machine], split, bool(bad), len(strata), checked, design)
+        return Stratum(model, said, split, bool(bad), len(strata), checked, design)
 
     found = []
     for *names, checked, exact, panel, bad, signs, index, rank, outcome, looked in db.rows(
@@ -97,14 +121,16 @@ def members(db: Connection, session_id: str, criterion_id: str | None = None) ->
         *(session_id, criterion_id),
     ):
         claim, result, model, criterion = names
-        machine = panel if checked is None else checked
+        machine = _TRUTHS[panel if checked is None else checked]
+        is_optional = not bad and claim.partition(".")[0] in optional
         if exact or (checked is not None and design == FIRST_DESIGN):
             stratum = None
         elif index is None:
-            stratum = unplanned(model, machine, bad, checked is not None, signs)
+            said = NA if is_optional and machine is False else machine
+            stratum = unplanned(model, said, bad, checked is not None, signs)
         else:
             stratum = strata[index]
-        state = _TRUTHS[machine], bool(bad), stratum, rank, outcome, bool(looked)
+        state = machine, bool(bad), stratum, rank, outcome, bool(looked), is_optional
         found.append(Member(claim, result, model, criterion, *state))
     return found
 

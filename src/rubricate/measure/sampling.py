@@ -31,7 +31,7 @@ _OVERLAP_DISSENTS = frozenset((Sign.MET_WITHOUT_OVERLAP, Sign.MISSED_WITH_OVERLA
 class Stratum:
     model: str
     verdict: Ruling | None
-    """The check's or the panel's, when the stratum was frozen."""
+    """The check's or the panel's when it was frozen. An unmet optional criterion counts as N/A."""
     split: bool
     bad_outcome: bool = False
     """The label that counts as a miss: True for criteria with a negative weight."""
