@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from rubricate.arena import queries
-from rubricate.arena.draws import waiting_pairs
 from rubricate.arena.leaderboard import Ballot, Leaderboard, leaderboard
+from rubricate.arena.voting import waiting_pairs
 from rubricate.core.claims import Preference
 from rubricate.core.opinions import How, Picks
 from rubricate.core.sessions import SessionInfo, Tally
@@ -18,7 +18,7 @@ from rubricate.store.connection import Connection
 def rank(db: Connection, chosen: Sequence[SessionInfo]) -> Leaderboard:
     voted = list(queries.voted_pairs(db, [session.id for session in chosen]))
     with_votes = {entry.session_id for pair in voted for entry in (pair.first, pair.second)}
-    names = {each.id: real_names(db, each) for each in chosen if each.id in with_votes}
+    names = {each.id: _real_names(db, each) for each in chosen if each.id in with_votes}
     counts = defaultdict(list)
     for session_id, labels in names.items():
         for model, tally in tallies.by_model(db, session_id).items():
@@ -28,7 +28,7 @@ def rank(db: Connection, chosen: Sequence[SessionInfo]) -> Leaderboard:
     return leaderboard(ballots, {label: Tally.total(each) for label, each in counts.items()})
 
 
-def real_names(db: Connection, session: SessionInfo) -> dict[str, str]:
+def _real_names(db: Connection, session: SessionInfo) -> dict[str, str]:
     """Name each candidate by its model and settings, so that an alias neither splits nor joins."""
     candidates = sessions.candidates(db, session.id)
     typed = brief_names(each.name for each in candidates)

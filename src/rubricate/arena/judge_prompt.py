@@ -6,15 +6,11 @@ from rubricate.core.claims import Preference
 from rubricate.core.records import Result
 from rubricate.grading.graded import grade
 from rubricate.grading.judge_prompt import fence_code, material
+from rubricate.grading.judge_reply import object_schema
 from rubricate.grading.loose_json import UnreadableReply, find_object
 
 _CHOICES = {"A": Preference.FIRST, "B": Preference.SECOND, "tie": Preference.TIE}
-SCHEMA = {
-    "type": "object",
-    "properties": {"reason": {"type": "string"}, "better": {"type": "string", "enum": [*_CHOICES]}},
-    "required": ["reason", "better"],
-    "additionalProperties": False,
-}
+SCHEMA = object_schema(reason={"type": "string"}, better={"type": "string", "enum": [*_CHOICES]})
 
 
 def pair_message(sides: Sequence[Result], room: int | None) -> str:

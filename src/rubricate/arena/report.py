@@ -6,12 +6,16 @@ from rubricate.arena.judge_records import JudgeRecord, judge_records
 from rubricate.arena.leaderboard import Leaderboard, Standing
 from rubricate.core.sessions import Tally
 from rubricate.core.text import counted
-from rubricate.grading.statistics import percent_range
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, number
 
 NO_VOTES = (
     "No two models have been voted on yet. `rubricate chat -m MODEL -m MODEL` is the way to begin."
 )
+_BASES = {
+    "people": "From people's votes on {} of answers.",
+    "corrected": "From people's votes on {} of answers, made tighter by a judge's.",
+    "judge": "From a judge's votes alone, on {} of answers. No person has checked them.",
+}
 _CLOSE = "≈"
 _HEADER = ("", "Model", "Rating", "95% interval", "Votes", "Tokens/s", "$/answer")
 
@@ -22,26 +26,16 @@ def ranking(board: Leaderboard) -> list[Block]:
     skipped = f"{counted(waiting, 'vote')} will count once the audit's skipped draws are answered."
     if not board.groups:
         return [Paragraph(skipped if waiting else NO_VOTES)]
-    blocks: list[Block] = []
-    for group in board.groups:
-        blocks.append(Table(_HEADER, [_row(*placed) for placed in enumerate(group, 1)]))
-    notes = [_basis(board), skipped] if waiting else [_basis(board)]
+    tables = [Table(_HEADER, [_row(*at) for at in enumerate(group, 1)]) for group in board.groups]
+    basis = _BASES[board.basis].format(counted(board.votes, "pair"))
+    notes = [basis, skipped] if waiting else [basis]
     if any(each.is_close_to_next for group in board.groups for each in group):
         notes.append(f"{_CLOSE} marks a model that is too close to call against the next.")
     if len(board.groups) > 1:
         notes.append("Models in different tables never met, so their ratings can't be compared.")
     if board.unranked:
         notes.append(f"Not ranked, as only a judge has voted on them: {', '.join(board.unranked)}.")
-    return [*blocks, Paragraph(" ".join(notes), "warn" if board.basis == "judge" else "muted")]
-
-
-def _basis(board: Leaderboard) -> str:
-    pairs = counted(board.votes, "pair")
-    return {
-        "people": f"From people's votes on {pairs} of answers.",
-        "corrected": f"From people's votes on {pairs} of answers, made tighter by a judge's.",
-        "judge": f"From a judge's votes alone, on {pairs} of answers. No person has checked them.",
-    }[board.basis]
+    return [*tables, Paragraph(" ".join(notes), "warn" if board.basis == "judge" else "muted")]
 
 
 def _row(place: int, standing: Standing) -> list[Cell]:
@@ -69,19 +63,15 @@ def leaderboard_report(board: Leaderboard) -> list[Block]:
     return blocks
 
 
-def _judge_rows(record: JudgeRecord) -> list[list[Cell]]:
+def _judge_rows(record: JudgeRecord) -> list[list[str]]:
     shared = counted(record.compared, "pair")
     agreement = f"{record.agreement} of {shared}, κ {number(record.kappa, '.2f')}"
-    rows: list[list[Cell]] = [
-        ["Agrees with people", agreement if record.agreement else f"too few to say ({shared})"]
-    ]
+    rows = [["Agrees with people", agreement if record.agreement else f"too few to say ({shared})"]]
     if record.first:
         rows.append(["Picks the first answer", f"{record.first}, where 50% is fair"])
     if record.longer:
-        people = f", and people {percent_range(record.people_longer)}"
-        rows.append(
-            ["Picks the longer answer", f"{record.longer}{people * bool(record.people_longer)}"]
-        )
+        people = f", and people {record.people_longer}" if record.people_longer else ""
+        rows.append(["Picks the longer answer", f"{record.longer}{people}"])
     return rows
 
 

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, dropwhile
 from typing import NamedTuple
 
 from rubricate.arena import queries
-from rubricate.arena.queries import Entry
+from rubricate.arena.queries import Entry, VotedPair
 from rubricate.arena.ratings import Game, rate
 from rubricate.core.claims import Preference
 from rubricate.core.errors import NotSaved
@@ -15,7 +15,7 @@ from rubricate.core.ids import digest
 from rubricate.core.opinions import How
 from rubricate.core.records import Answer, Result
 from rubricate.grading.graded import Graded
-from rubricate.grading.opinions import peoples_vote, standing_people
+from rubricate.grading.opinions import not_undone, peoples_vote, standing_judges, standing_people
 from rubricate.grading.verdicts import Verdict
 from rubricate.runs.marks import Mark
 from rubricate.store.connection import Connection
@@ -70,7 +70,7 @@ def marks_for(
     return marks
 
 
-def chance(pair: tuple[Entry, Entry]) -> str:
+def _chance(pair: tuple[Entry, Entry]) -> str:
     """Give a pair its place in the random order that the app and the audit both draw in."""
     return digest(pair[0].answer_id, pair[1].answer_id)
 
@@ -97,7 +97,7 @@ class PairQueue:
             if (first, second) not in done:
                 self._left[tuple(sorted((first.model, second.model)))].append((first, second))
         for waiting in self._left.values():
-            waiting.sort(key=chance)
+            waiting.sort(key=_chance)
 
     def __len__(self) -> int:
         return sum(map(len, self._left.values()))
@@ -126,3 +126,46 @@ class PairQueue:
         waiting = [models for models, pairs in self._left.items() if pairs]
         self._last = self._left[max(waiting, key=doubt)].pop() if waiting else None
         return self._last
+
+
+def upcoming_pairs(
+    db: Connection, session_id: str, second_grader: str | None, *, unjudged: bool
+) -> list[str]:
+    """List the ids of the judged pairs that no one has answered, in a random order.
+
+    With `unjudged`, any pair will do where none is judged. A second grader gets others' draws.
+    """
+    voted = {(each.first, each.second): each for each in queries.voted_pairs(db, [session_id])}
+    if second_grader:
+        blind = {pair: _blind_voters(each) for pair, each in voted.items()}
+        due = [pair for pair, names in blind.items() if names and second_grader not in names]
+    else:
+        pool = [pair for pair, each in voted.items() if each.is_offered and _is_judged(each)]
+        if unjudged and not pool:
+            pool = list(queries.pairs(db, session_id))
+        due = [pair for pair in pool if pair not in voted or not _is_answered(voted[pair])]
+    return [queries.pair_id(*pair) for pair in sorted(due, key=_chance, reverse=True)]
+
+
+def waiting_pairs(db: Connection, session_id: str, voted: Sequence[VotedPair]) -> set[str]:
+    """Find the blind votes that come after a skipped draw, which would bias the ranking."""
+    answered = {each.id: each for each in voted if _is_answered(each)}
+    late = dropwhile(answered.__contains__, queries.handed_out(db, session_id))
+    return {key for key in late if key in answered and _has_only_blind_votes(answered[key])}
+
+
+def _blind_voters(pair: VotedPair) -> set[str]:
+    return {each.author for each in not_undone(pair.opinions) if each.how is How.AUDIT}
+
+
+def _is_judged(pair: VotedPair) -> bool:
+    return any(judge.value for judge in standing_judges(pair.opinions))
+
+
+def _is_answered(pair: VotedPair) -> bool:
+    """A grader who can't tell has answered too."""
+    return any(each.value or each.how is How.AUDIT for each in standing_people(pair.opinions))
+
+
+def _has_only_blind_votes(pair: VotedPair) -> bool:
+    return {each.how for each in standing_people(pair.opinions) if each.value} == {How.AUDIT}

@@ -38,7 +38,7 @@ class Correction:
 def corrections_in(
     graded: Graded, version: str | None = None, *, cards: bool = False
 ) -> Iterator[Correction]:
-    """Of the panel's votes, and of the verdicts of the judge with this version, even on trial."""
+    """Yield the corrections of the panel, and of the judge with this version, even on trial."""
     for verdict in graded.audited() if cards else graded.verdicts():
         people = [person for person in verdict.people if not is_bulk(person)]
         note = next((person.reason for person in people if person.reason), None)
@@ -93,7 +93,7 @@ class Corrections:
         return digest(*(repr(correction.lesson) for correction in self._all))
 
     def lessons_for(self, graded: Graded, turn: GradedTurn) -> list[Lesson]:
-        """Those most like this turn's criteria. None is from this test, or from a double."""
+        """Choose those most like this turn's criteria. None is from this test, or from a double."""
         likeness: dict[str, float] = defaultdict(float)
         for verdict in turn.live:
             text = _asked(verdict.criterion)

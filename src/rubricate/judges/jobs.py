@@ -1,10 +1,10 @@
 """The jobs that try a judge on stored answers, tune it and add it to the panel."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rubricate.core.errors import UserError, near_miss
+from rubricate.core.errors import UserError
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.messages import Message
 from rubricate.grading.graded import Graded
@@ -38,20 +38,17 @@ def _labelled(session: SessionHandle) -> list[Graded]:
     return [results.get(session.db.reader, result_id) for result_id in labelled_ids(session)]
 
 
-def _judge(session: SessionHandle, name: str) -> Judge:
-    return judge_from(session, name, setup_of(session.settings, name))
+def _judge(session: SessionHandle, name: str, *, fitted: bool = True) -> Judge:
+    setup = setup_of(session.settings, name)
+    return judge_from(session, name, setup if fitted else replace(setup, threshold=None))
 
 
 def _base(session: SessionHandle, name: str) -> Judge | None:
-    """The judge that this one was made from, or else itself before its threshold was fitted."""
+    """Give the judge that this one was made from, or else itself with no fitted threshold."""
     setup = setup_of(session.settings, name)
     if setup.based_on:
         return _judge(session, setup.based_on)
-    return None if setup.threshold is None or setup.tuned else _unfitted(session, name)
-
-
-def _unfitted(session: SessionHandle, name: str) -> Judge:
-    return judge_from(session, name, replace(setup_of(session.settings, name), threshold=None))
+    return None if setup.threshold is None or setup.tuned else _judge(session, name, fitted=False)
 
 
 def measure(session: SessionHandle, name: str, weights: dict[str, float]) -> Trial:
@@ -71,7 +68,7 @@ async def _try(runner: Runner, *judges: Judge | None) -> None:
 
 async def fit(runner: Runner, name: str) -> None:
     """Fit a quick judge's threshold to the tuning half of the labels, if they are enough."""
-    judge = _unfitted(runner.handle, name)
+    judge = _judge(runner.handle, name, fitted=False)
     if not judge.is_quick or not labelled_ids(runner.handle):
         return
     await _try(runner, judge)
@@ -103,18 +100,17 @@ async def learn_rules(runner: Runner, name: str, draft: str) -> None:
     await run_trial(runner, name)
     judge = _judge(runner.handle, name)
     tuning = tuning_half(await asyncio.to_thread(_labelled, runner.handle))
-    shown = most_telling(
-        [c for each in tuning for c in corrections_in(each, judge.version.id, cards=judge.scores)]
-    )
-    await write_rules(runner, judge, shown, draft)
+    version, cards = judge.version.id, judge.scores
+    found = (each for graded in tuning for each in corrections_in(graded, version, cards=cards))
+    await write_rules(runner, judge, found, draft)
     await run_trial(runner, draft)
 
 
 async def write_rules(
-    runner: Runner, judge: Judge, shown: Sequence[Correction], draft: str
+    runner: Runner, judge: Judge, found: Iterable[Correction], draft: str
 ) -> None:
     """Store `draft`: this judge, with the rules that its model draws from some corrections."""
-    name = judge.name
+    name, shown = judge.name, most_telling(found)
     if not shown:
         raise UserError(
             "There is nothing to learn: no verdict is overridden or has a note, but for those "
@@ -122,10 +118,8 @@ async def write_rules(
         )
     while True:
         try:
-            secrets = secrets_of(
-                runner.masking,
-                *(r for each in shown for r in (each.lesson.source, each.rival) if r),
-            )
+            sources = (result for each in shown for result in (each.lesson.source, each.rival))
+            secrets = secrets_of(runner.masking, *filter(None, sources))
             request = [Message.of("user", secrets.mask(rules_request(shown)))]
             reply = await runner.complete(judge.model, request, schema=RULES_SCHEMA)
             rules = read_rules(reply.text, shown)
@@ -142,16 +136,10 @@ async def write_rules(
 
 
 def drafted(session: SessionHandle, name: str, draft: str) -> JudgeSetup:
-    """A judge's setup, about to be changed under the name `draft`."""
+    """Give a judge's setup, about to be changed under the name `draft`."""
     setup = setup_of(session.settings, name)
     based_on = setup.based_on if draft == name else name
     return replace(setup, tuned=True, threshold=None, based_on=based_on, replaces=None)
-
-
-def require_on_panel(session: SessionHandle, name: str) -> None:
-    judges = seated(session.info)
-    if name not in judges:
-        raise UserError(f"'{name}' is not on this session's panel.{near_miss(name, judges)}")
 
 
 async def add_to_panel(

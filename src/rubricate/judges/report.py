@@ -24,7 +24,7 @@ def trial_report(trial: Trial, setup: JudgeSetup) -> list[Block]:
 
 
 def findings(trial: Trial) -> list[Paragraph]:
-    said = [_gain(trial)] if trial.base else []
+    said = [_gain(trial, trial.base.name)] if trial.base else []
     if trial.record.figures.n or not trial.scales:
         said.append(Paragraph(_agreement(trial)))
     said += [Paragraph(_on_scale(each)) for each in trial.scales]
@@ -39,17 +39,11 @@ def findings(trial: Trial) -> list[Paragraph]:
     return said
 
 
-def _base_name(trial: Trial) -> str:
-    assert trial.base, "only a trial with a base names it"
-    return "the usual threshold" if trial.base.name == trial.judge.name else brief(trial.base.name)
-
-
-def _gain(trial: Trial) -> Paragraph:
-    base, gain = _base_name(trial), trial.gain
+def _gain(trial: Trial, old: str) -> Paragraph:
+    base, gain = "the usual threshold" if old == trial.judge.name else brief(old), trial.gain
     if gain is None:
-        why = (
-            not trial.scales and trial.record.figures.reason
-        ) or "it has too few of the same verdicts"
+        reason = None if trial.scales else trial.record.figures.reason
+        why = reason or "it has too few of the same verdicts"
         return Paragraph(f"No comparison with {base} on the held-out tests: {why}.", "warn")
     lead, role = f"No clear difference from {base}", "bold"
     if trial.basis is Basis.PICKED and not gain.low <= 0 <= gain.high:

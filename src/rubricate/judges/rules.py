@@ -1,6 +1,6 @@
 """What a model is asked in order to write rules from corrections, and the reading of its reply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from rubricate.core.judges import LearnedRule
@@ -27,8 +27,8 @@ RULES_SCHEMA = object_schema(
 )
 
 
-def most_telling(corrections: Sequence[Correction]) -> list[Correction]:
-    """Those with a note first, with each verdict in turn so that the rules lean neither way."""
+def most_telling(corrections: Iterable[Correction]) -> list[Correction]:
+    """Put those with a note first, and each verdict in turn so that the rules lean neither way."""
     ordered = sorted(corrections, key=lambda correction: correction.lesson.note is None)
     words = sorted({each.lesson.word for each in ordered}, reverse=True)
     sides = ([each for each in ordered if each.lesson.word == word] for word in words)

@@ -73,10 +73,7 @@ class Trial:
     not_run: int
     """Labels on which the judge or its base has no verdict yet."""
     probability_predicts: bool | None
-
-    @property
-    def is_tuned(self) -> bool:
-        return bool(self.judge.version.settings.get("tuned"))
+    is_tuned: bool
 
 
 def tuning_half(labelled: Sequence[Graded]) -> list[Graded]:
@@ -88,15 +85,15 @@ def trial_of(
 ) -> Trial:
     """`weights` holds, by claim id, how many criteria each audit label stands for."""
     held_out = [graded for graded in labelled if is_held_out(graded.result.test)]
-    measuring = held_out if base or judge.version.settings.get("tuned") else labelled
-    labels = [
-        label for graded in measuring for label in labels_of(graded, weights, votes=judge.votes)
-    ]
+    is_tuned = bool(judge.version.settings.get("tuned"))
+    measured = held_out if base or is_tuned else labelled
+    labels = [label for each in measured for label in labels_of(each, weights, votes=judge.votes)]
     vote = Vote((judge.name, judge.version.id))
     base_vote = Vote((base.name, base.version.id)) if base else None
     heard = [label for label in labels if vote(label) is not None]
     shared = shared_labels(labels, vote, base_vote) if base_vote else []
     decided = [verdict for graded in labelled for verdict in _decided(judge, graded)]
+    flips = _flips(judge, base, tuning_half(labelled))
     compared = [judge, base] if base else [judge]
     return Trial(
         judge=judge,
@@ -113,13 +110,12 @@ def trial_of(
         ],
         basis=next((label.basis for label in shared or soundest(heard)), Basis.PICKED),
         gain=gain(labels, vote, base_vote) if base_vote else None,
-        flips=sorted(
-            _flips(judge, base, tuning_half(labelled)), key=lambda f: list(Shift).index(f.shift)
-        ),
+        flips=sorted(flips, key=lambda flip: list(Shift).index(flip.shift)),
         held_out_shifts=[flip.shift for flip in _flips(judge, base, held_out)],
         labels=len(decided),
         not_run=sum(any(_opinion_of(each, v) is None for each in compared) for v in decided),
         probability_predicts=predicts(scored_labels(labelled, judge)),
+        is_tuned=is_tuned,
     )
 
 

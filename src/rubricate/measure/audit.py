@@ -1,5 +1,7 @@
 """A session's blind audit: starting it, its next draws, and the figures that it gives."""
 
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from heapq import merge
 from itertools import islice
@@ -15,7 +17,7 @@ from rubricate.grading.statistics import Interval
 from rubricate.grading.verdicts import BETTER, Verdict
 from rubricate.measure import queries
 from rubricate.measure.means import Mean, rated_populations
-from rubricate.measure.population import PassRate, Population, WrongVerdicts
+from rubricate.measure.population import Member, PassRate, Population, WrongVerdicts
 from rubricate.runs.workspace import Workspace
 from rubricate.store.connection import Connection
 from rubricate.store.database import SessionBusyError, lock_session
@@ -43,7 +45,7 @@ class Audit:
         return queries.blind_labels(db, self.session_id)
 
     def upcoming(self, db: Connection, count: int, second_grader: str | None = None) -> list[str]:
-        """For a second grader, the draws that others have answered and they have not."""
+        """List the next draws. A second grader's are those that only others have answered."""
         if second_grader is None:
             labels = self.labels(db)
             orders = (part.order for part in self._parts)
@@ -94,7 +96,7 @@ def open_audit(
 
 
 def _find_criterion(db: Connection, session: SessionInfo, named: str) -> str:
-    """The id of the criterion that has this id or wording, or alone has it in its wording."""
+    """Find the criterion that has this id or wording, or alone has it in its wording."""
     texts = queries.criterion_texts(db, session.id)
     wanted = " ".join(named.casefold().split())
     folded = {key: " ".join(text.casefold().split()) for key, text in texts.items()}
@@ -114,24 +116,29 @@ def _find_criterion(db: Connection, session: SessionInfo, named: str) -> str:
     return found[0]
 
 
+def corrected_rates(
+    db: Connection, session_id: str, group_of: Callable[[Member], Hashable]
+) -> dict[Hashable, dict[str | None, Interval]]:
+    """Give each group's pass rates by its own labels, for each model that has enough.
+
+    The order of drawing, kept to one group, is still a random order of that group.
+    """
+    labels, groups = queries.blind_labels(db, session_id), defaultdict(list)
+    for member in queries.members(db, session_id) if labels else ():
+        groups[group_of(member)].append(member)
+    found = {}
+    for group, members in groups.items():
+        if any(member.claim_id in labels for member in members):
+            rates = Population(members).pass_rates(labels).items()
+            found[group] = {model: each for model, rate in rates if (each := rate.by_labels)}
+    return found
+
+
 def with_corrected_rates(
     db: Connection, session: SessionInfo, listed: list[CriterionRates]
 ) -> list[CriterionRates]:
-    """Add corrected rates to a table of criteria, where the audit has labels enough."""
-    if not (labels := queries.blind_labels(db, session.id)):
-        return listed
-    members = queries.members(db, session.id)
-    labelled = {member.criterion_id for member in members if member.claim_id in labels}
-    groups = Population(m for m in members if m.criterion_id in labelled).by_criterion()
-
-    def corrected(group: Population) -> dict[str | None, Interval]:
-        return {
-            model: interval
-            for model, rate in group.pass_rates(labels).items()
-            if rate.audited and (interval := rate.corrected)
-        }
-
-    return [replace(c, corrected=corrected(groups[c.id])) if c.id in groups else c for c in listed]
+    rates = corrected_rates(db, session.id, lambda member: member.criterion_id)
+    return [replace(each, corrected=rates.get(each.id, {})) for each in listed]
 
 
 def answers_a_draw(db: Connection, verdict: Verdict, grader: str) -> bool:
@@ -142,7 +149,5 @@ def answers_a_draw(db: Connection, verdict: Verdict, grader: str) -> bool:
     answered = blind_words(verdict.opinions)
     if answered.get(grader) is not None:
         return False
-    is_first = not answered.keys() - {grader}
-    return queries.is_issued_to(db, verdict.id, grader) or (
-        is_first and queries.is_issued(db, verdict.id)
-    )
+    holders, is_first = queries.holders(db, verdict.id), not answered.keys() - {grader}
+    return grader in holders or (is_first and queries.FIRST_GRADER in holders)

@@ -38,7 +38,7 @@ def compare(db: Connection, chosen: Sequence[SessionInfo]) -> Comparison:
         criteria = defaultdict(list)
         for member in audit.population.members.values():
             criteria[member.result_id].append(member)
-        for column in _columns(db, session, chosen):
+        for column in _columns(db, session, f"{short(session.id)} " if len(chosen) > 1 else ""):
             columns.append(column)
             cells.append((index, _runs(db, session, column.model, tests, criteria)))
             versions.append(queries.criterion_versions(db, session.id))
@@ -82,15 +82,12 @@ def _scored_as(criterion: Criterion) -> Hashable:
     return criterion.weight, criterion.critical, criterion.optional, criterion.constraint
 
 
-def _columns(
-    db: Connection, session: SessionInfo, chosen: Sequence[SessionInfo]
-) -> list[ComparedModel]:
+def _columns(db: Connection, session: SessionInfo, prefix: str) -> list[ComparedModel]:
     if not session.has_criteria:
         raise UserError(f"{short(session.id)} is a {session.kind} session, with no 0–5 scores.")
     by_model = tallies.by_model(db, session.id)
     labels = model_labels(by_model, session.settings.hide_models)
     identities = model_identities(db, session)
-    prefix = f"{short(session.id)} " if len(chosen) > 1 else ""
     return [
         ComparedModel(
             prefix + labels[model],

@@ -11,6 +11,7 @@ from rubricate.core.bands import TOP_SCORE
 from rubricate.core.claims import NA
 from rubricate.core.readonly import readonly
 from rubricate.core.sessions import ScoreRange, Tally
+from rubricate.grading.rates import Outcomes
 from rubricate.grading.statistics import Interval, bounded_mean, paired
 from rubricate.measure.estimates import corrected_difference
 from rubricate.measure.paired import paired_difference
@@ -52,6 +53,9 @@ class ComparedRuns:
         return len(set(self.scores)) > 1
 
 
+_Pair = tuple[ComparedRuns, ComparedRuns]
+
+
 @readonly
 class ComparedTest:
     test: str
@@ -62,24 +66,15 @@ class ComparedTest:
     """How many criteria are left out, because some model's test lacks them."""
 
 
-class Passes(NamedTuple):
-    passed: int
-    decided: int
-
-    @property
-    def share(self) -> float:
-        return self.passed / self.decided
-
-
 @readonly
 class CriterionChange:
     text: str
-    base: Passes
-    other: Passes
+    base: Outcomes
+    other: Outcomes
 
     @property
     def change(self) -> float:
-        return self.other.share - self.base.share
+        return self.other.passed / self.other.decided - self.base.passed / self.base.decided
 
     @property
     def answers_moved(self) -> int:
@@ -147,23 +142,22 @@ class Comparison:
 
     @cached_property
     def shared(self) -> list[ComparedTest]:
-        """The tests that all scored models have a score for, so a failed test gains nothing."""
+        """List the tests that all scored models have a score for, so failing one gains nothing."""
         scored = [i for i in range(len(self.columns)) if any(r.cells[i].ranges for r in self.rows)]
         return [row for row in self.rows if scored and all(row.cells[i].ranges for i in scored)]
 
     @cached_property
     def standings(self) -> list[Standing]:
-        """Over the shared tests. Where there are none, each model's own."""
+        """Give each model's figures over the shared tests or, with none shared, over its own."""
         standings = []
         for index in range(len(self.columns)):
             cells = [row.cells[index] for row in self.shared or self.rows]
             rate = self._pass_rate(cells)
-            corrected = rate.corrected if rate.audited else None
-            standings.append(Standing(_average(cells), corrected, rate.audited))
+            standings.append(Standing(_average(cells), rate.by_labels, rate.audited))
         return standings
 
     def by_category(self) -> dict[str, list[ScoreRange | None]]:
-        """Each model's average, over the same tests as its standing."""
+        """Give each model's average, over the same tests as its standing."""
         if not any(row.category for row in self.rows):
             return {}
         groups = defaultdict(list)
@@ -182,7 +176,7 @@ class Comparison:
         return f"no test has a score from {'both models' if scored == 2 else 'every model'}"
 
     def ranking(self) -> list[int]:
-        """The highest first, by the audit if it covers every model. Unranked, they stay put."""
+        """Put the highest first, by the audit if it covers every model. Unranked, they stay put."""
         if self.why_unranked:
             return list(range(len(self.columns)))
         audited = all(each.corrected for each in self.standings if each.score)
@@ -196,17 +190,12 @@ class Comparison:
         return sorted(range(len(self.columns)), key=merit, reverse=True)
 
     def differences(self) -> list[Difference]:
-        """Every model against the first, and against the best."""
+        """Measure every model against the first, and against the best."""
         best = self.ranking()[0]
         others = range(1, len(self.columns))
         pairs = [(0, other) for other in others]
         pairs += [(other, best) for other in others if best not in (0, other)]
         return [self.difference(*pair) for pair in pairs]
-
-    def contests(self) -> tuple[ComparedModel, list[Difference]]:
-        """The model that is first, and its difference from each of the others."""
-        first = self.columns[self.ranking()[0]]
-        return first, [each for each in self.differences() if first in (each.base, each.other)]
 
     def difference(self, base: int, other: int) -> Difference:
         if (base, other) not in self._differences:
@@ -225,7 +214,7 @@ class Comparison:
         rates = [self._pass_rate([pair[side] for pair in pairs]) for side in (0, 1)]
         reason, corrected = _no_correction(rates, len(pairs)), None
         if reason is None:
-            chance = by_chance(pairs, self.labels)
+            chance = _by_chance(pairs, self.labels)
             sides = [(a.criteria, b.criteria) for a, b in pairs]
             corrected = paired_difference(sides, self.labels, chance)
             corrected = corrected or corrected_difference(rates[0].sample, rates[1].sample, chance)
@@ -256,9 +245,7 @@ class Comparison:
     def _pass_rate(self, cells: Sequence[ComparedRuns]) -> PassRate:
         return pass_rate([member for runs in cells for member in runs.criteria], self.labels)
 
-    def _criteria(
-        self, pairs: Sequence[tuple[ComparedRuns, ComparedRuns]]
-    ) -> list[CriterionChange]:
+    def _criteria(self, pairs: Sequence[_Pair]) -> list[CriterionChange]:
         seen: dict[str, Counter[tuple[int, str | None]]] = defaultdict(Counter)
         for pair in pairs:
             for side, runs in enumerate(pair):
@@ -266,20 +253,20 @@ class Comparison:
                     seen[member.criterion_id][side, member.outcome] += 1
         changes = []
         for criterion, n in seen.items():
-            base, other = (Passes(n[s, "passed"], n[s, "passed"] + n[s, "missed"]) for s in (0, 1))
+            base, other = (Outcomes(n[side, "passed"], n[side, "missed"]) for side in (0, 1))
             if base.decided and other.decided:
                 changes.append(CriterionChange(self.wordings[criterion], base, other))
         return sorted(changes, key=lambda each: each.change)
 
 
 def score_difference(changes: Sequence[tuple[float, float]]) -> Interval | None:
-    """From the least and the most that each test may have changed by."""
+    """Give the mean change, from the least and the most that each test may have changed by."""
     least, most = (bounded_mean([change[end] for change in changes], TOP_SCORE) for end in (0, 1))
     return least and most and Interval((least.value + most.value) / 2, least.low, most.high)
 
 
-def by_chance(pairs: Sequence[tuple[ComparedRuns, ComparedRuns]], labels: BlindLabels) -> float:
-    """How far a difference in pass rate may be from that on other tests of the same kind."""
+def _by_chance(pairs: Sequence[_Pair], labels: BlindLabels) -> float:
+    """Say how far a difference in pass rate may be from that on other tests of the same kind."""
 
     def share(runs: ComparedRuns) -> float:
         said = (m.passes(labels.get(m.claim_id, m.machine)) for m in runs.criteria)

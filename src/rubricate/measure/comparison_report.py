@@ -7,6 +7,7 @@ from typing import Any
 
 from rubricate.core.ids import short
 from rubricate.core.text import counted, format_score, one_line
+from rubricate.grading.rates import Outcomes
 from rubricate.grading.statistics import Interval, percent_range, points_range
 from rubricate.measure.comparison import ComparedRuns, Comparison, Difference
 from rubricate.measure.wording import mean_range
@@ -29,14 +30,14 @@ def decision(comparison: Comparison) -> str:
     """A model is called better only if labels show that it beats each of the others."""
     if reason := comparison.why_unranked:
         return f"No ranking: {reason}"
-    first, contests = comparison.contests()
+    first = comparison.columns[comparison.ranking()[0]]
+    contests = [each for each in comparison.differences() if first in (each.base, each.other)]
     others = [(each.other if each.base is first else each.base).label for each in contests]
     level = [name for name, each in zip(others, contests, strict=True) if each.winner is not first]
     by = _on_whose_word(contests)
     if level:
-        return (
-            f"No clear {'leader' if by else 'winner'}{by} between {in_words([first.label, *level])}"
-        )
+        close = in_words([first.label, *level])
+        return f"No clear {'leader' if by else 'winner'}{by} between {close}"
     return f"{first.label} {'leads' if by else 'is better than'} {in_words(others)}{by}"
 
 
@@ -187,14 +188,11 @@ def changes_report(comparison: Comparison) -> list[Block]:
         difference = comparison.difference(0, index)
         base, other = difference.base, difference.other
         is_version = base.model == other.model or difference.systems is not None
-        up, down = (
-            ("Improved", "Regressed") if is_version else ("Higher on tests", "Lower on tests")
-        )
         if not is_version and len(comparison.columns) > 2:
             continue
         changes = [
-            *_listed(up, difference.improved, "met"),
-            *_listed(down, difference.regressed, "miss"),
+            *_listed("Improved" if is_version else "Higher on tests", difference.improved, "met"),
+            *_listed("Regressed" if is_version else "Lower on tests", difference.regressed, "miss"),
             *_moved_criteria(difference),
             *_prompt_changes(difference),
         ]
@@ -286,8 +284,12 @@ def difference_json(difference: Difference) -> dict[str, Any]:
         "improved": difference.improved,
         "regressed": difference.regressed,
         "criteria": [
-            {"text": each.text, "base": each.base._asdict(), "other": each.other._asdict()}
+            {"text": each.text, "base": _passes(each.base), "other": _passes(each.other)}
             for each in difference.criteria
         ],
         "system_diff": "\n".join(system_diff(difference)) or None,
     }
+
+
+def _passes(counts: Outcomes) -> dict[str, int]:
+    return {"passed": counts.passed, "decided": counts.decided}

@@ -63,7 +63,7 @@ class Sample(NamedTuple):
 
 
 def pooled(counts: Iterable[StratumCount]) -> list[StratumCount]:
-    """Like strata of different models as one, so that their priors don't add up to a bias."""
+    """Take like strata of different models as one, so that their priors don't add up to a bias."""
     groups = defaultdict(list)
     for c in counts:
         groups[replace(c.stratum, model="")].append(
@@ -76,7 +76,7 @@ def pooled(counts: Iterable[StratumCount]) -> list[StratumCount]:
 
 
 def no_estimate(counts: Sequence[StratumCount], known: Known) -> str | None:
-    """Why there is no figure, if there is none."""
+    """Say why there is no figure, if there is none."""
     size, drawn = sum(c.size for c in counts), int(sum(c.drawn for c in counts))
     if not size + known.size:
         return "nothing has been answered"
@@ -109,7 +109,7 @@ class _Passes:
         return (self.sure + self.mean) / self.total
 
     def at(self, z: float) -> float:
-        """The count at the quantile where a normal distribution has `z`."""
+        """Give the count at the quantile where a normal distribution has `z`."""
         count = self.sure + self.mean + _deviation(z, self.variance, self.third)
         scale = self.total / (self.total + self.ruled_out)
         return max(self.sure * scale, min((self.sure + self.undrawn) * scale, count))
@@ -166,7 +166,7 @@ def _passes(
 
 
 def _deviation(z: float, variance: float, third: float) -> float:
-    """How far a quantile lies from the mean, by the Wilson-Hilferty approximation."""
+    """Say how far a quantile lies from the mean, by the Wilson-Hilferty approximation."""
     skew = third / variance**1.5 if variance else 0.0
     if abs(skew) < 1e-6:
         return z * sqrt(variance)
@@ -174,7 +174,7 @@ def _deviation(z: float, variance: float, third: float) -> float:
 
 
 def estimate(counts: Sequence[StratumCount], known: Known) -> Interval:
-    """The pass rate. With everything labelled, the interval is the exact figure.
+    """Estimate the pass rate. With everything labelled, the interval is the exact figure.
 
     Undecided draws are no random sample, so the interval allows for either label on all of them.
     """
@@ -185,7 +185,7 @@ def estimate(counts: Sequence[StratumCount], known: Known) -> Interval:
 
 
 def corrected_difference(base: Sample, other: Sample, by_chance: float) -> Interval:
-    """One pass rate less another. Their labels were drawn apart, so their moments add.
+    """Give one pass rate less another. Their labels were drawn apart, so their moments add.
 
     `by_chance` is how far the choice of tests alone could move it, which no label can narrow.
     """
@@ -202,7 +202,7 @@ def corrected_difference(base: Sample, other: Sample, by_chance: float) -> Inter
 
 
 def errors_left(errors: Sequence[StratumCount], found: int, unreviewed: int) -> Interval:
-    """How many unreviewed verdicts are wrong. In `errors`, a wrong verdict counts as `passed`.
+    """Estimate how many unreviewed verdicts are wrong. In `errors`, those count as `passed`.
 
     A person who picks verdicts finds errors first, so those labels are no sample. They are only
     subtracted: `found` is every error that is known, drawn or picked, and the total is no less.
@@ -225,7 +225,7 @@ def errors_left(errors: Sequence[StratumCount], found: int, unreviewed: int) -> 
 
 
 def labels_needed(counts: Sequence[StratumCount], known: Known, width: float) -> int:
-    """About how many more labels make the interval this narrow, if the rates so far hold."""
+    """Say about how many more labels make the interval this narrow, if the rates so far hold."""
     slowest = min((c.stratum.pace for c in counts), default=1)
 
     def after(progress: int) -> list[StratumCount]:

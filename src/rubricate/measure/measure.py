@@ -1,32 +1,38 @@
 """Gathers a session's labels, and works out its calibration."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from rubricate.core.models import Usage
 from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo, Tally
+from rubricate.core.suite import Scale
 from rubricate.grading.labels import (
     AgreementRecord,
     Basis,
     Label,
+    ScaleRecord,
     Vote,
     between_people,
+    by_scale,
     counted_once,
+    first_pairs,
     gain,
     labels_of,
     record,
+    scale_record,
 )
 from rubricate.grading.opinions import LEARNED
 from rubricate.grading.probability import Scored, predicts
-from rubricate.grading.scales import is_number
+from rubricate.grading.scales import RatedPair, ScaleAgreement, is_number, scale_agreement
 from rubricate.grading.statistics import Agreement, EngineRecord, Interval
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
+from rubricate.measure.means import Mean, RatedPopulation
 from rubricate.measure.population import PassRate, WrongVerdicts
-from rubricate.measure.scales import CalibratedScale, calibrated_scales
+from rubricate.render.names import model_labels
 from rubricate.store import results, sessions, tallies
 from rubricate.store.connection import Connection
 
@@ -51,6 +57,20 @@ class JudgeRecord:
 
 
 @readonly
+class CalibratedScale:
+    id: str
+    text: str
+    scale: Scale
+    means: dict[str | None, Mean]
+    """By model, and under None for all of them."""
+    basis: Basis
+    """The kind of label that the means come from."""
+    judges: dict[str, ScaleRecord]
+    """By name, best first."""
+    people: dict[tuple[str, str], ScaleAgreement]
+
+
+@readonly
 class Calibration:
     session: SessionInfo
     tallies: dict[str, Tally]
@@ -69,6 +89,11 @@ class Calibration:
     engines: Sequence[EngineRecord]
     reader: str | None
     """The grader whom the report addresses. Without one, every label is taken for theirs."""
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Give the name to show for each model."""
+        return model_labels(self.tallies, self.session.settings.hide_models)
 
     @property
     def has_verdicts(self) -> bool:
@@ -98,7 +123,7 @@ def calibrate(
         pass_rates=audit.pass_rates(db),
         disagreements=_disagreements([*labels, *(v for v in votes if v.is_open or v.settled)]),
         people_on_votes=between_people(votes),
-        scales=calibrated_scales(db, audit, labels),
+        scales=_scales(db, audit, labels),
         engines=engines,
         reader=reader,
     )
@@ -110,11 +135,9 @@ def panel_record(db: Connection, session: SessionInfo) -> AgreementRecord:
 
 def _panel(db: Connection, labels: list[Label]) -> AgreementRecord:
     """A judge that was fitted to labels is measured only on those that tuning never sees."""
-    voters = {voter for label in labels for voter in label.voters}
-    tuned = {voter for voter in voters if queries.is_tuned(db, voter[1])}
-    return record(
-        [each for each in labels if each.held_out or tuned.isdisjoint(each.voters)], Vote()
-    )
+    tuned = queries.tuned_versions(db)
+    fair = (each for each in labels if each.held_out or tuned.isdisjoint(v for _, v in each.voters))
+    return record(fair, Vote())
 
 
 def _labels(db: Connection, session: SessionInfo, audit: Audit) -> list[Label]:
@@ -124,7 +147,7 @@ def _labels(db: Connection, session: SessionInfo, audit: Audit) -> list[Label]:
 
 
 def _disagreements(labels: list[Label]) -> list[Label]:
-    """Each claim once, and those that wait to be settled first."""
+    """List each disputed claim once, with those that wait to be settled first."""
     found: dict[str, Label] = {}
     for label in labels:
         if label.basis is Basis.AUDIT:
@@ -164,11 +187,10 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
             by_session[session_id] = _labels(db, other, Audit(db, other))
         return by_session[session_id]
 
-    versions = queries.judge_versions(db, session.id)
+    versions, tuned = queries.judge_versions(db, session.id), queries.tuned_versions(db)
     records = []
     for name, version in versions:
-        tuned = queries.is_tuned(db, version)
-        vote = Vote((name, version), held_out_only=tuned)
+        vote = Vote((name, version), held_out_only=version in tuned)
         names = [(name, version), *queries.names_of_judge(db, version)]
         ruled = [
             replace(label, judges={(name, version): label.judges[called]})
@@ -199,9 +221,59 @@ def _judges(db: Connection, session: SessionInfo, labels: list[Label]) -> list[J
                 fmean(seconds) if seconds else None,
                 fmean(costs) if costs else None,
                 gain(labels, vote, Vote(before[-1])) if before else None,
-                tuned,
+                version in tuned,
                 bool(scored),
                 predicts(scored),
             )
         )
     return records
+
+
+def _scales(db: Connection, audit: Audit, labels: Sequence[Label]) -> list[CalibratedScale]:
+    groups, blind, tuned = by_scale(labels), audit.means(db), queries.tuned_versions(db)
+    found = []
+    for key, rated in audit.scales.items():
+        own, text = groups.get(key, []), audit.texts[key]
+        basis, means = _soundest_means(rated, blind[key], own)
+        judges, people = _judges_on_scale(own, tuned), _people_on_scale(own)
+        found.append(CalibratedScale(key, text, rated.scale, means, basis, judges, people))
+    return found
+
+
+def _soundest_means(
+    rated: RatedPopulation, blind: dict[str | None, Mean], labels: Sequence[Label]
+) -> tuple[Basis, dict[str | None, Mean]]:
+    """Picked labels are no sample, so they give a mean only once every answer has one."""
+    imported = {each.claim_id: each.truth for each in labels if each.basis is Basis.IMPORTED}
+    every = {each.claim_id: each.truth for each in labels if each.basis is not Basis.AUDIT}
+    options = {Basis.AUDIT: blind, Basis.IMPORTED: rated.means(imported)}
+    if len(every) == len(rated.members):
+        options[Basis.PICKED] = rated.means(every)
+
+    def doubt(option: tuple[Basis, Mapping[str | None, Mean]]) -> int:
+        corrected = option[1][None].corrected
+        return 2 if corrected is None else int(corrected.width > 0)
+
+    return min(options.items(), key=doubt)
+
+
+def _judges_on_scale(labels: Sequence[Label], tuned: Collection[str]) -> dict[str, ScaleRecord]:
+    judges = dict.fromkeys(judge for label in labels for judge in label.judges)
+    names, records = [name for name, _ in judges], {}
+    for name, version in judges:
+        shown = name if names.count(name) == 1 else f"{name} ({version[:6]})"
+        records[shown] = scale_record(labels, Vote((name, version), held_out_only=version in tuned))
+
+    def rank(item: tuple[str, ScaleRecord]) -> float:
+        return -kappa.value if (kappa := item[1].figures.weighted_kappa) else 2
+
+    return dict(sorted(records.items(), key=rank))
+
+
+def _people_on_scale(labels: Sequence[Label]) -> dict[tuple[str, str], ScaleAgreement]:
+    found = {}
+    for (one, other), shared in first_pairs(labels).items():
+        said = ((label.first[other], label.first[one]) for label in shared)
+        pairs = [RatedPair(a, b) for a, b in said if is_number(a) and is_number(b)]
+        found[one, other] = scale_agreement(pairs)
+    return found

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,14 +15,13 @@ from rubricate.measure.estimates import (
     StratumCount,
     errors_left,
     estimate,
-    labels_needed,
     no_estimate,
     pooled,
 )
 from rubricate.measure.sampling import FIRST_DESIGN, Stratum, fair_count
 
 BlindLabels = Mapping[str, Ruling | None]
-"""By claim id. None where the grader could not tell, or the graders are tied."""
+"""Each claim's id has its label, or None where the grader could not tell or graders are tied."""
 _Cell = tuple[str, Stratum | None, Ruling | None]
 """Members are counted by their model, their stratum, and whether the machine passes them."""
 
@@ -52,6 +50,10 @@ class Member(NamedTuple):
         if said is False and self.optional:
             return NA
         return said != self.bad_outcome if isinstance(said, bool) else said
+
+    @property
+    def batch(self) -> int:
+        return self.stratum.batch if self.stratum else 0
 
     @property
     def is_unreviewed(self) -> bool:
@@ -83,13 +85,15 @@ class PassRate:
     def undecided(self) -> int:
         return int(sum(count.undecided for count in self.sample.counts))
 
-    def labels_needed(self, width: float) -> int:
-        return labels_needed(*self.sample, width)
+    @property
+    def by_labels(self) -> Interval | None:
+        """Give the corrected rate, unless written checks alone decide it."""
+        return self.corrected if self.audited else None
 
 
 @readonly
 class WrongVerdicts:
-    """Among those that no person has looked at."""
+    """How many verdicts are wrong, among those that no person has looked at."""
 
     unreviewed: int
     count: Interval | None
@@ -106,23 +110,15 @@ class Population:
         self._places: dict[str, tuple[int, int]] = {}
         lengths = Counter[int]()
         for member in self.order:
-            batch = member.stratum.batch if member.stratum else 0
-            self._places[member.claim_id] = batch, lengths[batch]
-            lengths[batch] += 1
+            self._places[member.claim_id] = member.batch, lengths[member.batch]
+            lengths[member.batch] += 1
         self._cells = _cells(self.members.values())
-
-    def by_criterion(self) -> dict[str, "Population"]:
-        """The order, kept to one criterion, is still a random order of that criterion."""
-        groups = defaultdict(list)
-        for member in self.members.values():
-            groups[member.criterion_id].append(member)
-        return {criterion: Population(members) for criterion, members in groups.items()}
 
     def upcoming(self, labels: BlindLabels, count: int) -> list[str]:
         return list(islice((m.claim_id for m in self.order if m.claim_id not in labels), count))
 
     def fair(self, labels: BlindLabels) -> dict[str, Ruling | None]:
-        """The labels that count: those before too many draws were skipped."""
+        """Keep the labels that count: those before too many draws were skipped."""
         batches = defaultdict(list)
         for claim in labels.keys() & self._places.keys():
             batch, place = self._places[claim]
@@ -134,7 +130,7 @@ class Population:
         return fair
 
     def weights(self, labels: BlindLabels) -> dict[str, float]:
-        """How many criteria each label stands for, scaled to a mean of 1. Undecided is 0."""
+        """Say how many criteria each label stands for, scaled to a mean of 1. Undecided is 0."""
         fair = self.fair(labels)
         counts = {c.stratum: c for c in self._rate(self._cells, fair).sample.counts if c.drawn}
         scale = sum(c.drawn for c in counts.values()) / (sum(c.size for c in counts.values()) or 1)
@@ -145,16 +141,12 @@ class Population:
         return weights
 
     def pass_rates(self, labels: BlindLabels) -> dict[str | None, PassRate]:
-        """For each model, and under None for all of them together."""
+        """Give each model's rate, and under None that of all of them together."""
         fair = self.fair(labels)
         overall = self._rate(self._cells, fair)
-        rates: dict[str | None, PassRate] = {
-            None: replace(
-                overall,
-                sample=Sample(pooled(overall.sample.counts), overall.sample.known),
-                waiting=len(labels.keys() & self._places.keys()) - len(fair),
-            )
-        }
+        sample = Sample(pooled(overall.sample.counts), overall.sample.known)
+        waiting = len(labels.keys() & self._places.keys()) - len(fair)
+        rates: dict[str | None, PassRate] = {None: PassRate(overall.machine, sample, waiting)}
         for model in sorted({model for model, *_ in self._cells}):
             cells = {cell: size for cell, size in self._cells.items() if cell[0] == model}
             own = {claim: met for claim, met in fair.items() if self.members[claim].model == model}
@@ -184,10 +176,9 @@ class Population:
 
 
 def pass_rate(members: Sequence[Member], fair: BlindLabels) -> PassRate:
-    """For part of one model's criteria, chosen without regard to their labels."""
-    return _pass_rate(
-        _cells(members), [(m, fair[m.claim_id]) for m in members if m.claim_id in fair]
-    )
+    """Give the rate for part of one model's criteria, chosen without regard to their labels."""
+    labelled = [(m, fair[m.claim_id]) for m in members if m.claim_id in fair]
+    return _pass_rate(_cells(members), labelled)
 
 
 def _cells(members: Iterable[Member]) -> Counter[_Cell]:

@@ -29,9 +29,12 @@ from rubricate.measure.triage import TriageRow
 from rubricate.store.connection import Connection, DerivedTable, one_by_one
 from rubricate.store.database import Database
 
+FIRST_GRADER = ""
+"""The name under which a draw is handed to whoever answers it first."""
 _TRUTHS: dict[object, Ruling | None] = {None: None, 0: False, 1: True, NA: NA}
 _TRIAGE = "claim_id, criterion_id, ifnull(checked, panel), signs, probability, person"
 _LOOKED_AT = "verdicts WHERE session_id = ?1 AND labelled AND looked"
+_VERDICTS = "results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?1"
 _LIVE = (
     "results CROSS JOIN verdicts ON result_id = results.id LEFT JOIN draws USING (claim_id) "
     "WHERE results.session_id = ?1"
@@ -178,8 +181,10 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
     new += [(m.claim_id, m.stratum) for m in rated if m.stratum and m.rank is None]
     if not new:
         return
+    # Every model's answer to one test and criterion is the same question.
+    questions = f"SELECT claim_id, position || ' ' || repeat || ' ' || place FROM {_LIVE}"
     # The plan is made before the write begins, so that no one's verdict waits for it.
-    strata, draws = _strata(db, session_id), plan(new, seed, _questions(db, session_id))
+    strata, draws = _strata(db, session_id), plan(new, seed, dict(db.rows(questions, session_id)))
     added = {
         s: index for index, s in enumerate(dict.fromkeys(d.stratum for d in draws), len(strata))
     }
@@ -195,12 +200,6 @@ def freeze(database: Database, session_id: str, seed: int) -> None:
     database.write_now(store)
 
 
-def _questions(db: Connection, session_id: str) -> dict[str, str]:
-    """Give each claim a name that every model's answer to its test and criterion shares."""
-    sql = f"SELECT claim_id, position || ' ' || repeat || ' ' || place FROM {_LIVE}"
-    return dict(db.rows(sql, session_id))
-
-
 def _add_draws(db: Connection, session_id: str, draws: list[DrawRecord]) -> None:
     for d in draws:
         db.rows(
@@ -214,7 +213,7 @@ def blind_labels(db: Connection, session_id: str) -> dict[str, Ruling | None]:
 
 
 def answered_by_others(db: Connection, session_id: str, grader: str) -> list[str]:
-    """The draws that were answered blind, but not by this grader, in drawing order."""
+    """List the draws that were answered blind, but not by this grader, in drawing order."""
     return db.column(
         "SELECT claim_id FROM blind_labels CROSS JOIN draws USING (claim_id) "
         "WHERE blind_labels.session_id = ? AND ? NOT IN (SELECT value FROM json_each(graders)) "
@@ -229,30 +228,22 @@ def seed_of(db: Connection, session_id: str) -> int | None:
 
 
 def issue(db: Connection, claims: Collection[str]) -> None:
-    for claim in claims:
-        db.rows("UPDATE draws SET issued = 1 WHERE claim_id = ?", claim)
-
-
-def is_issued(db: Connection, claim_id: str) -> bool:
-    """A pair has no row in `draws`, so it is issued to the grader with no name."""
-    issued = db.value("SELECT issued FROM draws WHERE claim_id = ?", claim_id)
-    return bool(issued) or is_issued_to(db, claim_id, "")
-
-
-def was_handed_out(db: Connection, claim_id: str) -> bool:
-    """Say whether a draw was handed to anyone, as a first grader or a second."""
-    second = db.value("SELECT 1 FROM second_draws WHERE claim_id = ?", claim_id)
-    return bool(second) or is_issued(db, claim_id)
+    db.each("UPDATE draws SET issued = 1 WHERE claim_id = ?", [[claim] for claim in claims])
 
 
 def issue_to(db: Connection, session_id: str, claims: Collection[str], grader: str) -> None:
+    """A pair has no row in `draws`, so it is issued here to its first grader too."""
     for claim in claims:
         db.insert("second_draws", session_id=session_id, claim_id=claim, grader=grader)
 
 
-def is_issued_to(db: Connection, claim_id: str, grader: str) -> bool:
-    sql = "SELECT 1 FROM second_draws WHERE claim_id = ? AND grader = ?"
-    return bool(db.value(sql, claim_id, grader))
+def holders(db: Connection, claim_id: str) -> list[str]:
+    """List the graders to whom a draw was handed."""
+    return db.column(
+        "SELECT grader FROM second_draws WHERE claim_id = ?1 "
+        "UNION SELECT ?2 FROM draws WHERE claim_id = ?1 AND issued",
+        *(claim_id, FIRST_GRADER),
+    )
 
 
 def handed_out(db: Connection, session_id: str) -> HandedOut:
@@ -269,17 +260,12 @@ def hand_out_again(db: Connection, session_id: str, handed: HandedOut) -> None:
 
 
 def exported(db: Connection, session_id: str) -> AuditRecord | None:
-    for seed, created_at in db.rows(
-        "SELECT seed, created_at FROM audits WHERE session_id = ?", session_id
-    ):
-        draws = db.rows(
-            "SELECT rank, claim_id, stratum FROM draws WHERE session_id = ? "
-            "ORDER BY rank, claim_id",
-            session_id,
-        )
-        listed = [DrawRecord(*draw) for draw in draws]
-        return AuditRecord(seed, created_at, _strata(db, session_id), listed)
-    return None
+    if (seed := seed_of(db, session_id)) is None:
+        return None
+    sql = "SELECT rank, claim_id, stratum FROM draws WHERE session_id = ? ORDER BY rank, claim_id"
+    draws = [DrawRecord(*draw) for draw in db.rows(sql, session_id)]
+    created_at = db.value("SELECT created_at FROM audits WHERE session_id = ?", session_id)
+    return AuditRecord(seed, created_at, _strata(db, session_id), draws)
 
 
 def restore(db: Connection, session_id: str, audit: AuditRecord) -> None:
@@ -292,14 +278,8 @@ def restore(db: Connection, session_id: str, audit: AuditRecord) -> None:
 
 
 def criterion_texts(db: Connection, session_id: str) -> dict[str, str]:
-    """The wording of the live criteria, by id."""
-    return dict(
-        db.rows(
-            "SELECT DISTINCT criterion_id, wording FROM results CROSS JOIN verdicts "
-            "ON result_id = results.id WHERE results.session_id = ?",
-            session_id,
-        )
-    )
+    """Give the wording of the live criteria, by id."""
+    return dict(db.rows(f"SELECT DISTINCT criterion_id, wording FROM {_VERDICTS}", session_id))
 
 
 def criterion_versions(db: Connection, session_id: str) -> dict[str, str]:
@@ -319,38 +299,31 @@ def ruled_on_whole(db: Connection, result_ids: Sequence[str]) -> list[str]:
 
 
 def reviewed(db: Connection, session_id: str) -> list[TriageRow]:
-    """The verdicts that people gave with a look. An accept in bulk teaches nothing."""
-    rows = db.rows(f"SELECT {_TRIAGE} FROM {_LOOKED_AT}", session_id)
-    return [_triage_row(*row) for row in rows]
+    """List the verdicts that people gave with a look. An accept in bulk teaches nothing."""
+    return [*map(_triage_row, db.rows(f"SELECT {_TRIAGE} FROM {_LOOKED_AT}", session_id))]
 
 
 def unreviewed(db: Connection, session_id: str, passed_over: Collection[str]) -> list[TriageRow]:
-    """In test order. Of those that triage can't tell apart, only the earliest is read."""
+    """List them in test order. Of those that triage can't tell apart, only the first is read."""
     rows = db.rows(
         f"SELECT {_TRIAGE}, min((position << 40) + (results.rowid << 12) + place) AS earliest "
-        "FROM results CROSS JOIN verdicts ON result_id = results.id WHERE results.session_id = ?1 "
-        "AND person IS NULL AND place >= 0 AND claim_id NOT IN (SELECT value FROM json_each(?2)) "
+        f"FROM {_VERDICTS} AND person IS NULL AND place >= 0 "
+        "AND claim_id NOT IN (SELECT value FROM json_each(?2)) "
         "GROUP BY signs, round(probability, 2), "
         f"iif(criterion_id IN (SELECT criterion_id FROM {_LOOKED_AT}), criterion_id, NULL) "
         "ORDER BY earliest",
         *(session_id, dump([*passed_over])),
     )
-    return [_triage_row(*row[:-1]) for row in rows]
+    return [_triage_row(row[:-1]) for row in rows]
 
 
-def _triage_row(
-    claim: str,
-    criterion: str,
-    machine: int | None,
-    signs: str,
-    probability: float | None,
-    person: int | None,
-) -> TriageRow:
+def _triage_row(row: Sequence[Any]) -> TriageRow:
+    claim, criterion, machine, signs, probability, person = row
     return TriageRow(claim, criterion, _said(machine), _signs(signs), probability, _said(person))
 
 
 def judge_versions(db: Connection, session_id: str) -> list[tuple[str, str]]:
-    """The name and version of each judge that has been asked about a session's criteria."""
+    """List the name and version of each judge that has been asked about a session's criteria."""
     return db.rows(
         "SELECT author, ifnull(version, '') FROM results "
         "CROSS JOIN answers ON result_id = results.id "
@@ -361,10 +334,9 @@ def judge_versions(db: Connection, session_id: str) -> list[tuple[str, str]]:
     )
 
 
-def is_tuned(db: Connection, version: str) -> bool:
-    return bool(
-        db.value("SELECT json_extract(settings, '$.tuned') FROM judges WHERE id = ?", version)
-    )
+def tuned_versions(db: Connection) -> set[str]:
+    """Find the judges that were fitted to labels."""
+    return set(db.column("SELECT id FROM judges WHERE json_extract(settings, '$.tuned')"))
 
 
 def names_of_judge(db: Connection, version: str) -> list[tuple[str, str]]:
@@ -377,7 +349,7 @@ def names_of_judge(db: Connection, version: str) -> list[tuple[str, str]]:
 
 
 def labelled_sessions(db: Connection, version: str) -> list[str]:
-    """The real sessions in which this judge ruled on a labelled answer, oldest first."""
+    """List the real sessions in which this judge ruled on a labelled answer, oldest first."""
     return db.column(
         "SELECT id FROM sessions WHERE NOT hidden AND NOT json_extract(settings, '$.sample') "
         "AND id IN ("
@@ -395,7 +367,7 @@ def tests(db: Connection, session_id: str) -> list[tuple[int, Test]]:
 def scores(
     db: Connection, session_id: str, model: str
 ) -> list[tuple[int, str, float | None, ScoreRange | None]]:
-    """Each result's position, id, and its score or else its possible scores, in test order."""
+    """List each result's position, id, and score or else possible scores, in test order."""
     rows = db.rows(
         "SELECT position, id, iif(scored, score_sum, NULL), ranged, low_sum, high_sum "
         "FROM results JOIN result_tallies ON result_id = id WHERE session_id = ? AND model = ? "

@@ -14,7 +14,7 @@ from rubricate.measure.measure import Calibration, JudgeRecord
 from rubricate.measure.scales_report import scales_headline, scales_report
 from rubricate.measure.wording import uncounted_notes, wrong_verdicts_note
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, more, number, percent
-from rubricate.render.names import brief, brief_names, model_labels
+from rubricate.render.names import brief, brief_names
 from rubricate.runs.report import cautions
 
 _BASES = {
@@ -40,6 +40,7 @@ _PROBABILITY = {
     ),
 }
 _RECORD = ("Labels", "Accuracy", "κ", "Verdict")
+_ERRORS = ("Wrongly passes", "Wrongly fails", "TP", "FP", "FN", "TN", "Baseline")
 _MOST_CATEGORIES = 5
 _UNNAMED = "imported"
 """The importers' name for a grader who has none. They are too slow to import for one word."""
@@ -97,7 +98,7 @@ def headline(calibration: Calibration, graders: str | None = None) -> str:
 
 
 def trust(calibration: Calibration) -> list[Paragraph]:
-    """Whether the judges can be left alone, by the test that `--fail-under 0.9` makes."""
+    """Say whether the judges can be left alone, by the test that `--fail-under 0.9` makes."""
     caught = calibration.panel.caught
     verdict = Paragraph(*_TRUST[caught.trust])
     if not calibration.judges or _has_only_trials(calibration):
@@ -106,8 +107,8 @@ def trust(calibration: Calibration) -> list[Paragraph]:
 
 
 def disagreement_rows(calibration: Calibration, labels: Sequence[Label]) -> list[list[str]]:
-    """The panel's word, people's, the test and the criterion."""
-    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    """Give each label's row: the panel's word, people's, the test and the criterion."""
+    names = calibration.names
     return [
         [
             f"{'panel' if len(label.voters) > 1 else 'judge'} {verdict_word(label.panel)}",
@@ -129,7 +130,7 @@ def _people_said(label: Label) -> str:
 
 
 def gate(catch: Catch, share: float) -> str:
-    """Whether the judges are shown to catch this share, and what it would take to show it."""
+    """Say whether the judges are shown to catch this share, and what it would take to show it."""
     shown = "shown" if catch.reaches(share) else "not shown"
     said = f"The judge is {shown} to catch {share * 100:g}% of both passes and misses"
     if catch.reason:
@@ -160,7 +161,7 @@ def calibration_report(calibration: Calibration, *, listed: int = 5) -> list[Blo
             blocks += _agreement(calibration)
         else:
             blocks += [*rates, *_lead(calibration), *_notes(calibration)]
-    blocks += [*_people(calibration), *_scales(calibration), *_engines(calibration)]
+    blocks += [*_people(calibration), *scales_report(calibration), *_engines(calibration)]
     if disputed := calibration.disagreements[:listed]:
         shown = zip(disputed, disagreement_rows(calibration, disputed), strict=True)
         rows: list[list[Cell]] = [[short(label.claim_id), *cells] for label, cells in shown]
@@ -180,20 +181,16 @@ def trials_report(calibration: Calibration, findings: Sequence[Block]) -> list[B
         *_source(calibration),
         *findings,
         *_notes(calibration),
-        *_scales(calibration),
+        *scales_report(calibration),
         Paragraph(f"{command} has every figure, and the disagreements.", "muted"),
     ]
 
 
-def _scales(calibration: Calibration) -> list[Block]:
-    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
-    return scales_report(calibration.scales, names)
-
-
 def judge_summary(calibration: Calibration) -> list[Block]:
     if not calibration.has_verdicts:
-        return _scales(calibration)
-    return [Heading("The judge"), *_lead(calibration), *_people(calibration), *_scales(calibration)]
+        return scales_report(calibration)
+    lead = [Heading("The judge"), *_lead(calibration)]
+    return [*lead, *_people(calibration), *scales_report(calibration)]
 
 
 def _source(calibration: Calibration) -> list[Block]:
@@ -206,13 +203,10 @@ def _source(calibration: Calibration) -> list[Block]:
 
 def _lead(calibration: Calibration, rates: Sequence[Block] = ()) -> list[Block]:
     """Put the verdict, warnings and `rates` before the fine print, for a small screen's sake."""
-    panel = calibration.panel
     verdict, *fine_print = trust(calibration)
     blocks: list[Block] = [Paragraph(headline(calibration), "bold"), verdict]
-    if panel.tied:
-        ties = (
-            f"The graders are tied on {counted(panel.tied, 'more label')}, left out until settled"
-        )
+    if tied := calibration.panel.tied:
+        ties = f"The graders are tied on {counted(tied, 'more label')}, left out until settled"
         how = "`S` on the app's Judge tab, or `rubricate mark ID VERDICT --settle`"
         blocks.append(Paragraph(f"{ties}, which can flatter a judge. Use {how}.", "warn"))
     blocks += [Paragraph(caution, "warn") for caution in cautions(calibration.session)]
@@ -223,7 +217,7 @@ def _lead(calibration: Calibration, rates: Sequence[Block] = ()) -> list[Block]:
 
 
 def _pass_rates(calibration: Calibration) -> list[Block]:
-    names = model_labels(calibration.tallies, calibration.session.settings.hide_models)
+    names = calibration.names
     rows: list[list[Cell]] = [
         [
             names[model] if model else "all",
@@ -278,9 +272,7 @@ def _agreement(calibration: Calibration) -> list[Block]:
     )
     weakest = [row for _, row in categories[:_MOST_CATEGORIES]]
     return [
-        Table(
-            ["Judge", "Wrongly passes", "Wrongly fails", "TP", "FP", "FN", "TN", "Baseline"], errors
-        ),
+        Table(["Judge", *_ERRORS], errors),
         Paragraph("MET is positive. The baseline always gives the commonest label.", "muted"),
         Table(["Over all sessions", *_RECORD], everywhere),
         Table(["Judge", "Seconds a call", "Dollars a call"], costs),
@@ -306,8 +298,11 @@ def _row(name: str, record: AgreementRecord) -> list[Cell]:
     verdict = caught.reason or caught.trust
     if caught.reason and figures.n and record.basis is Basis.PICKED:
         verdict = "picked labels"
-    cells = [name, f"{figures.n:,}", percent_range(figures.accuracy), kappa_range(figures.kappa)]
-    return [*cells, (verdict, _TRUST[caught.trust][1])]
+    return [*_figures_row(name, figures), (verdict, _TRUST[caught.trust][1])]
+
+
+def _figures_row(name: str, figures: Agreement) -> list[Cell]:
+    return [name, f"{figures.n:,}", percent_range(figures.accuracy), kappa_range(figures.kappa)]
 
 
 def _errors_row(name: str, figures: Agreement) -> list[Cell]:
@@ -327,22 +322,13 @@ def _gain(name: str, judge: JudgeRecord) -> Paragraph:
 
 
 def _people(calibration: Calibration) -> list[Block]:
-    rows: list[list[Cell]] = [
-        [
-            " and ".join(names) + kind,
-            f"{figures.n:,}",
-            percent_range(figures.accuracy),
-            kappa_range(figures.kappa),
-        ]
+    rows = [
+        _figures_row(" and ".join(names) + kind, figures)
         for kind, pairs in (("", calibration.people), (", on votes", calibration.people_on_votes))
         for names, figures in pairs.items()
     ]
-    table = Table(["People", "n", "Agree", "κ"], rows[:10])
-    return (
-        [Heading("Between people, by their first labels: the ceiling for any judge"), table]
-        if rows
-        else []
-    )
+    heading = Heading("Between people, by their first labels: the ceiling for any judge")
+    return [heading, Table(["People", "n", "Agree", "κ"], rows[:10])] if rows else []
 
 
 def _engines(calibration: Calibration) -> list[Block]:

@@ -14,7 +14,7 @@ from rubricate.store.connection import Connection
 def most_doubtful_in(
     db: Connection, session_id: str, passed_over: Collection[str]
 ) -> tuple[str, str] | None:
-    """The result and claim ids of the unreviewed verdict that most deserves a look."""
+    """Give the result and claim ids of the unreviewed verdict that most deserves a look."""
     waiting = queries.unreviewed(db, session_id, passed_over)
     found = most_doubtful(waiting, queries.reviewed(db, session_id))
     return found and (results.locate(db, found.claim_id)[0].result.id, found.claim_id)

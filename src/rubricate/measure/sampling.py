@@ -47,7 +47,7 @@ class Stratum:
 
     @property
     def pace(self) -> float:
-        """How fast it is drawn from. A label tells most where the verdicts are least sure."""
+        """Say how fast it is drawn from. A label tells most where the verdicts are least sure."""
         if self.rated:
             return 1
         if self.thinned:
@@ -60,7 +60,7 @@ class Stratum:
 
     @property
     def paired_pace(self) -> float:
-        """Its pace where models are compared. A slight hurry gains less than a whole pair does."""
+        """Give its pace where models are compared. A slight hurry gains less than a whole pair."""
         return 1 if 1 < self.pace < 2 else self.pace
 
 
@@ -71,7 +71,7 @@ class Draw(NamedTuple):
 
 
 def is_split(signs: Collection[str], design: int) -> bool:
-    """Whether anyone dissents. Beside a lone judge, overlap with the reference has a vote."""
+    """Say whether anyone dissents. Beside a lone judge, overlap with the reference has a vote."""
     if design != FIRST_DESIGN and Sign.LONE_JUDGE in signs:
         return not _OVERLAP_DISSENTS.isdisjoint(signs)
     return not _CONTESTED.isdisjoint(signs)
@@ -121,7 +121,7 @@ def plan(
 
 
 def fair_count(places: Sequence[int]) -> int:
-    """How many answered draws are a random sample, given their rising places in the order.
+    """Count the answered draws that are a random sample, given their rising places in the order.
 
     Skipping more than a few draws is picking.
     """

@@ -1,16 +1,14 @@
-"""Words the calibration of scales, for people and as JSON."""
+"""Words the calibration of scales for people."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from rubricate.core.text import counted
-from rubricate.grading.labels import Basis, ScaleRecord
-from rubricate.grading.scales import ScaleAgreement, scale_agreement
-from rubricate.grading.scorecard import DIMENSIONS
+from rubricate.grading.labels import Basis
+from rubricate.grading.scales import ScaleAgreement
 from rubricate.grading.statistics import kappa_range
 from rubricate.measure.means import Mean
-from rubricate.measure.scales import CalibratedScale
-from rubricate.measure.wording import mean_range, spread
+from rubricate.measure.measure import CalibratedScale, Calibration
+from rubricate.measure.wording import mean_range
 from rubricate.render.blocks import Block, Cell, Heading, Paragraph, Table, number
 from rubricate.render.names import brief
 
@@ -27,7 +25,6 @@ _PICKED = (
     "Picked labels were given with the judge's rating in view, which sways them. They show what "
     "you changed, and not whether the judge can be trusted."
 )
-_NO_JUDGE = {None: ScaleRecord(Basis.PICKED, scale_agreement([]))}
 
 
 def scales_headline(scales: Sequence[CalibratedScale]) -> str | None:
@@ -40,9 +37,8 @@ def scales_headline(scales: Sequence[CalibratedScale]) -> str | None:
     return None
 
 
-def scales_report(scales: Sequence[CalibratedScale], names: Mapping[str, str]) -> list[Block]:
-    """`names` holds each model's label."""
-    return [block for each in scales for block in _blocks(each, names)]
+def scales_report(calibration: Calibration) -> list[Block]:
+    return [block for each in calibration.scales for block in _blocks(each, calibration.names)]
 
 
 def _blocks(each: CalibratedScale, names: Mapping[str, str]) -> Iterator[Block]:
@@ -90,45 +86,3 @@ def _grid(name: str, figures: ScaleAgreement, points: range) -> Iterator[Block]:
 
     rows = [[f"{name} {judge:g}", *(cell(judge, people) for people in true)] for judge in said]
     yield Table([f"People, on {counted(figures.n, 'answer')}:", *(f"{p:g}" for p in true)], rows)
-
-
-def scales_json(scales: Sequence[CalibratedScale]) -> list[dict[str, Any]]:
-    """Give an entry for each criterion and judge. With no judge, a criterion still has one."""
-    return [
-        {"id": each.id, "text": each.text, "scale": [each.scale.low, each.scale.high]}
-        | {"judge": name, "basis": record.basis}
-        | _figures(record.figures)
-        | {"grid": [[*pair, count] for pair, count in sorted(record.figures.grid.items())]}
-        | _mean(each.means[None])
-        | {
-            "mean_basis": each.basis,
-            "models": [
-                {"model": model} | _mean(mean) for model, mean in each.means.items() if model
-            ],
-            "people": [
-                {"names": pair} | _figures(figures) for pair, figures in each.people.items()
-            ],
-        }
-        for each in scales
-        for name, record in (each.judges or _NO_JUDGE).items()
-    ]
-
-
-def scorecards_json(scales: Sequence[CalibratedScale]) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "dimension": each.id, "basis": record.basis} | _figures(record.figures)
-        for each in scales
-        for name, record in each.judges.items()
-        if each.id in DIMENSIONS
-    ]
-
-
-def _figures(figures: ScaleAgreement) -> dict[str, Any]:
-    counts = {"n": figures.n, "changed": figures.changed, "error": figures.error}
-    kappa = spread("weighted_kappa", figures.weighted_kappa)
-    return counts | kappa | spread("bias", figures.bias) | {"reason": figures.reason}
-
-
-def _mean(mean: Mean) -> dict[str, Any]:
-    fields = {"judged": mean.judged, "labels": mean.labels, "mean_reason": mean.reason}
-    return spread("mean", mean.corrected) | fields

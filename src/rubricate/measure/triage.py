@@ -53,7 +53,7 @@ class TriageRow(NamedTuple):
 def most_doubtful(
     unreviewed: Iterable[TriageRow], reviewed: Sequence[TriageRow]
 ) -> TriageRow | None:
-    """Of equally doubtful ones, the earliest."""
+    """Find the verdict that is likeliest to be wrong or, of several, the earliest."""
     trusted = predicts(
         [
             Scored(row.probability, bool(row.person))
@@ -109,7 +109,7 @@ def _certainty(row: TriageRow) -> tuple[str, ...]:
 
 
 def _fitted(lessons: Sequence[tuple[tuple[str, ...], bool]]) -> dict[str, float]:
-    """Newton's method, a weight at a time. Verdicts with the same signs are taken together."""
+    """Fit by Newton's method, a weight at a time, taking verdicts with the same signs together."""
     counts = Counter(signs for signs, _ in lessons)
     errors = Counter(signs for signs, wrong in lessons if wrong)
     weights = defaultdict(float, _STARTING_WEIGHTS)

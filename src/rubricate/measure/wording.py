@@ -4,20 +4,12 @@ from collections.abc import Mapping
 
 from rubricate.core.text import counted
 from rubricate.grading.statistics import Interval, percent_range
+from rubricate.measure.estimates import labels_needed
 from rubricate.measure.means import Mean
 from rubricate.measure.population import PassRate, WrongVerdicts
 from rubricate.render.blocks import Bar, Block, Heading, Paragraph, Table
 
 DEFAULT_WIDTH = 0.1
-
-
-def spread(name: str, interval: Interval | None) -> dict[str, float | None]:
-    """Give a figure and its interval's ends as three fields of JSON."""
-    return {
-        name: interval.value if interval else None,
-        f"{name}_low": interval.low if interval else None,
-        f"{name}_high": interval.high if interval else None,
-    }
 
 
 def mean_range(mean: Interval | None, sign: str = "") -> str:
@@ -35,19 +27,20 @@ def mean_status(mean: Mean) -> list[Block]:
 
 
 def uncounted_notes(rate: PassRate) -> list[Block]:
-    notes = {
-        "Not counted until the skipped draws are answered: "
-        f"{counted(rate.waiting, 'label')}. Each criterion's own rate may already use them.": (
-            rate.waiting
-        ),
+    waiting = (
+        f"Not counted until the skipped draws are answered: {counted(rate.waiting, 'label')}. "
+        "Each criterion's own rate may already use them."
+    )
+    undecided = (
         f"{counted(rate.undecided, 'draw')} with no label (can't tell, or a tie) may go either "
-        "way, which widens the interval.": rate.undecided,
-    }
+        "way, which widens the interval."
+    )
+    notes = {waiting: rate.waiting, undecided: rate.undecided}
     return [Paragraph(note, "warn") for note, count in notes.items() if count]
 
 
 def wrong_verdicts_note(wrong: WrongVerdicts) -> str | None:
-    """When to stop reviewing. None without a figure, or with nothing left."""
+    """Say when to stop reviewing. Give None without a figure, or with nothing left."""
     if wrong.count is None or not wrong.unreviewed:
         return None
     count, verdicts = wrong.count, counted(wrong.unreviewed, "unreviewed verdict")
@@ -76,6 +69,6 @@ def audit_status(
     if interval and interval.width <= width:
         said = f"It is within {goal}, so you can stop." if interval.width else "It is exact."
         blocks.append(Paragraph(said, "met"))
-    elif interval and (more := rate.labels_needed(width)):
+    elif interval and (more := labels_needed(*rate.sample, width)):
         blocks.append(Paragraph(f"About {more:,} more for {goal}.", "muted"))
     return blocks

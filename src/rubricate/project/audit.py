@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from rubricate.arena.draws import upcoming_pairs
-from rubricate.arena.voting import down_to
+from rubricate.arena.voting import down_to, upcoming_pairs
 from rubricate.core.claims import PairClaim
 from rubricate.core.errors import UserError
 from rubricate.core.opinions import How
@@ -19,7 +18,6 @@ from rubricate.measure.audit import Audit, open_audit
 from rubricate.measure.comparison import Comparison
 from rubricate.measure.comparison_report import conclusion
 from rubricate.measure.measure import Calibration
-from rubricate.measure.population import PassRate
 from rubricate.measure.report import judge_summary
 from rubricate.measure.reviewing import require_disagreement
 from rubricate.measure.wording import audit_status, mean_status, wrong_verdicts_note
@@ -74,16 +72,15 @@ class Auditing(Part):
 
         A second grader is handed the draws that others have answered. Pairs follow the criteria.
         """
-        grader = self._project.grader
-        claims = audit.upcoming(self._db, count, grader if second else None)
+        grader = self._project.grader if second else None
+        claims = audit.upcoming(self._db, count, grader)
         if are_pairs := audit.is_of_votes or not (claims or audit.criterion):
-            claims = upcoming_pairs(
-                self._db, audit.session_id, grader if second else None, unjudged=audit.is_of_votes
-            )[:count]
+            pairs = upcoming_pairs(self._db, audit.session_id, grader, unjudged=audit.is_of_votes)
+            claims = pairs[:count]
 
         def issue(db: Connection) -> None:
             if second or are_pairs:
-                queries.issue_to(db, audit.session_id, claims, grader if second else "")
+                queries.issue_to(db, audit.session_id, claims, grader or queries.FIRST_GRADER)
             else:
                 queries.issue(db, claims)
 
@@ -106,22 +103,20 @@ class Auditing(Part):
             begun = queries.seed_of(db, self._session.id) is not None
             return wrong_verdicts_note(Audit(db, self._info).wrong_verdicts(db)) if begun else None
 
-    def pass_rates(self, audit: Audit) -> dict[str | None, PassRate]:
-        return audit.pass_rates(self._db)
-
     def status(self, audit: Audit, verdict: Verdict, width: float) -> Callable[[int], list[Block]]:
         """Give the figure that a label on this verdict goes to narrow, for any number of cells."""
         if (key := verdict.criterion.id) in audit.scales:
             blocks = mean_status(audit.means(self._db)[key][None])
             return lambda _: blocks
-        return partial(audit_status, self.pass_rates(audit), self._session.model_labels(), width)
+        rates = audit.pass_rates(self._db)
+        return partial(audit_status, rates, self._session.model_labels(), width)
 
     def result(self, audit: Audit, width: float, *, second: bool = False) -> list[Block]:
         """Report the true pass rate, the judge's record, and which model wins."""
         names = self._session.model_labels()
         blocks: list[Block] = [Paragraph(audit.criterion, "bold")] if audit.criterion else []
         if audit.population.members or not audit.scales:
-            blocks += audit_status(self.pass_rates(audit), names, width)
+            blocks += audit_status(audit.pass_rates(self._db), names, width)
         elif audit.criterion:
             (means,) = audit.means(self._db).values()
             blocks += mean_status(means[None])

@@ -24,11 +24,10 @@ from rubricate.project.exports.json_export import export_json
 from rubricate.project.exports.junit import export_junit
 from rubricate.project.exports.markdown import export_markdown
 from rubricate.project.exports.overwriting import require_not_a_source, require_replaceable
-from rubricate.project.exports.pairs import export_pairs
 from rubricate.project.exports.report import SessionReport
-from rubricate.project.exports.rows import export_rows
 from rubricate.project.exports.spreadsheet import export_csv
 from rubricate.project.exports.suite import export_suite
+from rubricate.project.exports.training import export_pairs, export_rows
 from rubricate.project.memory import keep_learned
 from rubricate.project.part import Part
 from rubricate.rubric.adding import tests_named

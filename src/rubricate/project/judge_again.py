@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rubricate.core.errors import UserError
+from rubricate.core.errors import UserError, near_miss
 from rubricate.core.readonly import readonly
 from rubricate.core.templates import render
 from rubricate.judges import jobs
 from rubricate.project.session import Session
-from rubricate.runs.events import Notice
 from rubricate.runs.jobs import add_judges
 from rubricate.runs.panel import is_scored_file, setup_of, with_judges
 from rubricate.runs.runner import Runner
@@ -49,8 +48,8 @@ class JudgeAgain:
             raise UserError("--labelled gives no vote, so it takes no --instead-of or --escalate.")
         if self.learn and is_scored_file(session.info):
             raise UserError("A scorecard's judge is shown no corrections. Use --learn-rules.")
-        if self.instead_of:
-            jobs.require_on_panel(self.session, self.instead_of)
+        if (old := self.instead_of) and old not in (panel := session.judges.panel()):
+            raise UserError(f"'{old}' is not on this session's panel.{near_miss(old, panel)}")
         if self.save:
             if len(names) > 1 or self.learn:
                 raise UserError("--save keeps one judge, without --learn. Use --learn-rules.")
@@ -72,8 +71,7 @@ class JudgeAgain:
             await add_judges(self.session, (), self.escalate)
         await jobs.judge_again(runner, [*seats], labelled_only=self.labelled_only, learn=self.learn)
         if self.save:
-            self.session.judges.save(next(iter(seats)), self.save)
-            runner.emit(Notice(f"Saved {self.save}. Use it anywhere with -j {self.save}."))
+            runner.emit(self.session.judges.save(next(iter(seats)), self.save))
 
     async def _set_up(self, runner: Runner) -> tuple[Sequence[str], set[str]]:
         """Give the judges' names, and those that keep the threshold that their file gave them."""
@@ -84,14 +82,12 @@ class JudgeAgain:
         instructions = render("judge.md", self.prompt) if self.prompt else None
         if instructions == "":
             raise UserError(f"{self.prompt} is empty.")
-        setups = dict(settings.setups)
+        setups, scoring = dict(settings.setups), is_scored_file(runner.session)
         for name in names:
             setup = setup_of(settings, name)
             # A model that is named alone goes back to the usual instructions.
             if instructions or setup.model == name:
-                setups[name] = setup.instructed(
-                    instructions, scoring=is_scored_file(runner.session)
-                )
+                setups[name] = setup.instructed(instructions, scoring=scoring)
         await runner.change_settings(setups=setups)
         return names, from_files
 

@@ -10,12 +10,10 @@ from rubricate.grading.graded import Graded
 from rubricate.judges.corrections import Correction, corrected_vote
 from rubricate.judges.jobs import write_rules
 from rubricate.judges.report import trial_report
-from rubricate.judges.rules import most_telling
 from rubricate.judges.trial import Trial, trial_of, tuning_half
 from rubricate.project.judge_again import with_rules
 from rubricate.project.session import Session
 from rubricate.render.blocks import Block
-from rubricate.runs.events import Notice
 from rubricate.runs.panel import pair_judge, setup_of, with_judges
 from rubricate.runs.runner import Runner
 from rubricate.store import results
@@ -42,13 +40,11 @@ class JudgePairs:
         await runner.change_settings(setups=self._settings.setups)
         await judge_pairs(runner, self._names)
         for name, draft in self._drafts.items():
-            shown = most_telling([*self._corrections()])
-            await write_rules(runner, pair_judge(self._session, name), shown, draft)
+            await write_rules(runner, pair_judge(self._session, name), self._corrections(), draft)
             await judge_pairs(runner, [draft])
         if self._save:
             name = self._drafts.get(self._names[0], self._names[0])
-            self._session.judges.save(name, self._save, self._trial(name))
-            runner.emit(Notice(f"Saved {self._save}. Use it anywhere with -j {self._save}."))
+            runner.emit(self._session.judges.save(name, self._save, self._trial(name)))
 
     def report(self) -> list[Block]:
         """Compare each judge that has learned with the one that it came from."""

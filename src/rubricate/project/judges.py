@@ -19,6 +19,7 @@ from rubricate.project.exports.overwriting import require_replaceable
 from rubricate.project.part import Part
 from rubricate.render.blocks import Block
 from rubricate.runs import judging
+from rubricate.runs.events import Notice
 from rubricate.runs.panel import (
     JUDGE_FILE_ENDING,
     instructions_of,
@@ -144,7 +145,7 @@ class Judges(Part):
                 "made to be shared. Give a key with `key_env` or `headers`."
             )
 
-    def save(self, name: str, path: Path, trial: Trial | None = None) -> None:
+    def save(self, name: str, path: Path, trial: Trial | None = None) -> Notice:
         """The usual instructions are written out too, so that the judge outlives changes."""
         from rubricate.runs.judge_files import judge_file_text
 
@@ -156,6 +157,7 @@ class Judges(Part):
         own = replace(own, tuned=trial.is_tuned)
         text = judge_file_text(trial.judge.model, own, measured_record(trial))
         write_whole(path, [text])
+        return Notice(f"Saved {path}. Use it anywhere with -j {path}.")
 
     def explain(self, graded: Graded, verdict: Verdict) -> None:
         """Start asking each quick judge of a verdict for its reason and quote."""

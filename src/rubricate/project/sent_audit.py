@@ -107,7 +107,7 @@ def _mark(project: "Project", row: SheetRow) -> tuple[Mark, Verdict]:
     verdict = graded.find(answer_id, claim)
     if verdict is None:
         raise UserError("Its criterion has been reworded since the audit was sent.")
-    if not queries.was_handed_out(db, verdict.id):
+    if not queries.holders(db, verdict.id):
         raise UserError(
             "It is not a draw that `audit --draw` handed out from this database. If the session "
             "came here as an export, run the same `audit --draw` here first."

@@ -1,7 +1,6 @@
 """`project.trends`: each failure's rate over a project's sessions."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,6 @@ from rubricate.store import columns, projects, repeats, results, sessions, talli
 from rubricate.store.connection import Connection, StoreError
 from rubricate.trends import queries
 from rubricate.trends.changes import JudgeRecord
-from rubricate.trends.points import Slice
 from rubricate.trends.trend import SessionSummary, Summary, Trends, trends
 
 if TYPE_CHECKING:
@@ -140,29 +138,13 @@ def _summary(
     judges = tuple(sorted({judge for each in slices for judge in each.judges}))
     if not results.labelled(db, session.id):
         return Summary(tuple(slices), judges, JudgeRecord())
+    from rubricate.measure.audit import corrected_rates
     from rubricate.measure.measure import panel_record
 
+    rates = corrected_rates(db, session.id, lambda m: (label_of.get(m.result_id), m.criterion_id))
+    overall = {group: by_model.get(None) for group, by_model in rates.items()}
+    corrected = (replace(s, corrected=overall.get((s.label, s.criterion_id))) for s in slices)
     record = panel_record(db, session)
-    is_fair = record.caught.passes.labels or record.caught.misses.labels
-    caught = JudgeRecord(
-        record.caught.passes, record.caught.misses, record.figures.n * bool(is_fair)
-    )
-    return Summary(_corrected(db, session, slices, label_of), judges, caught)
-
-
-def _corrected(
-    db: Connection, session: SessionInfo, slices: Sequence[Slice], label_of: Mapping[str, str]
-) -> tuple[Slice, ...]:
-    """Give each slice the pass rate that its own blind labels show, if they are enough."""
-    from rubricate.measure.population import Population
-    from rubricate.measure.queries import blind_labels, members
-
-    labels, groups = blind_labels(db, session.id), defaultdict(list)
-    for member in members(db, session.id) if labels else ():
-        groups[label_of.get(member.result_id), member.criterion_id].append(member)
-
-    def corrected(each: Slice) -> Slice:
-        rate = Population(groups[each.label, each.criterion_id]).pass_rates(labels)[None]
-        return replace(each, corrected=rate.corrected) if rate.audited else each
-
-    return tuple(map(corrected, slices))
+    passes, misses = record.caught.passes, record.caught.misses
+    labels = record.figures.n if passes.labels or misses.labels else 0
+    return Summary(tuple(corrected), judges, JudgeRecord(passes, misses, labels))

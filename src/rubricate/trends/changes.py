@@ -62,15 +62,15 @@ class Contrast(NamedTuple):
 
     @property
     def obstacle(self) -> str | None:
-        """Why the two can't be compared, if they can't."""
+        """Say why the two can't be compared, if they can't."""
         points = self.before, self.after
         if min(point.counts.decided for point in points) < _FEWEST_VERDICTS:
             return "too few verdicts"
         if (marked := mark(*points)) == "new wording":
             return marked
-        return (
-            None if self._by_people else marked or ("judge slipped" if self.has_drifted else None)
-        )
+        if self._by_people:
+            return None
+        return marked or ("judge slipped" if self.has_drifted else None)
 
     @property
     def _by_people(self) -> bool:
@@ -155,9 +155,8 @@ class JudgeRecord(NamedTuple):
     def total(records: Sequence["JudgeRecord"]) -> "JudgeRecord":
         def pooled(hits: list[Hits]) -> Hits:
             labels = sum(each.labels for each in hits)
-            return (
-                Hits(sum(h.share * h.labels for h in hits) / labels, labels) if labels else Hits()
-            )
+            caught = sum(each.share * each.labels for each in hits)
+            return Hits(caught / labels, labels) if labels else Hits()
 
         passes, misses = [r.passes for r in records], [r.misses for r in records]
         return JudgeRecord(pooled(passes), pooled(misses), sum(r.labels for r in records))

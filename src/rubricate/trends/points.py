@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 
     @property
     def clustering(self) -> float:
-        """How many verdicts tell as much as one independent verdict: the design effect."""
+        """Say how many verdicts tell as much as one independent verdict: the design effect."""
         if not (self.passed and self.missed):
             return self.decided_squared / self.decided if self.decided else 1
         rate = self.missed / self.decided
@@ -90,7 +90,7 @@ class Point:
 
     @property
     def corrected(self) -> Interval | None:
-        """The pass rate by the audit, if every slice has labels enough of its own."""
+        """Give the pass rate by the audit, if every slice has labels enough of its own."""
         parts = [(s.counts.decided + s.counts.undecided, s.corrected) for s in self.slices]
         audited = [(size, rate) for size, rate in parts if rate]
         if len(audited) < len(parts) or not (total := sum(size for size, _ in audited)):

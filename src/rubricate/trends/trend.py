@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import field, replace
+from dataclasses import replace
 
 from rubricate.core.projects import WEEK, Learned
 from rubricate.core.readonly import readonly
@@ -59,9 +59,9 @@ class Trends:
     labels: Sequence[str]
     criteria: Sequence[Trend]
     """Worst first."""
-    earlier: JudgeRecord = field(default_factory=JudgeRecord)
+    earlier: JudgeRecord
     """The record of the newest session's judges, in the sessions before it."""
-    has_slipped: bool = False
+    has_slipped: bool
 
 
 def trends(
@@ -93,7 +93,7 @@ def trends(
         listed[place] = replace(listed[place], change=change)
 
     def badness(trend: Trend) -> tuple[bool, float, float]:
-        """The least that the rate can be, so that 40 of 50 comes before 1 of 1."""
+        """Rank by the least that the rate can be, so that 40 of 50 comes before 1 of 1."""
         rate = trend.points[-1].miss_rate or Interval(0, 0, 0)
         return trend.points[-1].label == labels[-1], rate.low, rate.value
 

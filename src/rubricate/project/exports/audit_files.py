@@ -1,6 +1,5 @@
 """Writes an audit's draws as a page or a sheet, for a grader who has no terminal."""
 
-import csv
 import hashlib
 import io
 import re
@@ -23,7 +22,7 @@ from rubricate.grading.verdicts import Verdict
 from rubricate.masking.results import secrets_of
 from rubricate.masking.secrets import Masking
 from rubricate.project.exports.html_answers import ShownStep, shown_step
-from rubricate.project.exports.spreadsheet import inert
+from rubricate.project.exports.spreadsheet import csv_line
 from rubricate.store import images
 from rubricate.store.connection import Connection
 
@@ -133,9 +132,8 @@ def _rows(questions: Sequence[Question]) -> list[Sequence[str]]:
 
 
 def _csv(questions: Sequence[Question]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(inert, row) for row in _rows(questions))
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads UTF-8
+    text = "".join(map(csv_line, _rows(questions)))
+    return text.encode("utf-8-sig")  # without the mark, Excel misreads UTF-8
 
 
 def _workbook(questions: Sequence[Question]) -> bytes:

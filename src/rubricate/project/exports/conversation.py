@@ -7,7 +7,7 @@ from rubricate.core.text import visible
 from rubricate.fixes.quoting import transcript
 from rubricate.grading.graded import Graded
 from rubricate.project.exports.json_export import result_json
-from rubricate.project.exports.report import SessionReport, all_note_lines, reasons
+from rubricate.project.exports.report import SessionReport, note_lines, reasons
 from rubricate.runs.criteria_lines import badge, evidence_place, qualities
 
 
@@ -49,7 +49,7 @@ def _parts(graded: Graded, model: str) -> Iterator[str]:
         if turn.turn.reference:
             yield _said("Reference", turn.turn.reference)
     yield from _verdicts(graded)
-    if notes := all_note_lines(graded):
+    if notes := note_lines(graded):
         yield from ("## Notes", *notes)
 
 

@@ -1,6 +1,6 @@
 """A session as one HTML file, with no script and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -28,9 +28,8 @@ _LEGEND = (
 
 
 def export_html(report: SessionReport) -> Iterator[str]:
-    pieces = template("report.html").generate(
+    return _page(
         title=report.session.title,
-        style=(FOLDER / "report.css").read_text("utf-8"),
         lead=_block(report.lead),
         cautions=cautions(report.session),
         decision=report.decision,
@@ -41,7 +40,6 @@ def export_html(report: SessionReport) -> Iterator[str]:
         fixes=({"place": location(fix.finding), **fix.as_json()} for fix in report.fixes()),
         results=(_result(model, graded, report) for model, graded in report.results()),
     )
-    return _safe(pieces)
 
 
 def trends_html(trends: Trends, secrets: Secrets) -> Iterator[str]:
@@ -60,8 +58,7 @@ def trends_html(trends: Trends, secrets: Secrets) -> Iterator[str]:
         "details": [*map(_block, details)],
     }
     empty = dict.fromkeys(("lead", "cautions", "decision", "matrices", "fixes", "results"), ())
-    style = (FOLDER / "report.css").read_text("utf-8")
-    return _safe(template("report.html").generate(secrets.masked(fields), style=style, **empty))
+    return _page(**secrets.masked(fields), **empty)
 
 
 def _chart(trend: Trend, secrets: Secrets) -> dict[str, Any]:
@@ -91,7 +88,9 @@ def _chart(trend: Trend, secrets: Secrets) -> dict[str, Any]:
     return {"kind": "paragraph", "text": drawn, "role": ""}
 
 
-def _safe(pieces: Iterable[str]) -> Iterator[str]:
+def _page(**fields: object) -> Iterator[str]:
+    style = (FOLDER / "report.css").read_text("utf-8")
+    pieces = template("report.html").generate(fields, style=style)
     # A large table is one piece, and `visible` would hold up every thread while it went through.
     return (visible(line) for piece in pieces for line in str.splitlines(piece, keepends=True))
 

@@ -23,11 +23,11 @@ from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.notes import Note, notes_on
 from rubricate.grading.verdicts import Verdict
 from rubricate.project.exports.html_text import Highlight, TextBlock, data, prose, source
-from rubricate.project.exports.report import decided_by, reasons
+from rubricate.project.exports.report import reasons, review_state
 from rubricate.render.code import compact_json
 from rubricate.render.segments import text_of
 from rubricate.rubric.notes.report import note_line
-from rubricate.runs.criteria_lines import badge, qualities, score_notes
+from rubricate.runs.criteria_lines import badge, basis, qualities, score_notes
 
 _PREVIEW, _QUOTE, _MOST_QUOTES = 120, 160, 3
 _LONGEST_OPEN_SYSTEM = 400
@@ -139,7 +139,7 @@ def shown_step(speaker: str, part: Part, highlights: Sequence[Highlight] = ()) -
 
 
 def verdicts(graded: Graded) -> Iterator[dict[str, Any]]:
-    """For each turn that has something to say."""
+    """Yield the verdicts and notes of each turn that has any."""
     notes = notes_on(graded)
     for turn in graded.turns:
         shown, answer = graded.shown(turn), turn.answer
@@ -168,10 +168,12 @@ def _verdict(graded: Graded, verdict: Verdict, notes: Sequence[Note]) -> dict[st
         for excerpt in verdict.excerpts(answer.turn)
         if answer.quote(excerpt)
     }
+    rests_on = f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
+    state = review_state(verdict).replace("unjudged", "needs a verdict")
     return {
         "badge": badge(verdict),
         "text": verdict.criterion.question + qualities(verdict),
-        "basis": decided_by(verdict),
+        "basis": " · ".join(filter(None, (rests_on, state))),
         "reason": next(filter(None, agreeing), ""),
         "quotes": [*quotes.items()][:_MOST_QUOTES] if verdict.missed else [],
         "said": reasons(verdict),

@@ -39,7 +39,7 @@ def prose(text: str, highlights: Sequence[Highlight] = ()) -> list[TextBlock]:
 
 
 def data(text: str, highlights: Sequence[Highlight] = ()) -> list[TextBlock]:
-    """Indented if it is JSON, and otherwise as it is written."""
+    """Indent a text if it is JSON, and otherwise show it as it is written."""
     if not is_json(shown := visible(text)):
         return source(text, highlights)
     return [("code", ("", _styled(joined_lines(indented_json(shown))[:-1], highlights)))]
@@ -54,7 +54,7 @@ def _is_code(block: Rendered) -> bool:
 
 
 def _code(lines: Sequence[TextLine], highlights: Sequence[Highlight]) -> Iterator[TextBlock]:
-    """A box for each block, which takes the place of the frame that a terminal draws."""
+    """Yield a box for each block, which takes the place of the frame that a terminal draws."""
     blocks: list[tuple[str, list[Segments]]] = []
     for line in lines:
         if line.kind == "code":

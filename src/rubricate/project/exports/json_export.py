@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from rubricate.core.claims import NA
@@ -9,7 +10,7 @@ from rubricate.core.codec import plain, to_json
 from rubricate.core.images import encoded
 from rubricate.core.messages import Step, ToolCall
 from rubricate.core.opinions import Opinion
-from rubricate.core.records import JudgeCall
+from rubricate.core.records import JudgeCall, Result
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.notes import notes_on
 from rubricate.grading.scales import is_number
@@ -26,7 +27,7 @@ FORMAT = 3
 
 
 def export_json(report: SessionReport) -> Iterator[str]:
-    """In pieces, a result to a line, so that memory stays flat."""
+    """Write a result to a line, in pieces, so that memory stays flat."""
     db, session = report.db, report.session
     settings = plain(session.settings)
     del settings["from_file"], settings["allowed"]  # what a user trusts stays on their machine
@@ -45,7 +46,8 @@ def export_json(report: SessionReport) -> Iterator[str]:
         raw = results.raw_records(db, graded.result.id) if report.is_backup else []
         bulky = {"images": pictures, "raw": raw and json.dumps(raw)}
         given = {name: held for name, held in bulky.items() if held}
-        yield separator + to_json(given | _with_history(graded, calls))
+        history = {"history": _history(graded.result, calls)}
+        yield separator + to_json(given | result_json(graded) | history)
         separator = ",\n"
     used = [results.judge_version(db, version) for version in sorted(versions)]
     yield "\n],"
@@ -83,18 +85,15 @@ def result_json(graded: Graded) -> dict[str, Any]:
     }
 
 
-def _with_history(graded: Graded, calls: list[JudgeCall]) -> dict[str, Any]:
-    result = graded.result
-    return result_json(graded) | {
-        "history": {
-            "position": result.position,
-            "test": result.test,
-            "candidate": result.candidate,
-            "answers": result.answers,
-            "opinions": result.opinions,
-            "calls": calls,
-            "amendments": result.amendments,
-        },
+def _history(result: Result, calls: list[JudgeCall]) -> dict[str, Any]:
+    return {
+        "position": result.position,
+        "test": result.test,
+        "candidate": result.candidate,
+        "answers": result.answers,
+        "opinions": result.opinions,
+        "calls": calls,
+        "amendments": result.amendments,
     }
 
 
@@ -123,16 +122,9 @@ def _step(step: Step) -> dict[str, Any]:
     fields = {"kind": step.kind} | plain(step)
     fields.pop("data", None)
     if isinstance(step, ToolCall):
-        fields["arguments"] = _arguments(step)
+        with suppress(ValueError, RecursionError):  # what is not JSON stays as the model wrote it
+            fields["arguments"] = json.loads(to_json(json.loads(step.arguments)))
     return fields
-
-
-def _arguments(call: ToolCall) -> object:
-    """As JSON data, or as the text that the model wrote where that is not JSON."""
-    try:
-        return json.loads(to_json(json.loads(call.arguments)))
-    except (ValueError, RecursionError):
-        return call.arguments
 
 
 def _output(check: Opinion[bool]) -> dict[str, str]:

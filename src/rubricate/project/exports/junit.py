@@ -3,25 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from rubricate.core.errors import UserError
 from rubricate.core.sessions import Tally
 from rubricate.core.text import format_score, visible
 from rubricate.grading.graded import Graded
-from rubricate.project.exports.report import SessionReport, all_note_lines, reasons
+from rubricate.project.exports.report import SessionReport, note_lines, reasons
 from rubricate.runs.identities import judge_identities, model_identities
 from rubricate.runs.queries import every_line
 from rubricate.runs.report import coverage
 from rubricate.store import results, tallies
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
-
-
-class _Outcome(NamedTuple):
-    element: str | None
-    message: str = ""
 
 
 def export_junit(report: SessionReport) -> Iterator[str]:
@@ -33,7 +27,8 @@ def export_junit(report: SessionReport) -> Iterator[str]:
     outcomes: dict[str, dict[str, str | None]] = {model: {} for model in names}
     for line in every_line(db, session.id):
         if report.includes(line.result_id):
-            outcomes[line.model][line.result_id] = _outcome(line.tally, report.fail_under).element
+            element, _ = _outcome(line.tally, report.fail_under)
+            outcomes[line.model][line.result_id] = element
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_attributes(name=session.title)}>\n'
     for model, tally in tallies.by_model(db, session.id).items():
         kinds = Counter(outcomes[model].values())
@@ -46,28 +41,28 @@ def export_junit(report: SessionReport) -> Iterator[str]:
     yield "</testsuites>\n"
 
 
-def _outcome(tally: Tally, least: float | None) -> _Outcome:
-    """A test passes at `least` or above. Without one, it passes if nothing is missed."""
+def _outcome(tally: Tally, least: float | None) -> tuple[str | None, str]:
+    """Give a case's element and message. It passes at `least`, or without that, with no miss."""
     if tally.failed:
-        return _Outcome("error", "The answer failed.")
+        return "error", "The answer failed."
     if tally.score is None and tally.scaled > tally.not_applicable and tally.clean:
-        return _Outcome("skipped", "It has only ratings, which neither pass nor fail.")
+        return "skipped", "It has only ratings, which neither pass nor fail."
     if tally.score is None and tally.not_applicable and tally.clean:
-        return _Outcome("skipped", "No criterion applies.")
+        return "skipped", "No criterion applies."
     if tally.score is None and _fails_anyway(tally, least):
-        return _Outcome("failure", f"{tally.missed} missed, and {tally.unjudged} undecided.")
+        return "failure", f"{tally.missed} missed, and {tally.unjudged} undecided."
     if tally.score is None and tally.judge_failures:
-        return _Outcome("error", "A judge failed, so there is no score.")
+        return "error", "A judge failed, so there is no score."
     if tally.score is None:
         undecided = "A criterion is tied." if tally.tied else "It is not judged."
-        return _Outcome("skipped", undecided if tally.answered else "It is not answered.")
+        return "skipped", undecided if tally.answered else "It is not answered."
     if tally.missed if least is None else tally.score < least:
-        return _Outcome("failure", f"Score {format_score(tally.score)}, {tally.missed} missed.")
-    return _Outcome(None)
+        return "failure", f"Score {format_score(tally.score)}, {tally.missed} missed."
+    return None, ""
 
 
 def _fails_anyway(tally: Tally, least: float | None) -> bool:
-    """Whether no verdict on the undecided criteria could make it pass."""
+    """Say whether no verdict on the undecided criteria could make it pass."""
     if least is None:
         return bool(tally.missed)
     return tally.score_range is not None and tally.score_range.high < least
@@ -86,7 +81,7 @@ def _case(graded: Graded, model: str, report: SessionReport) -> str:
             details += [verdict.criterion.text, *(f"  {reason}" for reason in reasons(verdict))]
     problem = _text("\n".join(details))
     body = f"<{element}{_attributes(message=message)}>{problem}</{element}>" if element else ""
-    said = "\n".join([coverage(tally), *(f"Note by {line}" for line in all_note_lines(graded))])
+    said = "\n".join([coverage(tally), *(f"Note by {line}" for line in note_lines(graded))])
     body += f"<system-out>{_text(said)}</system-out>"
     return f"<testcase{_attributes(classname=model, name=name, time=seconds)}>{body}</testcase>\n"
 

@@ -35,7 +35,7 @@ class Matrix(NamedTuple):
 def worst_criteria(
     db: Connection, session_id: str, listed: Sequence[CriterionRates], labels: Mapping[str, str]
 ) -> Matrix | None:
-    """None where nothing is missed."""
+    """Tabulate the criteria that are missed most, or give None where nothing is missed."""
     if not (missed := [criterion for criterion in listed if criterion.counts.missed]):
         return None
 
@@ -85,7 +85,7 @@ def _result_entry(line: TestLine, notes: int) -> MatrixEntry:
 
 
 def faults(tally: Tally) -> list[str]:
-    """What is wrong with one result, or is missing from it."""
+    """Say what is wrong with one result, or is missing from it."""
     found = {
         "failed": tally.failed,
         "not answered": tally.pending,

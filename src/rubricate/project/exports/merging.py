@@ -1,4 +1,7 @@
-"""Stores a JSON export. Its records are merged as a union, so twice is the same as once."""
+"""Stores a JSON export. Its records are merged as a union, so twice is the same as once.
+
+An export loses whatever would let it choose what is run, read or called.
+"""
 
 import json
 from collections import Counter
@@ -14,8 +17,11 @@ from pydantic import ValidationError
 from rubricate.core.candidates import Candidate
 from rubricate.core.codec import convert
 from rubricate.core.errors import UserError
+from rubricate.core.findings import Verification
 from rubricate.core.ids import now
 from rubricate.core.images import decode_image
+from rubricate.core.judges import SETTINGS
+from rubricate.core.opinions import Opinion
 from rubricate.core.sessions import SessionInfo
 from rubricate.core.suite import Test
 from rubricate.core.text import counted, one_line
@@ -25,7 +31,6 @@ from rubricate.grading.graded import Graded
 from rubricate.grading.opinions import last_words
 from rubricate.grading.values import allows
 from rubricate.measure import queries
-from rubricate.project.exports import foreign
 from rubricate.project.exports.export_file import (
     ID,
     ExportedResult,
@@ -94,12 +99,12 @@ class _Merge:
         self._on_result = lambda: None
         # A session that is already here keeps its settings, so a file adds no server to call.
         with database.long_writer() as db:
-            self._store(db, session, head, foreign.without_paths_or_servers)
+            self._store(db, session, head, _without_paths_or_servers)
         database.finish_refreshing()
         return session
 
     def _as_new(self, database: Database, head: Head, *, is_backup: bool) -> SessionInfo:
-        session = foreign.as_imported(head.session, is_backup=is_backup)
+        session = _as_imported(head.session, is_backup=is_backup)
         if self._export.head["format"] < FORMAT:
             session = replace(session, settings=replace(session.settings, upgraded_at=now()))
         source = str(self._export.head["session"].get("source") or "")
@@ -156,6 +161,35 @@ class _Merge:
         ]
 
 
+def _as_imported(session: SessionInfo, *, is_backup: bool) -> SessionInfo:
+    """Give the session as it is stored. It keeps its paths and servers, to show and to export."""
+    for setup in session.settings.setups.values():
+        if others := sorted(setup.settings.keys() - SETTINGS):
+            raise ValueError(f"a judge can't have the setting '{others[0]}'")
+    # Only the user may ask for code to be run, and a provisional session would be cleared away.
+    settings = replace(session.settings, run_code=False, provisional=False)
+    if not is_backup:
+        settings = replace(settings, from_file=True, allowed=())
+    return replace(session, settings=settings, project=None)
+
+
+def _without_paths_or_servers(incoming: ExportedResult) -> ExportedResult:
+    """Fit a result to join a session of the user's own, whose paths and servers are trusted."""
+    history = incoming.history
+    candidate = history.candidate and replace(
+        history.candidate, model=incoming.model, system_file=None
+    )
+    opinions = [*map(_without_setup, history.opinions)]
+    return replace(incoming, history=replace(history, candidate=candidate, opinions=opinions))
+
+
+def _without_setup(opinion: Opinion[Any]) -> Opinion[Any]:
+    """Drop a proof's model and file, which a fix prompt's command would repeat."""
+    if not isinstance(opinion.value, Verification):
+        return opinion
+    return replace(opinion, value=replace(opinion.value, model=None, system_file=None))
+
+
 def _clashing_authors(merged: Graded, history: History) -> Iterator[str]:
     """Yield a grader's name for each claim on which the two copies have different verdicts."""
     incoming = {opinion.id for opinion in history.opinions}
@@ -171,10 +205,8 @@ def _merge_head(db: Connection, session: SessionInfo, head: Head) -> None:
         writes.add_judge(db, judge)
     writes.add_criteria(db, session.id, head.added_criteria)
     if audit := head.audit:
-        require(
-            all(0 <= draw.stratum < len(audit.strata) for draw in audit.draws),
-            "a draw has no stratum",
-        )
+        strata = range(len(audit.strata))
+        require(all(draw.stratum in strata for draw in audit.draws), "a draw has no stratum")
         queries.restore(db, session.id, audit)
 
 
@@ -214,7 +246,7 @@ def _merge_result(db: Connection, session: SessionInfo, incoming: ExportedResult
 def _merge_test(
     db: Connection, session: SessionInfo, position: int, test: Test
 ) -> tuple[int, Test]:
-    """Where the test belongs here, and its longer form if one copy has gained follow-up turns."""
+    """Give the test's place here, and its longer form if one copy has gained follow-up turns."""
     count = results.count_tests(db, session.id)
     require(0 <= position <= count, "the tests before it are missing")
     # In a session of tried prompts, each copy may have put a test of its own in one place.

@@ -14,7 +14,7 @@ from rubricate.measure.measure import Calibration
 from rubricate.measure.report import headline, trust
 from rubricate.project.exports import queries
 from rubricate.render.blocks import Paragraph
-from rubricate.render.names import brief_names, model_labels
+from rubricate.render.names import brief_names
 from rubricate.review.findings import Review
 from rubricate.review.report import overall_verdict
 from rubricate.runs.identities import judge_identities, model_identities
@@ -40,8 +40,8 @@ def on_one_model(db: Connection, calibration: Calibration) -> ReportDecision:
         lacks = "verdict" if total.criteria else "criterion"
         return ReportDecision(f"No decision yet: no answer has a {lacks}", [])
     counts = f"{total.passed:,} of {counted(outcomes.decided, 'verdict')} pass."
-    rate = calibration.pass_rates.get(None)
-    if rate and rate.audited and (interval := rate.corrected):
+    rate = calibration.pass_rates[None]
+    if interval := rate.by_labels:
         passing = f"The answers pass {interval.value:.0%} of criteria"
         sure = (
             f"That is corrected by {counted(rate.audited, 'blind audit label')}. "
@@ -57,7 +57,7 @@ def on_one_model(db: Connection, calibration: Calibration) -> ReportDecision:
             said.append(Paragraph("The verdicts are from checks or people, not a judge.", "muted"))
         elif unreviewed:
             passing += ", by the judge"
-            why = rate.reason if rate and rate.audited else "there has been no blind audit"
+            why = rate.reason if rate.audited else "there has been no blind audit"
             said.append(Paragraph(f"The judge's errors are not corrected: {why}.", "warn"))
     if session.kind is Kind.IMPORT:
         return ReportDecision(no_miss(total), [Paragraph(f"{passing}."), *said])
@@ -72,13 +72,13 @@ def on_review(review: Review) -> ReportDecision:
 
 
 def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
-    """What was run, when, and who checked it, by a label for each."""
+    """Say what was run, when, and who checked it, by a label for each."""
     session, total = calibration.session, Tally.total(calibration.tallies.values())
     judges = [*queries.authors(db, session.id, Source.JUDGE), *session.settings.scorers]
     started = datetime.fromisoformat(session.created_at).astimezone()
     found = {
         "Date": f"{started:%Y-%m-%d %H:%M %Z}, session {short(session.id)}",
-        "Run": _run(db, session, calibration.tallies),
+        "Run": _run(db, session, in_words([*calibration.names.values()])),
         "Models": " ".join(model_identities(db, session).values()),
         "Judged by": in_words([*brief_names(judges).values()]),
         "Judges": " ".join(judge_identities(db, session)),
@@ -86,14 +86,12 @@ def facts(db: Connection, calibration: Calibration) -> dict[str, str]:
     if session.has_criteria:
         found["Checked by"] = _checked_by(db, calibration, total)
     if calibration.panel.figures.accuracy:
-        found["Trust"] = " ".join(
-            [headline(calibration, "people"), *(said.text for said in trust(calibration))]
-        )
+        said = (paragraph.text for paragraph in trust(calibration))
+        found["Trust"] = " ".join([headline(calibration, "people"), *said])
     return {label: text for label, text in found.items() if text}
 
 
-def _run(db: Connection, session: SessionInfo, by_model: dict[str, Tally]) -> str:
-    models = in_words([*model_labels(by_model, session.settings.hide_models).values()])
+def _run(db: Connection, session: SessionInfo, models: str) -> str:
     count = results.count_tests(db, session.id)
     if session.kind is Kind.REVIEW:
         return f"A diff in {counted(count, 'part')}, read by {models}"
@@ -109,6 +107,6 @@ def _checked_by(db: Connection, calibration: Calibration, total: Tally) -> str:
         return "No person has reviewed a verdict"
     people = in_words(queries.authors(db, calibration.session.id, Source.PERSON))
     said = f"{people}: reviewed {total.reviewed:,} of {counted(total.criteria, 'verdict')}"
-    if (rate := calibration.pass_rates.get(None)) and rate.audited:
-        said += f", {rate.audited:,} of them in a blind audit"
+    if audited := calibration.pass_rates[None].audited:
+        said += f", {audited:,} of them in a blind audit"
     return f"{said}, and overrode {total.overridden:,}" if total.overridden else said

@@ -34,11 +34,8 @@ def require_not_a_source(db: Connection, path: Path) -> None:
     for source in (str(db.path), f"{db.path}-wal", *sessions.source_files(db)):
         with suppress(OSError, ValueError):
             if path.samefile(source):
-                what = (
-                    "the database itself"
-                    if source == str(db.path)
-                    else "a file that a session uses"
-                )
+                is_database = source == str(db.path)
+                what = "the database itself" if is_database else "a file that a session uses"
                 raise UserError(f"{path} is {what}. Name another file.")
 
 

@@ -17,7 +17,7 @@ def unsure(db: Connection, session_id: str) -> tuple[int, int]:
 
 
 def authors(db: Connection, session_id: str, source: Source) -> list[str]:
-    """Who holds a verdict in the session. One that was undone or cleared does not count."""
+    """List who holds a verdict in the session. One that was undone or cleared does not count."""
     return db.column(
         "WITH given AS (SELECT opinions.* FROM results "
         "CROSS JOIN answers ON result_id = results.id "

@@ -10,7 +10,7 @@ from rubricate.core.ids import short
 from rubricate.core.readonly import readonly
 from rubricate.core.sessions import SessionInfo
 from rubricate.fixes.prompts import Fix, PromptWriter
-from rubricate.grading.graded import Graded, GradedTurn, grade
+from rubricate.grading.graded import Graded, grade
 from rubricate.grading.notes import Note, notes_on
 from rubricate.grading.scorecard import SCORES
 from rubricate.grading.verdicts import Verdict, verdict_word
@@ -34,7 +34,6 @@ from rubricate.rubric.notes import queries as notes
 from rubricate.rubric.notes.report import groups_report, note_line
 from rubricate.rubric.queries import rates
 from rubricate.rubric.search.filters import Matches
-from rubricate.runs.criteria_lines import basis
 from rubricate.runs.queries import every_line
 from rubricate.runs.report import cautions, scores_table
 from rubricate.store import results, tallies
@@ -69,7 +68,7 @@ class SessionReport:
 
     @cached_property
     def secrets(self) -> Secrets:
-        """Those of every conversation, for the parts of a report that draw on them all."""
+        """Gather every conversation's secrets, for the parts of a report that draw on them all."""
         secrets = self.masking.secrets()
         for graded in results.each(self.db, self.session.id) if self.masking.is_on else ():
             self.progress(0)
@@ -170,7 +169,7 @@ class SessionReport:
             yield results.get(db, result_id)
 
     def results(self) -> Iterator[tuple[str, Graded]]:
-        """Each with its model's label."""
+        """Yield each result, masked, with its model's label."""
         names = self.model_names()
         if self.review is None:
             for graded in self.each_result():
@@ -213,26 +212,12 @@ def reasons(verdict: Verdict) -> list[str]:
     ]
 
 
-def decided_by(verdict: Verdict) -> str:
-    """Say what it rests on, and whether a person has looked at it."""
-    rests_on = f"a person, over {basis(verdict)}" if verdict.overridden else basis(verdict)
-    state = review_state(verdict).replace("unjudged", "needs a verdict")
-    return " · ".join(filter(None, (rests_on, state)))
-
-
-def note_lines(graded: Graded, turn: GradedTurn) -> list[str]:
-    """The notes on any attempt at a turn, less those that stand among its criteria's reasons."""
-    among_reasons = {verdict.id for verdict in turn.criteria}
-    on_turn = (note for note in notes_on(graded) if note.turn == turn.answer.turn)
-    return [note_line(note) for note in on_turn if note.id not in among_reasons]
-
-
-def all_note_lines(graded: Graded) -> list[str]:
+def note_lines(graded: Graded) -> list[str]:
     return [*map(note_line, notes_on(graded))]
 
 
 def scorecard_fields(graded: Graded) -> dict[str, object]:
-    """The same keys whether or not the answer has a card."""
+    """Give the same keys whether or not the answer has a card."""
     card = graded.card
     scored = card is not None and bool(card.cards or card.reviewed)
     fields: dict[str, object] = dict.fromkeys((*SCORES, "flags", "confidence"))

@@ -2,19 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from rubricate.core.text import visible
 from rubricate.grading.graded import Graded, GradedTurn
+from rubricate.grading.notes import notes_on
 from rubricate.grading.verdicts import Verdict, verdict_word
 from rubricate.project.exports.report import (
     SessionReport,
-    all_note_lines,
     note_lines,
     reasons,
     review_state,
     scorecard_fields,
 )
+from rubricate.rubric.notes.report import note_line
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _OF_A_FINDING = (
@@ -24,23 +25,23 @@ _OF_A_FINDING = (
 
 
 def export_csv(report: SessionReport) -> Iterator[str]:
-    """A row for each criterion; in a review for each finding, and in a scored file each row."""
+    """Write a row for each criterion, or for each finding of a review or row of a scored file."""
     if report.review:
-        yield _line(dict(zip(_OF_A_FINDING, _OF_A_FINDING, strict=True)))
+        yield csv_line(_OF_A_FINDING)
         for fix in report.fixes():
-            yield _line({name: fix.as_json()[name] for name in _OF_A_FINDING})
+            yield csv_line(map(fix.as_json().get, _OF_A_FINDING))
         return
     for number, row in enumerate(_rows(report)):
         if number == 0:
-            yield _line({name: name for name in row})
-        yield _line(row)
+            yield csv_line(row.keys())
+        yield csv_line(row.values())
 
 
 def _rows(report: SessionReport) -> Iterator[dict[str, object]]:
     for model, graded in report.results():
         test = graded.result.test
         if not report.session.has_criteria:
-            notes = "\n".join(all_note_lines(graded))
+            notes = "\n".join(note_lines(graded))
             rated = (v for v in graded.verdicts() if v.value is not None)
             ratings = "\n".join(f"{v.criterion.text}: {verdict_word(v.value)}" for v in rated)
             card = scorecard_fields(graded)
@@ -58,6 +59,8 @@ def _criterion_row(
     test = graded.result.test
     quoted = graded.pointed_at(verdict).answer if verdict else turn.answer
     quotes = [*map(quoted.quote, verdict.excerpts(quoted.turn))] if verdict else []
+    notes = (note for note in notes_on(graded) if note.turn == turn.answer.turn)
+    among_reasons = {each.id for each in turn.criteria}
     return {
         "test": test.id,
         "category": test.category,
@@ -75,17 +78,17 @@ def _criterion_row(
         "review": verdict and review_state(verdict),
         "evidence": " … ".join(dict.fromkeys(quotes)),
         "reasons": verdict and "\n".join(reasons(verdict)),
-        "notes": "\n".join(note_lines(graded, turn)),
+        "notes": "\n".join(note_line(note) for note in notes if note.id not in among_reasons),
     }
 
 
-def _line(row: Mapping[str, object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer).writerow(inert(v) if isinstance(v, str) else v for v in row.values())
+    csv.writer(buffer).writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
     return buffer.getvalue()
 
 
-def inert(text: str) -> str:
+def _inert(text: str) -> str:
     """Keep a cell from being run as a formula."""
     text = visible(text)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text[:1] == "\t" else text

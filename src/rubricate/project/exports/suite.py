@@ -61,7 +61,7 @@ def _tests(report: SessionReport) -> Iterator[Test]:
 
 
 def _shared(report: SessionReport) -> tuple[str | None, tuple[Criterion, ...]]:
-    """The system prompt and the criteria that all of two or more tests have."""
+    """Find the system prompt and the criteria that all of two or more tests have."""
     tests = _tests(report)
     first = next(tests)
     system, criteria, alone = first.system, _common(first, first.turns[-1].criteria), True
@@ -83,7 +83,7 @@ def _common(test: Test, criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...
 
 
 def _reachable(system_file: str | None, output: Path | None) -> str | None:
-    """How a suite at `output` names the file, if it may read it."""
+    """Say how a suite at `output` names the file, if it may read it."""
     from rubricate.formats.suite.system_file import beside_suite
 
     if system_file and output:
