@@ -263,3 +263,15 @@ def test_two_models_are_compared_on_the_true_rates_that_each_is_given(load, cli,
     compared = cli("compare", "--json").json
     assert [each["corrected"]["value"] for each in compared["models"]] == [1, 1]
     assert compared["differences"][0]["corrected"]["value"] == 0
+
+
+def test_a_criterion_is_optional_only_on_the_turn_that_says_so(run_suite, suite, calibration):
+    odd = {"text": "Odd", "check": {"contains": "zzz"}}
+    criteria = (
+        [odd],
+        [odd | {"optional": True}, {"text": "Brief", "check": {"words": {"max": 999}}}],
+    )
+    turns = [{"prompt": "Hi", "criteria": each} for each in criteria]
+    suite.write_text(json.dumps({"tests": [{"turns": turns}]}))
+    run_suite(judges=())
+    assert calibration()["pass_rate"]["estimate"] == 0.5
