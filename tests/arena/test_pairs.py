@@ -61,8 +61,18 @@ def test_a_vote_that_cannot_be_read_stores_nothing(cli, bring):
 
 
 def test_votes_under_another_name_are_not_lost_without_a_word(bring):
-    assert "No votes were read" in bring(pair(1, winner_model_a=1, winner_model_b=0)).err
+    assert "No votes were read" in bring(pair(1, preferred="a")).err
     assert "No votes were read" not in bring(pair(2), pair(3, winner="a")).err
+
+
+def test_lists_with_a_text_for_each_turn_become_conversations(bring, cli):
+    turns = {"prompt": ["Hi", "And?"], "response_a": ["A1", "A2"], "response_b": ["B1", "B2"]}
+    cells = {name: json.dumps(texts) for name, texts in turns.items()}
+    assert bring(pair(1, **cells, winner_model_a=0, winner_model_b=1, winner_tie=0)).code == 0
+    (exported,) = exported_pairs(cli)
+    assert [exported[side][-1]["content"] for side in ("chosen", "rejected")] == ["B2", "A2"]
+    results = cli("export").json["results"]
+    assert [len(result["turns"]) for result in results] == [2, 2]
 
 
 def said(*texts):

@@ -22,6 +22,7 @@ FORMS = [
     ("I used <> and got a 401.", f"sk-proj-{some(48)}_{some(20)}"),
     ("client = Anthropic(api_key='<>')", f"sk-ant-api03-{some(93)}AA"),
     ("[default]\naws_access_key_id = <>", f"AKIA{some(16, UPPER)}"),
+    ("The logs show <> twice.", "AKIA" + "QWRTZPLKMNBVCXHG"),
     ("aws_secret_access_key = <>\nregion = eu-west-1", encoded(30)),
     ("git clone https://<>@github.com/shop/cart.git", f"ghp_{some(36)}"),
     (

@@ -29,6 +29,7 @@ _PREFIXED = re.compile(
           | gh[pousr] | github_pat | gl(?:pat|rt|dt|sa|c) | pypi | dckr_pat | do[por]_v1 | rubygems
           | shp(?:at|ca|pa|ss) | lin_api | figd | sntry[su] | xapp | xox[a-z] | GOCSPX | PMAK
           | pat-(?:na|eu)\d | sq0atp | key | AGE-SECRET-KEY )[-_]
+        | A[KS]IA(?=[A-Z]{16}\b)  # the library is given only words with a digit
         | AIza | dapi | ATATT | ya29\. | hv[sb]\. | dp\.(?:pt|st|sa)\.
     )(?=[\w.-]{0,80}[A-Z\d])[\w-]{16,}+(?:[.=][\w-]{8,}+)*+=*+""",
     re.VERBOSE | re.ASCII,
@@ -91,7 +92,7 @@ def words_with_a_run(text: str, length: int) -> Iterator[str]:
 
 def tokens_in(text: str) -> Iterator[str]:
     for word in words_with_a_run(text, SHORTEST):
-        if not (word.isalpha() or _PROMPT_TAG.fullmatch(word)):
+        if not _PROMPT_TAG.fullmatch(word):
             yield from _remembered(word)
 
 

@@ -81,6 +81,9 @@ def _pair(file: InputFile, row: FileRow) -> ImportedResult:
     if not (sides := _sides(cells)):
         raise NotAConversation("has no second answer")
     answers, is_ranked = [take(name) for name in sides], sides[0] == "chosen"
+    if conversations := _turn_by_turn(cells.get(spelled.get("prompt", "")), answers):
+        answers = conversations
+        take("prompt")
     # Unnamed columns may each be one system. The chosen answers never are.
     unnamed = [take("model") or UNNAMED] * 2 if is_ranked else [f"{file.title} {s}" for s in "ab"]
     named = [[take(name) for name in pair] for pair in _MODELS]
@@ -105,6 +108,22 @@ def _pair(file: InputFile, row: FileRow) -> ImportedResult:
     if first.test.id != second.test.id:
         raise NotAConversation("has two answers to different prompts")
     return replace(first, other=second, votes=votes)
+
+
+def _turn_by_turn(prompt: Any, answers: list[Any]) -> list[Any] | None:
+    """Make two conversations of Chatbot Arena's lists, which have one text for each turn."""
+    prompts, *sides = map(listed, (prompt, *answers))
+    is_list = prompts != [prompt] and all(isinstance(each, str) for each in prompts)
+    if not is_list or any(len(replies) != len(prompts) for replies in sides):
+        return None
+    return [
+        [
+            {"role": role, "content": text or ""}
+            for turn in zip(prompts, replies, strict=True)
+            for role, text in zip(("user", "assistant"), turn, strict=True)
+        ]
+        for replies in sides
+    ]
 
 
 def _marked_winner(cells: dict[str, Any]) -> str | None:
