@@ -1,12 +1,12 @@
 import subprocess
 import sys
 
-from rubricate.host.writing import write_whole
+from rubricate.core.writing import write_whole
 
 KILLED_WRITER = """
 import os, sys
 from pathlib import Path
-from rubricate.host.writing import write_whole
+from rubricate.core.writing import write_whole
 
 def pieces():
     yield "half"

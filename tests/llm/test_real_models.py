@@ -11,7 +11,8 @@ import pytest
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from rubricate.core.messages import Message, ToolCall, ToolResult
-from rubricate.core.models import Sampling, TextChunk, ToolDefinition
+from rubricate.core.models import Sampling, TextChunk
+from rubricate.core.tools import Tool
 from rubricate.host.config import Config
 from rubricate.llm.client import Client
 from rubricate.llm.connections import endpoint_for
@@ -70,7 +71,7 @@ async def test_a_schema_is_enforced(client, model):
     assert set(json.loads(completion.text)) == {"city"}
 
 
-WEATHER = ToolDefinition("weather", "Now.", {"properties": {"city": {"type": "string"}}})
+WEATHER = Tool("weather", "Now.", {"properties": {"city": {"type": "string"}}})
 
 
 def lesson():

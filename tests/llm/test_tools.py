@@ -7,7 +7,8 @@ import pytest
 
 from rubricate.core.endings import Ending
 from rubricate.core.messages import Message, Text, Thinking, ToolCall, ToolResult
-from rubricate.core.models import Model, ToolDefinition
+from rubricate.core.models import Model
+from rubricate.core.tools import Tool
 from rubricate.llm.dialect import Dialect
 from rubricate.llm.failures import CallFailed
 from rubricate.llm.framing import Framer
@@ -15,7 +16,7 @@ from rubricate.llm.reply import Reply
 from tests.support.server import Status, Stream, delta, event
 from tests.support.wire import BY_PROVIDER, CALLS
 
-TOOLS = [ToolDefinition("find_order", "Finds one.", {"properties": {"id": {"type": "string"}}})]
+TOOLS = [Tool("find_order", "Finds one.", {"properties": {"id": {"type": "string"}}})]
 SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}}}
 QUESTION = Message.of("user", "Where is it?")
 

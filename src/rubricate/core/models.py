@@ -103,16 +103,6 @@ class Model:
 
 
 @readonly
-class ToolDefinition:
-    """A function that a model is told it may call."""
-
-    name: str
-    description: str = ""
-    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """A JSON schema of its arguments."""
-
-
-@readonly
 class Usage:
     """What one call took. None where the server did not say."""
 

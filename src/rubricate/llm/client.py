@@ -12,8 +12,9 @@ from rubricate.core.errors import UserError
 from rubricate.core.images import in_prompts
 from rubricate.core.loose import number_in
 from rubricate.core.messages import Message
-from rubricate.core.models import Completion, Model, Sampling, StreamEvent, ToolDefinition, Wait
+from rubricate.core.models import Completion, Model, Sampling, StreamEvent, Wait
 from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROVIDERS, Endpoint, server_of
+from rubricate.core.tools import Tool
 from rubricate.llm.command import installed_presets, run_command
 from rubricate.llm.connections import endpoint_for
 from rubricate.llm.dialect import Dialect
@@ -77,7 +78,7 @@ class Client:
         *,
         sampling: Sampling | None = None,
         schema: Mapping[str, Any] | None = None,
-        tools: Sequence[ToolDefinition] = (),
+        tools: Sequence[Tool] = (),
         top_logprobs: int | None = None,
         on_event: Callable[[StreamEvent], None] | None = None,
     ) -> Completion:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.messages import Message, ToolResult
-from rubricate.core.models import Completion, Diagnosis, Model, Sampling, ToolDefinition
+from rubricate.core.models import Completion, Diagnosis, Model, Sampling
 from rubricate.core.text import counted, one_line
+from rubricate.core.tools import Tool
 from rubricate.grading.judge_reply import object_schema
 from rubricate.llm import failures
 from rubricate.llm.client import Client
@@ -18,7 +19,7 @@ _FEW_TOKENS = 64
 _TOKENS_TO_THINK = 4096
 _COUNT = "Count from 1 to 5."
 _SCHEMA = object_schema(answer={"type": "boolean"})
-_TOOL = ToolDefinition(
+_TOOL = Tool(
     "get_weather",
     "Gives the weather in a city now.",
     {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},

@@ -13,7 +13,6 @@ from rubricate.fixes import findings as answer_findings
 from rubricate.fixes.failures import Failures
 from rubricate.fixes.findings import edit_marks, finding_marks, findings_of_turn, prompt_writer
 from rubricate.fixes.prompts import Fix, Joined, PromptWriter
-from rubricate.fixes.retry import answer_under
 from rubricate.fixes.sample_verify import SampleVerifier
 from rubricate.fixes.setups import Options, remembered
 from rubricate.fixes.target import changed_system, find_target
@@ -112,16 +111,15 @@ class Findings(Part):
         if not isinstance(miss, MissedCriterion):
             raise UserError("A wrong key is fixed in the suite file, not by the model.")
         result_id, turn = first.claims[0].result_id, miss.turn
-        if miss.setup.model and (system := changed_system(self._project.config, miss)):
-            self._session.start(
-                partial(answer_under, system=system, result_id=result_id, turn=turn)
-            )
-            return miss
-        # The model can't change a file, so it is asked for a corrected answer.
-        prompt = self.prompt(replace(first, subject=replace(miss, fix_target=None)))
-        self._session.start(
-            partial(jobs.send_fix, fix_prompt=prompt, result_id=result_id, turn=turn)
-        )
+        send = partial(jobs.send_fix, result_id=result_id, turn=turn)
+        if miss.setup.model and (changed := changed_system(self._project.config, miss)):
+            file, system = changed
+            request = f"The same question, with {file} as it now stands:\n\n{system}"
+            self._session.start(partial(send, fix_prompt=request, system=system))
+        else:
+            # The model can't change a file, so it is asked for a corrected answer.
+            prompt = self.prompt(replace(first, subject=replace(miss, fix_target=None)))
+            self._session.start(partial(send, fix_prompt=prompt))
         return miss
 
     def needs_system_file(self, miss: MissedCriterion) -> bool:

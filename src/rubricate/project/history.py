@@ -15,9 +15,9 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.suite import Suite
 from rubricate.core.text import visible
+from rubricate.core.writing import write_whole
 from rubricate.fixes.findings import prompt_writer
 from rubricate.host.files import default_database
-from rubricate.host.writing import write_whole
 from rubricate.project.exports import conversation
 from rubricate.project.exports.html import export_html
 from rubricate.project.exports.json_export import export_json

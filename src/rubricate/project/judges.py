@@ -8,9 +8,9 @@ from pathlib import Path
 from rubricate.core.errors import UserError
 from rubricate.core.judges import JudgeSetup
 from rubricate.core.text import one_line
+from rubricate.core.writing import write_whole
 from rubricate.grading.graded import Graded
 from rubricate.grading.verdicts import Verdict
-from rubricate.host.writing import write_whole
 from rubricate.judges import jobs
 from rubricate.judges.report import measured_record, trial_report
 from rubricate.judges.trial import Trial

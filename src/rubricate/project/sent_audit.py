@@ -11,12 +11,12 @@ from rubricate.core.errors import UserError
 from rubricate.core.ids import short
 from rubricate.core.opinions import How
 from rubricate.core.text import counted, one_line
+from rubricate.core.writing import write_whole
 from rubricate.formats.audit_sheet import SheetRow
 from rubricate.formats.importers.verdicts import verdict_in
 from rubricate.grading.opinions import blind_words
 from rubricate.grading.values import allows, read_value
 from rubricate.grading.verdicts import Verdict
-from rubricate.host.writing import write_whole
 from rubricate.measure import queries
 from rubricate.measure.audit import Audit
 from rubricate.project.exports.audit_files import WRITERS, question

@@ -74,7 +74,7 @@ class ProjectTrends:
 
     def export(self, found: Trends, path: Path, *, confirmed: bool = False) -> None:
         """Write an HTML report. `confirmed` says that the person has agreed to replace the file."""
-        from rubricate.host.writing import write_whole
+        from rubricate.core.writing import write_whole
         from rubricate.project.exports.html import trends_html
         from rubricate.project.exports.overwriting import require_not_a_source
 

@@ -11,7 +11,7 @@ from rubricate.core.claims import Claim
 from rubricate.core.execution import Execute, SandboxFailed
 from rubricate.core.images import kept
 from rubricate.core.messages import Message, Part, text_parts
-from rubricate.core.models import Completion, Sampling, Started, StreamEvent, ToolDefinition
+from rubricate.core.models import Completion, Sampling, Started, StreamEvent
 from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
 from rubricate.grading import checks
@@ -75,11 +75,10 @@ async def _stream(
             Message("user", (*text_parts(m.text), *kept(m.parts))) if m.role == "user" else m
             for m in messages
         ]
-    offered = [ToolDefinition(tool.name, tool.description, tool.parameters) for tool in tools]
 
     async def ask(said: Sequence[Message]) -> Completion:
         reply = await runner.complete(
-            model, said, sampling=sampling, tools=offered, on_event=on_event
+            model, said, sampling=sampling, tools=tools, on_event=on_event
         )
         return with_steps_read(model.name, reply) if reply.reported else reply
 

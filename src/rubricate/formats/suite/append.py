@@ -2,12 +2,10 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import webencodings
 import yaml
@@ -16,6 +14,7 @@ from rubricate.core.errors import UserError
 from rubricate.core.files import decode
 from rubricate.core.readonly import readonly
 from rubricate.core.suite import Suite, Test
+from rubricate.core.writing import write_whole
 from rubricate.formats.suite.building import unused_id
 from rubricate.formats.suite.document import events
 from rubricate.formats.suite.problems import NO_TESTS, Problem
@@ -77,17 +76,7 @@ def _replace(path: Path, data: bytes) -> None:
     if path.exists() and not os.access(path, os.W_OK):
         raise UserError(f"{path}: is read-only.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, [data])
 
 
 @readonly

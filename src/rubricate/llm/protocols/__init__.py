@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 from rubricate.core.images import in_prompts
 from rubricate.core.messages import Context, Media, Message, Role, ToolCall, ToolResult
-from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent, ToolDefinition
+from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent
 from rubricate.core.providers import Endpoint
 from rubricate.core.readonly import readonly
-from rubricate.core.tools import arguments_of
+from rubricate.core.tools import Tool, arguments_of
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 
 Json = dict[str, Any]
@@ -36,7 +36,7 @@ class ModelRequest:
     emit: Callable[[StreamEvent], None]
     schema: Mapping[str, Any] | None = None
     """The reply's JSON schema. Each object in it is closed and requires all its properties."""
-    tools: Sequence[ToolDefinition] = ()
+    tools: Sequence[Tool] = ()
     top_logprobs: int | None = None
     originals: Mapping[ReplyKey, Original] = field(default_factory=dict)
     """Earlier replies as their server sent them, which is how it wants them back."""

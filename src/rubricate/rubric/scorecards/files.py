@@ -25,8 +25,8 @@ from rubricate.core.readonly import readonly
 from rubricate.core.rows import BadRow
 from rubricate.core.sessions import Kind, SessionInfo, Settings
 from rubricate.core.text import counted
+from rubricate.core.writing import write_whole
 from rubricate.grading.graded import Graded
-from rubricate.host.writing import write_whole
 from rubricate.masking.results import secrets_of
 from rubricate.masking.secrets import Masking
 from rubricate.render.names import is_graded, model_labels
