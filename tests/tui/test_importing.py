@@ -14,6 +14,7 @@ async def test_home_imports_a_sheet_and_asks_for_unusual_columns(open_app, tmp_p
             await app.sees(f"Which column holds the {field}?")
             await app.type(column)
         await app.sees("Guten Tag")
+        assert "Read 1 conversation" in app.text
     assert exported()[0]["turns"][0]["prompt"] == "Hallo"
 
 

@@ -81,7 +81,8 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
     def on_mount(self) -> None:
         self.top.show(lambda width: [self.title_row(width)])
         self.set_interval(0.5, self._notice_waiting)
-        self._show_message()
+        if not self.message:  # one may have been told already
+            self._show_message()
 
     async def on_event(self, event: events.Event) -> None:
         """A refusal in any handler is a message, as it is in an action."""
