@@ -8,7 +8,8 @@ import pytest
 
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
-from rubricate.core.models import Model, Started, TextChunk
+from rubricate.core.models import Model
+from rubricate.core.replies import Started, TextChunk
 from rubricate.llm.client import Client
 from rubricate.llm.failures import CallFailed, ContextOverflow
 from rubricate.llm.pacing import MOST_TRIES

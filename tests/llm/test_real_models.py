@@ -11,7 +11,8 @@ import pytest
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from rubricate.core.messages import Message, ToolCall, ToolResult
-from rubricate.core.models import Sampling, TextChunk
+from rubricate.core.models import Sampling
+from rubricate.core.replies import TextChunk
 from rubricate.core.tools import Tool
 from rubricate.host.config import Config
 from rubricate.llm.client import Client

@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from rubricate.core.messages import Message
-from rubricate.core.models import Model, Sampling, Started, TextChunk
+from rubricate.core.models import Model, Sampling
+from rubricate.core.replies import Started, TextChunk
 from rubricate.llm.client import Client
 from rubricate.llm.connections import endpoint_for
 from rubricate.llm.failures import CallFailed

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricate.core.models import Started, TextChunk, ThinkingChunk
+from rubricate.core.replies import Started, TextChunk, ThinkingChunk
 from rubricate.core.thinking import TAGS, split_thinking
 from rubricate.llm.transcript import Transcript
 

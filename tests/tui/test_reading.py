@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rubricate.core.messages import Media, Text, ToolCall, ToolResult
-from rubricate.core.models import TextChunk
 from rubricate.core.records import Answer, Status
+from rubricate.core.replies import TextChunk
 from rubricate.runs.stream import Stream
 from rubricate.tui.screens.reading import ReadingScreen
 from rubricate.tui.widgets.answer_pane import AnswerPane, TurnStep

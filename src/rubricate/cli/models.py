@@ -5,7 +5,8 @@ import asyncio
 import click
 
 from rubricate.cli import common
-from rubricate.core.models import Diagnosis, Model
+from rubricate.core.models import Model
+from rubricate.core.replies import Diagnosis
 from rubricate.host.config import load_config
 from rubricate.project.models import examine
 from rubricate.render.blocks import download_line

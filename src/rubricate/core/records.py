@@ -9,9 +9,9 @@ from rubricate.core.candidates import Candidate
 from rubricate.core.codec import plain
 from rubricate.core.ids import new_id, now
 from rubricate.core.messages import HasParts, Message, Part
-from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion
 from rubricate.core.readonly import readonly
+from rubricate.core.replies import NO_USAGE, Usage
 from rubricate.core.suite import Criterion, CriterionRef, Per, Test
 
 

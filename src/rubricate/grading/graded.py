@@ -7,10 +7,10 @@ from typing import Any
 
 from rubricate.core.claims import Claim, PairClaim, Quality, ScoreClaim
 from rubricate.core.messages import ToolCall
-from rubricate.core.models import NO_USAGE, Usage
 from rubricate.core.opinions import Opinion, Source
 from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Result, Status
+from rubricate.core.replies import NO_USAGE, Usage
 from rubricate.core.sessions import ScoreRange, Tally
 from rubricate.core.suite import Turn
 from rubricate.grading.opinions import OpinionsByClaim, standing_people

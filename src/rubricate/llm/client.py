@@ -12,8 +12,9 @@ from rubricate.core.errors import UserError
 from rubricate.core.images import in_prompts
 from rubricate.core.loose import number_in
 from rubricate.core.messages import Message
-from rubricate.core.models import Completion, Model, Sampling, StreamEvent, Wait
+from rubricate.core.models import Model, Sampling
 from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROVIDERS, Endpoint, server_of
+from rubricate.core.replies import Completion, StreamEvent, Wait
 from rubricate.core.tools import Tool
 from rubricate.llm.command import installed_presets, run_command
 from rubricate.llm.connections import endpoint_for

@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rubricate.core.loose import list_items, mapping
-from rubricate.core.models import Completion, Model
+from rubricate.core.models import Model
 from rubricate.core.providers import COMMAND_PRESETS, PROMPT_PLACEHOLDER
+from rubricate.core.replies import Completion
 from rubricate.core.text import COLOUR_CODE, one_line, storable
 from rubricate.llm.agents import confined, refuse_if_too_old
 from rubricate.llm.child import CANNOT_START, Child

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.messages import Message, ToolResult
-from rubricate.core.models import Completion, Diagnosis, Model, Sampling
+from rubricate.core.models import Model, Sampling
+from rubricate.core.replies import Completion, Diagnosis
 from rubricate.core.text import counted, one_line
 from rubricate.core.tools import Tool
 from rubricate.grading.judge_reply import object_schema

@@ -12,8 +12,9 @@ from functools import partial
 
 from rubricate.core.loose import mapping
 from rubricate.core.messages import Context, Message
-from rubricate.core.models import Completion, Model
+from rubricate.core.models import Model
 from rubricate.core.providers import MESSAGES_PLACEHOLDER, PROMPT_PLACEHOLDER, Endpoint
+from rubricate.core.replies import Completion
 from rubricate.core.text import storable
 from rubricate.llm.connections import Connections, endpoint_for, parsed_or_text
 from rubricate.llm.failures import CallFailed, Silent, describe, is_web_page

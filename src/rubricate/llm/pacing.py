@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from rubricate.core.models import Wait
+from rubricate.core.replies import Wait
 from rubricate.llm.failures import Busy, CallFailed, RateLimited, Transient, Unavailable
 from rubricate.llm.rate_limit import MINUTE, RateLimit
 

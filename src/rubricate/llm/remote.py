@@ -9,8 +9,9 @@ from functools import partial
 
 from rubricate.core.codec import dump
 from rubricate.core.images import in_prompts
-from rubricate.core.models import Completion, Model
+from rubricate.core.models import Model
 from rubricate.core.providers import Endpoint
+from rubricate.core.replies import Completion
 from rubricate.core.thinking import TAG
 from rubricate.llm.connections import Connections
 from rubricate.llm.cut_prompts import PromptCount, lengthened

@@ -9,8 +9,9 @@ from typing import Any
 
 from rubricate.core.endings import Ending, ending_of
 from rubricate.core.messages import Context, ToolCall
-from rubricate.core.models import CallChunk, Completion, Model, Started, StreamEvent, TokenOdds
+from rubricate.core.models import Model
 from rubricate.core.readonly import readonly
+from rubricate.core.replies import CallChunk, Completion, Started, StreamEvent, TokenOdds
 from rubricate.core.text import mended
 from rubricate.llm.failures import SET_THEIR_CONTEXT, CallFailed, context_remedy
 from rubricate.llm.transcript import Transcript

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from rubricate.core.models import Started, StreamEvent, TextChunk, ThinkingChunk
+from rubricate.core.replies import Started, StreamEvent, TextChunk, ThinkingChunk
 from rubricate.core.thinking import TAG, TAGS, split_so_far
 
 _TAG_STARTS = sorted({tag[:length] for tag in TAGS for length in range(1, len(tag))})

@@ -5,7 +5,8 @@ from time import perf_counter
 from typing import Any
 
 from rubricate.core.loose import mapping
-from rubricate.core.models import Model, Usage
+from rubricate.core.models import Model
+from rubricate.core.replies import Usage
 from rubricate.core.text import one_line
 
 _MOST_TOKENS = 2**31

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from rubricate.core.models import Usage
 from rubricate.core.readonly import readonly
+from rubricate.core.replies import Usage
 from rubricate.core.sessions import SessionInfo, Tally
 from rubricate.core.suite import Scale
 from rubricate.grading.labels import (

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
-from rubricate.core.models import Diagnosis, Model, Sampling
+from rubricate.core.models import Model, Sampling
+from rubricate.core.replies import Diagnosis
 from rubricate.host.files import home
 from rubricate.llm.failures import CallFailed
 from rubricate.llm.local.catalog import CHOICES as CHOICES

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rubricate.core.models import Diagnosis
+from rubricate.core.replies import Diagnosis
 from rubricate.render.lines import Line, led_by, paragraph
 
 _SIGNS = {True: ("✓ ", "met"), False: ("✗ ", "miss"), None: ("– ", "muted")}

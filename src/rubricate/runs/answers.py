@@ -11,9 +11,10 @@ from rubricate.core.claims import Claim
 from rubricate.core.execution import Execute, SandboxFailed
 from rubricate.core.images import kept
 from rubricate.core.messages import Message, Part, text_parts
-from rubricate.core.models import Completion, Sampling, Started, StreamEvent
+from rubricate.core.models import Sampling
 from rubricate.core.opinions import How, Measured, Opinion, Source
 from rubricate.core.records import Answer, Result, Status
+from rubricate.core.replies import Completion, Started, StreamEvent
 from rubricate.grading import checks
 from rubricate.grading.graded import Graded, GradedTurn
 from rubricate.grading.verdicts import Verdict

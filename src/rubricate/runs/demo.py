@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rubricate.core.messages import Message, ToolCall
-from rubricate.core.models import Completion, Model, StreamEvent, TextChunk, ThinkingChunk
+from rubricate.core.models import Model
+from rubricate.core.replies import Completion, StreamEvent, TextChunk, ThinkingChunk
 from rubricate.core.sessions import Settings
 from rubricate.llm.failures import CallFailed
 from rubricate.runs.recording import JUDGES, RecordedReply, recording

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.model_options import with_only
-from rubricate.core.models import Model, Wait
+from rubricate.core.models import Model
+from rubricate.core.replies import Wait
 from rubricate.core.sessions import SessionInfo, Settings
 from rubricate.runs.events import Event
 from rubricate.runs.stream import Stream

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from string import ascii_uppercase
 
-from rubricate.core.models import Usage
 from rubricate.core.records import Answer, Result
+from rubricate.core.replies import Usage
 from rubricate.runs.queries import TestLine
 
 

@@ -1,7 +1,9 @@
 """Runs a session's jobs, and holds their client, locks and failures."""
 
 import asyncio
-from collections import Counter
+import math
+import time
+from collections import Counter, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
@@ -12,8 +14,9 @@ from weakref import WeakValueDictionary
 
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Message
-from rubricate.core.models import Completion, Model, Wait
+from rubricate.core.models import Model
 from rubricate.core.records import Record, Result
+from rubricate.core.replies import Completion, Wait
 from rubricate.core.sessions import SessionInfo
 from rubricate.grading.graded import Graded
 from rubricate.host.files import home
@@ -26,8 +29,8 @@ from rubricate.store.database import lock_session
 
 T = TypeVar("T")
 
-_GATHERING_SECONDS = 0.004
-"""A save waits this long for others, since eight together cost far less than eight apart."""
+_MANY_SAVES, _GATHERING_SECONDS = 50, 0.004
+"""At this many a second, a save waits this long for others, since they cost less together."""
 
 
 class ModelClient(Protocol):
@@ -63,6 +66,7 @@ class Runner:
         self._given_up: dict[str, str] = {}
         self._result_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._unsaved: list[writes.Addition] = []
+        self._saved_at = deque([-math.inf] * _MANY_SAVES, _MANY_SAVES)
         self._saving: asyncio.Task[dict[str, Graded]] | None = None
 
     @property
@@ -203,6 +207,7 @@ class Runner:
         if self._saving is None:
             self._saving = asyncio.create_task(self._save_together())
         self._unsaved.append((result, list(records)))
+        self._saved_at.append(time.monotonic())
         # Shielded, so that one task's cancelling loses neither its records nor the others'.
         graded = (await asyncio.shield(self._saving))[result.id]
         self.emit(Changed(result.id))
@@ -210,7 +215,8 @@ class Runner:
 
     async def _save_together(self) -> dict[str, Graded]:
         """They can be had again, so they need not wait for the disk."""
-        if len(self._result_locks) > len(self._unsaved):
+        is_rushed = time.monotonic() - self._saved_at[0] < 1
+        if is_rushed and len(self._result_locks) > len(self._unsaved):
             await asyncio.sleep(_GATHERING_SECONDS)
         batch, self._unsaved, self._saving = self._unsaved, [], None
         return await self.db.write(lambda db: writes.append_all(db, batch), durable=False)

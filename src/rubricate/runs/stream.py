@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from rubricate.core.messages import Part, Thinking, ToolCall
-from rubricate.core.models import CallChunk, Completion, Started, StreamEvent, TextChunk
+from rubricate.core.replies import CallChunk, Completion, Started, StreamEvent, TextChunk
 from rubricate.core.text import mended
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricate.core.messages import Message, Part, Text
-from rubricate.core.models import Completion, Usage
+from rubricate.core.replies import Completion, Usage
 from rubricate.core.tools import Tool, recorded_result, result_of
 from rubricate.llm.failures import CallFailed
 

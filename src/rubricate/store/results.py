@@ -13,7 +13,6 @@ from rubricate.core.claims import Claim, PairClaim, claim_id, parse_claim
 from rubricate.core.codec import load
 from rubricate.core.errors import UserError
 from rubricate.core.messages import Part, text_parts
-from rubricate.core.models import Usage
 from rubricate.core.opinions import Opinion, typed_fields
 from rubricate.core.records import (
     AddedCriterion,
@@ -25,6 +24,7 @@ from rubricate.core.records import (
     Result,
     Status,
 )
+from rubricate.core.replies import Usage
 from rubricate.core.suite import Criterion, Test
 from rubricate.grading.graded import Graded, grade
 from rubricate.store import criteria, labels

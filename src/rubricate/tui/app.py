@@ -5,6 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.app import App
 from textual.binding import Binding, BindingType
 
 from rubricate.core.errors import UserError, near_miss
@@ -61,7 +62,11 @@ class Rubricate(PageApp):
         if name not in self.available_themes:
             hint = near_miss(name, ["dark", "light", *self.available_themes])
             raise UserError(f"config.toml: theme: there is no theme '{name}'.{hint}")
-        self.theme = name
+        if name == DARK.name:  # assigning it would have every style sheet parsed twice
+            self.set_reactive(App.theme, name)
+            self.stylesheet.set_variables(self.get_css_variables())
+        else:
+            self.theme = name
 
     async def on_mount(self) -> None:
         if remapped := self.project.config.keys:

@@ -15,11 +15,14 @@ from rich._unicode_data import load
 @cache
 def _table(unicode_version: str = "auto") -> cells.CellTable:
     table = load(unicode_version)
-    widths = [each for each in table.widths if each[2]]
+    widths = []
     for first, last, width in table.widths:
-        codes = () if width else range(first, last + 1)
-        widths += [(code, code, 0) for code in codes if unicodedata.category(chr(code)) != "Mc"]
-    return table._replace(widths=sorted(widths))
+        codes = range(first, last + 1)
+        if width or "Mc" not in map(unicodedata.category, map(chr, codes)):
+            widths.append((first, last, width))
+        else:
+            widths += [(code, code, 0) for code in codes if unicodedata.category(chr(code)) != "Mc"]
+    return table._replace(widths=widths)
 
 
 def measure_as_terminals_do() -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from rubricate.core.endings import Ending, ending_of
 from rubricate.core.loose import first_of, mapping, number_in
-from rubricate.core.models import Usage
 from rubricate.core.readonly import readonly
 from rubricate.core.records import Answer, Status
+from rubricate.core.replies import Usage
 from rubricate.core.text import one_line
 
 STOPPED_BY_HAND = "Stopped by hand."

@@ -80,10 +80,11 @@ def _source(code: str) -> str:
 
 
 def _parse_unfenced_python(answer: str) -> CheckResult:
-    outcome = _parse_python(answer, 0, len(answer))
     if not (_STATEMENT.search(answer) or _MAY_BE_CODE.search(answer)):
         # A single word such as "Sorry" parses too.
-        return CheckResult(None if outcome.met else False, "has no Python code to speak of")
+        parses = compiles(answer[:_LONGEST_COMPILED])
+        return CheckResult(None if parses else False, "has no Python code to speak of")
+    outcome = _parse_python(answer, 0, len(answer))
     if outcome.met is not False:
         return outcome
     # Without a fence, the line that fails may be a remark about the code.

@@ -7,9 +7,10 @@ from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from rubricate.core.models import Completion, Model
+from rubricate.core.models import Model
 from rubricate.core.providers import Endpoint
 from rubricate.core.readonly import readonly
+from rubricate.core.replies import Completion
 from rubricate.core.text import one_line
 from rubricate.llm.child import Child
 from rubricate.llm.failures import CallFailed, Transient

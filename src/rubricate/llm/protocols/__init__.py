@@ -11,9 +11,10 @@ from typing import Any, Protocol
 
 from rubricate.core.images import in_prompts
 from rubricate.core.messages import Context, Media, Message, Role, ToolCall, ToolResult
-from rubricate.core.models import Model, Reasoning, Sampling, StreamEvent
+from rubricate.core.models import Model, Reasoning, Sampling
 from rubricate.core.providers import Endpoint
 from rubricate.core.readonly import readonly
+from rubricate.core.replies import StreamEvent
 from rubricate.core.tools import Tool, arguments_of
 from rubricate.llm.reply import Original, Reply, ReplyKey, reply_key
 

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from rubricate.core.models import Diagnosis
+from rubricate.core.replies import Diagnosis
 from rubricate.core.sessions import Settings
 from rubricate.host.files import recall_choices, remember_choices
 from rubricate.project.models import (
