@@ -151,7 +151,8 @@ class CriteriaScreen(SessionPage, ListPage, shared_keys=[keys.UNDO, keys.EXPORT]
     async def action_copy_fix(self) -> None:
         miss, _ = await self.app.in_thread(self._first_miss, self._criterion.id)
         failure = await self.app.in_thread(self.session.findings.whole_failure, miss)
-        await self.app.copy(self.session.findings.prompt(failure), "Fix prompt")
+        prompt = await self.app.in_thread(self.session.findings.prompt, failure)
+        await self.app.copy(prompt, "Fix prompt")
 
     def _first_miss(self, criterion_id: str) -> tuple[Finding, int]:
         """Give a criterion's first miss, and the position of its test."""

@@ -108,6 +108,8 @@ class FindingsScreen(SessionPage, shared_keys=[keys.PANE, keys.RESUME, keys.EXPO
     async def _read(self) -> None:
         revision = self.project.revision(), self.session.busy
         listing = await self.app.in_thread(self._listing)
+        if listing[0] and not self._readings:  # the first prompt loads its template and libraries
+            await self.app.in_thread(self._writer.fix, self._selected or listing[0][0])
         self._readings += 1
         self._show(*listing, hold=False)
         if revision != (self.project.revision(), self.session.busy):

@@ -101,7 +101,8 @@ class AnswerKeys(BrowsingPage):
 
     @Key("copy-fix", "y", "Copy this finding's fix prompt", "copy fix")
     async def action_copy_fix(self) -> None:
-        await self.app.copy(self.session.findings.prompt(self._selected()), "Fix prompt")
+        prompt = await self.app.in_thread(lambda: self.session.findings.prompt(self._selected()))
+        await self.app.copy(prompt, "Fix prompt")
 
     @Key("copy-all", "Y", "Copy all of this answer's fix prompts")
     async def action_copy_all(self) -> None:
