@@ -35,6 +35,10 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "this is not a database. It was left untouched",
 }
 
+# For each such parameter, sqlite3 would otherwise search for an adapter, which is slow.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), lambda _: None)
+
 
 class StoreError(UserError):
     """The database could not be read or written."""

@@ -165,7 +165,10 @@ def add_raw_records(db: Connection, by_result: Mapping[str, Sequence[Any]]) -> N
 
 def _packed(records: Sequence[Any]) -> bytes:
     text = json.dumps(records).encode()
-    return zlib.compress(text, level=int(len(text) >= _LEAST_PACKED))
+    if len(text) >= _LEAST_PACKED:
+        return zlib.compress(text, level=1)
+    wrapper = zlib.compressobj(level=0, wbits=9, memLevel=1)  # the usual tables take long to clear
+    return wrapper.compress(text) + wrapper.flush()
 
 
 def result_id_of(session_id: str, position: int, model: str, repeat: int) -> str:
