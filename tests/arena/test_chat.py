@@ -121,6 +121,17 @@ async def test_a_narrow_terminal_has_tabs(chat):
         assert len(seen) == 3 and "[1] [2] [3]" in ui.text
 
 
+async def test_no_vote_is_taken_on_an_answer_that_was_never_shown(chat, cli):
+    async with chat("ant", "bee", "cat", size=(100, 24)) as ui:
+        await ui.type("Hello")
+        (unread,) = set(WORDS.values()) - {"Delta", *re.findall(r"(\w+) says", ui.text)}
+        await ui.press("1")
+        assert "Answer 3 had not been shown" in ui.text and f"{unread} says" in ui.text
+        assert ranking(cli) == []
+        await ui.press("1")
+        assert len(ranking(cli)) == 3
+
+
 async def test_the_judges_vote_is_shown_only_after_ones_own(chat):
     async with chat("ant", "bee", judges=["judge"]) as ui:
         await ui.type("Hello")

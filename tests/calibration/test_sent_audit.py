@@ -53,6 +53,28 @@ def test_the_file_gives_away_neither_the_verdict_nor_the_model(send, name):
 
 
 @pytest.mark.parametrize(
+    ("answer", "is_cut"),
+    [("word " * 6_000, False), ("word " * 7_000, True), ("🌊" * 20_000, True)],
+    ids=["fits", "long", "emoji"],
+)
+def test_a_cell_holds_what_excel_allows_and_a_cut_is_told(load, cli, tmp_path, answer, is_cut):
+    load([row(1, {"j": True}) | {"response": answer}])
+    ran = cli("audit", "--draw", 1, "-o", tmp_path / "a.csv")
+    (written,) = read(tmp_path / "a.csv")
+    assert len(written["conversation"].encode("utf-16-le")) // 2 <= 32_767
+    assert (answer.strip() not in written["conversation"]) is is_cut
+    assert ("send an .html file instead" in ran.err) is is_cut
+    assert "met / not met" in written["criterion"]
+
+
+def test_a_rate_over_several_criteria_says_that_it_pools_them(load, cli):
+    load([row(1, {"j": True})])
+    assert "pool" not in cli("calibrate").out
+    load([row(1, {"j": True}), row(2, {"j": False}, text="Is kind")])
+    assert "These rates pool all the criteria" in cli("calibrate").out
+
+
+@pytest.mark.parametrize(
     ("words", "dialect"),
     [
         (("met", "not met"), {}),

@@ -82,6 +82,8 @@ class Calibration:
     wrong: WrongVerdicts
     people: dict[tuple[str, str], Agreement]
     pass_rates: dict[str | None, PassRate]
+    criteria: int
+    """How many criteria the pass rates pool."""
     disagreements: list[Label]
     """Where people differ with the panel, or with each other."""
     people_on_votes: dict[tuple[str, str], Agreement]
@@ -121,6 +123,7 @@ def calibrate(
         wrong=audit.wrong_verdicts(db),
         people=between_people(labels),
         pass_rates=audit.pass_rates(db),
+        criteria=len(queries.criterion_texts(db, session.id)),
         disagreements=_disagreements([*labels, *(v for v in votes if v.is_open or v.settled)]),
         people_on_votes=between_people(votes),
         scales=_scales(db, audit, labels),

@@ -229,7 +229,11 @@ def _pass_rates(calibration: Calibration) -> list[Block]:
         if (rate := calibration.pass_rates.get(model))
     ]
     table = Table(["Model", "Passes as judged", "True rate", "Audit labels"], rows)
-    return [table, *uncounted_notes(calibration.pass_rates[None])] if rows else []
+    notes = uncounted_notes(calibration.pass_rates[None]) if rows else []
+    if calibration.criteria > 1:
+        pooled = "These rates pool all the criteria. `rubricate criteria`, or F, gives each one's."
+        notes = [Paragraph(pooled, "muted"), *notes]
+    return [table, *notes] if rows else []
 
 
 def _named(calibration: Calibration) -> dict[str, JudgeRecord]:

@@ -46,7 +46,7 @@ def wrong_verdicts_note(wrong: WrongVerdicts) -> str | None:
     count, verdicts = wrong.count, counted(wrong.unreviewed, "unreviewed verdict")
     return (
         f"About {count.value:,.0f} ({count.low:,.0f}–{count.high:,.0f}) of the {verdicts} "
-        f"{'is' if count.value == 1 else 'are'} wrong."
+        f"{'is' if 1 in (count.value, wrong.unreviewed) else 'are'} wrong."
     )
 
 

@@ -52,7 +52,10 @@ def send(session: Session, claims: Sequence[str], path: Path, then: str = _THEN_
     db = session.db.reader
     questions = [question(db, session.audit.sides(*each), masking) for each in asked]
     write_whole(path, [WRITERS[path.suffix.lower()](questions)])
-    return f"Wrote {counted(len(claims), 'draw')} to {path}. {then} {masking.report()}".strip()
+    said = [f"Wrote {counted(len(claims), 'draw')} to {path}."]
+    if path.suffix.lower() != ".html" and (cut := sum(q.is_too_long_for_a_cell for q in questions)):
+        said.append(f"A cell is too short for {cut:,} of them, so send an .html file instead.")
+    return " ".join([*said, then, masking.report()]).strip()
 
 
 def receive(

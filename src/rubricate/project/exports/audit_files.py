@@ -26,8 +26,8 @@ from rubricate.project.exports.spreadsheet import csv_line
 from rubricate.store import images
 from rubricate.store.connection import Connection
 
-_LONGEST_CELL = 16_000
-"""Excel's limit is 32,767 units of UTF-16, and a character may take two."""
+_LONGEST_CELL = 32_000
+"""Excel's limit is 32,767 units of UTF-16."""
 _KEYS = {"met": "m", "not met": "x", "n/a": "a", CANT_TELL: "c"}
 _KEYS |= {"first": "1", "second": "2", "tie": "=", "both bad": "0"}
 _WIDTHS = (6, 90, 40, 14, 30)
@@ -45,12 +45,21 @@ class Question:
     """The answers that it takes."""
 
     @property
+    def is_too_long_for_a_cell(self) -> bool:
+        return any(len(text) > room for text, room in self._texts())
+
+    @property
     def conversation(self) -> str:
-        room, texts = _LONGEST_CELL // len(self.sides), []
+        return "\n\n".join(clipped(text, room) for text, room in self._texts())
+
+    def _texts(self) -> Iterator[tuple[str, int]]:
+        """Yield each side's text, with the characters of it that its share of a cell holds."""
+        units = _LONGEST_CELL // len(self.sides)
         for side in self.sides:
             said = (f"{who}: {transcript(each, whole=True)}" for who, each in side)
-            texts.append(clipped("\n\n".join(said), room))
-        return visible("\n\n".join(texts))
+            text = visible("\n\n".join(said))
+            doubles = len(text.encode("utf-16-le")) // 2 - len(text)
+            yield text, max(units - doubles, units // 2)
 
     @property
     def steps(self) -> Iterator[ShownStep]:
@@ -128,7 +137,11 @@ def _page(questions: Sequence[Question]) -> bytes:
 
 
 def _rows(questions: Sequence[Question]) -> list[Sequence[str]]:
-    return [COLUMNS, *([each.id, each.conversation, each.criterion, "", ""] for each in questions)]
+    def asked(each: Question) -> str:
+        is_yes_or_no = "met" in each.words
+        return f"{each.criterion}\n({' / '.join(each.words)})" if is_yes_or_no else each.criterion
+
+    return [COLUMNS, *([each.id, each.conversation, asked(each), "", ""] for each in questions)]
 
 
 def _csv(questions: Sequence[Question]) -> bytes:

@@ -71,6 +71,8 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self._contenders: list[Contender] = []
         self._titles: list[tuple[str, str]] = []
         self._active, self._in_view = 0, range(0)
+        self._viewed: set[int] = set()
+        """The places of this round that have been on screen."""
         self._seen: set[frozenset[str]] = set()
         """The sets of answers whose names have been shown, so that a vote is no longer blind."""
         self._behind: dict[int, str] = {}
@@ -164,6 +166,7 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         self._active = min(self._active, max(0, count - 1))
         first = min(self._active - self._active % max(1, columns), count - columns)
         self._in_view = range(first, first + columns)
+        self._viewed.update(self._in_view)
         for index, pane in enumerate(self._panes):
             pane.display = index < columns
             pane.set_class(count > 1 and first + index == self._active, "-active")
@@ -211,7 +214,7 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
         pane.set_titles(*self._titles[place])
 
     def go(self, shown: Round | None) -> None:
-        self.round, self._active = shown, 0
+        self.round, self._active, self._viewed = shown, 0, set()
         self.reload()
         if self._on_move and shown:
             self._on_move(shown.place)
@@ -223,6 +226,11 @@ class ArenaScreen(ViewingPage, shared_keys=[keys.UNDO]):
     async def action_vote(self, choice: int | str) -> None:
         if not (shown := self.round) or (isinstance(choice, int) and choice >= len(shown.sides)):
             raise NotSaved("There is no such answer to vote for.")
+        standing = (place for place, each in enumerate(self._contenders) if each.can_stand)
+        if self.can_vote and (unread := [p for p in standing if p not in self._viewed]):
+            self._active = unread[0]
+            self._lay_out()
+            raise NotSaved(f"Answer {unread[0] + 1} had not been shown. Read it, and then vote.")
         is_sample = shown.is_drawn and self._answers not in self._seen
         vote = choice if isinstance(choice, int) else Preference(choice)
         change = await self.session.arena.vote(self._contenders, vote, is_sample=is_sample)
