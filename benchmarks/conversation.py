@@ -18,6 +18,7 @@ from rubricate.project.project import Project
 from rubricate.project.session import Session
 from rubricate.runs.importing import store_import
 from rubricate.tui.app import Rubricate
+from rubricate.tui.collecting import only_when_idle
 
 _LONGEST_STALL = 0.2
 _TURNS, _MISSED = 1000, 700
@@ -68,7 +69,11 @@ async def _timings(project: Project, short: Session, long: Session) -> list[Timi
 
 def measure() -> list[Row]:
     tune_interpreter()
-    with TemporaryDirectory() as home, closing(Project(Path(home, "rubricate.db"))) as project:
+    with (
+        only_when_idle(),
+        TemporaryDirectory() as home,
+        closing(Project(Path(home, "rubricate.db"))) as project,
+    ):
         short, long = _stored(project, 2), _stored(project, _TURNS)
         return [
             Row(

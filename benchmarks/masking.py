@@ -19,7 +19,7 @@ from tests.support.scripts import criteria_in, verdicts
 from tests.support.server import ScriptedServer
 from tests.support.terminal import RUBRICATE
 
-TESTS, ROUNDS = 300, 7
+TESTS, ROUNDS = 300, 11
 _PROSE = (
     "The key point is that order NUMBER passed its checks, so it ships today. You can follow it at "
     "https://shop.example/orders/NUMBER/tracking, and the courier will ask for a signature.\n\n"
@@ -63,8 +63,9 @@ def _added(work: str, most: float, *commands: Sequence[object]) -> Row:
             for _ in range(ROUNDS)
         ]
     on, off = map(median, zip(*rounds, strict=True))
+    ratio = median(masked / plain for masked, plain in rounds)
     detail = f"{on:.2f} s against {off:.2f}"
-    return Row(f"CPU for {work} with masking, over without", on / off, most, detail)
+    return Row(f"CPU for {work} with masking, over without", ratio, most, detail)
 
 
 def measure() -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Whether a year of logs opens as quickly as a fortnight."""
 
 import random
+import shutil
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
-from benchmarks.rig import cost_of
+from benchmarks.rig import cost_of, medians
 from rubricate.core.messages import text_parts
 from rubricate.core.opinions import Source
 from rubricate.core.records import AddedCriterion, Answer, Status
@@ -65,27 +66,28 @@ def _copy_the_week(path: Path, weeks: range) -> None:
 
 def measure() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
-        home = Path(folder)
+        few, many = Path(folder, "few"), Path(folder, "many")
 
-        def opening() -> float:
+        def opening(home: Path) -> float:
             return cost_of(
                 sys.executable, "-m", "rubricate", "project", "bot", home=home
             ).cpu_seconds
 
-        _store_a_week(path := home / "rubricate.db")
-        _copy_the_week(path, range(1, 2))
-        _, *small = [opening() for _ in range(4)]
-        _copy_the_week(path, range(2, WEEKS))
-        first, *large = [opening() for _ in range(4)]
+        _store_a_week(few / "rubricate.db")
+        _copy_the_week(few / "rubricate.db", range(1, 2))
+        opening(few)
+        _copy_the_week(path := shutil.copytree(few, many) / "rubricate.db", range(2, WEEKS))
+        first = opening(many)
+        small, large = medians(lambda: opening(few), lambda: opening(many))
         with closing(Project(path)) as project:
             points = project.trends.of_project("bot").criteria[0].points
         assert [point.counts.decided for point in points] == [CONVERSATIONS] * WEEKS
     yield Row(
         f"Opening a project of {WEEKS} sessions and {WEEKS * CONVERSATIONS:,} conversations, "
         "against one of two sessions",
-        min(large) / min(small),
+        large / small,
         2,
-        f"{min(large):.2f} s of CPU against {min(small):.2f}; counting 50 new sessions took "
+        f"{large:.2f} s of CPU against {small:.2f}; counting 50 new sessions took "
         f"{first:.1f} s, once",
     )
 
