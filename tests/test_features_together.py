@@ -89,7 +89,7 @@ def test_a_prompt_asks_for_a_model_only_while_verify_needs_one(load, cli, server
 def filled_sheet(load, cli, tmp_path):
     load([row(number, {"j": True}) for number in range(6)])
     cli("audit", "--draw", 3, "-o", path := tmp_path / "sheet.csv")
-    path.write_bytes(path.read_bytes().replace(b"Is right,,", b"Is right,no,"))
+    path.write_bytes(path.read_bytes().replace(b",,\r\n", b",no,\r\n"))
     return path
 
 
