@@ -228,12 +228,14 @@ def _pass_rates(calibration: Calibration) -> list[Block]:
         for model in ([*names, None] if len(names) > 1 else names)
         if (rate := calibration.pass_rates.get(model))
     ]
+    if not rows:
+        return []
     table = Table(["Model", "Passes as judged", "True rate", "Audit labels"], rows)
-    notes = uncounted_notes(calibration.pass_rates[None]) if rows else []
+    notes = uncounted_notes(calibration.pass_rates[None])
     if calibration.criteria > 1:
         pooled = "These rates pool all the criteria. `rubricate criteria`, or F, gives each one's."
         notes = [Paragraph(pooled, "muted"), *notes]
-    return [table, *notes] if rows else []
+    return [table, *notes]
 
 
 def _named(calibration: Calibration) -> dict[str, JudgeRecord]:

@@ -111,15 +111,16 @@ class Findings(Part):
         if not isinstance(miss, MissedCriterion):
             raise UserError("A wrong key is fixed in the suite file, not by the model.")
         result_id, turn = first.claims[0].result_id, miss.turn
-        send = partial(jobs.send_fix, result_id=result_id, turn=turn)
+        system = None
         if miss.setup.model and (changed := changed_system(self._project.config, miss)):
             file, system = changed
-            request = f"The same question, with {file} as it now stands:\n\n{system}"
-            self._session.start(partial(send, fix_prompt=request, system=system))
+            prompt = f"The same question, with {file} as it now stands:\n\n{system}"
         else:
             # The model can't change a file, so it is asked for a corrected answer.
             prompt = self.prompt(replace(first, subject=replace(miss, fix_target=None)))
-            self._session.start(partial(send, fix_prompt=prompt))
+        self._session.start(
+            partial(jobs.send_fix, result_id=result_id, turn=turn, fix_prompt=prompt, system=system)
+        )
         return miss
 
     def needs_system_file(self, miss: MissedCriterion) -> bool:

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import starmap
 from typing import Any
 
 from rubricate.core.opinions import How
@@ -48,8 +47,11 @@ def lines(db: Connection, session_id: str, first: int, last: int) -> list[TestLi
         "ORDER BY position, results.rowid",
         *(session_id, first, last),
     )
-    split = -len(Tally._fields)
-    return [*starmap(TestLine, ((*row[:split], Tally(*row[split:])) for row in rows))]
+    split, listed = -len(Tally._fields), []
+    for row in rows:
+        fields: list[Any] = [*row[:split], Tally(*row[split:])]
+        listed.append(TestLine(*fields))
+    return listed
 
 
 def every_line(db: Connection, session_id: str) -> Iterator[TestLine]:

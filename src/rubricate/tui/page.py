@@ -104,7 +104,8 @@ class Page(KeyedScreen, shared_keys=[keys.HELP, keys.QUIT]):
         """Say something above the key bar. A failure or a lasting one stays until the next key."""
         self.hush()
         self.message = text
-        self._show_message(*((f"! {text}", "miss bold") if failure else (text, "")))
+        shown, role = (f"! {text}", "miss bold") if failure else (text, "")
+        self._show_message(shown, role)
         if not (failure or lasting):
             self._expiry = self.set_timer(_MESSAGE_SECONDS, self.hush)
 
